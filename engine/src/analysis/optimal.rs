@@ -1,0 +1,171 @@
+//! All the shortest solutions at once.
+//!
+//! A move is tight if it costs just the difference between its ends' distances from the starts.
+//! Shortest solutions are the paths of tight moves to the nearest goals, so they are found by
+//! walking those moves backwards and counting in topological order. States left over lie on a cycle
+//! of free moves.
+
+use std::fmt;
+
+use num_bigint::BigUint;
+
+use crate::limits::Meter;
+use crate::solvers::BestFirst;
+use crate::space::{Direction, Edges, Space, View};
+use crate::store::{Column, Id};
+use crate::{Cost, Error, Problem, Search, Solver};
+
+/// What all the shortest solutions have in common. A solution ends at the first goal that it meets.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Optimal<S> {
+    /// Their cost, or `None` if there are none.
+    pub cost: Option<Cost>,
+    /// How many there are. Two moves between the same states make two solutions.
+    pub ways: Ways,
+    /// The states that lie on any of them.
+    pub states: Vec<S>,
+}
+
+/// A number of solutions, of any size. It displays in decimal, or as `unbounded`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ways(Option<BigUint>);
+
+impl Ways {
+    /// Whether a cycle of free moves makes them endless.
+    pub fn is_unbounded(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The number, if it fits.
+    pub fn to_u64(&self) -> Option<u64> {
+        self.0.as_ref()?.try_into().ok()
+    }
+}
+
+impl fmt::Display for Ways {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Some(count) => count.fmt(f),
+            None => f.pad("unbounded"),
+        }
+    }
+}
+
+impl Search {
+    /// Counts the shortest solutions exactly, and lists the states on them. It expands twice every
+    /// state that is no farther than the nearest goal.
+    ///
+    /// # Errors
+    /// As [`solve`](Self::solve), and [`Error::Stopped`] at a limit.
+    pub fn optimal<P: Problem>(&self, problem: &P) -> Result<Optimal<P::State>, Error> {
+        let (optimal, _) = self.metered(problem, Solver::Dijkstra, |meter| {
+            self.on_store(View::new(problem, false), meter, &mut |space, meter| {
+                let Optimal { cost, ways, states: ids } = shortest(space, meter)?;
+                let mut states = Vec::new();
+                meter.reserve(&mut states, ids.len())?;
+                states.extend(ids.iter().map(|&id| space.state(id).clone()));
+                Ok(Optimal { cost, ways, states })
+            })
+        })?;
+        Ok(optimal)
+    }
+}
+
+/// The tight moves into each state, as linked lists.
+#[derive(Default)]
+struct Tight {
+    /// One more than the place of each state's first link, or 0.
+    heads: Column,
+    /// The state that a move leaves, and the next link.
+    links: Vec<(Id, u64)>,
+}
+
+impl Tight {
+    fn parents(&self, id: Id) -> impl Iterator<Item = Id> {
+        let link = |at: u64| at.checked_sub(1).map(|at| self.links[at as usize]);
+        std::iter::successors(link(self.heads.get(id)), move |&(_, next)| link(next)).map(|l| l.0)
+    }
+}
+
+fn shortest(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<Optimal<Id>, Error> {
+    let mut starts = space.seeds(Direction::Forward, meter)?;
+    let mut search = BestFirst::new(space, Direction::Forward, &starts, false, meter)?;
+    let (mut batch, mut inner, mut goals, mut cost) = (Vec::new(), Vec::new(), Vec::new(), None);
+    while let Some(key) =
+        search.pop(&mut batch, meter)?.filter(|&key| cost.is_none_or(|c| key == c))
+    {
+        meter.prove(key)?;
+        meter.reserve(&mut goals, batch.len())?;
+        goals.extend(batch.extract_if(.., |&mut id| space.is_goal(id)));
+        cost = (!goals.is_empty()).then_some(key);
+        meter.reserve(&mut inner, batch.len())?;
+        inner.extend(&batch);
+        search.relax(space, &batch, meter)?;
+    }
+    if cost.is_none() {
+        let none = Optimal { cost, ways: Ways(Some(BigUint::ZERO)), states: Vec::new() };
+        return if search.overflowed() { Err(Error::Overflow) } else { Ok(none) };
+    }
+    let (mut tight, mut edges) = (Tight::default(), Edges::new());
+    tight.heads.cover(space.bound(), meter)?;
+    for batch in inner.chunks(1024) {
+        space.expand(Direction::Forward, batch, &mut edges, meter)?;
+        for edge in edges.iter().flatten() {
+            let from = batch[edge.from as usize];
+            let reached = search.cost(from).and_then(|so_far| so_far.checked_add(edge.cost));
+            if reached.is_some() && reached <= cost && reached == search.cost(edge.to) {
+                meter.push(&mut tight.links, (from, tight.heads.get(edge.to)))?;
+                tight.heads.set(edge.to, tight.links.len() as u64, meter)?;
+            }
+        }
+    }
+    meter.free(inner);
+    starts.sort_unstable();
+    let (states, ways) = count(&tight, &starts, goals, meter)?;
+    Ok(Optimal { cost, ways, states })
+}
+
+/// The states from which tight moves lead to `goals`, and the number of such paths from `starts`.
+fn count(
+    tight: &Tight,
+    starts: &[Id],
+    goals: Vec<Id>,
+    meter: &mut Meter<'_>,
+) -> Result<(Vec<Id>, Ways), Error> {
+    let (mut states, mut onward) = (goals.clone(), Column::default());
+    onward.cover(tight.heads.len(), meter)?;
+    let mut at = 0;
+    while let Some(&id) = states.get(at) {
+        meter.tick()?;
+        for parent in tight.parents(id) {
+            if onward.get(parent) == 0 {
+                meter.push(&mut states, parent)?;
+            }
+            onward.set(parent, onward.get(parent) + 1, meter)?;
+        }
+        at += 1;
+    }
+    // Only the states between the counted and the uncounted hold a number.
+    let mut partial: foldhash::HashMap<Id, BigUint> = foldhash::HashMap::default();
+    let mut ready: std::collections::VecDeque<_> =
+        goals.into_iter().map(|goal| (goal, BigUint::from(1u8))).collect();
+    let (mut total, mut counted) = (BigUint::ZERO, 0);
+    while let Some((id, ways)) = ready.pop_front() {
+        meter.tick()?;
+        counted += 1;
+        for parent in tight.parents(id) {
+            let sum = partial.remove(&parent).unwrap_or_default() + &ways;
+            onward.set(parent, onward.get(parent) - 1, meter)?;
+            match onward.get(parent) {
+                0 => ready.push_back((parent, sum)),
+                _ => drop(partial.insert(parent, sum)),
+            }
+        }
+        if starts.binary_search(&id).is_ok() {
+            total += ways;
+        }
+    }
+    let ways = Ways((counted == states.len()).then_some(total));
+    Ok((states, ways))
+}

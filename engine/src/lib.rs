@@ -1,0 +1,70 @@
+//! A generic state-space search engine: describe a puzzle once, and every solver runs on it.
+//!
+//! ```
+//! use statewave::{Moves, Problem, Search};
+//!
+//! /// Measure 4 litres with jugs of 3 and 5.
+//! struct Jugs;
+//!
+//! impl Problem for Jugs {
+//!     type State = (u8, u8);
+//!     type Move = &'static str;
+//!
+//!     fn starts(&self) -> impl IntoIterator<Item = (u8, u8)> {
+//!         [(0, 0)]
+//!     }
+//!
+//!     fn is_goal(&self, &(_, large): &(u8, u8)) -> bool {
+//!         large == 4
+//!     }
+//!
+//!     fn successors(&self, &(small, large): &(u8, u8), out: &mut impl Moves<(u8, u8), Self::Move>) {
+//!         let poured = large.min(3 - small);
+//!         out.push("fill the large jug", 1, (small, 5));
+//!         out.push("pour it into the small one", 1, (small + poured, large - poured));
+//!         out.push("empty the small one", 1, (0, large));
+//!     }
+//! }
+//!
+//! let solution = Search::new().solve(&Jugs)?.into_solution()?;
+//! assert_eq!(solution.map(|solution| solution.cost()), Some(6));
+//! # Ok::<(), statewave::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | describe a puzzle | [`Problem`], and its abilities [`Dense`], [`Packed`], [`Reversible`], [`Heuristic`], [`Symmetry`], [`Game`] and [`scene::Picture`] |
+//! | solve it, within limits | [`Search`], [`Solver`], [`Store`] |
+//! | know every state's distance or value | [`Search::table`], [`Search::field`], [`PatternDatabase`] |
+//! | count and examine the space | [`Search::explore`], [`Search::optimal`], [`Search::hardest`] |
+//! | read inputs and judge answers | [`text`], [`puzzle`] |
+//!
+//! The feature `files` adds saved tables, and `graph` the export of state graphs.
+
+mod analysis;
+mod error;
+#[cfg(feature = "files")]
+mod files;
+mod limits;
+mod model;
+pub mod puzzle;
+pub mod scene;
+mod search;
+mod solvers;
+mod space;
+mod store;
+mod sys;
+mod table;
+pub mod text;
+
+pub use analysis::{Exploration, Hardest, Optimal, Ways};
+pub use error::Error;
+#[cfg(feature = "files")]
+pub use files::write_whole;
+pub use limits::{Cancel, Limit, Progress, Stopped};
+pub use model::{
+    Cost, Dense, Game, Heuristic, Moves, Outcome, Packed, Player, Problem, Reversible, State,
+    Symmetry, Value,
+};
+pub use search::{Field, Report, Search, Solution, Solver, Stats, Status, Step, Store};
+pub use table::{Abstraction, Count, PatternDatabase, Table, TableInfo, Tables};

@@ -1,0 +1,189 @@
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::machine;
+use crate::{Cost, Error, Stats, sys};
+
+/// What stopped a search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The time limit.
+    Time,
+    /// The memory limit, or the machine's.
+    Memory,
+    /// The state limit, or the 2³² states that one search can number.
+    States,
+    /// The cost limit.
+    Cost,
+    /// A [`Cancel`].
+    Cancelled,
+}
+
+impl Limit {
+    /// One word: `time`, `memory`, `state`, `cost` or `cancelled`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Time => "time",
+            Self::Memory => "memory",
+            Self::States => "state",
+            Self::Cost => "cost",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+impl From<Limit> for Error {
+    #[cold]
+    fn from(limit: Limit) -> Self {
+        Self::Stopped(Box::new(Stopped { limit, lower_bound: 0, stats: Stats::default() }))
+    }
+}
+
+/// How far a search got before a limit stopped it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Stopped {
+    /// The limit.
+    pub limit: Limit,
+    /// No solution costs less than this.
+    pub lower_bound: Cost,
+    /// The work done.
+    pub stats: Stats,
+}
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.limit {
+            Limit::Cancelled => f.write_str("interrupted"),
+            limit => write!(f, "{} limit reached", limit.name()),
+        }
+    }
+}
+
+/// Stops searches from another thread. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// A flag that is not raised.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Raises the flag, for good.
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Whether it is raised.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+/// A running search, as [`Search::on_progress`](crate::Search::on_progress) sees it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The depth or cost reached.
+    pub depth: Cost,
+    /// The resident size of the process.
+    pub resident_bytes: u64,
+    /// The work so far.
+    pub stats: Stats,
+}
+
+/// The limits that any thread can test: time, memory and cancellation.
+#[derive(Debug)]
+pub(crate) struct Budget {
+    started: Instant,
+    time: Option<Duration>,
+    memory: Option<u64>,
+    cancel: Option<Cancel>,
+    /// Microseconds after the start at which memory is next observed.
+    next_look: AtomicU64,
+}
+
+impl Budget {
+    pub fn new(time: Option<Duration>, memory: Option<u64>, cancel: Option<Cancel>) -> Self {
+        // A search that ends within a millisecond, and has no limit of its own, never looks.
+        let next_look = AtomicU64::new(if memory.is_some() { 0 } else { 1000 });
+        Self { started: Instant::now(), time, memory, cancel, next_look }
+    }
+
+    pub fn check(&self, now: Instant) -> Result<(), Limit> {
+        if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) {
+            return Err(Limit::Cancelled);
+        }
+        let elapsed = now.saturating_duration_since(self.started);
+        if self.time.is_some_and(|time| elapsed >= time) {
+            return Err(Limit::Time);
+        }
+        let micros = elapsed.as_micros() as u64;
+        if micros >= self.next_look.load(Relaxed) {
+            self.afford(0)?;
+            self.next_look.store(micros + 1000, Relaxed);
+        }
+        Ok(())
+    }
+
+    /// The bytes that the process may still take.
+    pub fn room(&self) -> u64 {
+        self.memory.unwrap_or(u64::MAX).min(machine::ceiling()).saturating_sub(machine::resident())
+    }
+
+    /// Checks that the process may take so many bytes more.
+    pub fn afford(&self, bytes: u64) -> Result<(), Limit> {
+        if bytes >= self.room() {
+            sys::release_freed_memory();
+            // The margin keeps a search at the very limit from trimming every millisecond.
+            if bytes.saturating_add(1 << 20) >= self.room() {
+                return Err(Limit::Memory);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads the clock often enough for slow moves, and seldom enough to cost nothing with quick ones.
+#[derive(Debug)]
+pub(crate) struct Pacer {
+    left: u32,
+    stride: u32,
+    pub(super) last: Instant,
+}
+
+impl Pacer {
+    const LONGEST_STRIDE: u32 = 1024;
+    const INTERVAL: Duration = Duration::from_micros(100);
+
+    pub fn new() -> Self {
+        Self { left: 1, stride: 1, last: Instant::now() }
+    }
+
+    /// Counts one unit of work, such as an expansion.
+    #[inline(always)]
+    pub fn tick(&mut self, budget: &Budget) -> Result<(), Limit> {
+        if self.is_due() { self.look(budget) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_due(&mut self) -> bool {
+        self.left -= 1;
+        self.left == 0
+    }
+
+    #[cold]
+    pub(super) fn look(&mut self, budget: &Budget) -> Result<(), Limit> {
+        let now = Instant::now();
+        self.stride = match (now - self.last).as_nanos() / Self::INTERVAL.as_nanos() {
+            0 => (self.stride * 2).min(Self::LONGEST_STRIDE),
+            late => (u128::from(self.stride) / late).max(1) as u32,
+        };
+        (self.left, self.last) = (self.stride, now);
+        budget.check(now)
+    }
+}

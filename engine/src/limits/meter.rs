@@ -1,0 +1,169 @@
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Budget, Limit, Pacer, Progress, machine};
+use crate::{Cost, Error, Search, Stats};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// Smaller allocations are left to the regular look at the resident size.
+const LARGE: usize = 1 << 20;
+/// Up to this size an allocator may grow a block by copying it; beyond, it remaps the pages.
+const COPIED: usize = 32 << 20;
+
+/// One search's statistics, and its door to the limits. Whatever grows with the number of states
+/// is allocated through it.
+pub(crate) struct Meter<'a> {
+    pub search: &'a Search,
+    pub budget: Arc<Budget>,
+    pub stats: Stats,
+    /// No solution costs less.
+    pub lower_bound: Cost,
+    /// The depth or cost reached, for progress reports.
+    pub depth: Cost,
+    pub state_limit: u64,
+    pub cost_limit: Cost,
+    held: u64,
+    pacer: Pacer,
+    started: Instant,
+    reported: Instant,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(search: &'a Search) -> Self {
+        let pacer = Pacer::new();
+        Self {
+            search,
+            budget: search.budget(),
+            stats: Stats::default(),
+            lower_bound: 0,
+            depth: 0,
+            state_limit: search.states.unwrap_or(u64::MAX),
+            cost_limit: search.cost.unwrap_or(Cost::MAX),
+            held: 0,
+            started: pacer.last,
+            reported: pacer.last,
+            pacer,
+        }
+    }
+
+    /// Forgets an abandoned attempt, but not the time that it took.
+    pub fn restart(&mut self) {
+        self.stats = Stats { solver: self.stats.solver, ..Stats::default() };
+        (self.held, self.lower_bound, self.depth) = (0, 0, 0);
+    }
+
+    /// Counts one unit of work, and now and then tests the limits.
+    #[inline(always)]
+    pub fn tick(&mut self) -> Result<(), Limit> {
+        if self.pacer.is_due() { self.look() } else { Ok(()) }
+    }
+
+    /// Tests the limits now.
+    #[cold]
+    pub fn look(&mut self) -> Result<(), Limit> {
+        self.pacer.look(&self.budget)?;
+        if let Some(report) = &self.search.progress
+            && self.pacer.last - self.reported >= PROGRESS_INTERVAL
+        {
+            self.reported = self.pacer.last;
+            let resident_bytes = machine::resident();
+            report(&Progress { depth: self.depth, resident_bytes, stats: self.stats() });
+        }
+        Ok(())
+    }
+
+    /// Notes that no solution costs less than `cost`.
+    #[inline]
+    pub fn prove(&mut self, cost: Cost) -> Result<(), Limit> {
+        (self.lower_bound, self.depth) = (cost, cost);
+        if cost > self.cost_limit { Err(Limit::Cost) } else { Ok(()) }
+    }
+
+    /// How many states to expand next, at most `most`. Batches grow with the work done, so that a
+    /// search never does much more than it would state by state; they never depend on the clock or
+    /// on threads, so neither do the results.
+    #[inline]
+    pub fn batch(&self, most: usize) -> Result<usize, Limit> {
+        let Stats { expanded, generated, stored, .. } = self.stats;
+        let room = self.state_limit.checked_sub(stored).ok_or(Limit::States)?;
+        let states = (expanded / 16).min(most as u64);
+        if states <= 1 {
+            return Ok(1);
+        }
+        let moves = room.min(1 << 18);
+        Ok(states.min(moves / (generated / expanded + 1)).max(1) as usize)
+    }
+
+    /// Accounts for an allocation, or refuses it.
+    pub fn take(&mut self, bytes: usize) -> Result<(), Limit> {
+        self.grow(bytes, bytes)
+    }
+
+    pub fn release(&mut self, bytes: usize) {
+        self.held = self.held.saturating_sub(bytes as u64);
+    }
+
+    /// Makes room for `more` items.
+    #[inline(always)]
+    pub fn reserve<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), Limit> {
+        if items.capacity() - items.len() < more { self.enlarge(items, more) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub fn push<T>(&mut self, items: &mut Vec<T>, item: T) -> Result<(), Limit> {
+        self.reserve(items, 1)?;
+        items.push(item);
+        Ok(())
+    }
+
+    /// Lengthens `items` to at least `len`.
+    #[inline]
+    pub fn cover<T: Clone>(
+        &mut self,
+        items: &mut Vec<T>,
+        len: usize,
+        fill: T,
+    ) -> Result<(), Limit> {
+        if items.len() < len {
+            self.reserve(items, len - items.len())?;
+            items.resize(len, fill);
+        }
+        Ok(())
+    }
+
+    pub fn free<T>(&mut self, items: Vec<T>) {
+        self.release(items.capacity() * size_of::<T>());
+    }
+
+    pub fn stats(&self) -> Stats {
+        Stats { time: self.started.elapsed(), ..self.stats.clone() }
+    }
+
+    /// Completes an error with what only the meter knows.
+    pub fn explain(&self, mut error: Error) -> Error {
+        if let Error::Stopped(stopped) = &mut error {
+            (stopped.lower_bound, stopped.stats) = (self.lower_bound, self.stats());
+        }
+        error
+    }
+
+    #[cold]
+    fn enlarge<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), Limit> {
+        let (capacity, size) = (items.capacity(), size_of::<T>());
+        let old = capacity * size;
+        let step = if old < LARGE { capacity.max(8) } else { capacity / 4 };
+        let wanted = (capacity + step).max(items.len().saturating_add(more));
+        let added = (wanted - capacity).saturating_mul(size);
+        self.grow(added, if old <= COPIED { added.max(old) } else { added })?;
+        items.try_reserve_exact(wanted - items.len()).map_err(|_| Limit::Memory)
+    }
+
+    fn grow(&mut self, kept: usize, transient: usize) -> Result<(), Limit> {
+        if transient >= LARGE {
+            self.budget.afford(transient as u64)?;
+        }
+        self.held += kept as u64;
+        self.stats.peak_bytes = self.stats.peak_bytes.max(self.held);
+        Ok(())
+    }
+}

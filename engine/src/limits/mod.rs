@@ -1,0 +1,13 @@
+//! Stopping honestly.
+//!
+//! Memory is not estimated but observed: searches read the process's resident size every
+//! millisecond, and ask before each large allocation. That covers heap states, preparation and
+//! whatever else the process holds.
+
+mod budget;
+mod machine;
+mod meter;
+
+pub(crate) use budget::{Budget, Pacer};
+pub use budget::{Cancel, Limit, Progress, Stopped};
+pub(crate) use meter::Meter;

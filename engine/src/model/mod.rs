@@ -1,0 +1,13 @@
+//! How a puzzle describes itself to the engine.
+
+mod abilities;
+mod game;
+mod moves;
+mod problem;
+
+pub(crate) use abilities::{Absent, can_exist};
+pub use abilities::{Dense, Heuristic, Packed, Reversible, Symmetry};
+pub use game::{Game, Outcome, Player, Value};
+pub use moves::Moves;
+pub(crate) use moves::{Generator, Receiver};
+pub use problem::{Cost, Problem, State};

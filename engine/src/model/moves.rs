@@ -1,0 +1,162 @@
+use std::fmt::Display;
+use std::mem::needs_drop;
+
+use super::{Cost, Problem, Reversible, State};
+use crate::Error;
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// Receives the moves from one state. Only the engine implements it.
+pub trait Moves<S, M>: sealed::Sealed {
+    /// Adds a move to `next`.
+    fn push(&mut self, mv: M, cost: Cost, next: S);
+
+    /// Adds a move to the state that `edit` makes of a copy of the current one. The copy is
+    /// recycled, so a state that owns heap memory costs no allocation.
+    fn push_with(&mut self, mv: M, cost: Cost, edit: impl FnOnce(&mut S));
+
+    /// Ends the search with an [`Error::Model`].
+    fn fail(&mut self, reason: impl Display);
+}
+
+/// The engine's end of [`Moves`]. A trait rather than a closure, so that it can insist on being
+/// inlined into the puzzle's move generator.
+pub(crate) trait Receiver<S, M> {
+    /// Takes a move. `next` may be changed or swapped for another state.
+    fn receive(&mut self, mv: M, cost: Cost, next: &mut S);
+}
+
+impl<S, M, F: FnMut(M, Cost, &mut S) + ?Sized> Receiver<S, M> for F {
+    #[inline(always)]
+    fn receive(&mut self, mv: M, cost: Cost, next: &mut S) {
+        self(mv, cost, next);
+    }
+}
+
+type Listed<P> = (<P as Problem>::Move, Cost, <P as Problem>::State);
+
+/// Calls a problem's move generators, and holds their moves to its declared costs.
+pub(crate) struct Generator<'p, P: Problem> {
+    problem: &'p P,
+    least: Cost,
+    spread: Cost,
+    scratch: Option<P::State>,
+    failure: Option<String>,
+}
+
+impl<'p, P: Problem> Generator<'p, P> {
+    pub fn new(problem: &'p P) -> Self {
+        let (least, most) = problem.costs().into_inner();
+        Self { problem, least, spread: most.saturating_sub(least), scratch: None, failure: None }
+    }
+
+    #[inline(always)]
+    pub fn successors<R>(&mut self, from: &P::State, receiver: &mut R)
+    where
+        R: Receiver<P::State, P::Move> + ?Sized,
+    {
+        self.problem.successors(from, &mut self.sink(from, receiver));
+    }
+
+    /// Gives nothing unless the problem is reversible.
+    #[inline(always)]
+    pub fn predecessors<R>(&mut self, from: &P::State, receiver: &mut R)
+    where
+        R: Receiver<P::State, ()> + ?Sized,
+    {
+        if let Some(reversible) = self.problem.as_reversible() {
+            reversible.predecessors(from, &mut self.sink(from, receiver));
+        }
+    }
+
+    /// The moves from a state as a list, for code that is in no hurry.
+    pub fn list(&mut self, from: &P::State) -> Result<Vec<Listed<P>>, Error> {
+        let mut moves = Vec::new();
+        self.successors(from, &mut |mv, cost, next: &mut P::State| {
+            moves.push((mv, cost, next.clone()));
+        });
+        self.check().map(|()| moves)
+    }
+
+    /// Reports the first bad move since the last call.
+    #[inline(always)]
+    pub fn check(&mut self) -> Result<(), Error> {
+        if self.failure.is_none() {
+            return Ok(());
+        }
+        let failure = Error::Model(self.failure.take().unwrap_or_default());
+        Err(self.problem.fault().unwrap_or(failure))
+    }
+
+    #[inline(always)]
+    fn sink<'a, R: ?Sized>(
+        &'a mut self,
+        from: &'a P::State,
+        receiver: &'a mut R,
+    ) -> Sink<'a, P::State, R> {
+        let Self { least, spread, scratch, failure, .. } = self;
+        Sink { from, receiver, least: *least, spread: *spread, scratch, failure }
+    }
+}
+
+struct Sink<'a, S, R: ?Sized> {
+    from: &'a S,
+    receiver: &'a mut R,
+    least: Cost,
+    spread: Cost,
+    scratch: &'a mut Option<S>,
+    failure: &'a mut Option<String>,
+}
+
+impl<S, R: ?Sized> Sink<'_, S, R> {
+    #[inline(always)]
+    fn allows(&mut self, cost: Cost) -> bool {
+        let allowed = cost.wrapping_sub(self.least) <= self.spread;
+        if !allowed {
+            reject_cost(self.failure, cost, self.least, self.least + self.spread);
+        }
+        allowed
+    }
+}
+
+#[cold]
+fn reject_cost(failure: &mut Option<String>, cost: Cost, least: Cost, most: Cost) {
+    failure.get_or_insert_with(|| {
+        format!(
+            "a move costs {cost}, but `Problem::costs` promises {least}..={most}; declare the \
+             true range, and `auto` will choose a solver that fits, such as `dijkstra`"
+        )
+    });
+}
+
+impl<S, R: ?Sized> sealed::Sealed for Sink<'_, S, R> {}
+
+impl<S: State, M, R: Receiver<S, M> + ?Sized> Moves<S, M> for Sink<'_, S, R> {
+    #[inline(always)]
+    fn push(&mut self, mv: M, cost: Cost, mut next: S) {
+        if self.allows(cost) {
+            self.receiver.receive(mv, cost, &mut next);
+        }
+    }
+
+    #[inline(always)]
+    fn push_with(&mut self, mv: M, cost: Cost, edit: impl FnOnce(&mut S)) {
+        if !needs_drop::<S>() {
+            let mut next = self.from.clone();
+            edit(&mut next);
+            self.push(mv, cost, next);
+        } else if self.allows(cost) {
+            let next = self.scratch.get_or_insert_with(|| self.from.clone());
+            next.clone_from(self.from);
+            edit(next);
+            self.receiver.receive(mv, cost, next);
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, reason: impl Display) {
+        self.failure.get_or_insert_with(|| reason.to_string());
+    }
+}

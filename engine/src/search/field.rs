@@ -1,0 +1,61 @@
+use crate::solvers::{self, Labels};
+use crate::space::View;
+use crate::store::Keys;
+use crate::{Cost, Error, Problem, Search, Solver, State, Stats};
+
+/// For every reachable state, its nearest distinct [sources](Problem::source).
+///
+/// Its methods take the problem that it was made from.
+#[derive(Debug)]
+pub struct Field<S> {
+    keys: Keys<S>,
+    labels: Labels,
+    stats: Stats,
+}
+
+impl Search {
+    /// Finds the `k` nearest distinct sources of every state, in about `k` times the time of one
+    /// search however many sources there are. Goals and symmetry play no part.
+    ///
+    /// # Errors
+    /// As [`solve`](Self::solve), and [`Error::Stopped`] at a limit.
+    pub fn field<P: Problem>(&self, problem: &P, k: u32) -> Result<Field<P::State>, Error> {
+        let ((keys, labels), stats) = self.metered(problem, Solver::MultiSource, |meter| {
+            self.on_store(View::new(problem, false), meter, &mut |space, meter| {
+                let (labels, _) = solvers::multi_source(space, k, false, meter)?;
+                Ok((std::mem::replace(&mut space.keys, Keys::Ranks(0)), labels))
+            })
+        })?;
+        Ok(Field { keys, labels, stats })
+    }
+}
+
+impl<S: State> Field<S> {
+    /// A state's nearest sources and their distances, nearest first. There are none if it cannot
+    /// be reached.
+    pub fn nearest<P: Problem<State = S>>(&self, problem: &P, state: &S) -> Vec<(u32, Cost)> {
+        let id = self.keys.find(View::new(problem, false), state);
+        let labels = id.into_iter().flat_map(|id| self.labels.of(id));
+        let mut nearest: Vec<_> = labels.map(|(_, source, cost)| (source, cost)).collect();
+        nearest.sort_unstable_by_key(|&(source, cost)| (cost, source));
+        nearest
+    }
+
+    /// The states of a shortest path to `state` from one of its nearest sources.
+    pub fn path<P: Problem<State = S>>(
+        &self,
+        problem: &P,
+        source: u32,
+        state: &S,
+    ) -> Option<Vec<S>> {
+        let (view, mut scratch) = (View::new(problem, false), None);
+        let (slot, ..) = self.labels.of(self.keys.find(view, state)?).find(|l| l.1 == source)?;
+        let ids = self.labels.trace(slot).into_iter();
+        Some(ids.map(|id| self.keys.state(view, id, &mut scratch).clone()).collect())
+    }
+
+    /// The work that it took.
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+}

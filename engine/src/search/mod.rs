@@ -1,0 +1,195 @@
+//! The entry point: options, the choice of solver and store, and results.
+
+mod choice;
+mod field;
+mod replay;
+mod report;
+mod solve;
+
+pub use choice::{Solver, Store};
+pub use field::Field;
+pub(crate) use replay::follow;
+pub use report::{Report, Solution, Stats, Status, Step};
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::limits::Budget;
+use crate::space::Pool;
+use crate::{Cancel, Cost, Error, Progress, Tables};
+
+type Reporter = Arc<dyn Fn(&Progress) + Send + Sync>;
+
+/// How to search: the solver, the store, the limits and the threads. It holds no problem, so one
+/// value serves any number of searches, and it is cheap to clone.
+///
+/// Whatever the limits, a search stops before it exhausts the memory of the machine or of its
+/// control group.
+#[derive(Clone)]
+#[must_use]
+pub struct Search {
+    pub(crate) solver: Solver,
+    pub(crate) store: Store,
+    pub(crate) symmetry: bool,
+    pub(crate) path: bool,
+    pub(crate) pool: Arc<Pool>,
+    pub(crate) states: Option<u64>,
+    pub(crate) cost: Option<Cost>,
+    pub(crate) progress: Option<Reporter>,
+    pub(crate) tables: Option<Tables>,
+    pub(crate) identity: Option<Arc<str>>,
+    time: Option<Duration>,
+    memory: Option<u64>,
+    cancel: Option<Cancel>,
+    clock: Option<Arc<Budget>>,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self {
+            solver: Solver::Auto,
+            store: Store::Auto,
+            symmetry: true,
+            path: true,
+            pool: Arc::default(),
+            states: None,
+            cost: None,
+            progress: None,
+            tables: None,
+            identity: None,
+            time: None,
+            memory: None,
+            cancel: None,
+            clock: None,
+        }
+    }
+}
+
+impl Search {
+    /// Automatic choices, every core and no limits.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the solver.
+    pub fn solver(self, solver: Solver) -> Self {
+        Self { solver, ..self }
+    }
+
+    /// Chooses the store.
+    pub fn store(self, store: Store) -> Self {
+        Self { store, ..self }
+    }
+
+    /// Whether to use the problem's [`Symmetry`](crate::Symmetry). The default is to use it.
+    pub fn symmetry(self, symmetry: bool) -> Self {
+        Self { symmetry, ..self }
+    }
+
+    /// Whether solutions have their moves and states, as by default, or only their cost.
+    pub fn path(self, path: bool) -> Self {
+        Self { path, ..self }
+    }
+
+    /// The most threads to use, or 0 for one on each core. Results do not depend on it, and a
+    /// small search starts none.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { pool: Arc::new(Pool::new(threads)), ..self }
+    }
+
+    /// Stops each search after this long.
+    pub fn time_limit(self, time: Duration) -> Self {
+        Self { time: Some(time), clock: None, ..self }
+    }
+
+    /// Stops when the resident memory of the whole process would pass so many bytes.
+    pub fn memory_limit(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), clock: None, ..self }
+    }
+
+    /// Stops once more states than this are stored or, in IDA*, expanded. It only tightens an
+    /// earlier limit.
+    pub fn state_limit(self, states: u64) -> Self {
+        Self { states: Some(self.states.map_or(states, |old| old.min(states))), ..self }
+    }
+
+    /// Stops once it is proved that no solution costs this much or less.
+    pub fn cost_limit(self, cost: Cost) -> Self {
+        Self { cost: Some(cost), ..self }
+    }
+
+    /// Stops when `cancel` is raised.
+    pub fn cancelled_by(self, cancel: &Cancel) -> Self {
+        Self { cancel: Some(cancel.clone()), clock: None, ..self }
+    }
+
+    /// Calls `report` about ten times a second during each search.
+    pub fn on_progress(self, report: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    /// Takes retrograde tables from `tables`, and leaves new ones there.
+    pub fn tables(self, tables: &Tables) -> Self {
+        Self { tables: Some(tables.clone()), ..self }
+    }
+
+    /// Names the table of a problem that has no [identity](crate::Problem::identity) of its own.
+    pub fn identity(self, identity: &str) -> Self {
+        Self { identity: Some(identity.into()), ..self }
+    }
+
+    /// Starts the clock now, so that all searches made with the result and its clones share one
+    /// time limit. Set the limits first.
+    pub fn started(self) -> Self {
+        Self { clock: Some(Self { clock: None, ..self.clone() }.budget()), ..self }
+    }
+
+    /// The options for a search that serves this one, such as building a pattern database: the same
+    /// resources and tables, but automatic choices and no cost limit.
+    pub fn auxiliary(&self) -> Self {
+        let (solver, store) = (Solver::Auto, Store::Auto);
+        Self { solver, store, path: true, cost: None, identity: None, ..self.clone() }
+    }
+
+    /// Whether the [`Tables`] are being saved to a file or come from one. Preparation that would
+    /// skip a large table for an easy instance should then ask for it all the same.
+    pub fn saves_tables(&self) -> bool {
+        self.tables.as_ref().is_some_and(Tables::is_saved)
+    }
+
+    /// Tests the time and memory limits and cancellation, for long work outside the engine. It
+    /// costs about as much as reading the clock.
+    ///
+    /// # Errors
+    /// [`Error::Stopped`].
+    pub fn check(&self) -> Result<(), Error> {
+        Ok(self.budget().check(Instant::now())?)
+    }
+
+    /// Tests that the memory limit leaves room for so many more bytes, before a large allocation.
+    ///
+    /// # Errors
+    /// [`Error::Stopped`].
+    pub fn check_room(&self, bytes: u64) -> Result<(), Error> {
+        if bytes >= 1 << 20 { Ok(self.budget().afford(bytes)?) } else { Ok(()) }
+    }
+
+    pub(crate) fn budget(&self) -> Arc<Budget> {
+        let fresh = || Arc::new(Budget::new(self.time, self.memory, self.cancel.clone()));
+        self.clock.clone().unwrap_or_else(fresh)
+    }
+}
+
+impl fmt::Debug for Search {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Search")
+            .field("solver", &self.solver)
+            .field("store", &self.store)
+            .field("time_limit", &self.time)
+            .field("memory_limit", &self.memory)
+            .field("state_limit", &self.states)
+            .field("cost_limit", &self.cost)
+            .finish_non_exhaustive()
+    }
+}

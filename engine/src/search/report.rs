@@ -1,0 +1,123 @@
+use std::time::Duration;
+
+use crate::{Cost, Error, Outcome, Solver, Stopped, Store};
+
+/// What [`Search::solve`](crate::Search::solve) found, and what that took.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report<S, M> {
+    /// How the search ended.
+    pub status: Status<S, M>,
+    /// The work done.
+    pub stats: Stats,
+}
+
+impl<S, M> Report<S, M> {
+    /// The solution, or `None` if it is proved that there is none.
+    ///
+    /// # Errors
+    /// [`Error::Stopped`] if a limit left the question open.
+    pub fn into_solution(self) -> Result<Option<Solution<S, M>>, Error> {
+        match self.status {
+            Status::Solved(solution) => Ok(Some(solution)),
+            Status::Unsolvable => Ok(None),
+            Status::Stopped(stopped) => Err(Error::Stopped(Box::new(stopped))),
+        }
+    }
+}
+
+/// How a search ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Status<S, M> {
+    /// With an optimal solution, or the value of a game.
+    Solved(Solution<S, M>),
+    /// With proof that no goal can be reached.
+    Unsolvable,
+    /// At a limit, with the question open.
+    Stopped(Stopped),
+}
+
+/// The work of one search, counted alike for every solver.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The solver that ran, which is `Auto` only if none did.
+    pub solver: Solver,
+    /// The store that it used, if any.
+    pub store: Option<Store>,
+    /// States whose moves were generated.
+    pub expanded: u64,
+    /// Moves generated.
+    pub generated: u64,
+    /// Distinct states reached; for IDA*, the most held at once.
+    pub stored: u64,
+    /// The time on the wall clock.
+    pub time: Duration,
+    /// The most bytes that this search had allocated for its store, columns and frontier. It leaves
+    /// out the problem, and heap memory that states own.
+    pub peak_bytes: u64,
+}
+
+/// An optimal path from a start to a goal or, in a game, a best line.
+#[derive(Clone, Debug)]
+pub struct Solution<S, M> {
+    pub(crate) cost: Cost,
+    pub(crate) outcome: Option<Outcome>,
+    pub(crate) states: Vec<S>,
+    pub(crate) moves: Vec<M>,
+    /// The cost of each move, or nothing if all cost the same.
+    pub(crate) costs: Vec<Cost>,
+}
+
+/// One move of a [`Solution`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Step<'a, S, M> {
+    /// The state before it.
+    pub from: &'a S,
+    /// The move.
+    pub mv: &'a M,
+    /// Its cost.
+    pub cost: Cost,
+    /// The state after it.
+    pub to: &'a S,
+}
+
+impl<S, M> Solution<S, M> {
+    pub(crate) fn of_cost(cost: Cost) -> Self {
+        Self { cost, outcome: None, states: Vec::new(), moves: Vec::new(), costs: Vec::new() }
+    }
+
+    /// The total cost. In a game it is the plies to the end, and 0 for a draw.
+    pub fn cost(&self) -> Cost {
+        self.cost
+    }
+
+    /// The result of a game, for the player who moves first.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.outcome
+    }
+
+    /// The start, and the state after each move. With [`path(false)`](crate::Search::path), none.
+    pub fn states(&self) -> &[S] {
+        &self.states
+    }
+
+    /// The moves. A drawn game's line ends with the game, at a repetition or after 100 plies.
+    pub fn moves(&self) -> &[M] {
+        &self.moves
+    }
+
+    /// Each move with its cost and the states around it.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = Step<'_, S, M>> {
+        let usual =
+            if self.outcome.is_some() { 1 } else { self.cost / self.moves.len().max(1) as Cost };
+        self.moves.iter().enumerate().map(move |(at, mv)| Step {
+            from: &self.states[at],
+            mv,
+            cost: self.costs.get(at).copied().unwrap_or(usual),
+            to: &self.states[at + 1],
+        })
+    }
+}

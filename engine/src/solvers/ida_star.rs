@@ -1,0 +1,258 @@
+//! Iterative-deepening A*, with its own stack.
+//!
+//! Paths never repeat a state, so it ends on a finite space. Raising the bound to the next
+//! estimate is quadratic where each round adds few states, as in a corridor or with many distinct
+//! costs. There the bound leaps ahead; a round that overshoots the optimum goes on as branch and
+//! bound, and one that grows too large is abandoned for a shorter leap.
+
+use std::mem::{needs_drop, swap};
+
+use crate::limits::Meter;
+use crate::model::{Generator, Receiver};
+use crate::space::Watcher;
+use crate::store::hash_state;
+use crate::{Cost, Error, Heuristic, Limit, Problem, State};
+
+/// Rounds smaller than this are cheap however slowly they grow.
+const SMALL_ROUND: u64 = 64;
+
+/// Puts `state` at `at`, recycling the state that was there.
+#[inline(always)]
+fn put<S: State, T>(slots: &mut Vec<(S, T)>, at: usize, state: &mut S, extra: T) {
+    match slots.get_mut(at) {
+        Some(slot) if needs_drop::<S>() => {
+            swap(&mut slot.0, state);
+            slot.1 = extra;
+        }
+        Some(slot) => *slot = (state.clone(), extra),
+        None => slots.push((state.clone(), extra)),
+    }
+}
+
+/// The states from a start to the current one, in hash chains that are undone as they were made.
+struct Path<S> {
+    /// Each state with its chain, and the next link of that chain.
+    states: Vec<(S, (u32, u32))>,
+    len: usize,
+    /// One more than the place of the last state of each chain, or 0.
+    chains: Vec<u32>,
+}
+
+impl<S: State> Path<S> {
+    #[inline(always)]
+    fn chain(&self, state: &S) -> usize {
+        (hash_state(state) >> 32) as usize & (self.chains.len() - 1)
+    }
+
+    #[inline(always)]
+    fn holds(&self, chain: usize, state: &S) -> bool {
+        let mut link = self.chains[chain];
+        while link != 0 {
+            let (other, (_, next)) = &self.states[link as usize - 1];
+            if other == state {
+                return true;
+            }
+            link = *next;
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn truncate(&mut self, len: usize) {
+        while self.len > len {
+            self.len -= 1;
+            let (chain, next) = self.states[self.len].1;
+            self.chains[chain as usize] = next;
+        }
+    }
+
+    /// Adds a state unless it is on the path already.
+    #[inline(always)]
+    fn push(&mut self, state: &mut S) -> bool {
+        let chain = self.chain(state);
+        if self.holds(chain, state) {
+            return false;
+        }
+        put(&mut self.states, self.len, state, (chain as u32, self.chains[chain]));
+        self.len += 1;
+        self.chains[chain] = self.len as u32;
+        true
+    }
+
+    #[cold]
+    fn enlarge(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        let len = self.chains.len() * 2;
+        self.chains.clear();
+        meter.cover(&mut self.chains, len, 0)?;
+        meter.reserve(&mut self.states, self.len)?;
+        for at in 0..self.len {
+            let chain = self.chain(&self.states[at].0);
+            self.states[at].1 = (chain as u32, self.chains[chain]);
+            self.chains[chain] = at as u32 + 1;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    cost: Cost,
+    estimate: Cost,
+    depth: usize,
+}
+
+/// One round of depth-first search.
+struct Round<S, H> {
+    heuristic: H,
+    /// States waiting to be expanded; those from `waiting` on are spare.
+    stack: Vec<(S, Node)>,
+    waiting: usize,
+    bound: Cost,
+    /// The least estimate beyond the bound.
+    beyond: Option<Cost>,
+    generated: u64,
+}
+
+impl<S: State, H: Heuristic<S>> Round<S, H> {
+    #[inline(always)]
+    fn offer(&mut self, path: &Path<S>, state: &mut S, node: Node) {
+        let total = node.cost.saturating_add(node.estimate);
+        if total <= self.bound {
+            put(&mut self.stack, self.waiting, state, node);
+            self.waiting += 1;
+        } else if self.beyond.is_none_or(|least| total < least)
+            && !path.holds(path.chain(state), state)
+        {
+            self.beyond = Some(total);
+        }
+    }
+}
+
+struct Expansion<'a, S, H> {
+    round: &'a mut Round<S, H>,
+    path: &'a Path<S>,
+    from: &'a S,
+    before: &'a S,
+    node: Node,
+}
+
+impl<S: State, H: Heuristic<S>, M> Receiver<S, M> for Expansion<'_, S, H> {
+    #[inline(always)]
+    fn receive(&mut self, _: M, cost: Cost, next: &mut S) {
+        if next == self.before {
+            return;
+        }
+        self.round.generated += 1;
+        if let Some(estimate) = self.round.heuristic.update(self.from, self.node.estimate, next) {
+            let cost = self.node.cost.saturating_add(cost);
+            self.round.offer(self.path, next, Node { cost, estimate, depth: self.node.depth + 1 });
+        }
+    }
+}
+
+/// The cost and the states of an optimal solution.
+type Best<S> = Option<(Cost, Vec<S>)>;
+
+pub(crate) fn ida_star<P: Problem>(
+    problem: &P,
+    heuristic: impl Heuristic<P::State>,
+    watcher: Option<Watcher<'_, P::State>>,
+    meter: &mut Meter<'_>,
+) -> Result<Best<P::State>, Error> {
+    let mut path = Path { states: Vec::new(), len: 0, chains: Vec::new() };
+    meter.cover(&mut path.chains, 1024, 0)?;
+    let mut round =
+        Round { heuristic, stack: Vec::new(), waiting: 0, bound: 0, beyond: None, generated: 0 };
+    let (mut leap, mut last_size): (Cost, u64) = (0, 0);
+    let mut best = None;
+    loop {
+        let proved = meter.lower_bound;
+        round.bound = proved.saturating_add(leap).min(meter.cost_limit).min(Cost::MAX - 1);
+        let (before, allowed) = (meter.stats.expanded, last_size.saturating_mul(8));
+        let stop_at = if leap == 0 { u64::MAX } else { before.saturating_add(allowed) };
+        let finished = deepen(problem, &mut round, &mut path, stop_at, &mut best, watcher, meter);
+        meter.stats.generated = round.generated;
+        if !finished? {
+            (leap, best) = (leap / 4, None);
+            continue;
+        }
+        match round.beyond.filter(|_| best.is_none()) {
+            None => return Ok(best),
+            Some(Cost::MAX) => return Err(Error::Overflow),
+            Some(next) => meter.prove(next)?,
+        }
+        let size = meter.stats.expanded - before;
+        let is_slow = size > SMALL_ROUND && size < last_size.saturating_mul(2);
+        leap = if is_slow { (meter.lower_bound - proved).saturating_mul(2) } else { 0 };
+        last_size = size;
+    }
+}
+
+/// Runs one round, and returns whether it ended before `stop_at` expansions. Each goal that it
+/// finds lowers the bound.
+#[inline(never)]
+fn deepen<P: Problem, H: Heuristic<P::State>>(
+    problem: &P,
+    round: &mut Round<P::State, H>,
+    path: &mut Path<P::State>,
+    stop_at: u64,
+    best: &mut Best<P::State>,
+    watcher: Option<Watcher<'_, P::State>>,
+    meter: &mut Meter<'_>,
+) -> Result<bool, Error> {
+    let mut generator = Generator::new(problem);
+    (round.waiting, round.beyond) = (0, None);
+    path.truncate(0);
+    for mut start in problem.starts() {
+        meter.tick()?;
+        if let Some(estimate) = round.heuristic.estimate(&start) {
+            round.offer(path, &mut start, Node { cost: 0, estimate, depth: 0 });
+        }
+    }
+    round.stack[..round.waiting].reverse();
+    // The state limit counts expansions here, since next to nothing is stored.
+    let stop_at = stop_at.min(meter.state_limit);
+    while round.waiting > 0 {
+        round.waiting -= 1;
+        let (state, node) = &mut round.stack[round.waiting];
+        let node = *node;
+        path.truncate(node.depth);
+        if node.cost + node.estimate > round.bound || !path.push(state) {
+            continue;
+        }
+        if (path.len + round.waiting) as u64 > meter.stats.stored {
+            meter.stats.stored = (path.len + round.waiting) as u64;
+            meter.reserve(&mut round.stack, 64)?;
+        }
+        if path.len * 8 > path.chains.len() {
+            path.enlarge(meter)?;
+        }
+        let from = &path.states[node.depth].0;
+        if problem.is_goal(from) {
+            *best =
+                Some((node.cost, path.states[..path.len].iter().map(|s| s.0.clone()).collect()));
+            if node.cost <= meter.lower_bound {
+                break;
+            }
+            round.bound = node.cost - 1;
+            continue;
+        }
+        if meter.stats.expanded >= stop_at {
+            return if stop_at == meter.state_limit {
+                Err(Limit::States.into())
+            } else {
+                Ok(false)
+            };
+        }
+        if let Some(watcher) = watcher {
+            watcher(from);
+        }
+        meter.stats.expanded += 1;
+        let (first, before) = (round.waiting, &path.states[node.depth.saturating_sub(1)].0);
+        generator.successors(from, &mut Expansion { round, path, from, before, node });
+        round.stack[first..round.waiting].reverse();
+        generator.check()?;
+        meter.tick()?;
+    }
+    Ok(true)
+}

@@ -1,0 +1,36 @@
+//! The algorithms. All but IDA*, which stores nothing, work on ids and know no problem.
+
+mod best_first;
+mod bidirectional;
+mod breadth_first;
+mod game;
+mod ida_star;
+mod multi_source;
+mod queue;
+mod retrograde;
+
+pub(crate) use best_first::{BestFirst, best_first};
+pub(crate) use bidirectional::bidirectional;
+pub(crate) use breadth_first::{BreadthFirst, breadth_first};
+pub(crate) use ida_star::ida_star;
+pub(crate) use multi_source::{Labels, multi_source};
+pub(crate) use retrograde::{Entries, distances_in, retrograde};
+
+use crate::Cost;
+use crate::store::Id;
+
+/// A goal that a solver reached.
+#[derive(Debug)]
+pub(crate) struct Found {
+    pub cost: Cost,
+    /// The states from a start to the goal, or the goal alone if no path was asked for.
+    pub path: Vec<Id>,
+}
+
+/// What a forward search is asked for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wanted {
+    /// The number of nearest goals.
+    pub goals: usize,
+    pub path: bool,
+}

@@ -1,0 +1,127 @@
+//! Backwards from all goals to a table: by predecessors where the problem has them, and otherwise
+//! through a recording of all that the starts reach.
+
+use super::{BestFirst, BreadthFirst, Wanted, game};
+use crate::limits::Meter;
+use crate::space::{Direction, Recording, Space};
+use crate::store::{Column, Id};
+use crate::{Cost, Error, Limit};
+
+/// The body of a table, indexed by id.
+///
+/// A game's entries are [encoded outcomes](crate::Outcome::encode). A distance is held as itself
+/// plus 1 in a complete table and plus 2 in another, where 1 means that no goal can be reached.
+#[derive(Debug)]
+pub(crate) struct Entries {
+    pub column: Column,
+    /// Whether an entry of 0 means "no goal" or "draw", rather than "not covered".
+    pub complete: bool,
+    /// If the cost limit cut the table short: distances from this one up cannot be trusted.
+    pub horizon: Option<Cost>,
+}
+
+pub(crate) fn retrograde(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<Entries, Error> {
+    let abilities = space.abilities().clone();
+    if abilities.reversible {
+        let (column, horizon) = match abilities.uniform_cost() {
+            _ if abilities.game => (game::by_predecessors(space, meter)?, None),
+            Some(step) => by_layers(space, step, meter)?,
+            None => by_costs(space, meter)?,
+        };
+        return Ok(Entries { column, complete: true, horizon });
+    }
+    let mut recording = Recording::new(space, false, meter)?;
+    if abilities.game && recording.truncated {
+        return Err(Limit::Cost.into());
+    }
+    let mut by_node = match abilities.game {
+        true => game::by_recording(space, &mut recording, meter)?,
+        false => distances_in(&mut recording, meter)?,
+    };
+    let mut column = Column::default();
+    column.cover(space.bound(), meter)?;
+    for (node, &id) in (0..).zip(&recording.ids) {
+        meter.tick()?;
+        let entry = match by_node.get(node) {
+            entry if abilities.game => entry.max(1),
+            entry => entry.checked_add(1).ok_or(Error::Overflow)?,
+        };
+        column.set(id, entry, meter)?;
+    }
+    by_node.free(meter);
+    let horizon = recording.truncated.then(|| meter.cost_limit + 1);
+    Ok(Entries { column, complete: false, horizon })
+}
+
+/// One more than each node's distance to a goal, or 0 if it has none.
+pub(crate) fn distances_in(
+    recording: &mut Recording,
+    meter: &mut Meter<'_>,
+) -> Result<Column, Error> {
+    let mut search = BestFirst::unseeded(recording, Direction::Backward, false, meter)?;
+    search.counts_states = false;
+    search.sow(&recording.goals, |_| Some(0), meter)?;
+    let mut batch = Vec::new();
+    while search.pop(&mut batch, meter)?.is_some() {
+        search.relax(recording, &batch, meter)?;
+    }
+    if search.overflowed() { Err(Error::Overflow) } else { Ok(search.finish(meter)) }
+}
+
+fn by_layers(
+    space: &mut dyn Space,
+    step: Cost,
+    meter: &mut Meter<'_>,
+) -> Result<(Column, Option<Cost>), Error> {
+    let wanted = Wanted { goals: 0, path: false };
+    let mut search = BreadthFirst::new(space, Direction::Backward, wanted, true, meter)?;
+    let (mut column, mut distance, mut reached) = (Column::default(), 0, false);
+    while !search.layer.ids.is_empty() {
+        let entry = Cost::checked_add(distance, 1).ok_or(Error::Overflow)?;
+        column.cover(space.bound(), meter)?;
+        for &id in &search.layer.ids {
+            meter.tick()?;
+            column.set(id, entry, meter)?;
+        }
+        distance = distance.saturating_add(step);
+        meter.depth = distance;
+        // Looking for the starts at every depth would be quadratic in a corridor.
+        if search.layer.depth < 64 || search.layer.depth.is_power_of_two() {
+            reached = reached || space.find_starts().iter().any(|&start| column.get(start) != 0);
+            if !reached {
+                meter.lower_bound = distance;
+            }
+        }
+        if distance > meter.cost_limit {
+            return Ok((column, Some(distance)));
+        }
+        search.advance(space, meter)?;
+    }
+    Ok((column, None))
+}
+
+fn by_costs(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<(Column, Option<Cost>), Error> {
+    let goals = space.seeds(Direction::Backward, meter)?;
+    let mut search = BestFirst::new(space, Direction::Backward, &goals, false, meter)?;
+    meter.free(goals);
+    let (mut batch, mut key) = (Vec::new(), 0);
+    let mut flood = || -> Result<Option<Cost>, Error> {
+        while let Some(least) = search.pop(&mut batch, meter)? {
+            key = least;
+            if key > meter.cost_limit {
+                return Ok(Some(key));
+            }
+            search.relax(space, &batch, meter)?;
+        }
+        Ok(None)
+    };
+    match flood() {
+        Ok(None) if search.overflowed() => Err(Error::Overflow),
+        Ok(horizon) => Ok((search.finish(meter), horizon)),
+        Err(error) => {
+            let reached = |&start: &Id| search.cost(start);
+            meter.lower_bound = space.find_starts().iter().filter_map(reached).fold(key, Cost::min);
+            Err(error)
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Sharing a batch between threads.
+//!
+//! Threads only read the store. Each generates the moves of one slice of the batch, and sifts out
+//! what is already known; the little that is new is then committed in order. So the result is that
+//! of one thread, and nothing is locked.
+
+use std::num::NonZero;
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::Error;
+
+type Work<'a, T, B> = &'a (dyn Fn(usize, &[T], &mut B) -> Result<u64, Error> + Sync);
+
+/// The threads of a [`Search`](crate::Search), started when a batch first deserves them.
+#[derive(Debug, Default)]
+pub(crate) struct Pool {
+    /// The threads wanted, or 0 for one on each core.
+    wanted: usize,
+    helpers: OnceLock<Option<ThreadPool>>,
+}
+
+impl Pool {
+    pub fn new(wanted: usize) -> Self {
+        Self { wanted, helpers: OnceLock::new() }
+    }
+
+    pub fn threads(&self) -> usize {
+        match self.wanted {
+            0 => std::thread::available_parallelism().map_or(1, NonZero::get),
+            wanted => wanted,
+        }
+    }
+
+    /// The threads besides the caller's. If the system refuses them, the caller works alone.
+    fn helpers(&self) -> Option<&ThreadPool> {
+        let start = || {
+            let helpers = NonZero::new(self.threads() - 1)?;
+            ThreadPoolBuilder::new().num_threads(helpers.get()).build().ok()
+        };
+        self.helpers.get_or_init(start).as_ref()
+    }
+
+    /// Runs `work` on one slice of `items` for each thread, with the slice's offset and a buffer of
+    /// its own. Returns the sum of the results, or the first error.
+    pub(super) fn share<T: Sync, B: Default + Send>(
+        &self,
+        items: &[T],
+        buffers: &mut Vec<B>,
+        work: Work<'_, T, B>,
+    ) -> Result<u64, Error> {
+        let parts = self.helpers().map_or(1, |helpers| helpers.current_num_threads() + 1);
+        buffers.resize_with(parts, B::default);
+        let mut results = vec![Ok(0); parts];
+        let mut jobs =
+            buffers.iter_mut().zip(&mut results).enumerate().map(|(part, (buffer, result))| {
+                let (start, end) = (items.len() * part / parts, items.len() * (part + 1) / parts);
+                move || {
+                    // Working on a local copy keeps the threads' buffers out of one cache line.
+                    let mut own = std::mem::take(buffer);
+                    *result = work(start, &items[start..end], &mut own);
+                    *buffer = own;
+                }
+            });
+        if let Some(mut first) = jobs.next() {
+            match self.helpers() {
+                Some(helpers) => helpers.in_place_scope(|scope| {
+                    jobs.for_each(|mut job| scope.spawn(move |_| job()));
+                    first();
+                }),
+                None => first(),
+            }
+        }
+        results.into_iter().sum()
+    }
+}
+
+/// Decides by the clock whether batches are shared. Either way gives the same result, so it simply
+/// keeps to the faster, and tries the other now and then.
+#[derive(Debug, Default)]
+pub(super) struct Tuner {
+    /// Nanoseconds a state, alone and shared; 0 until measured.
+    pace: [f64; 2],
+    batches: u32,
+}
+
+impl Tuner {
+    const FEWEST_STATES: usize = 128;
+    /// Less work than this does not repay waking a thread.
+    const LEAST_NANOSECONDS: f64 = 150_000.0;
+
+    /// Runs `work`, telling it whether to share its `states`.
+    #[inline(always)]
+    pub fn run<T>(&mut self, pool: &Pool, states: usize, work: impl FnOnce(bool) -> T) -> T {
+        let trial = (states >= Self::FEWEST_STATES && pool.wanted != 1)
+            .then(|| (self.choose(pool, states), Instant::now()));
+        let result = work(trial.is_some_and(|(shared, _)| shared));
+        if let Some((shared, started)) = trial {
+            let latest = started.elapsed().as_nanos() as f64 / states as f64;
+            let pace = &mut self.pace[usize::from(shared)];
+            *pace = if *pace == 0.0 { latest } else { (*pace + latest.min(*pace * 2.0)) / 2.0 };
+        }
+        result
+    }
+
+    fn choose(&mut self, pool: &Pool, states: usize) -> bool {
+        let [alone, shared] = self.pace;
+        if alone * (states as f64) < Self::LEAST_NANOSECONDS || pool.helpers().is_none() {
+            return false;
+        }
+        self.batches += 1;
+        (shared < alone) != self.batches.is_multiple_of(16)
+    }
+}

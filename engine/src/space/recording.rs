@@ -1,0 +1,185 @@
+use super::{Direction, Edge, Edges, Graph, Space};
+use crate::limits::Meter;
+use crate::solvers::BestFirst;
+use crate::store::{Column, Id};
+use crate::{Cost, Error, Limit};
+
+/// Each node's neighbours, laid end to end.
+#[derive(Debug, Default)]
+struct Adjacency {
+    /// Where each node's neighbours start, and where the last one's end.
+    starts: Vec<usize>,
+    nodes: Vec<Id>,
+    /// The cost of each move, or nothing if all cost the same.
+    costs: Vec<Cost>,
+}
+
+/// The reachable part of a space, held explicitly so that it can be searched backwards. Its nodes
+/// are numbered from 0 in order of distance from the starts.
+#[derive(Debug, Default)]
+pub(crate) struct Recording {
+    /// Each node's id in the space.
+    pub ids: Vec<Id>,
+    pub goals: Vec<Id>,
+    /// Whether the cost limit cut the recording short. Moves beyond it are left out.
+    pub truncated: bool,
+    forward: Adjacency,
+    backward: Adjacency,
+    uniform_cost: Option<Cost>,
+}
+
+impl Recording {
+    pub fn new(
+        space: &mut dyn Space,
+        through_goals: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Error> {
+        let uniform_cost = space.abilities().uniform_cost();
+        let mut recording = Self { uniform_cost, ..Self::default() };
+        recording.record(space, through_goals, meter)?;
+        recording.renumber(space.bound(), meter)?;
+        recording.reverse(meter)?;
+        Ok(recording)
+    }
+
+    /// Everything reachable, through goals too unless they end a game.
+    pub fn whole(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<Self, Error> {
+        let through_goals = !space.abilities().game;
+        let recording = Self::new(space, through_goals, meter)?;
+        if recording.truncated { Err(Limit::Cost.into()) } else { Ok(recording) }
+    }
+
+    /// The neighbours of a node, and the cost of each move.
+    pub fn moves(&self, direction: Direction, node: Id) -> impl Iterator<Item = (Id, Cost)> {
+        let Adjacency { starts, nodes, costs } = match direction {
+            Direction::Forward => &self.forward,
+            Direction::Backward => &self.backward,
+        };
+        let range = starts[node as usize]..starts[node as usize + 1];
+        range.map(|at| (nodes[at], self.uniform_cost.unwrap_or_else(|| costs[at])))
+    }
+
+    fn record(
+        &mut self,
+        space: &mut dyn Space,
+        through_goals: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
+        let starts = space.seeds(Direction::Forward, meter)?;
+        let mut search = BestFirst::new(space, Direction::Forward, &starts, false, meter)?;
+        let (mut batch, mut ends) = (Vec::new(), Vec::new());
+        while let Some(distance) = search.pop(&mut batch, meter)? {
+            if self.goals.is_empty() && !space.abilities().game {
+                meter.lower_bound = distance;
+            }
+            if distance > meter.cost_limit {
+                self.truncated = true;
+                break;
+            }
+            ends.clear();
+            ends.extend(batch.extract_if(.., |&mut id| space.is_goal(id)));
+            let first = (self.ids.len() + batch.len()) as Id;
+            meter.reserve(&mut self.goals, ends.len())?;
+            self.goals.extend((first..).take(ends.len()));
+            if through_goals {
+                batch.append(&mut ends);
+            }
+            search.relax(space, &batch, meter)?;
+            let mut edges = search.edges().peekable();
+            for (place, &id) in (0..).zip(batch.iter().chain(&ends)) {
+                meter.push(&mut self.ids, id)?;
+                meter.push(&mut self.forward.starts, self.forward.nodes.len())?;
+                while let Some(edge) = edges.next_if(|edge| edge.from == place) {
+                    meter.push(&mut self.forward.nodes, edge.to)?;
+                    if self.uniform_cost.is_none() {
+                        meter.push(&mut self.forward.costs, edge.cost)?;
+                    }
+                }
+            }
+        }
+        meter.push(&mut self.forward.starts, self.forward.nodes.len())?;
+        if search.overflowed() && self.goals.is_empty() && !self.truncated {
+            return Err(Error::Overflow);
+        }
+        search.finish(meter).free(meter);
+        Ok(())
+    }
+
+    /// Turns the ids of the space into nodes, and drops moves to states that were not reached.
+    fn renumber(&mut self, bound: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        let mut numbers = Column::holding(self.ids.len() as u64);
+        numbers.cover(bound, meter)?;
+        for (&id, number) in self.ids.iter().zip(1..) {
+            meter.tick()?;
+            numbers.set(id, number, meter)?;
+        }
+        let Adjacency { starts, nodes, costs } = &mut self.forward;
+        let mut kept = 0;
+        for node in 0..self.ids.len() {
+            meter.tick()?;
+            for at in std::mem::replace(&mut starts[node], kept)..starts[node + 1] {
+                if let Some(to) = numbers.get(nodes[at]).checked_sub(1) {
+                    nodes[kept] = to as Id;
+                    if !costs.is_empty() {
+                        costs[kept] = costs[at];
+                    }
+                    kept += 1;
+                }
+            }
+        }
+        starts[self.ids.len()] = kept;
+        nodes.truncate(kept);
+        numbers.free(meter);
+        Ok(())
+    }
+
+    /// Sorts the moves by their targets, by counting.
+    fn reverse(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        let mut backward = Adjacency::default();
+        meter.cover(&mut backward.starts, self.ids.len() + 1, 0)?;
+        meter.cover(&mut backward.nodes, self.forward.nodes.len(), 0)?;
+        meter.cover(&mut backward.costs, self.forward.costs.len(), 0)?;
+        for &to in &self.forward.nodes {
+            meter.tick()?;
+            backward.starts[to as usize] += 1;
+        }
+        for node in 0..self.ids.len() {
+            backward.starts[node + 1] += backward.starts[node];
+        }
+        for node in (0..self.ids.len() as Id).rev() {
+            meter.tick()?;
+            for (to, cost) in self.moves(Direction::Forward, node) {
+                let at = &mut backward.starts[to as usize];
+                *at -= 1;
+                backward.nodes[*at] = node;
+                if let Some(slot) = backward.costs.get_mut(*at) {
+                    *slot = cost;
+                }
+            }
+        }
+        self.backward = backward;
+        Ok(())
+    }
+}
+
+impl Graph for Recording {
+    fn bound(&self) -> usize {
+        self.ids.len()
+    }
+
+    fn expand(
+        &mut self,
+        direction: Direction,
+        from: &[Id],
+        edges: &mut Edges,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
+        edges.resize_with(1, Vec::new);
+        edges[0].clear();
+        for (from, &node) in (0..).zip(from) {
+            meter.tick()?;
+            edges[0].extend(self.moves(direction, node).map(|(to, cost)| Edge { from, to, cost }));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+use super::Direction;
+use crate::model::{Generator, Receiver};
+use crate::{Cost, Dense, Packed, Problem, Reversible, Symmetry};
+
+/// What a problem offers to one search.
+#[derive(Clone, Debug)]
+pub(crate) struct Abilities {
+    pub least_cost: Cost,
+    pub most_cost: Cost,
+    pub undoable: bool,
+    /// The bound of the ranks.
+    pub ranks: Option<u64>,
+    /// The bytes of a packed state.
+    pub width: Option<usize>,
+    pub state_size: usize,
+    pub state_owns_memory: bool,
+    pub reversible: bool,
+    pub heuristic: bool,
+    pub game: bool,
+}
+
+impl Abilities {
+    /// The cost of a move, if all cost the same.
+    pub fn uniform_cost(&self) -> Option<Cost> {
+        (self.least_cost == self.most_cost).then_some(self.least_cost)
+    }
+}
+
+/// A problem, with or without its symmetry.
+pub(crate) struct View<'p, P> {
+    pub problem: &'p P,
+    pub symmetric: bool,
+}
+
+impl<P> Clone for View<'_, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P> Copy for View<'_, P> {}
+
+impl<'p, P: Problem> View<'p, P> {
+    pub fn new(problem: &'p P, symmetric: bool) -> Self {
+        Self { problem, symmetric: symmetric && problem.as_symmetry().is_some() }
+    }
+
+    pub fn abilities(self) -> Abilities {
+        let problem = self.problem;
+        let whole = self.symmetric || !problem.as_symmetry().is_some_and(|s| s.is_required());
+        let ranks = problem.as_dense().map(|dense| dense.bound()).filter(|_| whole);
+        let rank_width = ranks.map(|bound| bound.max(1).ilog2() as usize / 8 + 1);
+        let (least_cost, most_cost) = problem.costs().into_inner();
+        Abilities {
+            least_cost,
+            most_cost: most_cost.max(least_cost),
+            undoable: problem.is_undoable(),
+            ranks,
+            width: problem.as_packed().map(|packed| packed.width().max(1)).or(rank_width),
+            state_size: size_of::<P::State>(),
+            state_owns_memory: std::mem::needs_drop::<P::State>(),
+            reversible: whole && problem.as_reversible().is_some(),
+            heuristic: problem.as_heuristic().is_some(),
+            game: problem.as_game().is_some(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn canonicalize(self, state: &mut P::State) {
+        if let Some(symmetry) = self.problem.as_symmetry()
+            && self.symmetric
+        {
+            symmetry.canonicalize(state);
+        }
+    }
+
+    pub fn canonical(self, state: &P::State) -> P::State {
+        let mut state = state.clone();
+        self.canonicalize(&mut state);
+        state
+    }
+
+    /// Packs a state into zeroed bytes of the [width](Abilities::width), as its rank if need be.
+    #[inline(always)]
+    pub fn pack(self, state: &P::State, bytes: &mut [u8]) {
+        if let Some(packed) = self.problem.as_packed() {
+            packed.pack(state, &mut bytes[..packed.width()]);
+        } else if let Some(dense) = self.problem.as_dense() {
+            let rank = dense.rank(state).to_le_bytes();
+            bytes.iter_mut().zip(rank).for_each(|(byte, value)| *byte = value);
+        }
+    }
+
+    #[inline(always)]
+    pub fn unpack(self, bytes: &[u8], state: &mut P::State) {
+        if let Some(packed) = self.problem.as_packed() {
+            packed.unpack(&bytes[..packed.width()], state);
+        } else if let Some(dense) = self.problem.as_dense() {
+            *state = dense.unrank(bytes.iter().rfold(0, |rank, &byte| rank << 8 | u64::from(byte)));
+        }
+    }
+
+    /// Calls `visit` on each start or goal, as it stands, until it fails.
+    pub fn seeds<E>(
+        self,
+        direction: Direction,
+        visit: &mut dyn FnMut(P::State) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match (direction, self.problem.as_reversible()) {
+            (Direction::Forward, _) => self.problem.starts().into_iter().try_for_each(visit),
+            (Direction::Backward, Some(reversible)) => {
+                reversible.goals().into_iter().try_for_each(visit)
+            }
+            (Direction::Backward, None) => Ok(()),
+        }
+    }
+}
+
+/// Sends a state's successors or predecessors to one receiver.
+#[inline(always)]
+pub(super) fn neighbours<P: Problem, R>(
+    generator: &mut Generator<'_, P>,
+    direction: Direction,
+    state: &P::State,
+    receiver: &mut R,
+) where
+    R: Receiver<P::State, P::Move> + Receiver<P::State, ()>,
+{
+    match direction {
+        Direction::Forward => generator.successors(state, receiver),
+        Direction::Backward => generator.predecessors(state, receiver),
+    }
+}

@@ -1,0 +1,224 @@
+//! The file of tables. `docs/tables.md` gives the format, which every later release must open.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use super::blocks::{Blocks, RECORDS};
+use super::section::Section;
+use super::shelf::{Build, lock};
+use super::{Body, Count, Data, Table, TableInfo, Tables};
+use crate::limits::Meter;
+use crate::text::quote;
+use crate::{Error, Problem, Solver, Stats, Store, Value, write_whole};
+
+const MAGIC: &[u8; 8] = b"STATEWAV";
+const FORMAT: u64 = 1;
+const VALUES: [Option<Value>; 4] = [None, Some(Value::Win), Some(Value::Loss), Some(Value::Draw)];
+
+/// What is in a file, or will be.
+pub(super) struct Contents {
+    rules: String,
+    /// Whether it was read from a file, and so takes no more tables.
+    is_opened: bool,
+    sections: Mutex<BTreeMap<String, Arc<Section>>>,
+}
+
+impl Contents {
+    pub fn fetch<P: Problem>(
+        &self,
+        identity: &str,
+        problem: &P,
+        meter: &mut Meter<'_>,
+        build: Build<'_, P::State>,
+    ) -> Result<Table<P::State>, Error> {
+        if !self.is_opened {
+            let table = build(meter)?;
+            if table.0.horizon.is_none() {
+                let section = Section::new(identity, &table, problem, meter)?;
+                lock(&self.sections).insert(identity.to_owned(), Arc::new(section));
+            }
+            return Ok(table);
+        }
+        let section = lock(&self.sections).get(identity).cloned().ok_or_else(|| {
+            Error::NotCovered(format!("the file holds no table for {}", quote(identity)))
+        })?;
+        if !section.fits(problem) {
+            return Err(Error::File(format!(
+                "the table {} was made for other rules",
+                quote(identity)
+            )));
+        }
+        let store = Some(if section.keys.is_some() { Store::Packed } else { Store::Dense });
+        Ok(Table(Arc::new(Data {
+            symmetric: section.info.is_symmetric,
+            complete: section.info.is_complete,
+            horizon: None,
+            stats: Stats { solver: Solver::Retrograde, store, ..Stats::default() },
+            body: Body::Saved(section),
+        })))
+    }
+}
+
+impl Tables {
+    /// An empty collection that can be [saved](Self::save). `rules` names the puzzle, so that whoever
+    /// opens the file can tell what it is for.
+    pub fn for_saving(rules: &str) -> Self {
+        Self::of(Contents { rules: rules.to_owned(), is_opened: false, sections: Mutex::default() })
+    }
+
+    /// Opens a file. The collection builds nothing: what the file lacks is
+    /// [not covered](Error::NotCovered). Compare its [`rules`](Self::rules) with yours.
+    ///
+    /// # Errors
+    /// [`Error::File`] if it is no table file, of a later format, cut short or altered.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let refuse = |why: &str| Error::File(format!("cannot use {}: {why}", path.display()));
+        if std::fs::metadata(path).is_ok_and(|file| !file.is_file()) {
+            return Err(refuse("it is not a file"));
+        }
+        let bytes = std::fs::read(path).map_err(|error| refuse(&error.to_string()))?;
+        let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| refuse("it is not a table file"))?;
+        let is_whole =
+            |&(body, sum): &(&[u8], &[u8; 4])| crc32fast::hash(body).to_le_bytes() == *sum;
+        let damaged = || refuse("the table is cut short or altered (its checksum does not match)");
+        bytes.split_last_chunk().filter(is_whole).ok_or_else(damaged)?;
+        let mut input = Input(&rest[..rest.len().saturating_sub(4)]);
+        match input.number() {
+            Some(FORMAT) => {
+                input.contents().map(Self::of).ok_or_else(|| refuse("the table is malformed"))
+            }
+            Some(format) => Err(refuse(&format!("table format {format} needs a later release"))),
+            None => Err(damaged()),
+        }
+    }
+
+    /// Writes every table of a collection made [for saving](Self::for_saving), whole or not at all.
+    ///
+    /// # Errors
+    /// [`Error::File`].
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let unsavable = || Error::File("these tables were not made for saving".to_owned());
+        let contents = self.file.as_ref().ok_or_else(unsavable)?;
+        let (mut output, sections) = (Output(MAGIC.to_vec()), lock(&contents.sections));
+        output.numbers([FORMAT]);
+        output.bytes(contents.rules.as_bytes());
+        output.numbers([sections.len() as u64]);
+        sections.values().for_each(|section| output.section(section));
+        let Output(mut bytes) = output;
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        write_whole(path, &bytes)
+    }
+
+    /// The name of the rules that a file's tables answer for.
+    pub fn rules(&self) -> Option<&str> {
+        self.file.as_ref().map(|contents| contents.rules.as_str())
+    }
+
+    /// Describes the tables that are, or will be, in the file.
+    pub fn saved(&self) -> Vec<TableInfo> {
+        let infos =
+            |file: &Arc<Contents>| lock(&file.sections).values().map(|s| s.info.clone()).collect();
+        self.file.as_ref().map(infos).unwrap_or_default()
+    }
+
+    fn of(contents: Contents) -> Self {
+        let mut tables = Self::new();
+        tables.file = Some(Arc::new(contents));
+        tables
+    }
+}
+
+struct Output(Vec<u8>);
+
+impl Output {
+    fn numbers<const N: usize>(&mut self, numbers: [u64; N]) {
+        self.0.extend(numbers.into_iter().flat_map(u64::to_le_bytes));
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.numbers([bytes.len() as u64]);
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn section(&mut self, Section { info, keys, entries }: &Section) {
+        self.bytes(info.identity.as_bytes());
+        self.numbers([info.is_game, info.is_complete, info.is_symmetric].map(u64::from));
+        let key_bytes = keys.as_ref().map_or(0, |keys| keys.width as u64);
+        self.numbers([info.entries, info.entry_bytes, key_bytes]);
+        self.bytes(info.longest.as_deref().unwrap_or_default().as_bytes());
+        self.numbers([info.counts.len() as u64]);
+        for count in &info.counts {
+            let value = VALUES.iter().position(|&value| value == count.value).unwrap_or(0);
+            self.numbers([value as u64, count.depth.unwrap_or(u64::MAX), count.states]);
+        }
+        keys.iter()
+            .chain([entries])
+            .flat_map(|blocks| &blocks.compressed)
+            .for_each(|b| self.bytes(b));
+    }
+}
+
+/// Every item read takes at least eight bytes, so no count in a file can outrun its size.
+struct Input<'a>(&'a [u8]);
+
+impl<'a> Input<'a> {
+    fn number(&mut self) -> Option<u64> {
+        let (number, rest) = self.0.split_first_chunk()?;
+        self.0 = rest;
+        Some(u64::from_le_bytes(*number))
+    }
+
+    fn size(&mut self) -> Option<usize> {
+        self.number()?.try_into().ok()
+    }
+
+    fn bytes(&mut self) -> Option<&'a [u8]> {
+        let len = self.size()?;
+        self.0.split_off(..len)
+    }
+
+    fn text(&mut self) -> Option<String> {
+        str::from_utf8(self.bytes()?).ok().map(str::to_owned)
+    }
+
+    fn blocks(&mut self, width: usize, len: usize) -> Option<Blocks> {
+        let compressed = (0..len.div_ceil(RECORDS)).map(|_| self.bytes().map(<[u8]>::to_vec));
+        Some(Blocks::new(width, len, compressed.collect::<Option<_>>()?))
+    }
+
+    fn count(&mut self) -> Option<Count> {
+        let (value, depth) = (*VALUES.get(self.size()?)?, self.number()?);
+        Some(Count { value, depth: (depth != u64::MAX).then_some(depth), states: self.number()? })
+    }
+
+    fn section(&mut self) -> Option<Section> {
+        let identity = self.text()?;
+        let [is_game, is_complete, is_symmetric] = [(); 3].map(|()| self.number() == Some(1));
+        let (len, width, key_bytes) = (self.size()?, self.size()?, self.size()?);
+        let info = TableInfo {
+            identity,
+            is_game,
+            is_complete,
+            is_symmetric,
+            entries: len as u64,
+            entry_bytes: [1, 2, 4, 8].contains(&width).then_some(width as u64)?,
+            longest: Some(self.text()?).filter(|text| !text.is_empty()),
+            counts: (0..self.number()?).map(|_| self.count()).collect::<Option<_>>()?,
+        };
+        let keys = if key_bytes == 0 { None } else { Some(self.blocks(key_bytes, len)?) };
+        Some(Section { info, keys, entries: self.blocks(width, len)? })
+    }
+
+    fn contents(&mut self) -> Option<Contents> {
+        let (rules, count) = (self.text()?, self.number()?);
+        let named = |section: Section| (section.info.identity.clone(), Arc::new(section));
+        let sections = (0..count).map(|_| self.section().map(named)).collect::<Option<_>>()?;
+        self.0.is_empty().then(|| Contents {
+            rules,
+            is_opened: true,
+            sections: Mutex::new(sections),
+        })
+    }
+}

@@ -1,0 +1,89 @@
+use std::collections::BTreeMap;
+
+use super::{Body, Table};
+use crate::space::View;
+use crate::store::Id;
+use crate::{Cost, Outcome, Problem, State, Value};
+
+/// What a table holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TableInfo {
+    /// The [identity](Problem::identity) of the problems that it answers for.
+    pub identity: String,
+    /// Whether it holds a game's outcomes rather than distances.
+    pub is_game: bool,
+    /// Whether it covers every state. Those not counted are then draws, or reach no goal.
+    pub is_complete: bool,
+    /// Whether symmetric states are counted once.
+    pub is_symmetric: bool,
+    /// The number of entries, empty ones included.
+    pub entries: u64,
+    /// The bytes of each entry.
+    pub entry_bytes: u64,
+    /// The states by value and depth, shallowest first. Goals that stand for positions of another
+    /// game are left out.
+    pub counts: Vec<Count>,
+    /// One of the deepest states, [described](Problem::describe).
+    pub longest: Option<String>,
+}
+
+/// The number of states of one value and depth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Count {
+    /// The value, in a game.
+    pub value: Option<Value>,
+    /// The distance or the plies; `None` for draws, and for states that reach no goal.
+    pub depth: Option<Cost>,
+    /// How many there are.
+    pub states: u64,
+}
+
+impl Count {
+    /// The states that share a non-zero entry.
+    pub(super) fn of_entry(entry: u64, states: u64, is_game: bool, is_complete: bool) -> Self {
+        let outcome = is_game.then(|| Outcome::decode(entry));
+        let distance = entry.checked_sub(if is_complete { 1 } else { 2 });
+        let depth = outcome.map_or(distance, |outcome| outcome.plies().map(Cost::from));
+        Self { value: outcome.map(Outcome::value), depth, states }
+    }
+}
+
+impl<S: State> Table<S> {
+    /// Counts what the table holds, in one pass over it.
+    pub fn info<P: Problem<State = S>>(&self, problem: &P) -> TableInfo {
+        let (keys, column) = match &self.0.body {
+            Body::Built(keys, column) => (keys, column),
+            #[cfg(feature = "files")]
+            Body::Saved(section) => return section.info.clone(),
+        };
+        let (view, mut scratch) = (View::new(problem, self.0.symmetric), None);
+        let (is_game, is_complete) = (problem.as_game().is_some(), self.0.complete);
+        let mut tally: BTreeMap<u64, (u64, Id)> = BTreeMap::new();
+        for id in 0..keys.bound() as Id {
+            let is_counted = match column.get(id) {
+                0 => false,
+                1 => !(is_game && is_complete),
+                2 | 3 => true,
+                _ => !is_game || !problem.is_goal(keys.state(view, id, &mut scratch)),
+            };
+            if is_counted {
+                tally.entry(column.get(id)).or_insert((0, id)).0 += 1;
+            }
+        }
+        let count = |(&entry, &(states, _))| Count::of_entry(entry, states, is_game, is_complete);
+        let deepest = tally.last_key_value().filter(|&last| count(last).depth.is_some());
+        TableInfo {
+            identity: problem.identity().unwrap_or_default(),
+            is_game,
+            is_complete,
+            is_symmetric: self.0.symmetric,
+            entries: keys.bound() as u64,
+            entry_bytes: column.width() as u64,
+            counts: tally.iter().map(count).collect(),
+            longest: deepest
+                .map(|(_, &(_, id))| problem.describe(keys.state(view, id, &mut scratch))),
+        }
+    }
+}

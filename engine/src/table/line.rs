@@ -1,0 +1,166 @@
+//! Reading a solution off a table, by choosing at each state a move that the table agrees with.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::{Entry, HashMap};
+
+use super::Table;
+use crate::limits::Meter;
+use crate::model::Generator;
+use crate::search::follow;
+use crate::space::View;
+use crate::{Cost, Error, Game, Limit, Outcome, Problem, Solution, State, Value};
+
+const LONGEST_DRAWN_LINE: usize = 100;
+
+fn inconsistent() -> Error {
+    Error::Model(
+        "the table disagrees with the problem's moves: its goals, predecessors, ranks or symmetry \
+         are wrong, and an audit will tell which"
+            .to_owned(),
+    )
+}
+
+impl<S: State> Table<S> {
+    pub(crate) fn solve<P: Problem<State = S>>(
+        &self,
+        problem: &P,
+        path: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Solution<S, P::Move>>, Error> {
+        if let Some(game) = problem.as_game() {
+            return self.play(problem, &game, path, meter);
+        }
+        let mut best: Option<(Cost, S)> = None;
+        for start in problem.starts() {
+            if let Some(cost) = self.distance(problem, &start)?
+                && best.as_ref().is_none_or(|(least, _)| cost < *least)
+            {
+                best = Some((cost, start));
+            }
+        }
+        let proved = best.iter().map(|(cost, _)| *cost).chain(self.0.horizon).min();
+        meter.prove(proved.unwrap_or(0))?;
+        let Some((cost, start)) = best else { return Ok(None) };
+        if !path {
+            return Ok(Some(Solution::of_cost(cost)));
+        }
+        let (mut states, mut left) = (vec![start], cost);
+        while self.descend(problem, &mut states, &mut left, meter)? {}
+        let view = View::new(problem, false);
+        follow(view, (cost, states.len()), |at| states[at].clone(), meter).map(Some)
+    }
+
+    /// Extends a path by free moves, breadth first since they may form cycles, and then by one that
+    /// lowers the cost `left`. Returns false if the free moves reach a goal instead.
+    fn descend<P: Problem<State = S>>(
+        &self,
+        problem: &P,
+        path: &mut Vec<S>,
+        left: &mut Cost,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Error> {
+        let entrance = path.last().cloned().ok_or_else(inconsistent)?;
+        let (mut parents, mut open) = (HashMap::new(), VecDeque::new());
+        let (mut generator, mut state) = (Generator::new(problem), entrance.clone());
+        let exit = 'plateau: loop {
+            meter.tick()?;
+            if problem.is_goal(&state) {
+                break None;
+            }
+            for (_, cost, next) in generator.list(&state)? {
+                let rest = match self.distance(problem, &next) {
+                    Err(Error::NotCovered(_)) => None,
+                    distance => distance?,
+                };
+                if rest.is_none() || rest != left.checked_sub(cost) {
+                    continue;
+                }
+                if cost > 0 {
+                    *left -= cost;
+                    break 'plateau Some(next);
+                }
+                if next != entrance
+                    && let Entry::Vacant(entry) = parents.entry(next.clone())
+                {
+                    entry.insert(state.clone());
+                    open.push_back(next);
+                }
+            }
+            state = open.pop_front().ok_or_else(inconsistent)?;
+        };
+        let first = path.len();
+        while let Some(parent) = parents.remove(&state) {
+            meter.push(path, std::mem::replace(&mut state, parent))?;
+        }
+        path[first..].reverse();
+        exit.map_or(Ok(false), |next| Ok(meter.push(path, next).map(|()| true)?))
+    }
+
+    /// The outcome of the start that is best for its mover, and a line that keeps to it.
+    fn play<P: Problem<State = S>>(
+        &self,
+        problem: &P,
+        game: &impl Game<S>,
+        path: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Solution<S, P::Move>>, Error> {
+        let merit = |outcome: Outcome| match (outcome.value(), outcome.plies().map(i64::from)) {
+            (Value::Win, Some(plies)) => i64::MAX - plies,
+            (_, Some(plies)) => i64::MIN + plies,
+            (_, None) => 0,
+        };
+        let mut best: Option<(Outcome, S)> = None;
+        for start in problem.starts() {
+            let outcome = self.outcome(problem, &start)?;
+            if best.as_ref().is_none_or(|(other, _)| merit(outcome) > merit(*other)) {
+                best = Some((outcome, start));
+            }
+        }
+        let Some((mut outcome, mut state)) = best else { return Ok(None) };
+        let mut line = Solution::of_cost(outcome.plies().unwrap_or(0).into());
+        line.outcome = Some(outcome);
+        if line.cost > meter.cost_limit {
+            meter.lower_bound = line.cost;
+            return Err(Limit::Cost.into());
+        }
+        if !path {
+            return Ok(Some(line));
+        }
+        let mut generator = Generator::new(problem);
+        loop {
+            meter.tick()?;
+            let is_goal = problem.is_goal(&state);
+            let is_over = match outcome.plies() {
+                Some(plies) => plies == 0,
+                None => {
+                    is_goal
+                        || line.moves.len() == LONGEST_DRAWN_LINE
+                        || line.states.contains(&state)
+                }
+            };
+            let mut chosen = None;
+            for (mv, _, next) in if is_over { Vec::new() } else { generator.list(&state)? } {
+                if is_goal && !problem.is_goal(&next) {
+                    continue;
+                }
+                let same_player =
+                    game.turn(&state).is_some_and(|turn| game.turn(&next) == Some(turn));
+                let after = self.outcome(problem, &next)?;
+                if after.before(same_player) == outcome {
+                    chosen = Some((mv, next, after));
+                    break;
+                }
+            }
+            let Some((mv, next, after)) = chosen else {
+                if !is_over && !is_goal && outcome != Outcome::DRAW {
+                    return Err(inconsistent());
+                }
+                meter.push(&mut line.states, state)?;
+                return Ok(Some(line));
+            };
+            meter.push(&mut line.states, std::mem::replace(&mut state, next))?;
+            meter.push(&mut line.moves, mv)?;
+            outcome = after;
+        }
+    }
+}

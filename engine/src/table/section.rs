@@ -1,0 +1,102 @@
+//! One table in the form in which it is saved.
+
+use std::cmp::Ordering;
+
+use super::blocks::Blocks;
+use super::{Body, Table, TableInfo};
+use crate::limits::Meter;
+use crate::space::View;
+use crate::store::{Column, Id, Keys};
+use crate::{Dense, Error, Problem};
+
+#[derive(Debug)]
+pub(super) struct Section {
+    pub info: TableInfo,
+    /// The packed states in order, or `None` if entries are indexed by rank.
+    pub keys: Option<Blocks>,
+    pub entries: Blocks,
+}
+
+#[cold]
+fn damaged() -> Error {
+    Error::File("the table is damaged: a block of it cannot be read".to_owned())
+}
+
+impl Section {
+    pub fn new<P: Problem>(
+        identity: &str,
+        table: &Table<P::State>,
+        problem: &P,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Error> {
+        let Body::Built(keys, column) = &table.0.body else { return Err(damaged()) };
+        let info = TableInfo { identity: identity.to_owned(), ..table.info(problem) };
+        let (view, len) = (View::new(problem, table.0.symmetric), keys.bound());
+        let (mut order, mut sorted) = (Vec::new(), None);
+        if let Keys::Interned(_) = keys {
+            let width = view.abilities().width.ok_or_else(|| {
+                let ability = "the `Packed` ability (from `Problem::as_packed`) or the `Dense` one";
+                Error::Unsupported(format!("saving a table needs {ability}"))
+            })?;
+            let (mut packed, mut scratch) = (Vec::new(), None);
+            meter.cover(&mut packed, len * width, 0)?;
+            for (id, bytes) in (0..).zip(packed.chunks_mut(width)) {
+                meter.tick()?;
+                view.pack(keys.state(view, id, &mut scratch), bytes);
+                meter.push(&mut order, id)?;
+            }
+            let key = |id: Id| &packed[id as usize * width..][..width];
+            order.sort_unstable_by_key(|&id| key(id));
+            sorted = Some(Blocks::compress((width, len), |at, out| {
+                out.extend_from_slice(key(order[at]));
+                Ok(meter.tick()?)
+            })?);
+        }
+        let entries = Blocks::compress((column.width(), len), |at, out| {
+            let entry = column.get(order.get(at).copied().unwrap_or(at as Id));
+            out.extend(entry.to_le_bytes().into_iter().take(column.width()));
+            Ok(meter.tick()?)
+        })?;
+        Ok(Self { info, keys: sorted, entries })
+    }
+
+    /// Whether the problem numbers or packs its states as the one did that the table was made for.
+    pub fn fits<P: Problem>(&self, problem: &P) -> bool {
+        let view = View::new(problem, self.info.is_symmetric);
+        let abilities = view.abilities();
+        let keys_fit = match &self.keys {
+            Some(keys) => abilities.width == Some(keys.width),
+            None => abilities.ranks == Some(self.info.entries),
+        };
+        keys_fit && abilities.game == self.info.is_game && view.symmetric == self.info.is_symmetric
+    }
+
+    /// The entry of a canonical state.
+    #[inline]
+    pub fn entry<P: Problem>(&self, view: View<'_, P>, state: &P::State) -> Result<u64, Error> {
+        let index = match &self.keys {
+            None => view.problem.as_dense().map(|dense| dense.rank(state)),
+            Some(keys) => {
+                let mut key = vec![0; keys.width];
+                view.pack(state, &mut key);
+                self.search(keys, &key)?
+            }
+        };
+        let Some(index) = index.filter(|&index| index < self.info.entries) else { return Ok(0) };
+        let bytes = self.entries.get(index as usize).ok_or_else(damaged)?;
+        Ok(Column::read(bytes, self.entries.width, 0))
+    }
+
+    fn search(&self, keys: &Blocks, key: &[u8]) -> Result<Option<u64>, Error> {
+        let (mut low, mut high) = (0, self.info.entries);
+        while low < high {
+            let middle = low.midpoint(high);
+            match keys.get(middle as usize).ok_or_else(damaged)?.cmp(key) {
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Ok(Some(middle)),
+                Ordering::Greater => high = middle,
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,86 @@
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::Duration;
+
+use super::Table;
+use crate::limits::Meter;
+use crate::{Error, Problem};
+
+type Slot = Arc<Mutex<Option<Box<dyn Any + Send>>>>;
+pub(super) type Build<'a, S> = &'a mut dyn FnMut(&mut Meter<'_>) -> Result<Table<S>, Error>;
+
+/// Tables by [identity](Problem::identity), shared between searches and threads so that each is
+/// built once. Clones share one collection. With the `files` feature it can be saved and opened.
+#[derive(Clone, Default)]
+pub struct Tables {
+    slots: Arc<Mutex<BTreeMap<String, Slot>>>,
+    #[cfg(feature = "files")]
+    pub(super) file: Option<Arc<super::file::Contents>>,
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Tables {
+    /// An empty collection.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The identities that have been asked for, in order of name.
+    pub fn requested(&self) -> Vec<String> {
+        lock(&self.slots).keys().cloned().collect()
+    }
+
+    pub(crate) fn is_saved(&self) -> bool {
+        #[cfg(feature = "files")]
+        return self.file.is_some();
+        #[cfg(not(feature = "files"))]
+        false
+    }
+
+    pub(super) fn fetch<P: Problem>(
+        &self,
+        identity: &str,
+        problem: &P,
+        meter: &mut Meter<'_>,
+        build: Build<'_, P::State>,
+    ) -> Result<Table<P::State>, Error> {
+        let slot = Arc::clone(lock(&self.slots).entry(identity.to_owned()).or_default());
+        // The limits hold while another thread builds the table.
+        let mut slot = loop {
+            match slot.try_lock() {
+                Ok(guard) => break guard,
+                Err(TryLockError::Poisoned(poisoned)) => break poisoned.into_inner(),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200)),
+            }
+            meter.look()?;
+        };
+        let held = slot.as_ref().and_then(|table| table.downcast_ref::<Table<P::State>>());
+        let covers = |table: &&Table<_>| {
+            table.0.complete
+                || problem.starts().into_iter().all(|s| table.entry(problem, &s).is_ok())
+        };
+        if let Some(table) = held.filter(covers) {
+            return Ok(table.clone());
+        }
+        let table = match () {
+            #[cfg(feature = "files")]
+            () if let Some(file) = &self.file => file.fetch(identity, problem, meter, build)?,
+            () => build(meter)?,
+        };
+        if table.0.horizon.is_none() {
+            *slot = Some(Box::new(table.clone()));
+        }
+        Ok(table)
+    }
+}
+
+impl fmt::Debug for Tables {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Tables").field(&self.requested()).finish()
+    }
+}

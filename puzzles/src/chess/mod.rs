@@ -1,0 +1,5 @@
+//! Puzzles with chessmen.
+
+use statewave::puzzle::Registry;
+
+pub(crate) fn register(_: &mut impl Registry) {}
