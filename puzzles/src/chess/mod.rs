@@ -1,5 +1,17 @@
 //! Puzzles with chessmen.
 
+mod board;
+mod endgame;
+mod four_men;
+mod king_capture;
+mod status;
+#[cfg(test)]
+mod testing;
+
 use statewave::puzzle::Registry;
 
-pub(crate) fn register(_: &mut impl Registry) {}
+pub(crate) fn register(registry: &mut impl Registry) {
+    registry.add::<king_capture::KingCapture>("king-capture");
+    registry.add::<status::ChessStatus>("chess-status");
+    registry.add::<endgame::ChessEndgame>("chess-endgame");
+}
