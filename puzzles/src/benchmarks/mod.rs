@@ -1,5 +1,25 @@
 //! The puzzles on which the field compares its solvers.
 
-use statewave::puzzle::Registry;
+mod answer;
+mod direction;
+mod sliding_tiles;
+#[cfg(test)]
+mod testing;
 
-pub(crate) fn register(_: &mut impl Registry) {}
+use statewave::puzzle::Registry;
+use statewave::{Error, Limit};
+
+pub(crate) fn register(registry: &mut impl Registry) {
+    registry.add::<sliding_tiles::SlidingTiles>("sliding-tiles");
+}
+
+/// Gives `None` for tables that pass the state or memory limit: they only speed a search up, and it
+/// may keep within the limit without them.
+fn if_affordable<T>(tables: Result<T, Error>) -> Result<Option<T>, Error> {
+    match tables {
+        Err(Error::Stopped(stop)) if matches!(stop.limit, Limit::States | Limit::Memory) => {
+            Ok(None)
+        }
+        tables => tables.map(Some),
+    }
+}

@@ -1,0 +1,166 @@
+use statewave::text::Source;
+use statewave::{Dense, Heuristic, Store, Tables};
+
+use super::*;
+use crate::benchmarks::testing::*;
+
+fn text(numbers: &[u8], columns: usize) -> String {
+    let row = |row: &[u8]| row.iter().map(u8::to_string).collect::<Vec<_>>().join(" ") + "\n";
+    numbers.chunks(columns).map(row).collect()
+}
+
+fn swaps(numbers: &[u8], columns: usize) -> Vec<Vec<u8>> {
+    let blank = numbers.iter().position(|&number| number == 0).unwrap();
+    let is_beside = |&cell: &usize| {
+        (cell / columns).abs_diff(blank / columns) + (cell % columns).abs_diff(blank % columns) == 1
+    };
+    let swapped = |cell| {
+        let mut next = numbers.to_vec();
+        next.swap(cell, blank);
+        next
+    };
+    (0..numbers.len()).filter(is_beside).map(swapped).collect()
+}
+
+fn solved(cells: usize, goal: Goal) -> Vec<u8> {
+    let mut numbers = Vec::from_iter(0..cells as u8);
+    numbers.rotate_left(usize::from(goal == Goal::BlankLast));
+    numbers
+}
+
+fn scrambled(frame: Frame, goal: Goal, moves: usize, rng: &mut fastrand::Rng) -> Vec<u8> {
+    let step = |numbers: Vec<u8>, _| rng.choice(swaps(&numbers, frame.columns)).unwrap();
+    (0..moves).fold(solved(frame.cells(), goal), step)
+}
+
+#[test]
+fn every_solver_agrees_with_brute_force() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for (rows, columns) in [(1, 1), (1, 2), (1, 3), (4, 1), (2, 2), (2, 3), (3, 2)].repeat(6) {
+        let (name, goal) = rng.choice(Goal::NAMED).unwrap();
+        let puzzle: SlidingTiles = configured(&[("goal", name)]);
+        let mut numbers = solved(rows * columns, goal);
+        rng.shuffle(&mut numbers);
+        let problem = problem(&puzzle, &text(&numbers, columns));
+        let layers = layers(numbers, |numbers| swaps(numbers, columns));
+        let best = depth_of(&layers, |numbers| *numbers == solved(rows * columns, goal));
+        for &solver in Solver::ALL {
+            for store in [Store::Auto, Store::Packed] {
+                let search = Search::new().solver(solver).store(store);
+                assert_eq!(solve(&puzzle, &problem, &search).unwrap().0, best, "{solver}");
+            }
+        }
+        let sizes = Vec::from_iter(layers.iter().map(|layer| layer.len() as u64));
+        assert_eq!(Search::new().explore(&problem).unwrap().layers, sizes);
+    }
+}
+
+#[test]
+fn the_8_puzzle_has_the_same_layers_in_both_halves() {
+    for board in ["1 2 3 4 5 6 7 8 0", "2 1 3 4 5 6 7 8 0"] {
+        let problem = problem(&configured::<SlidingTiles>(&[]), board);
+        let space = Search::new().store(Store::Dense).explore(&problem).unwrap();
+        assert_eq!((space.states(), &space.layers[29..]), (181_440, &[760, 221, 2][..]));
+    }
+}
+
+#[test]
+fn ranks_round_trip_within_the_half_of_the_start() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    for (rows, columns) in [(2, 4), (3, 3), (2, 5), (5, 2), (3, 4), (4, 3)].repeat(200) {
+        let (frame, mut numbers) =
+            (Frame { rows, columns }, solved(rows * columns, Goal::BlankLast));
+        rng.shuffle(&mut numbers);
+        let start = Tiles::new(&numbers);
+        let ranks = ranks::Ranks::new(frame, start).unwrap();
+        assert_eq!(ranks.unrank(ranks.rank(&start)), start);
+        let rank = rng.u64(..ranks.bound());
+        assert_eq!(ranks.rank(&ranks.unrank(rank)), rank);
+        assert!(frame.connects(start, ranks.unrank(rank)));
+    }
+}
+
+#[test]
+fn patterns_lie_between_manhattan_and_the_optimum_on_every_shape() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let search = Search::new().solver(Solver::IdaStar).tables(&Tables::new());
+    let shapes = (1..=5).flat_map(|rows| (2..=5).map(move |columns| (rows, columns)));
+    for (rows, columns) in shapes.chain([(2, 12), (12, 2)]) {
+        for (name, goal) in Goal::NAMED.repeat(3) {
+            let (frame, puzzle) =
+                (Frame { rows, columns }, configured::<SlidingTiles>(&[("goal", name)]));
+            let start = Tiles::new(&scrambled(frame, goal, 60, &mut rng));
+            let mut problem = Sliding::new(frame, start, goal);
+            let (manhattan, best) = (problem.estimate(&start), solve(&puzzle, &problem, &search));
+            problem.patterns = Some(Patterns::new(frame, goal, 3, &search).unwrap());
+            let best = best.unwrap().0;
+            assert!((manhattan..=best).contains(&problem.estimate(&start)));
+            assert_eq!(solve(&puzzle, &problem, &search).unwrap().0, best);
+        }
+    }
+}
+
+#[test]
+fn only_a_hard_board_asks_for_tables() {
+    let puzzle: SlidingTiles = configured(&[]);
+    let requested = |board: &str| {
+        let (tables, boards) = (Tables::new(), read(&puzzle, &Source::new("in", board)).unwrap());
+        puzzle.prepare(&boards[0], &Search::new().tables(&tables)).unwrap();
+        tables.requested().len()
+    };
+    assert_eq!(requested("1 2 3 4 5 6 7 8 9 10 11 12 0 13 14 15"), 0);
+    assert_eq!(requested("1 2 3 4 5 6 7 8 9 10 11 12 13 15 14 0"), 0);
+    assert!(requested("0 5 3 2 1\n9 4 8 7 6") > 0);
+}
+
+#[test]
+fn the_two_forms_are_told_apart() {
+    let puzzle: SlidingTiles = configured(&[("goal", "blank-first")]);
+    let answers = |text: &str| answers(&puzzle, &Source::new("in", text));
+    assert_eq!(answers("0 1 2 3\n4 5 6 7"), ["0"]);
+    assert_eq!(answers("0 1 2 3\n1 0 2 3\n0 2 1 3"), ["0", "1 L", "unsolvable"]);
+    assert_eq!(answers("Input 1\r\n\r\n 3, 1, 2\r\n\r\n0\t4 5 \r\n6 7 8"), ["1 U"]);
+}
+
+#[test]
+fn a_file_for_the_other_goal_gets_a_note() {
+    let puzzle: SlidingTiles = configured(&[]);
+    let notes = |text| Source::new("in", text).read(false, |input| puzzle.read(input)).unwrap().1;
+    assert!(notes("0 1 2 3\n1 0 2 3")[0].ends_with("`--set goal=blank-first`"));
+    assert!(notes("0 1 2 3\n1 2 3 0").is_empty());
+}
+
+#[test]
+fn broken_boards_are_refused() {
+    let puzzle: SlidingTiles = configured(&[]);
+    for (text, place, cause) in [
+        ("", "in:1:1", "an empty file"),
+        ("1 2 3\n4 5\n7 8 0", "in:2:3", "(3), found 2"),
+        ("1 2 3\n4 5 5\n7 8 0", "in:2:5", "a second 5"),
+        ("1 2 3\n4 5 6\n7 8 9", "in:3:5", "3×3 board, found 9"),
+        ("1 2 3\n4 x 6", "in:2:3", "found `x`"),
+        ("1 2 3 4 5 6 7 0", "in:1:1", "25 numbers), found 8"),
+        ("1 2 3 4 5 6 7 8 0\n1 2 3 4 5 6 7 0", "in:2:1", "25 numbers), found 8"),
+        (&"1 2\n".repeat(13), "in:13:3", "25 cells, found 26"),
+    ] {
+        let refusal = refusal(&puzzle, text);
+        assert!(refusal.starts_with(place) && refusal.ends_with(cause), "{refusal}");
+    }
+    survives_damage(&puzzle, &Source::new("in", "4 1 3\n7 2 5\n0 8 6\n"));
+}
+
+#[test]
+fn the_judge_explains_itself() {
+    let puzzle: SlidingTiles = configured(&[]);
+    for (output, expected) in [
+        ("2 r d", "ok"),
+        ("2 RR", "wrong answer: move 2, R, takes the blank off the board"),
+        ("2 DR", "wrong answer: the moves end at 3 1 / 2 0, not at the goal"),
+        ("4 RLRD", "wrong answer: valid, but 4 moves where 2 suffice"),
+        ("3 RD", "wrong answer: the line says 3, but its move count is 2"),
+        ("unsolvable", "wrong answer: claims no solution, but there is one of cost 2"),
+        ("2 RD!", "wrong output format: out:1:5: expected one of `L` `U` `R` `D`, found `!`"),
+    ] {
+        assert_eq!(verdict(&puzzle, "0 1\n3 2", output), expected);
+    }
+}
