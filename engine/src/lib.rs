@@ -37,6 +37,7 @@
 //! | solve it, within limits | [`Search`], [`Solver`], [`Store`] |
 //! | know every state's distance or value | [`Search::table`], [`Search::field`], [`PatternDatabase`] |
 //! | count and examine the space | [`Search::explore`], [`Search::optimal`], [`Search::hardest`] |
+//! | find the mistakes in a model | [`Search::audit`] |
 //! | read inputs and judge answers | [`text`], [`puzzle`] |
 //!
 //! The feature `files` adds saved tables, and `graph` the export of state graphs.
@@ -57,7 +58,9 @@ mod sys;
 mod table;
 pub mod text;
 
-pub use analysis::{Exploration, Hardest, Optimal, Ways};
+#[cfg(feature = "graph")]
+pub use analysis::StateGraph;
+pub use analysis::{Audit, Exploration, Hardest, Law, Optimal, Violation, Ways};
 pub use error::Error;
 #[cfg(feature = "files")]
 pub use files::write_whole;

@@ -1,7 +1,15 @@
 //! Questions about a whole state space. None of them uses symmetry, so counts are of real states.
 
+mod audit;
 mod explore;
+#[cfg(feature = "graph")]
+mod graph;
+mod laws;
 mod optimal;
+mod sample;
 
+pub use audit::{Audit, Law, Violation};
 pub use explore::{Exploration, Hardest};
+#[cfg(feature = "graph")]
+pub use graph::StateGraph;
 pub use optimal::{Optimal, Ways};

@@ -52,6 +52,11 @@ impl<'p, P: Problem> Generator<'p, P> {
         Self { problem, least, spread: most.saturating_sub(least), scratch: None, failure: None }
     }
 
+    /// One that lets moves of any cost through.
+    pub fn lenient(problem: &'p P) -> Self {
+        Self { least: 0, spread: Cost::MAX, ..Self::new(problem) }
+    }
+
     #[inline(always)]
     pub fn successors<R>(&mut self, from: &P::State, receiver: &mut R)
     where

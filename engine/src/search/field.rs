@@ -33,12 +33,19 @@ impl Search {
 impl<S: State> Field<S> {
     /// A state's nearest sources and their distances, nearest first. There are none if it cannot
     /// be reached.
-    pub fn nearest<P: Problem<State = S>>(&self, problem: &P, state: &S) -> Vec<(u32, Cost)> {
+    pub fn nearest<P: Problem<State = S>>(
+        &self,
+        problem: &P,
+        state: &S,
+    ) -> impl Iterator<Item = (u32, Cost)> + use<'_, S, P> {
         let id = self.keys.find(View::new(problem, false), state);
-        let labels = id.into_iter().flat_map(|id| self.labels.of(id));
-        let mut nearest: Vec<_> = labels.map(|(_, source, cost)| (source, cost)).collect();
-        nearest.sort_unstable_by_key(|&(source, cost)| (cost, source));
-        nearest
+        // Selecting the next each time allocates nothing, and there are few.
+        let after = move |last: Option<(Cost, u32)>| {
+            let labels = self.labels.of(id?).map(|(_, source, cost)| (cost, source));
+            labels.filter(|&label| Some(label) > last).min()
+        };
+        std::iter::successors(after(None), move |&last| after(Some(last)))
+            .map(|(cost, source)| (source, cost))
     }
 
     /// The states of a shortest path to `state` from one of its nearest sources.

@@ -39,6 +39,7 @@ pub struct Search {
     pub(crate) progress: Option<Reporter>,
     pub(crate) tables: Option<Tables>,
     pub(crate) identity: Option<Arc<str>>,
+    pub(crate) is_auxiliary: bool,
     time: Option<Duration>,
     memory: Option<u64>,
     cancel: Option<Cancel>,
@@ -58,6 +59,7 @@ impl Default for Search {
             progress: None,
             tables: None,
             identity: None,
+            is_auxiliary: false,
             time: None,
             memory: None,
             cancel: None,
@@ -149,7 +151,15 @@ impl Search {
     /// resources and tables, but automatic choices and no cost limit.
     pub fn auxiliary(&self) -> Self {
         let (solver, store) = (Solver::Auto, Store::Auto);
-        Self { solver, store, path: true, cost: None, identity: None, ..self.clone() }
+        Self {
+            solver,
+            store,
+            path: true,
+            cost: None,
+            identity: None,
+            is_auxiliary: true,
+            ..self.clone()
+        }
     }
 
     /// Whether the [`Tables`] are being saved to a file or come from one. Preparation that would

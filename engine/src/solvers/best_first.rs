@@ -24,6 +24,7 @@ pub(crate) struct BestFirst {
     queue: Queue,
     edges: Edges,
     overflowed: bool,
+    is_informed: bool,
     /// Whether its states are new to the statistics.
     pub counts_states: bool,
 }
@@ -56,6 +57,7 @@ impl BestFirst {
             queue: Queue::default(),
             edges: Edges::new(),
             overflowed: false,
+            is_informed: false,
             counts_states: true,
         };
         search.cover(graph.bound(), meter).map(|()| search)
@@ -112,7 +114,10 @@ impl BestFirst {
         batch: &mut Vec<Id>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Cost>, Limit> {
-        let most = meter.batch(BATCH)?;
+        // A* follows one state down a plateau, and every other in the batch is wasted at each step.
+        let most =
+            if self.is_informed { (meter.stats.expanded >> 12).min(64) as usize } else { BATCH };
+        let most = meter.batch(most)?;
         while let Some(key) = self.queue.pop(most, batch) {
             meter.tick()?;
             batch.retain(|&id| !self.closed.replace(id, true));
@@ -202,6 +207,7 @@ pub(crate) fn best_first(
 ) -> Result<Vec<Found>, Error> {
     let starts = space.seeds(Direction::Forward, meter)?;
     let mut search = BestFirst::unseeded(space, Direction::Forward, wanted.path, meter)?;
+    search.is_informed = informed;
     search.sow(&starts, |id| if informed { space.estimate(id) } else { Some(0) }, meter)?;
     let (mut batch, mut found) = (Vec::new(), Vec::new());
     while let Some(key) = search.pop(&mut batch, meter)? {

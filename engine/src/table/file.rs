@@ -13,7 +13,6 @@ use crate::text::quote;
 use crate::{Error, Problem, Solver, Stats, Store, Value, write_whole};
 
 const MAGIC: &[u8; 8] = b"STATEWAV";
-const FORMAT: u64 = 1;
 const VALUES: [Option<Value>; 4] = [None, Some(Value::Win), Some(Value::Loss), Some(Value::Draw)];
 
 /// What is in a file, or will be.
@@ -61,6 +60,9 @@ impl Contents {
 }
 
 impl Tables {
+    /// The version of the format that [`save`](Self::save) writes.
+    pub const FORMAT: u64 = 1;
+
     /// An empty collection that can be [saved](Self::save). `rules` names the puzzle, so that whoever
     /// opens the file can tell what it is for.
     pub fn for_saving(rules: &str) -> Self {
@@ -86,7 +88,7 @@ impl Tables {
         bytes.split_last_chunk().filter(is_whole).ok_or_else(damaged)?;
         let mut input = Input(&rest[..rest.len().saturating_sub(4)]);
         match input.number() {
-            Some(FORMAT) => {
+            Some(Self::FORMAT) => {
                 input.contents().map(Self::of).ok_or_else(|| refuse("the table is malformed"))
             }
             Some(format) => Err(refuse(&format!("table format {format} needs a later release"))),
@@ -102,7 +104,7 @@ impl Tables {
         let unsavable = || Error::File("these tables were not made for saving".to_owned());
         let contents = self.file.as_ref().ok_or_else(unsavable)?;
         let (mut output, sections) = (Output(MAGIC.to_vec()), lock(&contents.sections));
-        output.numbers([FORMAT]);
+        output.numbers([Self::FORMAT]);
         output.bytes(contents.rules.as_bytes());
         output.numbers([sections.len() as u64]);
         sections.values().for_each(|section| output.section(section));

@@ -1,6 +1,7 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
@@ -16,6 +17,7 @@ pub(super) type Build<'a, S> = &'a mut dyn FnMut(&mut Meter<'_>) -> Result<Table
 #[derive(Clone, Default)]
 pub struct Tables {
     slots: Arc<Mutex<BTreeMap<String, Slot>>>,
+    serves_preparation: Arc<AtomicBool>,
     #[cfg(feature = "files")]
     pub(super) file: Option<Arc<super::file::Contents>>,
 }
@@ -30,9 +32,10 @@ impl Tables {
         Self::default()
     }
 
-    /// The identities that have been asked for, in order of name.
-    pub fn requested(&self) -> Vec<String> {
-        lock(&self.slots).keys().cloned().collect()
+    /// Whether an [auxiliary](crate::Search::auxiliary) search has asked for a table, as one does
+    /// for a pattern database.
+    pub fn serves_preparation(&self) -> bool {
+        self.serves_preparation.load(Ordering::Relaxed)
     }
 
     pub(crate) fn is_saved(&self) -> bool {
@@ -49,6 +52,7 @@ impl Tables {
         meter: &mut Meter<'_>,
         build: Build<'_, P::State>,
     ) -> Result<Table<P::State>, Error> {
+        self.serves_preparation.fetch_or(meter.search.is_auxiliary, Ordering::Relaxed);
         let slot = Arc::clone(lock(&self.slots).entry(identity.to_owned()).or_default());
         // The limits hold while another thread builds the table.
         let mut slot = loop {
@@ -81,6 +85,6 @@ impl Tables {
 
 impl fmt::Debug for Tables {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Tables").field(&self.requested()).finish()
+        f.debug_tuple("Tables").field(&lock(&self.slots).keys()).finish()
     }
 }

@@ -1,0 +1,192 @@
+use std::fmt::Write;
+
+use foldhash::HashSet;
+use petgraph::dot::{Config, Dot};
+use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+use super::sample::Sample;
+use crate::limits::Meter;
+use crate::model::Generator;
+use crate::{Cost, Error, Problem, Search, Solution, Solver};
+
+/// Every reachable state and move, with labels, for other tools to draw.
+#[derive(Debug)]
+pub struct StateGraph {
+    graph: DiGraph<Node, Move>,
+    components: Vec<usize>,
+}
+
+#[derive(Debug)]
+struct Node {
+    label: String,
+    is_start: bool,
+    is_goal: bool,
+    on_solution: bool,
+    component: usize,
+}
+
+#[derive(Debug)]
+struct Move {
+    label: String,
+    cost: Cost,
+    on_solution: bool,
+}
+
+impl Search {
+    /// The whole reachable graph, with one optimal solution marked.
+    ///
+    /// # Errors
+    /// As [`solve`](Self::solve); [`Error::Stopped`] at a limit; [`Error::Unsupported`] if there are
+    /// more than [`StateGraph::MOST_STATES`] states or [`StateGraph::MOST_MOVES`] moves.
+    pub fn graph<P: Problem>(&self, problem: &P) -> Result<StateGraph, Error> {
+        let ((mut graph, sample), _) =
+            self.metered(problem, Solver::Bfs, |meter| draw(problem, meter))?;
+        let solution = self.auxiliary().solve(problem)?.into_solution()?;
+        let node = |state| sample.find(state).map(NodeIndex::new);
+        for index in solution.iter().flat_map(Solution::states).filter_map(node) {
+            graph[index].on_solution = true;
+        }
+        for step in solution.iter().flat_map(Solution::steps) {
+            let (Some(from), Some(to)) = (node(step.from), node(step.to)) else { continue };
+            if let Some(edge) =
+                graph.edges_connecting(from, to).min_by_key(|e| (e.weight().cost, e.id()))
+            {
+                let edge = edge.id();
+                graph[edge].on_solution = true;
+            }
+        }
+        let mut components = petgraph::algo::kosaraju_scc(&graph);
+        components.sort_by_key(|members| std::cmp::Reverse(members.len()));
+        for (number, members) in components.iter().enumerate() {
+            members.iter().for_each(|&member| graph[member].component = number);
+        }
+        Ok(StateGraph { graph, components: components.iter().map(Vec::len).collect() })
+    }
+}
+
+type Drawn<S> = (DiGraph<Node, Move>, Sample<S>);
+
+fn draw<P: Problem>(problem: &P, meter: &mut Meter<'_>) -> Result<Drawn<P::State>, Error> {
+    let (mut sample, mut generator) = (Sample::new(), Generator::new(problem));
+    let starts: HashSet<_> = problem.starts().into_iter().map(|start| sample.add(start)).collect();
+    let (mut graph, mut moves) = (DiGraph::new(), Vec::new());
+    while let Some(state) = sample.states.get(graph.node_count()).cloned() {
+        meter.tick()?;
+        let (is_start, is_goal) = (starts.contains(&graph.node_count()), problem.is_goal(&state));
+        let label = problem.describe(&state);
+        let from =
+            graph.add_node(Node { label, is_start, is_goal, on_solution: false, component: 0 });
+        if !is_goal || problem.as_game().is_none() {
+            for (mv, cost, next) in generator.list(&state)? {
+                let label = problem.label(&state, &mv);
+                moves.push((
+                    from,
+                    NodeIndex::new(sample.add(next)),
+                    Move { label, cost, on_solution: false },
+                ));
+            }
+        }
+        let (most_states, most_moves) = (StateGraph::MOST_STATES, StateGraph::MOST_MOVES);
+        if sample.len() > most_states || moves.len() > most_moves {
+            return Err(Error::Unsupported(format!(
+                "the graph is too large to export: the most is {most_states} states and {most_moves} moves"
+            )));
+        }
+    }
+    moves.into_iter().for_each(|(from, to, mv)| _ = graph.add_edge(from, to, mv));
+    Ok((graph, sample))
+}
+
+impl StateGraph {
+    /// The most states in a graph.
+    pub const MOST_STATES: usize = 200_000;
+    /// The most moves in a graph.
+    pub const MOST_MOVES: usize = 2_000_000;
+
+    /// The size of each strongly connected component, largest first.
+    pub fn components(&self) -> &[usize] {
+        &self.components
+    }
+
+    /// The graph in Graphviz's language. Starts are boxes, goals have two borders, and the solution
+    /// is red.
+    pub fn dot(&self) -> String {
+        let marked = |on_solution| if on_solution { " color=red penwidth=3" } else { "" };
+        let edge = |_, edge: EdgeReference<'_, Move>| {
+            let Move { label, cost, on_solution } = edge.weight();
+            format!("label=\"{}\" cost={cost}{} ", dot_text(label), marked(*on_solution))
+        };
+        let node = |_, (_, node): (NodeIndex, &Node)| {
+            let shape = if node.is_start { " shape=box" } else { "" };
+            let border = if node.is_goal { " peripheries=2" } else { "" };
+            let (label, mark) = (dot_text(&node.label), marked(node.on_solution));
+            format!("label=\"{label}\" component={}{shape}{border}{mark} ", node.component)
+        };
+        let config = [Config::NodeNoLabel, Config::EdgeNoLabel];
+        format!("{:?}", Dot::with_attr_getters(&self.graph, &config, &edge, &node))
+    }
+
+    /// The graph as GraphML.
+    pub fn graphml(&self) -> String {
+        let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+        xml += "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
+        let keys = [
+            ("label", "all", "string"),
+            ("solution", "all", "boolean"),
+            ("start", "node", "boolean"),
+            ("goal", "node", "boolean"),
+            ("component", "node", "int"),
+            ("cost", "edge", "long"),
+        ];
+        for (name, of, kind) in keys {
+            _ = writeln!(
+                xml,
+                r#"<key id="{name}" for="{of}" attr.name="{name}" attr.type="{kind}"/>"#
+            );
+        }
+        xml += "<graph edgedefault=\"directed\">\n";
+        let data = |key: &str, value: &dyn ToString| {
+            format!(r#"<data key="{key}">{}</data>"#, xml_text(&value.to_string()))
+        };
+        for (index, node) in self.graph.node_weights().enumerate() {
+            let fields = [
+                data("label", &node.label),
+                data("solution", &node.on_solution),
+                data("start", &node.is_start),
+                data("goal", &node.is_goal),
+                data("component", &node.component),
+            ];
+            _ = writeln!(xml, r#"<node id="n{index}">{}</node>"#, fields.concat());
+        }
+        for edge in self.graph.edge_references() {
+            let (from, to, mv) = (edge.source().index(), edge.target().index(), edge.weight());
+            let fields = [
+                data("label", &mv.label),
+                data("solution", &mv.on_solution),
+                data("cost", &mv.cost),
+            ];
+            _ = writeln!(
+                xml,
+                r#"<edge source="n{from}" target="n{to}">{}</edge>"#,
+                fields.concat()
+            );
+        }
+        xml + "</graph>\n</graphml>\n"
+    }
+}
+
+fn xml_text(text: &str) -> String {
+    let is_illegal =
+        |ch: char| (ch.is_control() && ch != '\n') || matches!(ch, '\u{fffe}' | '\u{ffff}');
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace(is_illegal, "\u{fffd}")
+}
+
+/// Graphviz reads entities inside quoted labels too.
+fn dot_text(text: &str) -> String {
+    let text = text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+    text.replace('\n', "\\n").replace(char::is_control, "\u{fffd}")
+}

@@ -1,0 +1,365 @@
+//! The audit's sample, and its test of each law. It uses no store, since stores trust the laws.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::HashSet;
+
+use super::sample::Sample;
+use super::{Audit, Law, Violation};
+use crate::limits::Meter;
+use crate::model::Generator;
+use crate::space::View;
+use crate::{
+    Cost, Dense, Error, Game, Heuristic, Limit, Packed, Problem, Reversible, Solver, Store,
+    Symmetry,
+};
+
+/// The most goals that are searched for one that should be listed.
+const MOST_GOALS: usize = 1 << 24;
+
+pub(super) enum Broken {
+    Law(Violation),
+    Error(Error),
+}
+
+impl From<Error> for Broken {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<Limit> for Broken {
+    fn from(limit: Limit) -> Self {
+        Self::Error(limit.into())
+    }
+}
+
+type Neighbours<S> = Vec<(Cost, S)>;
+
+pub(super) struct Auditor<'p, P: Problem> {
+    problem: &'p P,
+    /// Symmetric only if ranks and goals cover canonical states alone.
+    view: View<'p, P>,
+    generator: Generator<'p, P>,
+    sample: Sample<P::State>,
+    size: usize,
+    pub audit: Audit,
+}
+
+impl<'p, P: Problem> Auditor<'p, P> {
+    pub fn new(problem: &'p P, size: usize) -> Self {
+        let laws = [
+            (Law::Determinism, true),
+            (Law::Costs, true),
+            (Law::Undo, problem.is_undoable()),
+            (Law::Ranks, problem.as_dense().is_some()),
+            (Law::Packing, problem.as_packed().is_some()),
+            (Law::Predecessors, problem.as_reversible().is_some()),
+            (Law::Heuristic, problem.as_heuristic().is_some()),
+            (Law::Symmetry, problem.as_symmetry().is_some()),
+        ];
+        let laws = laws.into_iter().filter_map(|(law, applies)| applies.then_some(law)).collect();
+        Self {
+            problem,
+            view: View::new(problem, problem.as_symmetry().is_some_and(|s| s.is_required())),
+            generator: Generator::lenient(problem),
+            sample: Sample::new(),
+            size: size.max(1),
+            audit: Audit { laws, ..Audit::default() },
+        }
+    }
+
+    pub fn run(&mut self, meter: &mut Meter<'_>) -> Result<(), Broken> {
+        self.gather(meter)?;
+        let mut into = vec![Vec::new(); self.sample.len()];
+        for at in 0..self.sample.len() {
+            meter.tick()?;
+            let state = self.sample.states[at].clone();
+            let moves = self.check_moves(&state)?;
+            self.check_symmetry(&state, &moves)?;
+            self.check_encodings(&state, &self.sample.states[at.saturating_sub(1)])?;
+            self.check_reversal(&state, &moves)?;
+            self.audit.states += 1;
+            self.audit.moves += moves.len() as u64;
+            for (cost, next) in &moves {
+                self.sample.find(next).into_iter().for_each(|to| into[to].push((*cost, at)));
+            }
+        }
+        self.check_goals(meter)?;
+        self.check_estimates(&into)
+    }
+
+    fn ensure(
+        &self,
+        holds: bool,
+        law: Law,
+        state: &P::State,
+        detail: &dyn Fn() -> String,
+    ) -> Result<(), Broken> {
+        match holds {
+            true => Ok(()),
+            false => Err(Broken::Law(Violation {
+                law,
+                state: self.problem.describe(state),
+                detail: detail(),
+            })),
+        }
+    }
+
+    fn ends_play(&self, state: &P::State) -> bool {
+        self.problem.as_game().is_some() && self.problem.is_goal(state)
+    }
+
+    fn successors(&mut self, state: &P::State) -> Result<Neighbours<P::State>, Error> {
+        let moves = if self.ends_play(state) { Vec::new() } else { self.generator.list(state)? };
+        Ok(moves.into_iter().map(|(_, cost, next)| (cost, next)).collect())
+    }
+
+    fn predecessors(&mut self, state: &P::State) -> Result<Neighbours<P::State>, Error> {
+        let mut moves = Vec::new();
+        let mut list = |(), cost, earlier: &mut P::State| moves.push((cost, earlier.clone()));
+        self.generator.predecessors(state, &mut list);
+        self.generator.check().map(|()| moves)
+    }
+
+    fn gather(&mut self, meter: &mut Meter<'_>) -> Result<(), Broken> {
+        let starts: Vec<_> = self.problem.starts().into_iter().collect();
+        for (start, again) in starts.iter().zip(self.problem.starts()) {
+            self.ensure(*start == again, Law::Determinism, start, &|| "the starts change".into())?;
+            self.sample.add(start.clone());
+        }
+        self.audit.is_complete = self.spread(0, self.size, Self::successors, meter)?;
+        if !self.audit.is_complete {
+            self.wander(meter)?;
+            self.add_solution(meter);
+        }
+        if let Some(reversible) = self.problem.as_reversible() {
+            let (first, share) = (self.sample.len(), self.size / 4);
+            reversible
+                .goals()
+                .into_iter()
+                .take(share / 2 + 1)
+                .for_each(|goal| _ = self.sample.add(goal));
+            self.spread(first, first + share, Self::predecessors, meter)?;
+        }
+        Ok(())
+    }
+
+    /// Adds neighbours breadth first, and returns whether they ran out before the sample had `most`.
+    fn spread(
+        &mut self,
+        mut at: usize,
+        most: usize,
+        neighbours: fn(&mut Self, &P::State) -> Result<Neighbours<P::State>, Error>,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Broken> {
+        while at < self.sample.len() && self.sample.len() <= most {
+            meter.tick()?;
+            let state = self.sample.states[at].clone();
+            neighbours(self, &state)?.into_iter().for_each(|(_, next)| _ = self.sample.add(next));
+            at += 1;
+        }
+        Ok(at == self.sample.len())
+    }
+
+    /// Adds the states of pseudo-random walks, which go deeper than breadth-first search can.
+    fn wander(&mut self, meter: &mut Meter<'_>) -> Result<(), Broken> {
+        let mut at = self.sample.len() - 1;
+        for step in 0..self.size as u64 / 4 {
+            meter.tick()?;
+            let random = xxhash_rust::xxh3::xxh3_64(&step.to_le_bytes()) as usize;
+            let mut moves = self.successors(&self.sample.states[at].clone())?;
+            at = match moves.len() {
+                0 => random % self.sample.len(),
+                len => self.sample.add(moves.swap_remove(random % len).1),
+            };
+        }
+        Ok(())
+    }
+
+    /// Adds a solution if one comes cheaply, since only a path to a goal can expose an estimate.
+    fn add_solution(&mut self, meter: &Meter<'_>) {
+        if self.problem.as_heuristic().is_some() {
+            let search = meter.search.auxiliary().solver(Solver::AStar).store(Store::Hashed);
+            let report =
+                search.symmetry(false).state_limit(self.size as u64 * 50).solve(self.problem);
+            if let Ok(Some(solution)) = report.and_then(crate::Report::into_solution) {
+                solution.states.into_iter().for_each(|state| _ = self.sample.add(state));
+            }
+        }
+    }
+
+    fn check_moves(&mut self, state: &P::State) -> Result<Neighbours<P::State>, Broken> {
+        let (problem, moves) = (self.problem, self.successors(state)?);
+        let same =
+            moves == self.successors(state)? && problem.is_goal(state) == problem.is_goal(state);
+        self.ensure(same, Law::Determinism, state, &|| "asking twice gives two answers".into())?;
+        let (costs, heuristic) = (problem.costs(), problem.as_heuristic());
+        let estimate = heuristic.as_ref().and_then(|heuristic| heuristic.estimate(state));
+        for (cost, next) in &moves {
+            let the_move = || format!("the move to {} of cost {cost}", problem.describe(next));
+            let outside = || format!("{} is outside {costs:?}", the_move());
+            self.ensure(costs.contains(cost), Law::Costs, state, &outside)?;
+            if problem.is_undoable() && !self.ends_play(next) {
+                let undone = self.successors(next)?.contains(&(*cost, state.clone()));
+                self.ensure(undone, Law::Undo, state, &|| {
+                    format!("{} has no way back", the_move())
+                })?;
+            }
+            if let (Some(heuristic), Some(estimate)) = (&heuristic, estimate) {
+                let (updated, fresh) =
+                    (heuristic.update(state, estimate, next), heuristic.estimate(next));
+                let differ = || {
+                    format!(
+                        "after {}, `update` gives {updated:?} but `estimate` {fresh:?}",
+                        the_move()
+                    )
+                };
+                self.ensure(updated == fresh, Law::Heuristic, state, &differ)?;
+            }
+        }
+        Ok(moves)
+    }
+
+    /// A round trip also rules out collisions, but naming both states says more.
+    fn check_encodings(&self, state: &P::State, other: &P::State) -> Result<(), Broken> {
+        let describe = |state| self.problem.describe(state);
+        if let Some(dense) = self.problem.as_dense() {
+            let state = &self.view.canonical(state);
+            let (rank, bound) = (dense.rank(state), dense.bound());
+            self.ensure(rank < bound, Law::Ranks, state, &|| {
+                format!("rank {rank} is not below the bound {bound}")
+            })?;
+            let back = dense.unrank(rank);
+            let detail = || match dense.rank(&back) == rank {
+                true => format!("its rank {rank} is also that of {}", self.problem.describe(&back)),
+                false => format!("its rank {rank} unranks to {}", self.problem.describe(&back)),
+            };
+            self.ensure(back == *state, Law::Ranks, state, &detail)?;
+        }
+        if let Some(packed) = self.problem.as_packed() {
+            let (mut bytes, mut back) = (vec![0; packed.width()], other.clone());
+            packed.pack(state, &mut bytes);
+            packed.unpack(&bytes, &mut back);
+            let detail =
+                || format!("it packs to {bytes:02x?}, which unpacks to {}", describe(&back));
+            self.ensure(back == *state, Law::Packing, state, &detail)?;
+        }
+        Ok(())
+    }
+
+    fn check_reversal(
+        &mut self,
+        state: &P::State,
+        moves: &Neighbours<P::State>,
+    ) -> Result<(), Broken> {
+        if self.problem.as_reversible().is_none() {
+            return Ok(());
+        }
+        let (problem, view) = (self.problem, self.view);
+        let own = view.canonical(state);
+        let lists = |moves: Neighbours<_>, cost| {
+            moves.iter().any(|m| m.0 == cost && view.canonical(&m.1) == own)
+        };
+        for (cost, next) in moves {
+            let is_listed = lists(self.predecessors(next)?, *cost);
+            let detail = || {
+                format!(
+                    "it moves to {} at cost {cost}, but is no such predecessor of it",
+                    problem.describe(next)
+                )
+            };
+            self.ensure(is_listed, Law::Predecessors, state, &detail)?;
+        }
+        for (cost, earlier) in self.predecessors(state)? {
+            let is_real = self.ends_play(&earlier) || lists(self.successors(&earlier)?, cost);
+            let detail = || {
+                format!(
+                    "its predecessor {} has no move to it of cost {cost}",
+                    problem.describe(&earlier)
+                )
+            };
+            self.ensure(is_real, Law::Predecessors, state, &detail)?;
+        }
+        Ok(())
+    }
+
+    fn check_goals(&self, meter: &mut Meter<'_>) -> Result<(), Broken> {
+        let Some(reversible) = self.problem.as_reversible() else { return Ok(()) };
+        let goals = || self.sample.states.iter().filter(|state| self.problem.is_goal(state));
+        let mut unlisted: HashSet<_> = goals().map(|goal| self.view.canonical(goal)).collect();
+        for (count, goal) in reversible.goals().into_iter().enumerate() {
+            meter.tick()?;
+            let detail = || "`goals` lists it, but `is_goal` denies it".into();
+            self.ensure(self.problem.is_goal(&goal), Law::Predecessors, &goal, &detail)?;
+            unlisted.remove(&self.view.canonical(&goal));
+            if count == MOST_GOALS || (unlisted.is_empty() && count >= self.size) {
+                return Ok(());
+            }
+        }
+        goals().try_for_each(|goal| {
+            let is_listed = !unlisted.contains(&self.view.canonical(goal));
+            self.ensure(is_listed, Law::Predecessors, goal, &|| {
+                "it is a goal that `goals` omits".into()
+            })
+        })
+    }
+
+    fn check_symmetry(
+        &mut self,
+        state: &P::State,
+        moves: &Neighbours<P::State>,
+    ) -> Result<(), Broken> {
+        let (problem, view) = (self.problem, View::new(self.problem, true));
+        let twin = view.canonical(state);
+        if twin == *state {
+            return Ok(());
+        }
+        let classes = |from: &P::State, moves: &Neighbours<P::State>| -> HashSet<_> {
+            let again =
+                |next| problem.as_game().is_some_and(|game| game.turn(from) == game.turn(next));
+            moves.iter().map(|(cost, next)| (*cost, again(next), view.canonical(next))).collect()
+        };
+        let end = |state| {
+            problem.is_goal(state).then(|| problem.as_game().map(|game| game.outcome(state)))
+        };
+        let twin_moves = self.successors(&twin)?;
+        let differences = [
+            (view.canonical(&twin) != twin, "is not canonical itself"),
+            (end(state) != end(&twin), "differs in being a goal, or in its outcome"),
+            (classes(state, moves) != classes(&twin, &twin_moves), "has other moves"),
+        ];
+        differences.into_iter().try_for_each(|(differs, how)| {
+            let detail = || format!("its canonical form {} {how}", problem.describe(&twin));
+            self.ensure(!differs, Law::Symmetry, state, &detail)
+        })
+    }
+
+    /// Distances inside the sample are those of real paths, so no estimate may exceed them.
+    fn check_estimates(&mut self, into: &[Vec<(Cost, usize)>]) -> Result<(), Broken> {
+        let Some(heuristic) = self.problem.as_heuristic() else { return Ok(()) };
+        let goals = (0..into.len()).filter(|&at| self.problem.is_goal(&self.sample.states[at]));
+        let mut open: BinaryHeap<_> = goals.map(|at| Reverse((0, at))).collect();
+        let mut done = vec![false; into.len()];
+        while let Some(Reverse((distance, at))) = open.pop() {
+            if std::mem::replace(&mut done[at], true) {
+                continue;
+            }
+            let state = &self.sample.states[at];
+            let estimate = heuristic.estimate(state);
+            let detail = || match estimate {
+                Some(estimate) => {
+                    format!("its estimate is {estimate}, but a goal is {distance} away")
+                }
+                None => format!("it is called a dead end, but a goal is {distance} away"),
+            };
+            self.ensure(estimate.is_some_and(|e| e <= distance), Law::Heuristic, state, &detail)?;
+            self.audit.estimates += 1;
+            open.extend(
+                into[at].iter().map(|&(cost, from)| Reverse((cost.saturating_add(distance), from))),
+            );
+        }
+        Ok(())
+    }
+}
