@@ -1,0 +1,134 @@
+//! Which cells of a rectangle are open, a bit each.
+
+use statewave::Dense;
+use statewave::text::{Grid, fingerprint};
+
+/// A cell's number. A step is an addition, and is its own rank.
+pub(super) type Cell = u32;
+
+/// A row and a column, from the top left.
+pub(super) type Position = (usize, usize);
+
+/// Rows down and columns right.
+pub(super) type Step = (i32, i32);
+
+pub(super) const SIDES: [Step; 4] = [(0, 1), (1, 0), (0, -1), (-1, 0)];
+
+/// The longest side whose cells, twice over, can all be numbered.
+pub(super) const LONGEST_SIDE: usize = 40_000;
+
+/// Closed cells surround the rectangle, so that no step of up to two cells needs a bounds check.
+const MARGIN: usize = 3;
+
+#[derive(Debug)]
+pub(super) struct Floor {
+    pub height: usize,
+    pub width: usize,
+    /// Cells from one row to the next: a whole number of bytes.
+    stride: usize,
+    bits: Vec<u8>,
+}
+
+impl Floor {
+    pub fn closed(height: usize, width: usize) -> Self {
+        // An odd number of bytes keeps the cells of one column out of one cache set.
+        let bytes = (width + MARGIN).div_ceil(8) | 1;
+        Self { height, width, stride: bytes * 8, bits: vec![0; (height + 2 * MARGIN) * bytes] }
+    }
+
+    pub fn of(grid: &Grid, is_open: impl Fn(u8) -> bool) -> Self {
+        let (mut floor, mut flags) = (Self::closed(grid.height(), grid.width()), Vec::new());
+        for row in 0..grid.height() {
+            flags.clear();
+            flags.extend(grid.row(row).iter().map(|&cell| u8::from(is_open(cell))));
+            floor.set_row(row, &flags);
+        }
+        floor
+    }
+
+    /// Sets a row from one flag, 0 or 1, for each cell.
+    pub fn set_row(&mut self, row: usize, flags: &[u8]) {
+        // The multiplication moves the low bit of each byte into the top byte.
+        let gather =
+            |eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+        let (eights, rest) = flags.as_chunks();
+        let bytes = &mut self.bits[(row + MARGIN) * self.stride / 8..];
+        bytes.iter_mut().zip(eights).for_each(|(byte, &eight)| *byte = gather(eight));
+        bytes[eights.len()] = rest.iter().rfold(0, |byte, flag| byte << 1 | flag);
+    }
+
+    pub fn set(&mut self, at: Position, is_open: bool) {
+        let cell = self.cell(at);
+        let byte = &mut self.bits[cell as usize / 8];
+        *byte = *byte & !(1 << (cell % 8)) | u8::from(is_open) << (cell % 8);
+    }
+
+    #[inline(always)]
+    pub fn is_open(&self, cell: Cell) -> bool {
+        self.bits[cell as usize / 8] >> (cell % 8) & 1 != 0
+    }
+
+    /// The cell one step away, if it is open.
+    #[inline(always)]
+    pub fn step(&self, from: Cell, (down, right): Step) -> Option<Cell> {
+        let to = from.wrapping_add_signed(down * self.stride as i32 + right);
+        self.is_open(to).then_some(to)
+    }
+
+    pub fn cell(&self, (row, column): Position) -> Cell {
+        ((row + MARGIN) * self.stride + column) as Cell
+    }
+
+    #[inline]
+    pub fn position(&self, cell: Cell) -> Position {
+        let stride = self.stride as Cell;
+        ((cell / stride) as usize - MARGIN, (cell % stride) as usize)
+    }
+
+    /// A cell as people count, from 1.
+    pub fn name(&self, cell: Cell) -> String {
+        name(self.position(cell))
+    }
+
+    /// The cells of the outermost rows and columns, open or not.
+    pub fn border(&self) -> impl Iterator<Item = Cell> {
+        (0..self.height).flat_map(move |row| {
+            let is_edge = row == 0 || row + 1 == self.height;
+            let gap = if is_edge { 1 } else { self.width.max(2) - 1 };
+            (0..self.width).step_by(gap).map(move |column| self.cell((row, column)))
+        })
+    }
+
+    pub fn identity(&self) -> String {
+        format!("{}x{} {}", self.height, self.width, fingerprint(&self.bits))
+    }
+}
+
+pub(super) fn name((row, column): Position) -> String {
+    format!("({}, {})", row + 1, column + 1)
+}
+
+pub(super) fn side_name(step: Step) -> &'static str {
+    match step {
+        (0, 1) => "right",
+        (0, _) => "left",
+        (1, _) => "down",
+        _ => "up",
+    }
+}
+
+impl Dense<Cell> for Floor {
+    fn bound(&self) -> u64 {
+        self.bits.len() as u64 * 8
+    }
+
+    #[inline(always)]
+    fn rank(&self, &cell: &Cell) -> u64 {
+        cell.into()
+    }
+
+    #[inline(always)]
+    fn unrank(&self, rank: u64) -> Cell {
+        rank as Cell
+    }
+}
