@@ -1,1 +1,17 @@
-//! The command line of Statewave.
+//! The command line of Statewave, as a library.
+//!
+//! A program that registers a [`Puzzle`](statewave::puzzle::Puzzle) of its own with an [`App`] gets
+//! every command for it.
+
+mod app;
+mod args;
+mod commands;
+mod console;
+mod erased;
+mod exit;
+mod job;
+mod sheet;
+mod spec;
+mod units;
+
+pub use app::App;

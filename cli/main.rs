@@ -1,3 +1,5 @@
 //! The `engine` binary.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    statewave_cli::App::new().main()
+}

@@ -1,0 +1,119 @@
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+use statewave::Error;
+use statewave::puzzle::{Configure, Params, Registry};
+use statewave::text::{Source, unknown_name};
+
+use crate::args::Args;
+use crate::erased::AnyPuzzle;
+use crate::exit::Exit;
+use crate::spec::Spec;
+use crate::{commands, console};
+
+const SHIPPED_SPECS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/specs.rs"));
+
+/// The `engine` command line, with the shipped puzzles and specs and any that you add.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     statewave_cli::App::new().spec("lake", "puzzle = 'raft'").main()
+/// }
+/// ```
+#[derive(Debug)]
+#[must_use]
+pub struct App {
+    pub(crate) puzzles: Vec<Registered>,
+    pub(crate) specs: Vec<(String, String)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Registered {
+    pub name: String,
+    pub about: &'static str,
+    pub configure: fn(&mut Params) -> Result<Box<dyn AnyPuzzle>, Error>,
+}
+
+impl Default for App {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl App {
+    /// The command line as it ships.
+    pub fn new() -> Self {
+        let specs = SHIPPED_SPECS.iter().map(|&(name, text)| (name.into(), text.into())).collect();
+        let mut app = Self { puzzles: Vec::new(), specs };
+        statewave_puzzles::register(&mut app);
+        app
+    }
+
+    /// Adds a puzzle. Specs ask for it with `puzzle = "NAME"`, and the name alone serves as a spec.
+    pub fn register<Z: Configure>(mut self, name: &str) -> Self {
+        self.add::<Z>(name);
+        self
+    }
+
+    /// Builds in a spec, so that `SPEC` may be this name instead of a path.
+    pub fn spec(mut self, name: &str, toml: &str) -> Self {
+        self.specs.retain(|(other, _)| other != name);
+        self.specs.push((name.to_owned(), toml.to_owned()));
+        self
+    }
+
+    /// Runs the command that the process's arguments ask for, and returns its exit code.
+    pub fn main(self) -> ExitCode {
+        let words: Vec<OsString> = std::env::args_os().collect();
+        let exit = match Args::try_parse_from(&words) {
+            Ok(args) => {
+                commands::dispatch(&self, args).unwrap_or_else(|error| console::failure(&error))
+            }
+            // To a judging system, 2 would blame the contestant.
+            Err(usage)
+                if usage.use_stderr() && words.get(1).is_some_and(|word| word == "check") =>
+            {
+                console::tell(format!("FAIL: {usage}"));
+                Exit::JUDGE_FAILED
+            }
+            Err(usage) => {
+                _ = usage.print();
+                if usage.use_stderr() { Exit::REFUSED } else { Exit::OK }
+            }
+        };
+        exit.into()
+    }
+
+    /// The spec at a path, or else the built-in one of that name.
+    pub(crate) fn find_spec(&self, given: &Path) -> Result<Spec, Error> {
+        let name = given.to_string_lossy();
+        let named = |wanted: &str| self.specs.iter().find(|(name, _)| name == wanted);
+        let built_in = named(&name).map(|(_, text)| text.clone()).or_else(|| {
+            let is_puzzle = self.puzzles.iter().any(|puzzle| puzzle.name == name);
+            let bare = is_puzzle.then(|| format!("puzzle = {name:?}"));
+            bare.or_else(|| named(&format!("rules/{name}")).map(|(_, text)| text.clone()))
+        });
+        let is_path = given.extension().is_some() || (given.exists() && !given.is_dir());
+        Spec::parse(match built_in {
+            _ if is_path => Source::open(given)?,
+            Some(text) => Source::new(format!("{name}.toml"), text),
+            None => {
+                let names: Vec<_> = self.specs.iter().map(|(name, _)| name).collect();
+                return Err(Error::input(unknown_name("spec", &name, &names)));
+            }
+        })
+    }
+}
+
+impl Registry for App {
+    fn add<Z: Configure>(&mut self, name: &str) {
+        self.puzzles.retain(|puzzle| puzzle.name != name);
+        self.puzzles.push(Registered {
+            name: name.to_owned(),
+            about: Z::ABOUT,
+            configure: |params| Ok(Box::new(Z::configure(params)?)),
+        });
+    }
+}

@@ -1,0 +1,79 @@
+use std::path::PathBuf;
+
+use statewave::{Audit, Error, Law, Tables};
+
+use crate::args::SearchArgs;
+use crate::exit::Exit;
+use crate::job::{self, Job};
+use crate::units::count;
+use crate::{App, console};
+
+/// Test a model's abilities against their laws
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  engine audit sliding-tiles board.txt
+  engine audit my-maze.toml maze.txt --sample 100000")]
+pub(crate) struct Args {
+    /// A spec's path, or the name of a built-in one
+    spec: PathBuf,
+    /// The input [default: standard input]
+    input: Option<PathBuf>,
+    /// How many states near the starts to examine; up to half as many more are taken elsewhere
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    sample: u32,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
+    let job = Job::load(app, &args.spec, &args.search)?;
+    let instances = job.read(&job::open(args.input.as_deref())?, false)?;
+    let (options, tables, mut exit) = (&job.options, Tables::new(), Exit::OK);
+    let audit = |index: usize| {
+        let search = options.start_with(&tables);
+        (
+            index,
+            instances[index]
+                .prepare(&search)
+                .and_then(|ready| ready.audit(&search, args.sample as usize)),
+        )
+    };
+    options.each(instances.len(), &audit, &mut |(index, result)| {
+        let text = match result {
+            Ok(Audit { violation: Some(violation), .. }) => {
+                exit = exit.or(Exit::FAILED);
+                format!("FAIL: {}", console::plain(&violation.to_string()))
+            }
+            Ok(audit) => coverage(&audit),
+            Err(error) if Exit::of(&error) == Exit::LIMIT => {
+                exit = exit.or(Exit::LIMIT);
+                error.to_string()
+            }
+            Err(error) => return Err(error),
+        };
+        let prefix =
+            if instances.len() > 1 { format!("instance {}: ", index + 1) } else { String::new() };
+        console::print_line(prefix + &text)
+    })?;
+    Ok(exit)
+}
+
+fn coverage(audit: &Audit) -> String {
+    let extent = if audit.is_complete {
+        "every reachable state among them"
+    } else {
+        "a sample of the space"
+    };
+    let law = |law: &Law| match (law, audit.estimates) {
+        (Law::Heuristic, 0) => {
+            format!("\n  {law} (untested: no state of the sample is known to reach a goal)")
+        }
+        (Law::Heuristic, states) => {
+            format!("\n  {law} (on {} states with a known path)", count(states))
+        }
+        _ => format!("\n  {law}"),
+    };
+    let laws: String = audit.laws.iter().map(law).collect();
+    format!("ok: {} states and {} moves, {extent}{laws}", count(audit.states), count(audit.moves))
+}

@@ -1,0 +1,135 @@
+mod rows;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use statewave::{Error, Solver, Store, Tables};
+
+pub(crate) use rows::{Group, Row, Verdict};
+
+use crate::args::{self, SearchArgs};
+use crate::erased::{Detail, Instance};
+use crate::exit::Exit;
+use crate::job::{self, Job, Options};
+use crate::{App, console};
+
+/// The time for each run, and for each preparation, where neither spec nor flag sets one.
+const RUN_TIME: Duration = Duration::from_secs(10);
+const PREPARATION_TIME: Duration = Duration::from_secs(120);
+
+/// Run every solver that applies, side by side
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Each run has 10 s unless a time limit is set. The exit code is 1 if two runs disagree.
+
+Examples:
+  engine compare raft INPUT.TXT
+  engine compare sliding-tiles easy.txt hard.txt --solvers a-star,ida-star --repeat 5
+  engine compare lines INPUT.TXT --solvers bfs --stores dense,hashed --format csv")]
+pub(crate) struct Args {
+    /// A spec's path, or the name of a built-in one
+    spec: PathBuf,
+    /// The inputs
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The solvers to run [default: all]
+    #[arg(long, value_delimiter = ',', value_parser = args::solver())]
+    solvers: Vec<Solver>,
+    /// The stores to run each on [default: the spec's]
+    #[arg(long, value_delimiter = ',', value_parser = args::store())]
+    stores: Vec<Store>,
+    /// Run each so many times, and give the median time
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    repeat: u16,
+    /// The form of the report
+    #[arg(long, default_value = "table")]
+    format: Format,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    Markdown,
+}
+
+pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
+    let job = Job::load(app, &args.spec, &args.search)?;
+    let read = |path: &PathBuf| job.read(&job::open(Some(path))?, false);
+    let inputs = args.inputs.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let mut solvers: Vec<_> = args.solvers.iter().copied().chain(args.search.solver).collect();
+    if solvers.is_empty() {
+        solvers.extend(Solver::ALL.iter().filter(|&&solver| solver != Solver::Auto));
+    }
+    let stores = if args.stores.is_empty() { vec![job.options.store] } else { args.stores.clone() };
+    let bench = Bench { options: &job.options, tables: Tables::new(), repeat: args.repeat };
+
+    let mut groups = Vec::new();
+    for (path, instances) in args.inputs.iter().zip(&inputs) {
+        for (instance, number) in instances.iter().zip(1..) {
+            let mut rows = Vec::new();
+            for &solver in &solvers {
+                // IDA* has no store, so one run stands for all.
+                for &store in
+                    stores.iter().take(if solver == Solver::IdaStar { 1 } else { stores.len() })
+                {
+                    rows.push(bench.measure(&**instance, solver, store)?);
+                }
+            }
+            groups.push(Group::new(path.display().to_string(), (number, instances.len()), rows));
+        }
+    }
+    console::print(&match args.format {
+        Format::Table => rows::for_people(&groups).terminal(),
+        Format::Markdown => rows::for_people(&groups).markdown(),
+        Format::Csv => rows::for_programs(&groups).csv(),
+        Format::Json => rows::json(&groups),
+    })?;
+    let disagreements: Vec<_> = groups.iter().filter_map(Group::disagreement).collect();
+    disagreements.iter().for_each(|disagreement| console::tell(format!("error: {disagreement}")));
+    Ok(if disagreements.is_empty() { Exit::OK } else { Exit::FAILED })
+}
+
+struct Bench<'a> {
+    options: &'a Options,
+    /// Shared by preparations only, so that no run is handed another's table.
+    tables: Tables,
+    repeat: u16,
+}
+
+impl Bench<'_> {
+    fn measure(&self, instance: &dyn Instance, solver: Solver, store: Store) -> Result<Row, Error> {
+        let mut runs = vec![self.run(instance, solver, store)?];
+        while runs.len() < self.repeat.into() && runs.iter().all(Row::is_finished) {
+            runs.push(self.run(instance, solver, store)?);
+        }
+        runs.sort_by_key(|run| run.stats.time);
+        Ok(runs.swap_remove(runs.len() / 2))
+    }
+
+    fn run(&self, instance: &dyn Instance, solver: Solver, store: Store) -> Result<Row, Error> {
+        let start = |usual| {
+            self.options.start().time_limit(self.options.time_limit.unwrap_or(usual)).started()
+        };
+        let prepared = instance.prepare(&start(PREPARATION_TIME).tables(&self.tables));
+        let result = prepared.and_then(|ready| {
+            ready.solve(&start(RUN_TIME).solver(solver).store(store), Detail::Cost)
+        });
+        let (verdict, stats) = match result {
+            Ok(answer) => (Verdict::Finished(answer.cost, answer.outcome), answer.stats),
+            Err(Error::Unsupported(reason)) => (Verdict::Unsupported(reason), Default::default()),
+            Err(error) if Exit::of(&error) == Exit::INTERRUPTED => return Err(error),
+            Err(Error::Stopped(stopped)) => {
+                (Verdict::Limit(stopped.limit, stopped.lower_bound), stopped.stats)
+            }
+            Err(error) => return Err(error),
+        };
+        let ran =
+            stats.solver == solver || (solver == Solver::Auto && stats.solver != Solver::Auto);
+        let store = if ran { console::store_name(&stats) } else { store.name() };
+        Ok(Row { solver, store, verdict, stats })
+    }
+}

@@ -1,0 +1,237 @@
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use statewave::{Cost, Error, Search, Stopped, Tables, Ways, write_whole};
+
+use crate::args::SearchArgs;
+use crate::erased::{Farthest, Instance, Layers};
+use crate::exit::Exit;
+use crate::job::{self, Job};
+use crate::units::count;
+use crate::{App, console};
+
+/// The most rows in the chart; deeper spaces have several depths to a row.
+const ROWS: usize = 120;
+const BAR: u128 = 50;
+
+/// Enumerate every reachable state
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  engine explore sliding-tiles board.txt
+  engine explore rush-hour level.txt --count --hardest
+  engine explore rules/jugs jugs.txt --graph jugs.dot")]
+pub(crate) struct Args {
+    /// A spec's path, or the name of a built-in one
+    spec: PathBuf,
+    /// The input [default: standard input]
+    input: Option<PathBuf>,
+    /// The form of the report
+    #[arg(long, default_value = "table")]
+    format: Format,
+    /// Count the shortest solutions exactly
+    #[arg(long)]
+    count: bool,
+    /// Find the states farthest from any goal, and count those that reach none
+    #[arg(long)]
+    hardest: bool,
+    /// Write the graph, of up to 200,000 states, as .dot or .graphml, and find its components
+    #[arg(long, value_name = "FILE")]
+    graph: Option<PathBuf>,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+}
+
+struct Findings {
+    layers: Layers,
+    solutions: Option<(Option<Cost>, Ways)>,
+    hardest: Option<Farthest>,
+    /// The sizes of the strongly connected components, largest first.
+    components: Option<Vec<usize>>,
+}
+
+pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
+    let job = Job::load(app, &args.spec, &args.search)?;
+    let instances = job.read(&job::open(args.input.as_deref())?, false)?;
+    if let Some(path) = &args.graph {
+        is_graphml(path)?;
+        if instances.len() > 1 {
+            return Err(Error::input(format!(
+                "--graph takes one instance, but the input has {}",
+                instances.len()
+            )));
+        }
+    }
+    let (options, tables, mut exit) = (&job.options, Tables::new(), Exit::OK);
+    let work =
+        |index: usize| (index, investigate(&*instances[index], &options.start_with(&tables), args));
+    options.each(instances.len(), &work, &mut |(index, findings)| {
+        let findings: Findings = findings?;
+        if let Some(stopped) = &findings.layers.stopped {
+            let error = Error::Stopped(Box::new(stopped.clone()));
+            if Exit::of(&error) == Exit::INTERRUPTED {
+                return Err(error);
+            }
+            console::tell(format!("{stopped}\n{}", console::stats_line(&stopped.stats)));
+            exit = Exit::LIMIT;
+        }
+        match args.format {
+            Format::Json => console::print_line(findings.json()),
+            Format::Table if instances.len() == 1 => console::print(&findings.text()),
+            Format::Table => {
+                console::print_line(format!("instance {}\n{}", index + 1, findings.text()))
+            }
+        }
+    })?;
+    Ok(exit)
+}
+
+fn is_graphml(path: &Path) -> Result<bool, Error> {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("dot" | "gv") => Ok(false),
+        Some("graphml" | "xml") => Ok(true),
+        _ => Err(Error::input(format!(
+            "--graph {}: expected a name that ends in .dot or .graphml",
+            path.display()
+        ))),
+    }
+}
+
+fn investigate(instance: &dyn Instance, search: &Search, args: &Args) -> Result<Findings, Error> {
+    let mut findings =
+        Findings { layers: Layers::default(), solutions: None, hardest: None, components: None };
+    let mut work = || {
+        let prepared = instance.prepare(search)?;
+        // The graph comes first, so that one too large is refused at once.
+        let graph = args
+            .graph
+            .as_ref()
+            .map(|path| Ok::<_, Error>((path, prepared.graph(search)?)))
+            .transpose()?;
+        findings.layers = prepared.explore(search)?;
+        if findings.layers.stopped.is_none() {
+            findings.solutions =
+                args.count.then(|| prepared.count_solutions(search)).transpose()?;
+            findings.hardest = args.hardest.then(|| prepared.hardest(search)).transpose()?;
+        }
+        if let Some((path, graph)) = graph {
+            write_whole(
+                path,
+                if is_graphml(path)? { graph.graphml() } else { graph.dot() }.as_bytes(),
+            )?;
+            findings.components = Some(graph.components().to_vec());
+        }
+        Ok(())
+    };
+    match work() {
+        Err(Error::Stopped(stopped)) => findings.layers.stopped = Some(*stopped),
+        result => result?,
+    }
+    Ok(findings)
+}
+
+impl Findings {
+    fn states(&self) -> u64 {
+        self.layers.counts.iter().sum()
+    }
+
+    fn json(&self) -> Value {
+        let Layers { counts, deepest, stopped, stats } = &self.layers;
+        let mut object = json!({
+            "status": if stopped.is_some() { "limit" } else { "complete" },
+            "states": self.states(),
+            "moves": stats.generated,
+            "layers": counts,
+            "deepest": deepest,
+            "stats": console::stats_json(stats),
+        });
+        if let Some(Stopped { limit, .. }) = stopped {
+            object["limit"] = json!(limit.name());
+        }
+        if let Some((cost, ways)) = &self.solutions {
+            object["cost"] = json!(cost);
+            object["shortest_solutions"] = json!(ways.to_string());
+        }
+        if let Some(Farthest { cost, count, examples, hopeless }) = &self.hardest {
+            object["hardest"] =
+                json!({ "cost": cost, "count": count, "examples": examples, "hopeless": hopeless });
+        }
+        if let Some(sizes) = &self.components {
+            object["components"] = json!({ "count": sizes.len(), "largest": sizes.first() });
+        }
+        object
+    }
+
+    fn text(&self) -> String {
+        let Layers { counts, deepest, stopped, stats } = &self.layers;
+        let mut text = stopped
+            .as_ref()
+            .map_or(String::new(), |stop| format!("{stop}: the counts are partial\n"));
+        _ = writeln!(text, "states: {}\nmoves: {}", count(self.states()), count(stats.generated));
+        let examples = |states: &[String]| -> String {
+            states.iter().map(|state| format!("  {}\n", state.replace('\n', "\n  "))).collect()
+        };
+        if let Some(&last) = counts.last() {
+            let depth = counts.len() - 1;
+            _ = write!(
+                text,
+                "\n{}\ndeepest: {} at depth {depth}\n{}",
+                chart(counts),
+                count(last),
+                examples(deepest)
+            );
+        }
+        _ = match &self.solutions {
+            Some((Some(cost), ways)) => {
+                writeln!(text, "shortest solutions: {ways}, of cost {cost}")
+            }
+            Some((None, _)) => writeln!(text, "shortest solutions: 0"),
+            None => Ok(()),
+        };
+        if let Some(hardest) = &self.hardest {
+            if let Some(cost) = hardest.cost {
+                _ = write!(
+                    text,
+                    "hardest: {} at cost {cost} from a goal\n{}",
+                    count(hardest.count),
+                    examples(&hardest.examples)
+                );
+            }
+            _ = writeln!(text, "states that reach no goal: {}", count(hardest.hopeless));
+        }
+        if let Some(sizes) = &self.components {
+            let largest = count(sizes.first().map_or(0, |&size| size as u64));
+            _ = writeln!(
+                text,
+                "strongly connected components: {} (the largest has {largest})",
+                count(sizes.len() as u64)
+            );
+        }
+        console::plain(&text)
+    }
+}
+
+fn chart(layers: &[u64]) -> String {
+    let span = layers.len().div_ceil(ROWS);
+    let row = |(depths, first): (&[u64], usize)| match depths.len() {
+        1 => (first.to_string(), depths[0]),
+        len => (format!("{first}-{}", first + len - 1), depths.iter().sum()),
+    };
+    let rows: Vec<(String, u64)> = layers.chunks(span).zip((0..).step_by(span)).map(row).collect();
+    let most = rows.iter().map(|row| row.1).max().unwrap_or(1);
+    let left = rows.iter().map(|row| row.0.len()).fold("depth".len(), usize::max);
+    let right = count(most).len().max("states".len());
+    let line = |(depths, states): &(String, u64)| {
+        let bar = "█".repeat((u128::from(*states) * BAR).div_ceil(most.into()) as usize);
+        format!("{depths:>left$}  {:>right$}  {bar}\n", count(*states))
+    };
+    format!("{:>left$}  {:>right$}\n", "depth", "states")
+        + &rows.iter().map(line).collect::<String>()
+}

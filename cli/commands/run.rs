@@ -1,0 +1,212 @@
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use statewave::{Error, Limit, Search, Solver, Stats, Tables, write_whole};
+
+use crate::args::SearchArgs;
+use crate::erased::{Answer, Detail, Instance};
+use crate::exit::Exit;
+use crate::job::{self, Job};
+use crate::spec::Adapter;
+use crate::{App, console};
+
+/// Solve an input and print the answer
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  engine run raft INPUT.TXT
+  engine run specs/knight.toml INPUT.TXT --adapter moves --stats
+  engine run sokoban levels.xsb --set level=3 --time-limit 20s
+  engine run lines --files --strict")]
+pub(crate) struct Args {
+    /// A spec's path, or the name of a built-in one
+    spec: PathBuf,
+    /// The input [default: standard input]
+    input: Option<PathBuf>,
+    /// Write the answer to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Read and write the spec's two files, in any letter case
+    #[arg(long)]
+    files: bool,
+    /// The form of the answer
+    #[arg(long)]
+    adapter: Option<Adapter>,
+    /// Print the statistics on standard error
+    #[arg(long)]
+    stats: bool,
+    /// Insist on the statement's exact format and bounds
+    #[arg(long)]
+    strict: bool,
+    /// Answer from a file made by `table build`
+    #[arg(long, value_name = "TABLE")]
+    table: Option<PathBuf>,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
+    let job = Job::load(app, &args.spec, &args.search)?;
+    let io = &job.spec.layout.io;
+    let file = |name: &Option<String>, usual| {
+        args.files.then(|| any_case(name.as_deref().unwrap_or(usual)))
+    };
+    let input = args.input.clone().or_else(|| file(&io.input, "INPUT.TXT"));
+    let output = args.output.clone().or_else(|| file(&io.output, "OUTPUT.TXT"));
+    let source = job::open(input.as_deref())?;
+    let instances = job.read(&source, args.strict)?;
+    let (tables, saved) = match &args.table {
+        Some(path) => (open_tables(path, &job)?, Some(job.input_name(&source))),
+        None => (Tables::new(), None),
+    };
+    drop(source);
+
+    let adapter = args.adapter.unwrap_or(io.adapter);
+    let detail = if adapter == Adapter::Judge { Detail::Text } else { Detail::Steps };
+    let options = &job.options;
+    let solve = |index: usize| {
+        let search = options.start_with(&tables);
+        match &saved {
+            None => instances[index].prepare(&search)?.solve(&search, detail),
+            Some(input) => {
+                look_up(&*instances[index], search, &tables, &job::table_name(input, index), detail)
+            }
+        }
+    };
+    let mut printer = Printer {
+        adapter,
+        stats: args.stats,
+        is_single: instances.len() == 1,
+        printed: 0,
+        kept: output.is_some().then(String::new),
+        exit: Exit::OK,
+    };
+    options.each(instances.len(), &solve, &mut |result| printer.take(result))?;
+    if let (Some(path), Some(text)) = (output, printer.kept) {
+        write_whole(path, text.as_bytes())?;
+    }
+    Ok(printer.exit)
+}
+
+/// The file of this name or, failing that, one whose name differs only in case.
+fn any_case(name: &str) -> PathBuf {
+    let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
+    let alike =
+        entries.map(|entry| entry.file_name()).filter(|other| other.eq_ignore_ascii_case(name));
+    alike.min().filter(|_| !Path::new(name).exists()).map_or_else(|| name.into(), PathBuf::from)
+}
+
+fn open_tables(path: &Path, job: &Job) -> Result<Tables, Error> {
+    let (tables, rules) = (Tables::open(path)?, job.spec.rules_name());
+    match tables.rules() {
+        Some(other) if other != rules => Err(Error::File(format!(
+            "cannot use {}: the table was made for `{}`, not for `{rules}`",
+            path.display(),
+            console::plain(other),
+        ))),
+        _ => Ok(tables),
+    }
+}
+
+/// Answers from the instance's own table or, if the file holds its pattern databases instead, by a
+/// search that uses them.
+fn look_up(
+    instance: &dyn Instance,
+    search: Search,
+    tables: &Tables,
+    fallback: &str,
+    detail: Detail,
+) -> Result<Answer, Error> {
+    let prepared = instance.prepare(&search)?;
+    let identity = prepared.identity().unwrap_or_else(|| fallback.to_owned());
+    let is_saved = tables.saved().iter().any(|table| table.identity == identity);
+    let search = search.identity(&identity);
+    match is_saved || !tables.serves_preparation() {
+        true => prepared.solve(&search.solver(Solver::Retrograde), detail),
+        false => prepared.solve(&search, detail),
+    }
+}
+
+/// Writes each instance's result as it comes, or keeps them all for a file.
+struct Printer {
+    adapter: Adapter,
+    stats: bool,
+    is_single: bool,
+    printed: usize,
+    kept: Option<String>,
+    exit: Exit,
+}
+
+impl Printer {
+    fn take(&mut self, result: Result<Answer, Error>) -> Result<(), Error> {
+        let is_json = self.adapter == Adapter::Json;
+        let mut text = match result {
+            Ok(answer) => {
+                if self.stats {
+                    console::tell(console::stats_line(&answer.stats));
+                }
+                self.answer(answer)
+            }
+            Err(Error::Stopped(stopped)) if stopped.limit != Limit::Cancelled => {
+                let mut object = object("limit", &stopped.stats);
+                object["limit"] = json!(stopped.limit.name());
+                object["lower_bound"] = json!(stopped.lower_bound);
+                let text = if is_json { object.to_string() } else { console::limit_line(&stopped) };
+                self.exit = self.exit.or(console::failure(&Error::Stopped(stopped)));
+                text
+            }
+            Err(error @ Error::NotCovered(_)) if !self.is_single => {
+                self.exit = self.exit.or(console::failure(&error));
+                if is_json {
+                    object("not-covered", &Stats::default()).to_string()
+                } else {
+                    "not covered".into()
+                }
+            }
+            Err(error) => return Err(error),
+        };
+        if !text.is_empty() || !self.is_single {
+            text.push('\n');
+        }
+        if self.adapter == Adapter::Moves && self.printed > 0 {
+            text.insert(0, '\n');
+        }
+        self.printed += 1;
+        match &mut self.kept {
+            Some(kept) => kept.push_str(&text),
+            None => console::print(&text)?,
+        }
+        Ok(())
+    }
+
+    fn answer(&self, answer: Answer) -> String {
+        let (labels, costs): (Vec<_>, Vec<_>) = answer.steps.into_iter().unzip();
+        match self.adapter {
+            Adapter::Moves if answer.cost.is_some() => labels.join("\n"),
+            Adapter::Moves => "unsolvable".to_owned(),
+            Adapter::Judge => answer.text,
+            Adapter::Json => {
+                let mut object = object(
+                    if answer.cost.is_some() { "solved" } else { "unsolvable" },
+                    &answer.stats,
+                );
+                object["cost"] = json!(answer.cost);
+                object["moves"] = json!(labels);
+                object["move_costs"] = json!(costs);
+                object["answer"] = json!(answer.text);
+                if let Some(outcome) = answer.outcome {
+                    object["value"] = json!(outcome.value().to_string());
+                    object["plies"] = json!(outcome.plies());
+                    object["cost"] = json!(outcome.plies());
+                }
+                object.to_string()
+            }
+        }
+    }
+}
+
+/// The fields that every line of JSON has.
+fn object(status: &str, stats: &Stats) -> Value {
+    let stats = console::stats_json(stats);
+    json!({ "status": status, "cost": null, "moves": [], "answer": null, "stats": stats })
+}

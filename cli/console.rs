@@ -1,0 +1,124 @@
+//! Standard output carries results alone. Everything else goes to standard error.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::{LazyLock, Mutex};
+
+use indicatif::ProgressBar;
+use serde_json::{Value, json};
+use statewave::{Cancel, Error, Progress, Stats, Stopped};
+
+use crate::exit::Exit;
+use crate::units;
+
+static PROGRESS: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+/// Prints a result. If the reader has gone, as `head` does, the process ends quietly.
+pub(crate) fn print(text: &str) -> Result<(), Error> {
+    clear_progress();
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Exit::OK.now(),
+        result => result.map_err(|error| Error::File(format!("cannot write the output: {error}"))),
+    }
+}
+
+pub(crate) fn print_line(line: impl Display) -> Result<(), Error> {
+    print(&format!("{line}\n"))
+}
+
+/// Tells the user something. There is nowhere to report a failure to do so.
+pub(crate) fn tell(message: impl Display) {
+    clear_progress();
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Reports what ended a command.
+pub(crate) fn failure(error: &Error) -> Exit {
+    match error {
+        Error::Stopped(stopped) => {
+            tell(format!("{}\n{}", limit_line(stopped), stats_line(&stopped.stats)))
+        }
+        _ => tell(format!("error: {error}")),
+    }
+    Exit::of(error)
+}
+
+pub(crate) fn limit_line(stopped: &Stopped) -> String {
+    format!("{stopped}: lower bound {}", stopped.lower_bound)
+}
+
+pub(crate) fn store_name(stats: &Stats) -> &'static str {
+    stats.store.map_or("none", statewave::Store::name)
+}
+
+pub(crate) fn stats_line(stats: &Stats) -> String {
+    let Stats { solver, expanded, generated, stored, .. } = stats;
+    let (store, time, peak) =
+        (store_name(stats), units::time(stats.time), units::bytes(stats.peak_bytes));
+    format!(
+        "solver {solver}, store {store}: expanded {expanded}, generated {generated}, stored {stored}, \
+         time {time}, memory {peak}"
+    )
+}
+
+pub(crate) fn stats_json(stats: &Stats) -> Value {
+    json!({
+        "solver": stats.solver.name(),
+        "store": store_name(stats),
+        "expanded": stats.expanded,
+        "generated": stats.generated,
+        "stored": stats.stored,
+        "seconds": stats.time.as_secs_f64(),
+        "peak_bytes": stats.peak_bytes,
+    })
+}
+
+/// Text from a file, made safe for a terminal.
+pub(crate) fn plain(text: &str) -> String {
+    text.replace(|ch: char| ch.is_control() && ch != '\n', "\u{fffd}")
+}
+
+/// Shows a running search on a line of its own, if standard error is a terminal.
+pub(crate) fn show_progress(progress: &Progress) {
+    if !io::stderr().is_terminal() {
+        return;
+    }
+    let stats = &progress.stats;
+    let rate = stats.expanded as f64 / stats.time.as_secs_f64().max(1e-6);
+    let message = format!(
+        "{}: depth {}, {} states, {} expanded a second, memory {}",
+        stats.solver,
+        progress.depth,
+        units::count(stats.stored),
+        units::count(rate as u64),
+        units::bytes(progress.resident_bytes),
+    );
+    if let Ok(mut bar) = PROGRESS.lock() {
+        let bar = bar.get_or_insert_with(ProgressBar::new_spinner);
+        bar.set_message(message);
+        bar.tick();
+    }
+}
+
+fn clear_progress() {
+    if let Some(bar) = PROGRESS.lock().ok().and_then(|mut bar| bar.take()) {
+        bar.finish_and_clear();
+    }
+}
+
+/// The flag that Ctrl-C raises. Until this is first called, as while reading the keyboard, Ctrl-C
+/// ends the process at once; so does a second one.
+pub(crate) fn interruption() -> &'static Cancel {
+    static CANCEL: LazyLock<Cancel> = LazyLock::new(|| {
+        let cancel = Cancel::new();
+        let raised = cancel.clone();
+        // If a program that embeds the command line has a handler of its own, that one stays.
+        _ = ctrlc::set_handler(move || match raised.is_cancelled() {
+            true => Exit::INTERRUPTED.now(),
+            false => raised.cancel(),
+        });
+        cancel
+    });
+    &CANCEL
+}
