@@ -17,8 +17,8 @@ impl Places {
     const EACH: u32 = 0x0101_0101;
 
     #[inline(always)]
-    pub(super) fn of_kings(white: Square, black: Square) -> Self {
-        Self::default().with(king(Color::White), white).with(king(Color::Black), black)
+    pub(super) fn with_kings(self, white: Square, black: Square) -> Self {
+        self.with(king(Color::White), white).with(king(Color::Black), black)
     }
 
     #[inline(always)]

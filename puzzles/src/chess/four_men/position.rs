@@ -24,7 +24,7 @@ impl Position {
     /// Places White's king, Black's king and the other men. It need not be [legal](Self::is_legal).
     #[inline(always)]
     pub(crate) fn new(kings: [Square; 2], men: [Option<(Figure, Square)>; 2], turn: Color) -> Self {
-        let mut places = Places::of_kings(kings[0], kings[1]);
+        let mut places = Places::default().with_kings(kings[0], kings[1]);
         for (man, placed) in men.into_iter().enumerate() {
             places = placed.map_or(places, |(_, square)| places.with(man, square));
         }
