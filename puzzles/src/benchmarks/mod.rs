@@ -2,7 +2,10 @@
 
 mod answer;
 mod direction;
+mod grid_map;
+mod rush_hour;
 mod sliding_tiles;
+mod sokoban;
 #[cfg(test)]
 mod testing;
 
@@ -11,6 +14,9 @@ use statewave::{Error, Limit};
 
 pub(crate) fn register(registry: &mut impl Registry) {
     registry.add::<sliding_tiles::SlidingTiles>("sliding-tiles");
+    registry.add::<grid_map::GridMap>("grid-map");
+    registry.add::<rush_hour::RushHour>("rush-hour");
+    registry.add::<sokoban::Sokoban>("sokoban");
 }
 
 /// Gives `None` for tables that pass the state or memory limit: they only speed a search up, and it

@@ -103,14 +103,10 @@ fn patterns_lie_between_manhattan_and_the_optimum_on_every_shape() {
 #[test]
 fn only_a_hard_board_asks_for_tables() {
     let puzzle: SlidingTiles = configured(&[]);
-    let requested = |board: &str| {
-        let (tables, boards) = (Tables::new(), read(&puzzle, &Source::new("in", board)).unwrap());
-        puzzle.prepare(&boards[0], &Search::new().tables(&tables)).unwrap();
-        tables.requested().len()
-    };
-    assert_eq!(requested("1 2 3 4 5 6 7 8 9 10 11 12 0 13 14 15"), 0);
-    assert_eq!(requested("1 2 3 4 5 6 7 8 9 10 11 12 13 15 14 0"), 0);
-    assert!(requested("0 5 3 2 1\n9 4 8 7 6") > 0);
+    let has_patterns = |board| problem(&puzzle, board).patterns.is_some();
+    assert!(!has_patterns("1 2 3 4 5 6 7 8 9 10 11 12 0 13 14 15"));
+    assert!(!has_patterns("1 2 3 4 5 6 7 8 9 10 11 12 13 15 14 0"));
+    assert!(has_patterns("0 5 3 2 1\n9 4 8 7 6"));
 }
 
 #[test]
