@@ -1,7 +1,7 @@
 //! The loops that generate moves on the dense store.
 
 use super::view::neighbours;
-use super::{Direction, Edge, Layer, View};
+use super::{Direction, Edge, Layer, StrayRank, View};
 use crate::limits::Meter;
 use crate::model::{Generator, Receiver};
 use crate::store::{Id, Marks};
@@ -12,11 +12,6 @@ pub(super) struct Ranked<'p, P, D> {
     pub view: View<'p, P>,
     pub dense: D,
     pub bound: u64,
-}
-
-#[cold]
-pub(super) fn out_of_bound(rank: u64, bound: u64) -> Error {
-    Error::Model(format!("`Dense::rank` gave {rank}, but `Dense::bound` is {bound}"))
 }
 
 /// Ranks each neighbour, and hands it on.
@@ -143,7 +138,7 @@ impl<P: Problem, D: Dense<P::State>> Ranked<'_, P, D> {
         }
         generator.check()?;
         match ranker.stray_rank {
-            Some(rank) => Err(out_of_bound(rank, self.bound)),
+            Some(rank) => Err(StrayRank { rank, bound: self.bound }.into()),
             None => Ok((ranker.target, ranker.generated)),
         }
     }

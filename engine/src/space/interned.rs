@@ -60,6 +60,7 @@ impl<'p, P: Problem> Worker<'p, P> {
             }
         }
         self.generator.check()?;
+        gatherer.batch.check()?;
         Ok(gatherer.from as usize - offset)
     }
 

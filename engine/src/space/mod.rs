@@ -14,7 +14,7 @@ mod view;
 pub(crate) use crew::Pool;
 pub(crate) use recording::Recording;
 pub(crate) use stored::{Stored, Watcher};
-pub(crate) use view::{Abilities, View};
+pub(crate) use view::{Abilities, StrayRank, View};
 
 use crate::limits::Meter;
 use crate::store::Id;

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
 use super::crew::Tuner;
-use super::dense::{Ranked, out_of_bound};
+use super::dense::Ranked;
 use super::interned::{Worker, commit};
-use super::{Abilities, Direction, Edge, Edges, Graph, Layer, Space, View};
+use super::{Abilities, Direction, Edge, Edges, Graph, Layer, Space, StrayRank, View};
 use crate::limits::{Meter, Pacer};
 use crate::model::{Generator, can_exist};
 use crate::store::{Batch, Id, Interner, Keys, Marks, NO_ID};
@@ -210,12 +210,13 @@ impl<'p, P: Problem> Stored<'p, P> {
             Keys::Ranks(bound) => {
                 let rank = self.view.problem.as_dense().map_or(0, |dense| dense.rank(&state));
                 let bound = *bound as u64;
-                if rank < bound { Ok(rank as Id) } else { Err(out_of_bound(rank, bound)) }
+                if rank < bound { Ok(rank as Id) } else { Err(StrayRank { rank, bound }.into()) }
             }
             Keys::Interned(interner) => {
                 let batch = &mut self.batches[0];
                 batch.moves.clear();
                 batch.push(interner, self.view, (0, 0), &mut state);
+                batch.check()?;
                 Ok(interner.intern(batch, 0, meter)?.0)
             }
         }

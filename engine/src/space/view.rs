@@ -1,6 +1,6 @@
 use super::Direction;
 use crate::model::{Generator, Receiver};
-use crate::{Cost, Dense, Packed, Problem, Reversible, Symmetry};
+use crate::{Cost, Dense, Error, Packed, Problem, Reversible, Symmetry};
 
 /// What a problem offers to one search.
 #[derive(Clone, Debug)]
@@ -23,6 +23,20 @@ impl Abilities {
     /// The cost of a move, if all cost the same.
     pub fn uniform_cost(&self) -> Option<Cost> {
         (self.least_cost == self.most_cost).then_some(self.least_cost)
+    }
+}
+
+/// A rank that is not below its bound.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StrayRank {
+    pub rank: u64,
+    pub bound: u64,
+}
+
+impl From<StrayRank> for Error {
+    #[cold]
+    fn from(StrayRank { rank, bound }: StrayRank) -> Self {
+        Self::Model(format!("`Dense::rank` gave {rank}, but `Dense::bound` is {bound}"))
     }
 }
 
@@ -82,13 +96,17 @@ impl<'p, P: Problem> View<'p, P> {
 
     /// Packs a state into zeroed bytes of the [width](Abilities::width), as its rank if need be.
     #[inline(always)]
-    pub fn pack(self, state: &P::State, bytes: &mut [u8]) {
+    pub fn pack(self, state: &P::State, bytes: &mut [u8]) -> Result<(), StrayRank> {
         if let Some(packed) = self.problem.as_packed() {
             packed.pack(state, &mut bytes[..packed.width()]);
         } else if let Some(dense) = self.problem.as_dense() {
-            let rank = dense.rank(state).to_le_bytes();
-            bytes.iter_mut().zip(rank).for_each(|(byte, value)| *byte = value);
+            let (rank, bound) = (dense.rank(state), dense.bound());
+            if rank >= bound {
+                return Err(StrayRank { rank, bound });
+            }
+            bytes.iter_mut().zip(rank.to_le_bytes()).for_each(|(byte, value)| *byte = value);
         }
+        Ok(())
     }
 
     #[inline(always)]

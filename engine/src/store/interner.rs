@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 use super::index::{Index, Probed};
 use super::{Id, NO_ID};
 use crate::limits::Meter;
-use crate::space::{Edge, View};
+use crate::space::{Edge, StrayRank, View};
 use crate::{Cost, Limit, Problem, State, Store};
 
 const HASHER: FixedState = FixedState::with_seed(0x5747_e3a7_e000_0001);
@@ -105,11 +105,12 @@ pub(crate) struct Batch<S> {
     pub moves: Vec<(Edge, u64)>,
     pub states: Vec<S>,
     records: Records,
+    stray: Option<StrayRank>,
 }
 
 impl<S> Default for Batch<S> {
     fn default() -> Self {
-        Self { moves: Vec::new(), states: Vec::new(), records: Records::default() }
+        Self { moves: Vec::new(), states: Vec::new(), records: Records::default(), stray: None }
     }
 }
 
@@ -140,8 +141,15 @@ impl<S: State> Batch<S> {
     #[inline]
     fn pack<P: Problem<State = S>>(&mut self, view: View<'_, P>, width: usize, state: &S) -> u64 {
         self.records.width = width;
-        view.pack(state, self.records.start(self.moves.len()));
+        if let Err(stray) = view.pack(state, self.records.start(self.moves.len())) {
+            self.stray = Some(stray);
+        }
         self.records.hash(self.moves.len())
+    }
+
+    /// Reports a state that could not be packed.
+    pub fn check(&self) -> Result<(), StrayRank> {
+        self.stray.map_or(Ok(()), Err)
     }
 
     /// Looks up the moves from `start` on. With `only_new`, those that are found are dropped.

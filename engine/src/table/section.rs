@@ -42,7 +42,7 @@ impl Section {
             meter.cover(&mut packed, len * width, 0)?;
             for (id, bytes) in (0..).zip(packed.chunks_mut(width)) {
                 meter.tick()?;
-                view.pack(keys.state(view, id, &mut scratch), bytes);
+                view.pack(keys.state(view, id, &mut scratch), bytes)?;
                 meter.push(&mut order, id)?;
             }
             let key = |id: Id| &packed[id as usize * width..][..width];
@@ -78,7 +78,7 @@ impl Section {
             None => view.problem.as_dense().map(|dense| dense.rank(state)),
             Some(keys) => {
                 let mut key = vec![0; keys.width];
-                view.pack(state, &mut key);
+                view.pack(state, &mut key)?;
                 self.search(keys, &key)?
             }
         };

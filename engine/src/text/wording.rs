@@ -54,6 +54,9 @@ pub fn fingerprint(bytes: &[u8]) -> String {
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     match count.try_into().unwrap_or(u64::MAX) {
         1 => format!("1 {noun}"),
+        count if ["s", "x", "sh", "ch"].iter().any(|end| noun.ends_with(end)) => {
+            format!("{count} {noun}es")
+        }
         count => format!("{count} {noun}s"),
     }
 }

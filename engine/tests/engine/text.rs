@@ -1,0 +1,115 @@
+use fastrand::Rng;
+use statewave::Error;
+use statewave::text::{Alphabet, Source, unknown_name};
+
+const CLEAN: &str = "2 5\n...XK\n.a..M\n";
+
+fn read(bytes: &[u8], strict: bool) -> Result<(String, Vec<String>), Error> {
+    Source::load("map.txt", bytes)?.read(strict, |input| {
+        let rows = input.number("the rows", 1..=usize::MAX)?;
+        let columns = input.number("the columns", 1..=usize::MAX)?;
+        input.end_line()?;
+        let grid = input.grid(&Alphabet::new(".XKMa"), rows, columns)?;
+        input.exactly::<1>(&grid, b'K', "the king")?;
+        Ok(grid.to_string())
+    })
+}
+
+#[test]
+fn ordinary_forms_read_like_the_clean_file_unless_strict() {
+    let utf16 = |unit: fn(u16) -> [u8; 2]| {
+        "\u{feff}2 5\r\n…XK\r\n.a..M".encode_utf16().flat_map(unit).collect()
+    };
+    let mut forms: Vec<Vec<u8>> = vec![utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
+    forms.push(b"2\xa05\n\x85\xd5\xca\n.\xe0..\xcc\n".to_vec());
+    let texts = [
+        "2 5\r\n...XK\r\n.a..M\r\n",
+        "2 5\r...XK\r.a..M\r",
+        "2 5\n...XK\n.a..M",
+        "2 5\n...XK\n.a..M\n\u{1a}",
+        "\u{feff}2 5\n...XK\n.a..M\n",
+        "\n\n2 5\n\n...XK\n \n.a..M\n\n",
+        " 2\t5 \n  ...XK  \n\t.a..M\n",
+        "2\u{a0}5\n...XK\n.a..M\n",
+        "2\n5\n...XK\n.a..M\n",
+        "2, 5\n...XK\n.a..M\n",
+        "2,5\n. . . X K\n.a. .M\n",
+        "2 5\n…XK\n.a..M\n",
+        "2 5\n...xk\n.A..m\n",
+        "2 5\n...ХК\n.а..м\n",
+        "02 5\n...XK\n.a..M\n",
+        "2 5\n...XK\n.a..M\n\n",
+    ];
+    forms.extend(texts.map(|text| text.as_bytes().to_vec()));
+    let clean = read(CLEAN.as_bytes(), true).unwrap();
+    for form in forms {
+        assert_eq!(read(&form, false).unwrap(), clean, "{form:?}");
+        assert!(read(&form, true).is_err(), "{form:?}");
+    }
+}
+
+#[test]
+fn a_title_is_skipped_with_a_note() {
+    for title in ["Input 1", "Ввод 1", "# Example:", "INPUT.TXT"] {
+        let (grid, notes) = read(format!("{title}\n{CLEAN}").as_bytes(), false).unwrap();
+        assert_eq!((grid.as_str(), notes.len()), ("...XK\n.a..M", 1));
+    }
+}
+
+#[test]
+fn a_broken_file_is_refused_with_place_and_cause() {
+    let cases = [
+        ("", "1:1: expected the rows", "found an empty file"),
+        ("two 5\n...XK\n.a..M\n", "1:1: expected the rows", "found `two`"),
+        ("2 99999999999999999999999\n", "1:3: expected the columns", "found `999"),
+        ("2 5 7\n...XK\n.a..M\n", "1:5: expected the end of the line", "found `7`"),
+        ("2 5\n...XK\n.a.M\n", "3:5: expected 5 cells in row 2", "found 4"),
+        ("2 5\n...XK..\n.a..M\n", "2:6: expected 5 cells in row 1", "found 7"),
+        ("2 5\n...XK\n", "2:6: expected row 2 of 2", "found the end of the file"),
+        ("2 5\n...XK\n.a..M\n.....\n", "4:1: expected the end of the file", "found `.....`"),
+        ("Input\n2 5\n…XK\n.a\u{1b}.M\n", "4:3: expected one of", "found `\\u{1b}`"),
+        ("2 5\n…XK\n. K..M\n", "3:3: expected exactly 1 `K`", "found 2"),
+        ("2 5\n..\0", "2:3: expected text", "binary"),
+        ("4000000000 4000000000\n..\n", "2:3: expected 4000000000 cells", "found 2"),
+    ];
+    for (text, start, found) in cases {
+        let message = read(text.as_bytes(), false).unwrap_err().to_string();
+        assert!(
+            message.starts_with(&format!("map.txt:{start}")) && message.contains(found),
+            "{message}"
+        );
+        assert!(!message.contains(|ch: char| ch.is_control() && ch != '\n'));
+    }
+    let message = read(b"2 5\n...XK\n.a?.M\n", false).unwrap_err().to_string();
+    assert!(message.ends_with("\n 3 | .a?.M\n   |   ^"), "{message}");
+}
+
+#[test]
+fn any_bytes_give_a_grid_or_a_placed_error() {
+    let mut rng = Rng::with_seed(3);
+    for _ in 0..30_000 {
+        let mut bytes = CLEAN.as_bytes().to_vec();
+        for _ in 0..rng.u8(1..5) {
+            let pieces: [&[u8]; 7] =
+                [&[rng.u8(..)], b"\xff\xfe", "…".as_bytes(), b"\r", b"\n", b"99999", b"Title\n"];
+            let at = rng.usize(..=bytes.len());
+            let end = (at + rng.usize(..2)).min(bytes.len());
+            bytes.splice(at..end, rng.choice(pieces).unwrap().iter().copied());
+        }
+        match read(&bytes, rng.bool()) {
+            Ok((grid, _)) => assert!(grid.len() <= 3 * bytes.len()),
+            Err(error) => assert!(matches!(error, Error::Input { place: Some(_), .. })),
+        }
+    }
+}
+
+#[test]
+fn the_nearest_name_is_suggested() {
+    let valid = ["bfs", "dijkstra"];
+    assert_eq!(
+        unknown_name("solver", "djikstra", &valid),
+        "unknown solver `djikstra`; did you mean `dijkstra`? Valid: bfs, dijkstra"
+    );
+    assert!(unknown_name("solver", "dfs", &valid).contains("did you mean `bfs`"));
+    assert!(!unknown_name("solver", "zzz", &valid).contains("did you mean"));
+}
