@@ -1,17 +1,16 @@
 //! Specs: the TOML files that name a puzzle or state its rules, and say how to search and answer.
 
 mod layout;
-mod rules;
 mod schema;
 
 pub(crate) use layout::{Adapter, Layout, Test};
 pub(crate) use schema::schema;
 
-use crate::spec::rules::Rules;
 use serde::Deserialize;
 use statewave::Error;
 use statewave::puzzle::{Param, Params};
 use statewave::text::{Source, fingerprint, unknown_name};
+use statewave_rules::Rules;
 use toml::de::{DeTable, Deserializer};
 
 use crate::App;
@@ -54,7 +53,7 @@ impl Spec {
 
     pub fn puzzle(&self, app: &App, mut params: Params) -> Result<Box<dyn AnyPuzzle>, Error> {
         let puzzle: Box<dyn AnyPuzzle> = match &self.layout.puzzle {
-            None => Rules::parse(&self.source, &mut params)?,
+            None => Box::new(Rules::parse(&self.source, &mut params)?),
             Some(name) => {
                 let unknown = || {
                     let valid: Vec<_> = app.puzzles.iter().map(|puzzle| &puzzle.name).collect();

@@ -1,10 +1,10 @@
 //! The JSON schema of specs, which also tells the loader what keys there are.
 
-use crate::spec::rules::Rules;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 use statewave::Error;
 use statewave::text::{Source, unknown_name};
+use statewave_rules::Rules;
 use toml::de::{DeTable, DeValue};
 
 use super::Layout;

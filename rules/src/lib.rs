@@ -1,1 +1,62 @@
-//! The TOML rules language of Statewave.
+//! The rules language of Statewave: a whole puzzle in TOML, compiled to an ordinary
+//! [`Problem`](statewave::Problem).
+//!
+//! ```
+//! use statewave::Search;
+//! use statewave::puzzle::{Params, Puzzle};
+//! use statewave::text::Source;
+//! use statewave_rules::Rules;
+//!
+//! let spec = r#"
+//!     input = "target = int(1..=1000)"
+//!
+//!     [state]
+//!     x = { in = "1..=target", start = "1" }
+//!
+//!     [action.grow]
+//!     for = "y in [x + 1, 2 * x] if y <= target"
+//!     do  = "x = y"
+//!
+//!     [goal]
+//!     when = "x == target"
+//! "#;
+//! let rules = Rules::parse(&Source::new("double.toml", spec), &mut Params::new())?;
+//! let instances = rules.read(&mut Source::new("input", "100").reader())?;
+//! let search = Search::new();
+//! let problem = rules.prepare(&instances[0], &search)?;
+//! let solution = search.solve(&problem)?.into_solution()?;
+//! assert_eq!(rules.answer(&problem, solution.as_ref(), &search)?, "8");
+//! # Ok::<(), statewave::Error>(())
+//! ```
+//!
+//! A spec passes through these modules:
+//!
+//! | Module | Does |
+//! |---|---|
+//! | `spec`, `syntax`, `check` | Parse the TOML and its expressions, and check them into a typed `tree` |
+//! | `input`, `world`, `eval`, `value` | Read an input, evaluate the constants, and define what the rules mean |
+//! | `layout`, `state`, `packing` | Pack the variables into words, and derive ranks and bytes |
+//! | `compile` | Turn the rules into tables and register bytecode |
+//! | `model`, `answer`, `judge`, `picture` | Face the solvers and the user |
+
+mod answer;
+mod check;
+mod compile;
+mod eval;
+mod fault;
+mod input;
+mod judge;
+mod layout;
+mod meter;
+mod model;
+mod packing;
+mod picture;
+mod rules;
+mod spec;
+mod state;
+mod syntax;
+mod tree;
+mod value;
+mod world;
+
+pub use rules::Rules;

@@ -1,0 +1,158 @@
+//! Evaluating checked expressions.
+//!
+//! This folds constants, fills templates and explains errors. A search runs on bytecode instead,
+//! and comes back here only for a state that the bytecode gives up on.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::OnceLock;
+
+use crate::fault::{Fault, Result};
+use crate::input::Input;
+use crate::meter::Meter;
+use crate::tree::{Binder, Expr, Kind, Reduce, Reduction};
+use crate::value::{Value, overflow};
+
+/// The constants of one instance.
+#[derive(Debug, Default)]
+pub(crate) struct Constants {
+    pub named: Vec<Value>,
+    /// The constant parts of other expressions, each evaluated when first needed.
+    pub memos: Vec<OnceLock<Value>>,
+}
+
+pub(crate) struct Evaluator<'a, 'r> {
+    constants: &'a Constants,
+    pub state: &'a [Value],
+    pub meter: Meter<'a>,
+    pub locals: Vec<Value>,
+    /// Where the locals of the current function start.
+    base: usize,
+    pub input: Option<Input<'a, 'r>>,
+}
+
+type Visit<'v, 'a, 'r> = &'v mut dyn FnMut(&mut Evaluator<'a, 'r>) -> Result<ControlFlow<()>>;
+
+impl<'a, 'r> Evaluator<'a, 'r> {
+    pub fn new(constants: &'a Constants, state: &'a [Value], meter: Meter<'a>) -> Self {
+        Self { constants, state, meter, locals: Vec::new(), base: 0, input: None }
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Result<Value> {
+        let memo = expr.memo.map(|memo| &self.constants.memos[memo]);
+        if let Some(known) = memo.and_then(OnceLock::get) {
+            return Ok(known.clone());
+        }
+        let value = self.compute(&expr.kind).map_err(|fault| fault.or_at(expr.at))?;
+        Ok(memo.map(|memo| memo.get_or_init(|| value.clone()).clone()).unwrap_or(value))
+    }
+
+    /// Whether a condition holds, if there is one.
+    pub fn passes(&mut self, condition: Option<&Expr>) -> Result<bool> {
+        condition.map_or(Ok(true), |condition| Ok(self.value(condition)?.is_true()))
+    }
+
+    fn values(&mut self, exprs: &[Expr]) -> Result<Vec<Value>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn compute(&mut self, kind: &Kind) -> Result<Value> {
+        self.meter.spend(1)?;
+        match kind {
+            Kind::Literal(value) => Ok(value.clone()),
+            Kind::Constant(index) => Ok(self.constants.named[*index].clone()),
+            Kind::Local(index) => Ok(self.locals[self.base + index].clone()),
+            Kind::Variable(index) => Ok(self.state[*index].clone()),
+            Kind::Apply(op, operands) => match &operands[..] {
+                [a] => op.apply(&[self.value(a)?], &mut self.meter),
+                [a, b] => op.apply(&[self.value(a)?, self.value(b)?], &mut self.meter),
+                _ => op.apply(&self.values(operands)?, &mut self.meter),
+            },
+            Kind::If(parts) => {
+                let branch = if self.value(&parts[0])?.is_true() { 1 } else { 2 };
+                self.value(&parts[branch])
+            }
+            Kind::Call(body, arguments) => {
+                let (arguments, base) = (self.values(arguments)?, self.locals.len());
+                let outer = std::mem::replace(&mut self.base, base);
+                self.locals.extend(arguments);
+                let value = self.value(body);
+                self.locals.truncate(base);
+                self.base = outer;
+                value
+            }
+            Kind::Reduce(reduce) => {
+                let outer = self.locals.len();
+                let value = self.reduce(reduce);
+                self.locals.truncate(outer);
+                value
+            }
+            Kind::Read(reading, arguments) => {
+                let arguments = self.values(arguments)?;
+                let input = self.input.as_mut().ok_or_else(|| Fault::new("there is no input"))?;
+                input.read(*reading, &arguments, &mut self.meter)
+            }
+        }
+    }
+
+    /// Calls `visit` with the binders bound in every way, until it breaks. A fault leaves them
+    /// bound as they were, so that its message can show them.
+    pub fn bind(
+        &mut self,
+        binders: &[Binder],
+        visit: Visit<'_, 'a, 'r>,
+    ) -> Result<ControlFlow<()>> {
+        let Some((binder, rest)) = binders.split_first() else { return visit(self) };
+        let source = self.value(&binder.source)?;
+        let mut bind_one = |value| {
+            self.meter.spend(1).map_err(|fault| fault.or_at(binder.source.at))?;
+            self.locals.push(value);
+            let passes = self.passes(binder.filter.as_ref())?;
+            let flow = if passes { self.bind(rest, visit)? } else { Continue(()) };
+            self.locals.pop();
+            Ok(flow)
+        };
+        if !binder.iterates {
+            return bind_one(source);
+        }
+        for member in source.members() {
+            if bind_one(member)?.is_break() {
+                return Ok(Break(()));
+            }
+        }
+        Ok(Continue(()))
+    }
+
+    fn reduce(&mut self, reduce: &Reduce) -> Result<Value> {
+        let Reduce { reduction, binders, item, otherwise } = reduce;
+        let (mut items, mut sum, mut best) = (Vec::new(), 0, None::<Value>);
+        let flow = self.bind(binders, &mut |this| {
+            let item = this.value(item)?;
+            match reduction {
+                Reduction::List => this.meter.push(&mut items, item)?,
+                Reduction::Sum => sum += i128::from(item.int()?),
+                Reduction::All if !item.is_true() => return Ok(Break(())),
+                Reduction::Any if item.is_true() => return Ok(Break(())),
+                Reduction::All | Reduction::Any => {}
+                Reduction::First => {
+                    best = Some(item);
+                    return Ok(Break(()));
+                }
+                Reduction::Min | Reduction::Max => {
+                    this.meter.spend(item.weight())?;
+                    let pick = if *reduction == Reduction::Min { Ord::min } else { Ord::max };
+                    best = best.take().into_iter().chain([item]).reduce(pick);
+                }
+            }
+            Ok(Continue(()))
+        })?;
+        match (reduction, best, otherwise) {
+            (Reduction::List, ..) => Value::list(items, &mut self.meter),
+            (Reduction::Sum, ..) => sum.try_into().map(Value::Int).map_err(|_| overflow()),
+            (Reduction::All, ..) => Ok(Value::Bool(flow.is_continue())),
+            (Reduction::Any, ..) => Ok(Value::Bool(flow.is_break())),
+            (_, Some(best), _) => Ok(best),
+            (_, None, Some(otherwise)) => self.value(otherwise),
+            (_, None, None) => Err(Fault::new("there are no items to choose from")),
+        }
+    }
+}

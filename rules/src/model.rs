@@ -1,0 +1,243 @@
+//! The [`Problem`] that the solvers see.
+
+use std::ops::ControlFlow::{Break, Continue};
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use statewave::scene::Picture;
+use statewave::{Cost, Dense, Error, Game, Heuristic, Moves, Outcome, Packed, Problem};
+
+use crate::compile::{Formula, Program};
+use crate::fault::{Fault, Result};
+use crate::packing::{Form, Ranks};
+use crate::picture::Drawing;
+use crate::state::State;
+use crate::tree::Expr;
+use crate::world::World;
+
+/// A rules spec, compiled for one input.
+pub struct Model {
+    pub(crate) world: World,
+    starts: Vec<State>,
+    program: Program,
+    ranks: Option<Ranks>,
+    form: Form,
+    drawing: OnceLock<Option<Drawing>>,
+    /// The error of the least state that had one, so that threads cannot change which is told.
+    fault: Mutex<Option<(State, Error)>>,
+    failed: AtomicBool,
+}
+
+/// A move of a rules puzzle: its place among the moves from its state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Move(pub(crate) u64);
+
+impl std::fmt::Debug for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Model")
+            .field("spec", &self.world.spec.source.name())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Model {
+    pub(crate) fn new(world: World) -> Result<Self> {
+        Ok(Self {
+            starts: world.starts()?,
+            program: Program::new(&world)?,
+            ranks: Ranks::new(&world.layout),
+            form: Form::new(&world.layout),
+            drawing: OnceLock::new(),
+            fault: Mutex::default(),
+            failed: AtomicBool::new(false),
+            world,
+        })
+    }
+
+    #[cold]
+    fn record(&self, state: &State, fault: Fault) {
+        let mut known = self.fault.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_limit = |error: &Error| matches!(error, Error::Stopped(_));
+        let precedes =
+            |(other, error): &(State, Error)| (fault.is_limit(), state) < (is_limit(error), other);
+        if known.as_ref().is_none_or(precedes) {
+            *known = Some((state.clone(), fault.into_error(&self.world.spec.source)));
+        }
+        self.failed.store(true, Relaxed);
+    }
+
+    /// The value of a condition or an estimate, or `None` after an error.
+    #[inline(always)]
+    fn compute(&self, formula: &Formula, expr: &Expr, state: &State) -> Option<i64> {
+        formula.run(state, &self.world.search).or_else(|| self.evaluate(expr, state))
+    }
+
+    #[cold]
+    fn evaluate(&self, expr: &Expr, state: &State) -> Option<i64> {
+        let value = self.world.search.check().map_err(Fault::from);
+        let value = value.and_then(|()| self.world.value(expr, state));
+        value.map_err(|fault| self.record(state, fault)).ok()?.code()
+    }
+
+    /// After an error every condition holds, which ends the search soonest.
+    #[inline(always)]
+    fn holds(&self, formula: &Formula, expr: Option<&Expr>, state: &State) -> bool {
+        expr.is_some_and(|expr| self.compute(formula, expr, state) != Some(0))
+    }
+
+    /// Visits the moves by the definition, after the first `skipped`, while `visit` asks for more.
+    /// Returns whether that went without an error.
+    #[cold]
+    fn evaluate_moves(
+        &self,
+        state: &State,
+        skipped: u64,
+        visit: &mut dyn FnMut(Move, Cost, State) -> bool,
+    ) -> bool {
+        let mut count = 0;
+        let result = self.world.search.check().map_err(Fault::from).and_then(|()| {
+            self.world.moves(state, &mut |step| {
+                count += 1;
+                let goes_on = count <= skipped || visit(Move(count - 1), step.cost, step.next);
+                Ok(if goes_on { Continue(()) } else { Break(()) })
+            })
+        });
+        result.map_err(|fault| self.record(state, fault)).is_ok()
+    }
+
+    fn is_stuck(&self, state: &State) -> bool {
+        self.program.moves.any(state, &self.world.search).map(|any| !any).unwrap_or_else(|| {
+            let mut is_stuck = true;
+            self.evaluate_moves(state, 0, &mut |_, _, _| {
+                is_stuck = false;
+                false
+            });
+            is_stuck
+        })
+    }
+
+    /// How a game stands, if it is over. Being stuck in a draw is left to the solver.
+    fn result(&self, state: &State, stuck: Outcome) -> Option<Outcome> {
+        let ending = &self.world.spec.ending;
+        if self.holds(&self.program.reached, ending.reached.as_ref(), state) {
+            Some(Outcome::loss(0))
+        } else if self.holds(&self.program.won, ending.won.as_ref(), state) {
+            Some(Outcome::win(0))
+        } else {
+            (stuck != Outcome::DRAW && self.is_stuck(state)).then_some(stuck)
+        }
+    }
+
+    pub(crate) fn try_label(&self, from: &State, mv: Move) -> Result<String> {
+        let (mut label, mut count) = (String::new(), 0);
+        self.world.moves(from, &mut |mut step| {
+            count += 1;
+            if count <= mv.0 {
+                return Ok(Continue(()));
+            }
+            label = step.label()?;
+            Ok(Break(()))
+        })?;
+        Ok(label)
+    }
+}
+
+impl Problem for Model {
+    type State = State;
+    type Move = Move;
+
+    fn starts(&self) -> impl IntoIterator<Item = State> {
+        self.starts.iter().cloned()
+    }
+
+    #[inline]
+    fn is_goal(&self, state: &State) -> bool {
+        let ending = &self.world.spec.ending;
+        match ending.stuck {
+            None => self.holds(&self.program.reached, ending.reached.as_ref(), state),
+            Some(stuck) => self.result(state, stuck).is_some(),
+        }
+    }
+
+    #[inline(always)]
+    fn successors(&self, state: &State, out: &mut impl Moves<State, Move>) {
+        let is_sound = match self.program.moves.generate(state, &self.world.search, out) {
+            Ok(()) => true,
+            Err(done) => self.evaluate_moves(state, done, &mut |mv, cost, next| {
+                out.push(mv, cost, next);
+                true
+            }),
+        };
+        if !is_sound || self.failed.load(Relaxed) {
+            out.fail("the rules met an error");
+        }
+    }
+
+    fn costs(&self) -> RangeInclusive<Cost> {
+        self.program.costs.clone()
+    }
+
+    fn label(&self, from: &State, mv: &Move) -> String {
+        self.try_label(from, *mv).unwrap_or_else(|fault| {
+            self.record(from, fault);
+            "?".to_owned()
+        })
+    }
+
+    fn describe(&self, state: &State) -> String {
+        self.world.describe(state)
+    }
+
+    fn fault(&self) -> Option<Error> {
+        let known = self.fault.lock().unwrap_or_else(PoisonError::into_inner);
+        known.as_ref().map(|(_, error)| error.clone())
+    }
+
+    #[inline(always)]
+    fn as_dense(&self) -> Option<impl Dense<State>> {
+        self.ranks.as_ref()
+    }
+
+    #[inline(always)]
+    fn as_packed(&self) -> Option<impl Packed<State>> {
+        Some(self.form.of(&self.world.layout))
+    }
+
+    #[inline(always)]
+    fn as_heuristic(&self) -> Option<impl Heuristic<State>> {
+        self.world.spec.ending.heuristic.as_ref().map(|expr| Estimate(self, expr))
+    }
+
+    #[inline(always)]
+    fn as_game(&self) -> Option<impl Game<State>> {
+        self.world.spec.ending.stuck.map(|stuck| Referee(self, stuck))
+    }
+
+    fn as_picture(&self) -> Option<impl Picture<State>> {
+        let drawing = self.drawing.get_or_init(|| {
+            let drawing = Drawing::new(&self.world, self.starts.first());
+            drawing.map_err(|fault| self.record(&State::default(), fault)).ok()?
+        });
+        drawing.as_ref().map(|drawing| drawing.of(&self.world))
+    }
+}
+
+struct Estimate<'a>(&'a Model, &'a Expr);
+
+impl Heuristic<State> for Estimate<'_> {
+    #[inline]
+    fn estimate(&self, state: &State) -> Option<Cost> {
+        let Self(model, expr) = self;
+        Some(model.compute(&model.program.heuristic, expr, state)?.max(0) as Cost)
+    }
+}
+
+/// A model, and what being stuck comes to.
+struct Referee<'a>(&'a Model, Outcome);
+
+impl Game<State> for Referee<'_> {
+    fn outcome(&self, goal: &State) -> Outcome {
+        self.0.result(goal, self.1).unwrap_or(Outcome::DRAW)
+    }
+}

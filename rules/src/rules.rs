@@ -1,0 +1,111 @@
+use std::sync::Arc;
+
+use statewave::puzzle::{Expected, Params, Puzzle, Rejection, SolutionOf};
+use statewave::text::{Reader, Source};
+use statewave::{Cost, Error, Search};
+
+use crate::answer::Line;
+use crate::fault::Fault;
+use crate::input::Instance;
+use crate::judge::Listing;
+use crate::model::Model;
+use crate::spec::{Figure, Spec};
+use crate::world::World;
+
+/// A puzzle written in the rules language. See the [crate documentation](crate) for an example.
+#[derive(Clone, Debug)]
+pub struct Rules(Arc<Spec>);
+
+impl Rules {
+    /// The top-level keys of a spec that belong to the language.
+    pub const KEYS: &[&str] =
+        &["input", "let", "state", "action", "goal", "game", "output", "picture"];
+
+    /// A JSON object that maps each of the [keys](Self::KEYS) to its JSON schema.
+    pub const SCHEMA: &str = include_str!("schema.json");
+
+    /// Parses a spec and checks its names and types. Top-level keys that are not
+    /// [its own](Self::KEYS) are ignored. It asks `params` for every constant of `[let]`.
+    ///
+    /// # Errors
+    /// [`Error::Input`], which points into the spec or names the setting.
+    pub fn parse(spec: &Source, params: &mut Params) -> Result<Self, Error> {
+        Ok(Self(Arc::new(Spec::parse(spec, params).map_err(|fault| fault.into_error(spec))?)))
+    }
+
+    fn error(&self, fault: Fault) -> Error {
+        fault.into_error(&self.0.source)
+    }
+}
+
+impl Puzzle for Rules {
+    type Instance = Instance;
+    type Problem = Model;
+
+    fn read(&self, input: &mut Reader<'_>) -> Result<Vec<Instance>, Error> {
+        Ok(vec![Instance::read(&self.0.input, input).map_err(|fault| self.error(fault))?])
+    }
+
+    fn prepare(&self, instance: &Instance, search: &Search) -> Result<Model, Error> {
+        World::new(&self.0, instance, search)
+            .and_then(Model::new)
+            .map_err(|fault| self.error(fault))
+    }
+
+    fn answer(
+        &self,
+        model: &Model,
+        solution: Option<&SolutionOf<Self>>,
+        search: &Search,
+    ) -> Result<String, Error> {
+        let (mut template, mut line) = (&self.0.none, Line::default());
+        if let Some(solution) = solution {
+            template = &self.0.found;
+            (line.cost, line.outcome) = (solution.cost(), solution.outcome());
+            line.states = solution.states();
+            if template.needs_path() && line.states.is_empty() {
+                return Err(Error::Unsupported("this spec's answer needs the path".into()));
+            }
+            if template.names(Figure::Moves) {
+                let steps = self.steps(model, solution, search)?;
+                line.labels = steps.into_iter().map(|(label, _)| label).collect();
+            }
+        }
+        template.fill(model, &line, search).map_err(|fault| self.error(fault))
+    }
+
+    fn needs_path(&self) -> bool {
+        self.0.found.needs_path()
+    }
+
+    fn steps(
+        &self,
+        model: &Model,
+        solution: &SolutionOf<Self>,
+        search: &Search,
+    ) -> Result<Vec<(String, Cost)>, Error> {
+        let steps = solution.steps().map(|step| {
+            search.check()?;
+            Ok((
+                model.try_label(step.from, *step.mv).map_err(|fault| self.error(fault))?,
+                step.cost,
+            ))
+        });
+        steps.collect()
+    }
+
+    fn check(
+        &self,
+        model: &Model,
+        output: &mut Reader<'_>,
+        expected: &Expected<'_>,
+    ) -> Result<(), Rejection> {
+        match Listing::of(model) {
+            Some(listing) => listing.judge(output, expected),
+            None => match self.0.none_beside_a_number() {
+                Some(none) => expected.number(output, &none),
+                None => expected.tokens(output),
+            },
+        }
+    }
+}

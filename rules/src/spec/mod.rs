@@ -1,0 +1,130 @@
+//! A spec, parsed and checked. Nothing here depends on an input.
+
+mod constants;
+mod entry;
+mod output;
+mod play;
+
+pub(crate) use output::{Figure, Scenery, Template};
+
+use statewave::Outcome;
+use statewave::puzzle::Params;
+use statewave::text::Source;
+use toml::de::DeTable;
+
+use self::entry::Table;
+use crate::check::{Checker, Definition, Type};
+use crate::fault::{Fault, Result};
+use crate::tree::{Binder, Expr};
+
+#[derive(Debug)]
+pub(crate) struct Spec {
+    pub source: Source,
+    /// The first constants, which are read from the input.
+    pub input: Vec<Expr>,
+    /// The rest, from `[let]`.
+    pub constants: Vec<Expr>,
+    pub variables: Vec<Variable>,
+    pub actions: Vec<Action>,
+    pub ending: Ending,
+    pub found: Template,
+    pub none: Template,
+    pub scenery: Scenery,
+    /// How many expressions have a [memo](Expr::memo).
+    pub memos: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Variable {
+    pub name: String,
+    /// What an array is indexed by. Its domain and start can use the index.
+    pub index: Option<Binder>,
+    pub domain: Expr,
+    pub is_subset: bool,
+    /// The most members that a subset may have.
+    pub at_most: Option<Expr>,
+    /// A collection of the values that it may start with.
+    pub starts: Expr,
+}
+
+#[derive(Debug)]
+pub(crate) struct Action {
+    pub name: String,
+    pub binders: Vec<Binder>,
+    pub guard: Option<Expr>,
+    pub writes: Vec<Write>,
+    pub cost: Expr,
+    pub say: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Write {
+    pub variable: usize,
+    /// The element of an array, if not all of the variable is written.
+    pub index: Option<Expr>,
+    pub value: Expr,
+    pub at: usize,
+}
+
+/// `[goal]` or `[game]`.
+#[derive(Debug, Default)]
+pub(crate) struct Ending {
+    /// The goal or, in a game, that the player to move has lost.
+    pub reached: Option<Expr>,
+    pub won: Option<Expr>,
+    pub always: Option<Expr>,
+    pub heuristic: Option<Expr>,
+    /// In a game, and only there, what having no move comes to.
+    pub stuck: Option<Outcome>,
+}
+
+impl Spec {
+    pub fn parse(source: &Source, params: &mut Params) -> Result<Self> {
+        let document = DeTable::parse(source.text()).map_err(|error| {
+            Fault::at(error.span().map_or(0, |span| span.start), error.message())
+        })?;
+        let top = Table::new(source.text(), document.get_ref(), "a rules spec", 0);
+        let mut checker = Checker::default();
+        let input = constants::input(&mut checker, &top)?;
+        // `[let]` may speak of the state, whose types in turn depend on the constants.
+        let state = top.named("state")?;
+        for (index, entry) in state.iter().enumerate() {
+            checker.define(&entry.name()?, Definition::Variable(index, Type::Unknown))?;
+        }
+        let constants = constants::lets(&mut checker, &top, input.len(), params)?;
+        let (variables, types) = play::variables(&mut checker, &state)?;
+        let actions = top.named("action")?;
+        let actions = actions.iter().map(|entry| play::action(&mut checker, entry, &variables));
+        let actions = actions.collect::<Result<_>>()?;
+        let ending = play::ending(&mut checker, &top)?;
+        let state = Type::Record(Self::names(&variables), types.into());
+        let (found, none) = output::templates(&mut checker, &top, &ending, &state)?;
+        let scenery = output::scenery(&mut checker, &top, &variables)?;
+        let (source, memos) = (source.clone(), checker.memos);
+        Ok(Self {
+            source,
+            input,
+            constants,
+            variables,
+            actions,
+            ending,
+            found,
+            none,
+            scenery,
+            memos,
+        })
+    }
+
+    /// The fields of a state, as templates see it.
+    pub fn names(variables: &[Variable]) -> std::sync::Arc<[String]> {
+        variables.iter().map(|variable| variable.name.clone()).collect()
+    }
+}
+
+/// Refuses an expression that reads the state where there is none.
+fn stateless(expr: Expr) -> Result<Expr> {
+    if expr.needs.state {
+        return Err(Fault::at(expr.at, "this cannot depend on the state"));
+    }
+    Ok(expr)
+}

@@ -1,0 +1,64 @@
+//! Expressions as they are written. Every place is a byte offset in the spec's file.
+
+mod lexer;
+mod parser;
+
+pub(crate) use lexer::{Snippet, is_name};
+pub(crate) use parser::{assignments, binders, expression, signature, template};
+
+use crate::fault::Fault;
+use crate::value::{Op, Value};
+
+/// The deepest that an expression may nest, counting binders and the functions that it calls.
+/// Every later pass recurses, and relies on this.
+pub(crate) const DEEPEST: usize = 200;
+
+pub(crate) fn too_deep(at: usize) -> Fault {
+    Fault::at(at, format!("nested more than {DEEPEST} deep; name some parts under `[let]`"))
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    pub text: String,
+    pub at: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Syntax {
+    pub form: Form,
+    pub at: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Form {
+    Literal(Value),
+    Name(String),
+    /// An operator, or a bracket that makes a value of its operands.
+    Apply(Op, Vec<Syntax>),
+    And(Box<[Syntax; 2]>),
+    Or(Box<[Syntax; 2]>),
+    /// The condition and its two branches.
+    If(Box<[Syntax; 3]>),
+    Call(String, Vec<Syntax>),
+    Field(Box<Syntax>, String),
+    /// A list comprehension.
+    For(Box<Syntax>, Vec<Binder>),
+}
+
+/// `name in source if filter`, or `name = source if filter`.
+#[derive(Clone, Debug)]
+pub(crate) struct Binder {
+    pub name: Name,
+    pub iterates: bool,
+    pub source: Syntax,
+    pub filter: Option<Syntax>,
+}
+
+/// `name[index] op= value`.
+#[derive(Clone, Debug)]
+pub(crate) struct Assignment {
+    pub name: Name,
+    pub index: Option<Syntax>,
+    pub op: Option<Op>,
+    pub value: Syntax,
+}

@@ -1,0 +1,376 @@
+//! Recursive descent, with precedence climbing for the operators.
+
+use statewave::text::quote;
+
+use super::lexer::{Class, Token, tokens};
+use super::{Assignment, Binder, DEEPEST, Form, Name, Snippet, Syntax, too_deep};
+use crate::fault::{Fault, Result};
+use crate::value::{Op, Value};
+
+/// How tightly operators bind.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Any,
+    Or,
+    And,
+    Not,
+    Comparison,
+    Range,
+    Sum,
+    Product,
+    Sign,
+}
+
+pub(crate) fn expression(snippet: &Snippet) -> Result<Syntax> {
+    whole(snippet, Parser::expression)
+}
+
+pub(crate) fn binders(snippet: &Snippet) -> Result<Vec<Binder>> {
+    whole(snippet, |parser| {
+        let binders = parser.binders()?;
+        if parser.eat(",") { parser.binder().map(|_| binders) } else { Ok(binders) }
+    })
+}
+
+pub(crate) fn assignments(snippet: &Snippet) -> Result<Vec<Assignment>> {
+    whole(snippet, |parser| {
+        let mut all = Vec::new();
+        while parser.peek(0).class != Class::End {
+            all.push(parser.assignment()?);
+            if parser.peek(0).class != Class::End && !parser.eat(";") {
+                return Err(parser.expected("`;` or an operator"));
+            }
+        }
+        Ok(all)
+    })
+}
+
+/// A key of `[let]`: a name and, for a function, its parameters.
+pub(crate) fn signature(snippet: &Snippet) -> Result<(Name, Option<Vec<Name>>)> {
+    whole(snippet, |parser| {
+        let name = parser.name()?;
+        let parameters = parser.eat("(").then(|| parser.listed(")", Parser::name));
+        Ok((name, parameters.transpose()?))
+    })
+}
+
+/// Text with `${expression}` in it, as the concatenation of its parts.
+pub(crate) fn template(snippet: &Snippet) -> Result<Syntax> {
+    let (mut parts, mut index) = (Vec::new(), 0);
+    while index < snippet.text.len() {
+        let rest = &snippet.text[index..];
+        if rest.starts_with("${") {
+            let (tokens, end) = tokens(snippet, index + 2, true)?;
+            let mut parser = Parser { tokens, next: 0, depth: 0 };
+            parts.push(parser.expression()?);
+            parser.expect("}")?;
+            index = end;
+        } else {
+            let plain = &rest[..rest.find("${").unwrap_or(rest.len())];
+            parts.push(Syntax { form: Form::Literal(plain.into()), at: snippet.place(index) });
+            index += plain.len();
+        }
+    }
+    Ok(apply(Op::Text, parts, snippet.place(0)))
+}
+
+fn whole<'a, T>(
+    snippet: &'a Snippet,
+    parse: impl FnOnce(&mut Parser<'a>) -> Result<T>,
+) -> Result<T> {
+    let mut parser = Parser { tokens: tokens(snippet, 0, false)?.0, next: 0, depth: 0 };
+    let parsed = parse(&mut parser)?;
+    match parser.peek(0).class {
+        Class::End => Ok(parsed),
+        _ => Err(parser.expected("an operator or the end")),
+    }
+}
+
+fn apply(op: Op, operands: impl Into<Vec<Syntax>>, at: usize) -> Syntax {
+    Syntax { form: Form::Apply(op, operands.into()), at }
+}
+
+struct Parser<'a> {
+    tokens: Vec<Token<'a>>,
+    next: usize,
+    /// The levels above the expression being parsed, and the links so far of the chains that it is
+    /// in: each link puts what came before it one level down.
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn peek(&self, ahead: usize) -> Token<'a> {
+        self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = self.peek(0).text == text;
+        self.next += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, text: &str) -> Result<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    fn expected(&self, what: &str) -> Fault {
+        let token = self.peek(0);
+        let found = match token.text {
+            "" => "the end".to_owned(),
+            "=" => "`=`; equality is `==`".to_owned(),
+            text => quote(text),
+        };
+        Fault::at(token.at, format!("expected {what}, found {found}"))
+    }
+
+    fn deepen(&mut self) -> Result<()> {
+        self.depth += 1;
+        if self.depth > DEEPEST { Err(too_deep(self.peek(0).at)) } else { Ok(()) }
+    }
+
+    fn name(&mut self) -> Result<Name> {
+        let Token { class: Class::Name, text, at } = self.peek(0) else {
+            return Err(self.expected("a name"));
+        };
+        self.next += 1;
+        Ok(Name { text: text.to_owned(), at })
+    }
+
+    /// Items with commas between them, up to a closing bracket.
+    fn listed<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            items.push(item(self)?);
+            if self.peek(0).text != close && !self.eat(",") {
+                return Err(self.expected(&format!("`,` or `{close}`")));
+            }
+        }
+        Ok(items)
+    }
+
+    fn assignment(&mut self) -> Result<Assignment> {
+        let (name, mut index) = (self.name()?, None);
+        if self.eat("[") {
+            index = Some(self.expression()?);
+            self.expect("]")?;
+        }
+        let op = match self.peek(0).text {
+            "=" => None,
+            "+=" => Some(Op::Add),
+            "-=" => Some(Op::Subtract),
+            "^=" => Some(Op::Toggle),
+            _ => return Err(self.expected("`=`, `+=`, `-=` or `^=`")),
+        };
+        self.next += 1;
+        Ok(Assignment { name, index, op, value: self.expression()? })
+    }
+
+    fn binders(&mut self) -> Result<Vec<Binder>> {
+        let mut binders = vec![self.binder()?];
+        while matches!((self.peek(0).text, self.peek(2).text), ("," | "for", "in" | "=")) {
+            self.next += 1;
+            binders.push(self.binder()?);
+        }
+        Ok(binders)
+    }
+
+    fn binder(&mut self) -> Result<Binder> {
+        let name = self.name()?;
+        let iterates = self.eat("in");
+        if !iterates && !self.eat("=") {
+            return Err(self.expected("`in` or `=`"));
+        }
+        let (source, filter) = self.filtered()?;
+        Ok(Binder { name, iterates, source, filter })
+    }
+
+    fn expression(&mut self) -> Result<Syntax> {
+        match self.filtered()? {
+            (expression, None) => Ok(expression),
+            _ => Err(self.expected("`else`")),
+        }
+    }
+
+    /// An expression, and the condition of an `if` after it that has no `else`.
+    fn filtered(&mut self) -> Result<(Syntax, Option<Syntax>)> {
+        let value = self.operators(Level::Any)?;
+        let at = self.peek(0).at;
+        if !self.eat("if") {
+            return Ok((value, None));
+        }
+        let condition = self.operators(Level::Any)?;
+        if !self.eat("else") {
+            return Ok((value, Some(condition)));
+        }
+        self.deepen()?;
+        let (otherwise, filter) = self.filtered()?;
+        self.depth -= 1;
+        Ok((Syntax { form: Form::If(Box::new([condition, value, otherwise])), at }, filter))
+    }
+
+    /// An expression whose operators all bind more tightly than `looser`.
+    fn operators(&mut self, looser: Level) -> Result<Syntax> {
+        let depth = self.depth;
+        self.deepen()?;
+        let (mut left, mut compared) = (self.operand()?, false);
+        while let Some((level, op)) = self.operator().filter(|(level, _)| *level > looser) {
+            let Token { text, at, .. } = self.peek(0);
+            if std::mem::replace(&mut compared, level == Level::Comparison) && compared {
+                return Err(Fault::at(at, "comparisons do not chain; join them with `and`"));
+            }
+            self.next += 1 + usize::from(text == "not");
+            self.deepen()?;
+            let operands = [left, self.operators(level)?];
+            left = match op {
+                Some(op) if text == "not" => apply(Op::Not, [apply(op, operands, at)], at),
+                Some(op) => apply(op, operands, at),
+                None if level == Level::Or => Syntax { form: Form::Or(operands.into()), at },
+                None => Syntax { form: Form::And(operands.into()), at },
+            };
+        }
+        self.depth = depth;
+        Ok(left)
+    }
+
+    fn operator(&self) -> Option<(Level, Option<Op>)> {
+        let (level, op) = match self.peek(0).text {
+            "or" => return Some((Level::Or, None)),
+            "and" => return Some((Level::And, None)),
+            "==" => (Level::Comparison, Op::Equal),
+            "!=" => (Level::Comparison, Op::Unequal),
+            "<" => (Level::Comparison, Op::Less),
+            "<=" => (Level::Comparison, Op::AtMost),
+            ">" => (Level::Comparison, Op::Greater),
+            ">=" => (Level::Comparison, Op::AtLeast),
+            "in" => (Level::Comparison, Op::In),
+            "not" if self.peek(1).text == "in" => (Level::Comparison, Op::In),
+            "..=" => (Level::Range, Op::Through),
+            "..<" => (Level::Range, Op::Until),
+            "+" => (Level::Sum, Op::Add),
+            "-" => (Level::Sum, Op::Subtract),
+            "^" => (Level::Sum, Op::Toggle),
+            "*" => (Level::Product, Op::Multiply),
+            "/" => (Level::Product, Op::Divide),
+            "%" => (Level::Product, Op::Remainder),
+            "&" => (Level::Product, Op::Intersect),
+            _ => return None,
+        };
+        Some((level, Some(op)))
+    }
+
+    fn operand(&mut self) -> Result<Syntax> {
+        let at = self.peek(0).at;
+        if self.eat("not") {
+            return Ok(apply(Op::Not, [self.operators(Level::Not)?], at));
+        }
+        if self.eat("-") {
+            return Ok(apply(Op::Negate, [self.operators(Level::Sign)?], at));
+        }
+        let mut value = self.primary()?;
+        loop {
+            let at = self.peek(0).at;
+            if self.eat("[") {
+                value = apply(Op::Index, [value, self.expression()?], at);
+                self.expect("]")?;
+            } else if self.eat(".") {
+                let Name { text, at } = self.name()?;
+                value = Syntax { form: Form::Field(Box::new(value), text), at };
+            } else {
+                return Ok(value);
+            }
+            self.deepen()?;
+        }
+    }
+
+    fn primary(&mut self) -> Result<Syntax> {
+        let Token { class, text, at } = self.peek(0);
+        self.next += 1;
+        let form = match (class, text) {
+            (Class::Number, _) => match text.replace('_', "").parse() {
+                Ok(number) => Form::Literal(Value::Int(number)),
+                Err(_) => {
+                    let message = format!("{} is not a whole number of 64 bits", quote(text));
+                    return Err(Fault::at(at, message));
+                }
+            },
+            (Class::Quoted, _) => Form::Literal(text[1..text.len() - 1].into()),
+            (Class::Name, _) if self.eat("(") => {
+                Form::Call(text.to_owned(), self.listed(")", Self::item)?)
+            }
+            (Class::Name, _) => Form::Name(text.to_owned()),
+            (_, "true" | "false") => Form::Literal(Value::Bool(text == "true")),
+            (_, "(") => return self.parenthesised(at),
+            (_, "[") => return self.list("]", at),
+            (_, "{") if self.peek(1).text == "=" => self.record()?,
+            (_, "{") => match self.list("}", at)? {
+                Syntax { form: Form::Apply(Op::List, items), .. } => Form::Apply(Op::Set, items),
+                comprehension => Form::Apply(Op::SetOf, vec![comprehension]),
+            },
+            _ => {
+                self.next -= 1;
+                return Err(self.expected("a value"));
+            }
+        };
+        Ok(Syntax { form, at })
+    }
+
+    /// An expression, or a comprehension with no brackets of its own.
+    fn item(&mut self) -> Result<Syntax> {
+        let value = self.expression()?;
+        self.comprehension(value)
+    }
+
+    fn comprehension(&mut self, value: Syntax) -> Result<Syntax> {
+        if !self.eat("for") {
+            return Ok(value);
+        }
+        Ok(Syntax { at: value.at, form: Form::For(Box::new(value), self.binders()?) })
+    }
+
+    fn parenthesised(&mut self, at: usize) -> Result<Syntax> {
+        let mut value = self.item()?;
+        if self.eat(",") {
+            value = apply(Op::Vector, [value, self.expression()?], at);
+            if self.peek(0).text == "," {
+                let message = "a vector has two parts; for more, write a list or a record";
+                return Err(Fault::at(self.peek(0).at, message));
+            }
+        }
+        self.expect(")").map(|()| value)
+    }
+
+    fn list(&mut self, close: &str, at: usize) -> Result<Syntax> {
+        if self.eat(close) {
+            return Ok(apply(Op::List, [], at));
+        }
+        let first = self.expression()?;
+        if self.peek(0).text == "for" {
+            let comprehension = self.comprehension(first)?;
+            return self.expect(close).map(|()| comprehension);
+        }
+        if self.peek(0).text != close && !self.eat(",") {
+            return Err(self.expected(&format!("`,` or `{close}`")));
+        }
+        let mut items = self.listed(close, Self::expression)?;
+        items.insert(0, first);
+        Ok(apply(Op::List, items, at))
+    }
+
+    fn record(&mut self) -> Result<Form> {
+        let mut names = Vec::new();
+        let values = self.listed("}", |parser| {
+            let Name { text, at } = parser.name()?;
+            if names.contains(&text) {
+                return Err(Fault::at(at, format!("the field `{text}` is given twice")));
+            }
+            names.push(text);
+            parser.expect("=")?;
+            parser.expression()
+        })?;
+        Ok(Form::Apply(Op::Record(names.into()), values))
+    }
+}

@@ -1,0 +1,258 @@
+//! The values of the language, and what its operators and built-in functions do to them.
+
+mod builtins;
+mod grid;
+mod ops;
+mod set;
+mod show;
+
+pub(crate) use grid::{Frame, Grid};
+pub(crate) use ops::{Op, overflow};
+pub(crate) use set::{Algebra, Set};
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use crate::fault::{Fault, Result};
+use crate::meter::Meter;
+
+/// The unit vectors up, right, down and left.
+pub(crate) const DIRECTIONS: [(i64, i64); 4] = [(-1, 0), (0, 1), (1, 0), (0, -1)];
+
+pub(crate) type Members<'a> = Box<dyn Iterator<Item = Value> + 'a>;
+
+/// Any value. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Int(i64),
+    Bool(bool),
+    Char(char),
+    /// A string of any length but one, which is always a `Char`.
+    Text(Arc<[char]>),
+    Vector(i64, i64),
+    /// The list of `len` integers from `first` up.
+    Range {
+        first: i64,
+        len: i64,
+    },
+    List(Arc<List>),
+    Set(Arc<Set>),
+    Grid(Arc<Grid>),
+    Array(Arc<Keys>, Arc<List>),
+    Record(Arc<Record>),
+    /// A number of solutions beyond 64 bits, in decimal, or `unbounded`.
+    Huge(Arc<str>),
+}
+
+#[derive(Debug)]
+pub(crate) struct List {
+    pub items: Vec<Value>,
+    /// Nested lists share their parts, so a small one could take for ever to compare or print.
+    weight: u64,
+}
+
+impl List {
+    pub fn new(items: Vec<Value>, meter: &mut Meter<'_>) -> Result<Self> {
+        let weight = items.iter().map(Value::weight).fold(1, u64::saturating_add);
+        meter.allocate::<()>(weight)?;
+        Ok(Self { items, weight })
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Record {
+    pub names: Arc<[String]>,
+    pub fields: List,
+}
+
+/// The indices of an array, in the order of its elements.
+#[derive(Debug)]
+pub(crate) struct Keys {
+    pub listed: Vec<Value>,
+    /// Places in `listed`, by ascending key.
+    sorted: Vec<usize>,
+}
+
+impl Keys {
+    pub fn new(listed: Vec<Value>) -> Result<Self> {
+        let mut sorted: Vec<_> = (0..listed.len()).collect();
+        sorted.sort_by_key(|&place| &listed[place]);
+        match sorted.windows(2).find(|pair| listed[pair[0]] == listed[pair[1]]) {
+            Some(pair) => Err(Fault::new(format!("the index {} repeats", listed[pair[0]].brief()))),
+            None => Ok(Self { listed, sorted }),
+        }
+    }
+
+    /// Whether an index is a list of keys, rather than one.
+    pub fn is_slice(&self, index: &Value) -> bool {
+        let is_list = |value: &Value| matches!(value, Value::List(_) | Value::Range { .. });
+        is_list(index) && !self.listed.first().is_some_and(is_list)
+    }
+
+    pub fn place(&self, key: &Value) -> Result<usize> {
+        match self.sorted.binary_search_by_key(&key, |&place| &self.listed[place]) {
+            Ok(found) => Ok(self.sorted[found]),
+            Err(_) => Err(Fault::new(format!("index {} is out of the array's range", key.brief()))),
+        }
+    }
+}
+
+impl Value {
+    pub fn text(chars: &[char]) -> Self {
+        if let [ch] = chars { Self::Char(*ch) } else { Self::Text(chars.into()) }
+    }
+
+    pub fn list(items: Vec<Self>, meter: &mut Meter<'_>) -> Result<Self> {
+        Ok(Self::List(Arc::new(List::new(items, meter)?)))
+    }
+
+    pub fn record(names: &Arc<[String]>, fields: Vec<Self>, meter: &mut Meter<'_>) -> Result<Self> {
+        let (names, fields) = (Arc::clone(names), List::new(fields, meter)?);
+        Ok(Self::Record(Arc::new(Record { names, fields })))
+    }
+
+    /// About the steps that it takes to visit all of it.
+    pub fn weight(&self) -> u64 {
+        match self {
+            Self::List(list) | Self::Array(_, list) => list.weight,
+            Self::Record(record) => record.fields.weight,
+            Self::Set(set) => set.weight(),
+            Self::Grid(grid) => grid.cells().len() as u64,
+            Self::Text(_) | Self::Range { .. } => 1 + self.len(),
+            _ => 1,
+        }
+    }
+
+    pub fn is_true(&self) -> bool {
+        matches!(self, Self::Bool(true))
+    }
+
+    pub fn int(&self) -> Result<i64> {
+        match self {
+            Self::Int(number) => Ok(*number),
+            _ => Err(self.misfit()),
+        }
+    }
+
+    /// The integer of an integer, a boolean or a character, in the same order.
+    pub fn code(&self) -> Option<i64> {
+        match *self {
+            Self::Int(number) => Some(number),
+            Self::Bool(truth) => Some(truth.into()),
+            Self::Char(ch) => Some(u32::from(ch).into()),
+            _ => None,
+        }
+    }
+
+    pub fn vector(&self) -> Option<(i64, i64)> {
+        if let Self::Vector(row, column) = *self { Some((row, column)) } else { None }
+    }
+
+    /// The characters of a string.
+    pub fn chars(&self) -> &[char] {
+        match self {
+            Self::Char(ch) => std::slice::from_ref(ch),
+            Self::Text(chars) => chars,
+            _ => &[],
+        }
+    }
+
+    /// The fault of an operand that passed the type check, but cannot be used.
+    fn misfit(&self) -> Fault {
+        match self {
+            Self::Huge(_) => Fault::new(format!("overflow: {} is beyond 64 bits", self.brief())),
+            _ => Fault::new(format!("{} cannot be used here", self.brief())),
+        }
+    }
+
+    /// The number of members of a collection.
+    pub fn len(&self) -> u64 {
+        match self {
+            Self::Range { len, .. } => *len as u64,
+            Self::List(list) | Self::Array(_, list) => list.items.len() as u64,
+            Self::Set(set) => set.len(),
+            _ => self.chars().len() as u64,
+        }
+    }
+
+    /// The members of a collection in order, or the fields of a record.
+    pub fn members(&self) -> Members<'_> {
+        match self {
+            &Self::Range { first, len } => Box::new((0..len).map(move |i| Self::Int(first + i))),
+            Self::List(list) | Self::Array(_, list) => Box::new(list.items.iter().cloned()),
+            Self::Record(record) => Box::new(record.fields.items.iter().cloned()),
+            Self::Set(set) => set.members(),
+            _ => Box::new(self.chars().iter().copied().map(Self::Char)),
+        }
+    }
+
+    /// The members of a collection, as a list that is known to fit the limits.
+    pub fn to_vec(&self, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
+        meter.allocate::<Self>(self.len())?;
+        Ok(self.members().collect())
+    }
+
+    /// The members of a collection, as a set.
+    pub fn to_set(&self, meter: &mut Meter<'_>) -> Result<Arc<Set>> {
+        Ok(match self {
+            Self::Set(set) => Arc::clone(set),
+            &Self::Range { first, len } => Arc::new(Set::Span { first, len }),
+            _ => Arc::new(Set::new(self.to_vec(meter)?, meter)?),
+        })
+    }
+
+    /// The first integer and the length of a range, as a list or as a set.
+    pub fn span(&self) -> Option<(i64, i64)> {
+        match self {
+            &Self::Range { first, len } => Some((first, len)),
+            Self::Set(set) => set.span(),
+            _ => None,
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::text(&text.chars().collect::<Vec<_>>())
+    }
+}
+
+impl From<(i64, i64)> for Value {
+    fn from((row, column): (i64, i64)) -> Self {
+        Self::Vector(row, column)
+    }
+}
+
+/// Values of one type have a total order; collections compare member by member.
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
+            (Self::Vector(a, b), Self::Vector(c, d)) => (a, b).cmp(&(c, d)),
+            (Self::Char(_) | Self::Text(_), _) => self.chars().cmp(other.chars()),
+            (Self::Grid(a), Self::Grid(b)) => a.rows().cmp(b.rows()),
+            (Self::Huge(a), Self::Huge(b)) => a.cmp(b),
+            (Self::Huge(_), _) => Ordering::Greater,
+            (_, Self::Huge(_)) => Ordering::Less,
+            _ => match (self.span(), other.span()) {
+                (Some((a, m)), Some((b, n))) if m > 0 && n > 0 => (a, m).cmp(&(b, n)),
+                _ => self.members().cmp(other.members()),
+            },
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Value {}

@@ -1,0 +1,254 @@
+//! The operators.
+
+use std::sync::Arc;
+
+use super::{Algebra, Set, Value};
+use crate::fault::{Fault, Result};
+use crate::meter::Meter;
+
+/// An operation that needs all of its operands: an operator, a bracket or a built-in function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Op {
+    Not,
+    Negate,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Toggle,
+    Intersect,
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    In,
+    /// `..=`
+    Through,
+    /// `..<`
+    Until,
+    Index,
+    /// A field of a record or a part of a vector, by its place.
+    Field(usize),
+    Vector,
+    List,
+    Set,
+    Record(Arc<[String]>),
+    /// The parts of a template, printed one after another.
+    Text,
+    Abs,
+    Arrow,
+    Cells,
+    Code,
+    Count,
+    Digit,
+    Dist,
+    Find,
+    Gcd,
+    Join,
+    Lcm,
+    Left,
+    Len,
+    ListOf,
+    Lower,
+    Paint,
+    Position,
+    Pow,
+    Reach,
+    Reversed,
+    Right,
+    SetOf,
+    Size,
+    Sorted,
+    Upper,
+}
+
+pub(crate) fn overflow() -> Fault {
+    Fault::new("overflow: the result does not fit in 64 bits")
+}
+
+/// The quotient rounded down, unless it is undefined or overflows.
+#[inline]
+pub(crate) fn floor_div(a: i64, b: i64) -> Option<i64> {
+    Some(a.checked_div(b)? - i64::from(a % b != 0 && (a < 0) != (b < 0)))
+}
+
+/// The remainder of [`floor_div`], which has the sign of `b`.
+#[inline]
+pub(crate) fn floor_mod(a: i64, b: i64) -> Option<i64> {
+    let rest = (b != 0).then(|| a.wrapping_rem(b))?;
+    Some(if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest })
+}
+
+impl Op {
+    /// What this operator does to two sets.
+    pub fn algebra(&self) -> Option<Algebra> {
+        match self {
+            Self::Add => Some(Algebra::Union),
+            Self::Subtract => Some(Algebra::Difference),
+            Self::Intersect => Some(Algebra::Intersection),
+            Self::Toggle => Some(Algebra::Toggle),
+            _ => None,
+        }
+    }
+
+    /// Applies it to operands of the types that the checker allows.
+    pub fn apply(&self, operands: &[Value], meter: &mut Meter<'_>) -> Result<Value> {
+        Ok(match (self, operands) {
+            (Self::Not, [a]) => Value::Bool(!a.is_true()),
+            (Self::Negate, [a]) => Self::Multiply.arithmetic(a, &Value::Int(-1), meter)?,
+            (
+                Self::Add
+                | Self::Subtract
+                | Self::Multiply
+                | Self::Divide
+                | Self::Remainder
+                | Self::Toggle
+                | Self::Intersect,
+                [a, b],
+            ) => self.arithmetic(a, b, meter)?,
+            (
+                Self::Equal
+                | Self::Unequal
+                | Self::Less
+                | Self::AtMost
+                | Self::Greater
+                | Self::AtLeast,
+                [a, b],
+            ) => {
+                meter.spend(a.weight().min(b.weight()))?;
+                Value::Bool(self.compare(a, b))
+            }
+            (Self::In, [member, collection]) => {
+                Value::Bool(collection.position(member, meter)?.is_some())
+            }
+            (Self::Through | Self::Until, [a, b]) => {
+                let (first, end) = (a.int()?, i128::from(b.int()?));
+                let len = end - i128::from(first) + i128::from(*self == Self::Through);
+                Value::Range { first, len: len.max(0).try_into().map_err(|_| overflow())? }
+            }
+            (Self::Index, [collection, index]) => collection.index(index, meter)?,
+            (&Self::Field(place), &[Value::Vector(row, column)]) => {
+                Value::Int([row, column][place])
+            }
+            (&Self::Field(place), [Value::Record(record)]) => record.fields.items[place].clone(),
+            (Self::Vector, [row, column]) => Value::Vector(row.int()?, column.int()?),
+            (Self::List, _) => Value::list(operands.to_vec(), meter)?,
+            (Self::Set, _) => Value::Set(Arc::new(Set::new(operands.to_vec(), meter)?)),
+            (Self::Record(names), _) => Value::record(names, operands.to_vec(), meter)?,
+            _ => self.call(operands, meter)?,
+        })
+    }
+
+    fn compare(&self, a: &Value, b: &Value) -> bool {
+        match (self, a, b) {
+            (Self::Equal, ..) => a == b,
+            (Self::Unequal, ..) => a != b,
+            (Self::Greater, ..) => Self::Less.compare(b, a),
+            (Self::AtLeast, ..) => Self::AtMost.compare(b, a),
+            (Self::Less, Value::Set(a), Value::Set(b)) => a.len() < b.len() && a.is_subset(b),
+            (_, Value::Set(a), Value::Set(b)) => a.is_subset(b),
+            (Self::Less, ..) => a < b,
+            _ => a <= b,
+        }
+    }
+
+    fn arithmetic(&self, a: &Value, b: &Value, meter: &mut Meter<'_>) -> Result<Value> {
+        let vector = |a, b, c, d| Ok(Value::Vector(self.on_ints(a, b)?, self.on_ints(c, d)?));
+        match (a, b, self.algebra()) {
+            (&Value::Int(a), &Value::Int(b), _) => self.on_ints(a, b).map(Value::Int),
+            (&Value::Vector(r, c), &Value::Vector(s, d), _) => vector(r, s, c, d),
+            (&Value::Vector(r, c), &Value::Int(k), _) => vector(r, k, c, k),
+            (&Value::Int(k), &Value::Vector(r, c), _) => vector(k, r, k, c),
+            (&Value::Bool(a), &Value::Bool(b), _) => {
+                Ok(Value::Bool(self.on_ints(a.into(), b.into())? != 0))
+            }
+            (Value::Set(a), Value::Set(b), Some(algebra)) => {
+                Ok(Value::Set(Arc::new(a.combine(algebra, b, meter)?)))
+            }
+            (Value::Huge(digits), &Value::Int(modulus @ 1..), None) if *self == Self::Remainder => {
+                let rest = digits.chars().try_fold(0, |rest, digit| {
+                    Some((rest * 10 + i128::from(digit.to_digit(10)?)) % i128::from(modulus))
+                });
+                rest.map(|rest| Value::Int(rest as i64)).ok_or_else(|| a.misfit())
+            }
+            (Value::Huge(_), ..) => Err(a.misfit()),
+            (_, Value::Huge(_), _) => Err(b.misfit()),
+            (Value::Char(_) | Value::Text(_), ..) => {
+                Self::Text.call(&[a.clone(), b.clone()], meter)
+            }
+            _ => {
+                meter.allocate::<Value>(a.len() + b.len())?;
+                Value::list(a.members().chain(b.members()).collect(), meter)
+            }
+        }
+    }
+
+    pub(super) fn on_ints(&self, a: i64, b: i64) -> Result<i64> {
+        let result = match self {
+            Self::Add => a.checked_add(b),
+            Self::Subtract => a.checked_sub(b),
+            Self::Multiply => a.checked_mul(b),
+            Self::Toggle => Some(a ^ b),
+            Self::Intersect => Some(a & b),
+            _ if b == 0 => return Err(Fault::new("division by zero")),
+            Self::Divide => floor_div(a, b),
+            _ => floor_mod(a, b),
+        };
+        result.ok_or_else(overflow)
+    }
+}
+
+impl Value {
+    /// The first place of a member in a collection.
+    pub(super) fn position(&self, member: &Self, meter: &mut Meter<'_>) -> Result<Option<u64>> {
+        Ok(match self {
+            &Self::Range { first, len } => Set::Span { first, len }.place(member),
+            Self::Set(set) => set.place(member),
+            _ => {
+                meter.spend(self.weight())?;
+                self.members().position(|other| other == *member).map(|place| place as u64)
+            }
+        })
+    }
+
+    fn index(&self, index: &Self, meter: &mut Meter<'_>) -> Result<Self> {
+        match (self, index) {
+            (Self::Array(keys, list), _) if !keys.is_slice(index) => {
+                Ok(list.items[keys.place(index)?].clone())
+            }
+            (Self::Grid(grid), _) => {
+                let found = index.vector().and_then(|cell| grid.get(cell));
+                found.map(Self::Char).ok_or_else(|| grid.outside(index))
+            }
+            (_, Self::Range { .. } | Self::List(_)) => {
+                let places = index.to_vec(meter)?;
+                let picked = places.iter().map(|place| self.index(place, meter));
+                let picked = picked.collect::<Result<_>>()?;
+                self.alike(picked, meter)
+            }
+            _ => {
+                let (place, len) = (index.int()?, self.len());
+                if place < 0 || place as u64 >= len {
+                    let message = format!("index {place} is out of range for a length of {len}");
+                    return Err(Fault::new(message));
+                }
+                Ok(match self {
+                    Self::Range { first, .. } => Self::Int(first + place),
+                    Self::List(list) => list.items[place as usize].clone(),
+                    _ => Self::Char(self.chars()[place as usize]),
+                })
+            }
+        }
+    }
+
+    /// A string of `members` if this is a string, and otherwise a list.
+    pub(super) fn alike(&self, members: Vec<Self>, meter: &mut Meter<'_>) -> Result<Self> {
+        match self {
+            Self::Char(_) | Self::Text(_) => Op::Text.call(&members, meter),
+            _ => Self::list(members, meter),
+        }
+    }
+}
