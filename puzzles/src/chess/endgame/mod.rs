@@ -18,12 +18,14 @@ use super::four_men::{Figures, Mirrors, Numbering, Position};
 /// In its positions, man 0 is White's and man 1 is Black's.
 pub(crate) struct Endgame {
     start: Position,
+    mirrors: Mirrors,
     numbering: Numbering,
 }
 
 impl Endgame {
     fn new(start: Position) -> Self {
-        Self { start, numbering: Numbering::new(start.figures(), |_| true) }
+        let figures = start.figures();
+        Self { start, mirrors: Mirrors::of(figures), numbering: Numbering::new(figures, |_| true) }
     }
 
     /// The men that may be left when `color` is mated.
@@ -55,7 +57,10 @@ impl Problem for Endgame {
     #[inline(always)]
     fn successors(&self, &position: &Position, out: &mut impl Moves<Position, Move>) {
         if !is_bare(position) {
-            position.moves(|mv, next| out.push(mv, 1, next));
+            position.moves(
+                #[inline(always)]
+                |mv, next| out.push(mv, 1, next),
+            );
         }
     }
 
@@ -86,7 +91,7 @@ impl Problem for Endgame {
     }
 
     fn as_symmetry(&self) -> Option<impl Symmetry<Position>> {
-        Some(Mirrors::of(self.start.figures()))
+        Some(&self.mirrors)
     }
 
     fn as_picture(&self) -> Option<impl Picture<Position>> {
@@ -111,12 +116,20 @@ impl Reversible<Position> for Endgame {
     fn predecessors(&self, &position: &Position, out: &mut impl Moves<Position, ()>) {
         let (figures, mover) = (position.figures(), position.turn() as usize);
         if !is_bare(position) {
-            position.unmoves(figures, |before| out.push((), 1, before));
+            position.unmoves(
+                figures,
+                #[inline(always)]
+                |before| out.push((), 1, before),
+            );
         }
         if figures[mover].is_none() {
             let mut restored = figures;
             restored[mover] = self.start.figures()[mover];
-            position.unmoves(restored, |before| out.push((), 1, before));
+            position.unmoves(
+                restored,
+                #[inline(always)]
+                |before| out.push((), 1, before),
+            );
         }
     }
 }

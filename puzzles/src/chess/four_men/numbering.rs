@@ -1,6 +1,7 @@
 use cozy_chess::{BitBoard, Color, Piece, Rank, Square};
 use statewave::Dense;
 
+use super::places::king;
 use super::{Figures, Position};
 use crate::chess::board::{Figure, distance};
 
@@ -9,69 +10,68 @@ use crate::chess::board::{Figure, distance};
 /// A rank has four digits: the side to move, the pair of kings, and what has become of each man.
 /// A pawn that can be taken en passant is numbered as if it stood on its own first rank.
 pub(crate) struct Numbering {
-    /// White's and Black's king, and the number of each such pair.
+    /// The values of the digits: pairs of White's and Black's king, and the fates of each man.
     kings: Vec<[Square; 2]>,
-    pairs: Box<[[u16; 64]; 64]>,
-    men: [Digit; 2],
+    fates: [Vec<Fate>; 2],
+    terms: Box<Terms>,
 }
 
-/// What can become of one man.
-struct Digit {
-    fates: Vec<Option<(Figure, Square)>>,
-    /// By [`Figure::code`] and square.
-    numbers: Box<[[u8; 64]; 16]>,
+/// What a man is and where he stands, unless he has been taken.
+type Fate = Option<(Figure, Square)>;
+
+/// What each digit adds to a rank.
+struct Terms {
+    turn: [u32; 2],
+    kings: [[u32; 64]; 64],
+    /// By man, [`Figure::code`] and square.
+    men: [[[u32; 64]; 16]; 2],
 }
 
-impl Digit {
-    fn new(man: Option<Figure>, other: Option<Figure>) -> Self {
-        let mut fates = vec![None];
-        let mut add = |figure, squares: BitBoard| {
-            fates.extend(squares.into_iter().map(|square| Some((figure, square))));
-        };
-        if let Some(figure) = man {
-            add(figure, figure.squares());
-        }
-        if let Some(pawn) = man.filter(|figure| figure.piece() == Piece::Pawn) {
-            let rank = |rank: Rank| rank.relative_to(pawn.color()).bitboard();
-            for piece in Position::PROMOTIONS {
-                add(Figure::new(pawn.color(), piece), rank(Rank::Eighth));
-            }
-            if other == Some(pawn.opposite()) {
-                add(pawn, rank(Rank::First));
-            }
-        }
-        let mut numbers = Box::new([[0; 64]; 16]);
-        for (number, &(figure, square)) in (1..).zip(fates.iter().flatten()) {
-            numbers[Figure::code(Some(figure))][square as usize] = number;
-        }
-        Self { fates, numbers }
+fn fates(man: Option<Figure>, other: Option<Figure>) -> Vec<Fate> {
+    let mut fates = vec![None];
+    let mut add = |figure, squares: BitBoard| {
+        fates.extend(squares.into_iter().map(|square| Some((figure, square))));
+    };
+    if let Some(figure) = man {
+        add(figure, figure.squares());
     }
-
-    #[inline(always)]
-    fn base(&self) -> u32 {
-        self.fates.len() as u32
+    if let Some(pawn) = man.filter(|figure| figure.piece() == Piece::Pawn) {
+        let rank = |rank: Rank| rank.relative_to(pawn.color()).bitboard();
+        for piece in Position::PROMOTIONS {
+            add(Figure::new(pawn.color(), piece), rank(Rank::Eighth));
+        }
+        if other == Some(pawn.opposite()) {
+            add(pawn, rank(Rank::First));
+        }
     }
-
-    /// The fates in which the man is a given figure.
-    fn as_figure(&self, figure: Option<Figure>) -> impl Iterator<Item = Option<(Figure, Square)>> {
-        let is_real = |fate: &Option<(Figure, _)>| fate.is_none_or(|(f, at)| f.squares().has(at));
-        self.fates.iter().copied().filter(move |fate| fate.map(|f| f.0) == figure).filter(is_real)
-    }
+    fates
 }
 
 impl Numbering {
     /// Numbers only the positions whose kings, alone on the board, satisfy `keep`.
     pub(crate) fn new([first, second]: Figures, keep: impl Fn(Position) -> bool) -> Self {
-        let (mut kings, mut pairs) = (Vec::new(), Box::new([[0; 64]; 64]));
-        for white in Square::ALL {
-            for black in Square::ALL.into_iter().filter(|&black| distance(white, black) > 1) {
-                if keep(Position::new([white, black], [None; 2], Color::White)) {
-                    pairs[white as usize][black as usize] = kings.len() as u16;
-                    kings.push([white, black]);
-                }
+        let pairs =
+            Square::ALL.into_iter().flat_map(|white| Square::ALL.map(|black| [white, black]));
+        let kings: Vec<_> = pairs
+            .filter(|&[white, black]| distance(white, black) > 1)
+            .filter(|&kings| keep(Position::new(kings, [None; 2], Color::White)))
+            .collect();
+        let fates = [fates(first, second), fates(second, first)];
+
+        let mut terms =
+            Box::new(Terms { turn: [0; 2], kings: [[0; 64]; 64], men: [[[0; 64]; 16]; 2] });
+        let mut weight = 1;
+        for (terms, fates) in terms.men.iter_mut().zip(&fates).rev() {
+            for (digit, &(figure, square)) in (1..).zip(fates.iter().flatten()) {
+                terms[Figure::code(Some(figure))][square as usize] = digit * weight;
             }
+            weight *= fates.len() as u32;
         }
-        Self { kings, pairs, men: [Digit::new(first, second), Digit::new(second, first)] }
+        for (digit, &[white, black]) in (0..).zip(&kings) {
+            terms.kings[white as usize][black as usize] = digit * weight;
+        }
+        terms.turn[Color::Black as usize] = kings.len() as u32 * weight;
+        Self { kings, fates, terms }
     }
 
     /// The pairs of White's and Black's king.
@@ -87,9 +87,14 @@ impl Numbering {
         figures: Figures,
         turn: Color,
     ) -> impl Iterator<Item = Position> {
-        self.men[0].as_figure(figures[0]).flat_map(move |first| {
-            let seconds = self.men[1].as_figure(figures[1]);
-            seconds.map(move |second| Position::new(kings, [first, second], turn))
+        let fates = move |man: usize| {
+            self.fates[man].iter().copied().filter(move |&fate| match fate {
+                Some((figure, at)) => Some(figure) == figures[man] && figure.squares().has(at),
+                None => figures[man].is_none(),
+            })
+        };
+        fates(0).flat_map(move |first| {
+            fates(1).map(move |second| Position::new(kings, [first, second], turn))
         })
     }
 }
@@ -105,31 +110,28 @@ fn with_passer_on(rank: Rank, position: Position) -> Position {
 
 impl Dense<Position> for Numbering {
     fn bound(&self) -> u64 {
-        2 * self.kings.len() as u64 * u64::from(self.men[0].base() * self.men[1].base())
+        (2 * self.kings.len() * self.fates[0].len() * self.fates[1].len()) as u64
     }
 
     #[inline(always)]
     fn rank(&self, &position: &Position) -> u64 {
         let Position { places, figures, turn, .. } =
             if position.en_passant { with_passer_on(Rank::First, position) } else { position };
-        let [white, black] = Color::ALL.map(|color| position.king(color) as usize);
-        let mut rank = turn as u32 * self.kings.len() as u32 + u32::from(self.pairs[white][black]);
-        for (man, digit) in self.men.iter().enumerate() {
-            let number = digit.numbers[Figure::code(figures[man])][places.get(man) as usize];
-            rank = rank * digit.base() + u32::from(number);
-        }
-        rank.into()
+        let (terms, square) = (&*self.terms, |man| places.get(man) as usize);
+        let kings = terms.kings[square(king(Color::White))][square(king(Color::Black))];
+        let man = |man: usize| terms.men[man][Figure::code(figures[man])][square(man)];
+        u64::from(terms.turn[turn as usize] + kings + man(0) + man(1))
     }
 
     #[inline(always)]
     fn unrank(&self, rank: u64) -> Position {
         let mut rest = rank as u32;
-        let mut next_fate = |digit: &Digit| {
-            let fate = digit.fates[(rest % digit.base()) as usize];
-            rest /= digit.base();
-            fate
+        let mut next_fate = |fates: &[Fate]| {
+            let digit = rest % fates.len() as u32;
+            rest /= fates.len() as u32;
+            fates[digit as usize]
         };
-        let (second, first) = (next_fate(&self.men[1]), next_fate(&self.men[0]));
+        let (second, first) = (next_fate(&self.fates[1]), next_fate(&self.fates[0]));
         let (turn, pair) = match (rest as usize).checked_sub(self.kings.len()) {
             Some(pair) => (Color::Black, pair),
             None => (Color::White, rest as usize),

@@ -67,8 +67,8 @@ impl Ending {
         Ok(Self {
             material,
             start: None,
-            mirrors,
             numbering: Numbering::new(material.figures(), |kings| mirrors.is_canonical(kings)),
+            mirrors,
             solved: solved.clone(),
             search: search.clone(),
             fault: OnceLock::new(),
@@ -112,7 +112,10 @@ impl Problem for Ending {
 
     #[inline(always)]
     fn successors(&self, &position: &Position, out: &mut impl Moves<Position, Move>) {
-        position.moves(|mv, next| out.push(mv, 1, next));
+        position.moves(
+            #[inline(always)]
+            |mv, next| out.push(mv, 1, next),
+        );
     }
 
     fn label(&self, &from: &Position, &mv: &Move) -> String {
@@ -176,7 +179,11 @@ impl Reversible<Position> for Ending {
 
     #[inline(always)]
     fn predecessors(&self, &position: &Position, out: &mut impl Moves<Position, ()>) {
-        position.unmoves(self.material.figures(), |before| out.push((), 1, before));
+        position.unmoves(
+            self.material.figures(),
+            #[inline(always)]
+            |before| out.push((), 1, before),
+        );
     }
 }
 
