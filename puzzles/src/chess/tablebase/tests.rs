@@ -66,11 +66,12 @@ fn examine(name: &str, longest: u64, search: &Search) {
 
 #[test]
 fn three_men_and_queen_against_rook_have_the_known_longest_mates() {
-    let tables = Tables::new();
-    let search = Search::new().tables(&tables);
+    let search = sharing();
     examine("KQvKR", 35, &search);
-    let built = ["KQvK", "KQvKR", "KRvK", "KvK"].map(|name| format!("chess-tablebase {name}"));
-    assert_eq!(tables.requested(), built);
+    let start = random_position(&mut Rng::with_seed(1), figures("KRvKQ"), Color::White);
+    let needed = Ending::new(start, &search).unwrap().solved;
+    let needed: Vec<_> = needed.iter().map(|known| known.ending.material.to_string()).collect();
+    assert_eq!(needed, ["KvK", "KRvK", "KQvK"]);
     for (name, longest) in [("KQvK", 10), ("KRvK", 16), ("KBvK", 0), ("KNvK", 0), ("KPvK", 28)] {
         examine(name, longest, &search);
     }
