@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use statewave::{Cost, Solver, Store};
 
-use crate::commands::{audit, check, compare, explore, run, table, test};
+use crate::commands::{audit, check, compare, explore, run, show, table, test};
 use crate::units;
 
 /// Solve, compare, check and explore state-space puzzles.
@@ -32,6 +32,7 @@ pub(crate) enum Command {
     Test(test::Args),
     Explore(explore::Args),
     Audit(audit::Args),
+    Show(show::Args),
     Table(table::Args),
     /// List the built-in specs, the puzzles, the solvers and the stores
     #[command(after_help = "Examples:\n  engine list")]

@@ -2,7 +2,9 @@
 
 use statewave::puzzle::{Expected, Puzzle, Rejection};
 use statewave::text::{Reader, Source};
-use statewave::{Audit, Cost, Error, Outcome, Problem, Search, StateGraph, Stats, Stopped, Ways};
+use statewave::{
+    Audit, Cost, Error, Film, Outcome, Problem, Search, StateGraph, Stats, Stopped, Ways,
+};
 
 pub(crate) type Instances<'a> = Vec<Box<dyn Instance + 'a>>;
 
@@ -27,6 +29,7 @@ pub(crate) trait Prepared {
     fn hardest(&self, search: &Search) -> Result<Farthest, Error>;
     fn graph(&self, search: &Search) -> Result<StateGraph, Error>;
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error>;
+    fn film(&self, search: &Search) -> Result<Film, Error>;
 }
 
 /// How much of an answer to write out.
@@ -167,5 +170,9 @@ impl<Z: Puzzle> Prepared for Ready<'_, Z> {
 
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error> {
         search.audit(&self.problem, states)
+    }
+
+    fn film(&self, search: &Search) -> Result<Film, Error> {
+        search.film(&self.problem)
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod compare;
 pub(crate) mod explore;
 mod list;
 pub(crate) mod run;
+pub(crate) mod show;
 pub(crate) mod table;
 pub(crate) mod test;
 
@@ -24,6 +25,7 @@ pub(crate) fn dispatch(app: &App, args: Args) -> Result<Exit, Error> {
         Command::Test(args) => return test::main(app, &args),
         Command::Explore(args) => return explore::main(app, &args),
         Command::Audit(args) => return audit::main(app, &args),
+        Command::Show(args) => return show::main(app, &args),
         Command::Table(args) => return table::main(app, &args),
         Command::List => list::text(app),
         Command::Schema => format!("{:#}\n", spec::schema()),

@@ -40,9 +40,12 @@
 //! | find the mistakes in a model | [`Search::audit`] |
 //! | read inputs and judge answers | [`text`], [`puzzle`] |
 //!
-//! The feature `files` adds saved tables, and `graph` the export of state graphs.
+//! The feature `files` adds saved tables, `graph` the export of state graphs, and `draw` pictures of
+//! solutions (`Search::film`).
 
 mod analysis;
+#[cfg(feature = "draw")]
+mod draw;
 mod error;
 #[cfg(feature = "files")]
 mod files;
@@ -61,6 +64,8 @@ pub mod text;
 #[cfg(feature = "graph")]
 pub use analysis::StateGraph;
 pub use analysis::{Audit, Exploration, Hardest, Law, Optimal, Violation, Ways};
+#[cfg(feature = "draw")]
+pub use draw::Film;
 pub use error::Error;
 #[cfg(feature = "files")]
 pub use files::write_whole;

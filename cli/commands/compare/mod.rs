@@ -1,11 +1,12 @@
+mod chart;
 mod rows;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use statewave::{Error, Solver, Store, Tables};
+use statewave::{Error, Solver, Store, Tables, write_whole};
 
-pub(crate) use rows::{Group, Row, Verdict};
+use rows::{Group, Row, Verdict};
 
 use crate::args::{self, SearchArgs};
 use crate::erased::{Detail, Instance};
@@ -25,7 +26,8 @@ Each run has 10 s unless a time limit is set. The exit code is 1 if two runs dis
 Examples:
   engine compare raft INPUT.TXT
   engine compare sliding-tiles easy.txt hard.txt --solvers a-star,ida-star --repeat 5
-  engine compare lines INPUT.TXT --solvers bfs --stores dense,hashed --format csv")]
+  engine compare lines INPUT.TXT --solvers bfs --stores dense,hashed --format csv
+  engine compare knight INPUT.TXT --html solvers.html")]
 pub(crate) struct Args {
     /// A spec's path, or the name of a built-in one
     spec: PathBuf,
@@ -44,6 +46,9 @@ pub(crate) struct Args {
     /// The form of the report
     #[arg(long, default_value = "table")]
     format: Format,
+    /// Also chart the solvers side by side, in this file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     search: SearchArgs,
 }
@@ -88,6 +93,11 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
         Format::Csv => rows::for_programs(&groups).csv(),
         Format::Json => rows::json(&groups),
     })?;
+    if let Some(path) = &args.html {
+        let title =
+            job.spec.layout.title.clone().unwrap_or_else(|| args.spec.display().to_string());
+        write_whole(path, chart::page(&title, &groups).as_bytes())?;
+    }
     let disagreements: Vec<_> = groups.iter().filter_map(Group::disagreement).collect();
     disagreements.iter().for_each(|disagreement| console::tell(format!("error: {disagreement}")));
     Ok(if disagreements.is_empty() { Exit::OK } else { Exit::FAILED })

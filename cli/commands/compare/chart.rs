@@ -1,0 +1,95 @@
+//! A comparison as one self-contained page of bar charts.
+
+use statewave::Stats;
+
+use super::{Group, Row, Verdict};
+use crate::{console, units};
+
+/// A column of bars.
+struct Measure {
+    heading: &'static str,
+    value: fn(&Stats) -> f64,
+    text: fn(&Stats) -> String,
+}
+
+const MEASURES: [Measure; 3] = [
+    Measure {
+        heading: "time",
+        value: |stats| stats.time.as_secs_f64(),
+        text: |stats| units::time(stats.time),
+    },
+    Measure {
+        heading: "expanded",
+        value: |stats| stats.expanded as f64,
+        text: |stats| units::count(stats.expanded),
+    },
+    Measure {
+        heading: "memory",
+        value: |stats| stats.peak_bytes as f64,
+        text: |stats| units::bytes(stats.peak_bytes),
+    },
+];
+
+pub(super) fn page(title: &str, groups: &[Group]) -> String {
+    format!(
+        include_str!("chart.html"),
+        title = escape(title),
+        style = include_str!("chart.css"),
+        sections = groups.iter().map(section).collect::<String>(),
+    )
+}
+
+fn section(group: &Group) -> String {
+    let (skipped, ran): (Vec<_>, Vec<_>) =
+        group.rows.iter().partition(|row| matches!(row.verdict, Verdict::Unsupported(_)));
+    let paragraph = |class, text: &str| format!("<p class=\"{class}\">{}</p>\n", escape(text));
+    let mut html = format!("<section>\n<h2>{}</h2>\n", escape(&group.name));
+    html.extend(group.disagreement().map(|text| paragraph("alarm", &text)));
+    if !ran.is_empty() {
+        let headings = MEASURES.map(|measure| format!("<th>{}</th>", measure.heading)).concat();
+        let lines: String = ran.iter().map(|row| line(row, &ran)).collect();
+        html += &format!(
+            "<table>\n<tr><th>solver</th><th>result</th>{headings}</tr>\n{lines}</table>\n"
+        );
+    }
+    html.extend(
+        skipped.iter().map(|row| paragraph("skipped", &format!("{} {}", row.solver, row.note()))),
+    );
+    html + "</section>\n"
+}
+
+fn line(row: &Row, rivals: &[&Row]) -> String {
+    let result = match row.verdict {
+        Verdict::Finished(Some(cost), None) => format!("cost {cost}"),
+        Verdict::Finished(None, _) => row.status().to_owned(),
+        _ => row.note(),
+    };
+    let bars = MEASURES.map(|measure| bar(&measure, row, rivals)).concat();
+    format!(
+        "<tr class=\"{}\"><th>{} <small>{}</small></th><td>{}</td>{bars}</tr>\n",
+        row.status(),
+        row.solver,
+        row.store,
+        escape(&result),
+    )
+}
+
+fn bar(measure: &Measure, row: &Row, rivals: &[&Row]) -> String {
+    let value = |row: &&Row| (measure.value)(&row.stats);
+    let longest = rivals.iter().map(value).fold(f64::MIN_POSITIVE, f64::max);
+    let best = rivals.iter().filter(|row| row.is_finished()).map(value).fold(f64::MAX, f64::min);
+    let (class, ratio) = match value(&row) {
+        own if row.is_finished() && own <= best => ("bar best", "best".to_owned()),
+        own if row.is_finished() && best > 0.0 => ("bar", format!("{:.1}×", own / best)),
+        _ => ("bar", String::new()),
+    };
+    format!(
+        "<td class=\"{class}\">{} <small>{ratio}</small><div style=\"width:{:.1}%\"></div></td>",
+        (measure.text)(&row.stats),
+        100.0 * value(&row) / longest,
+    )
+}
+
+fn escape(text: &str) -> String {
+    console::plain(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

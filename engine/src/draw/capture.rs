@@ -1,0 +1,86 @@
+use super::stage::{Stage, Visits};
+use super::{Ending, Film, Frames, escape};
+use crate::scene::Picture;
+use crate::{Error, Problem, Search, Status};
+
+impl Search {
+    /// Solves a problem and records the solution for drawing: as scenes if the problem has a
+    /// [`Picture`], and otherwise as its [descriptions](Problem::describe). With no solution, or at
+    /// a limit, the film shows the first start and what the search visited.
+    ///
+    /// ```
+    /// # use statewave::{Moves, Problem, Search};
+    /// # struct Doubling;
+    /// # impl Problem for Doubling {
+    /// #     type State = u32;
+    /// #     type Move = &'static str;
+    /// #     fn starts(&self) -> impl IntoIterator<Item = u32> { [1] }
+    /// #     fn is_goal(&self, &number: &u32) -> bool { number == 8 }
+    /// #     fn successors(&self, &number: &u32, out: &mut impl Moves<u32, Self::Move>) {
+    /// #         out.push("double", 1, 2 * number);
+    /// #     }
+    /// # }
+    /// let film = Search::new().film(&Doubling)?.titled("From 1 to 8");
+    /// assert!(film.terminal(80, false).contains("Cost 3 in 3 moves"));
+    /// assert!(film.html().contains("<title>From 1 to 8</title>"));
+    /// # Ok::<(), statewave::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`solve`](Self::solve); [`Error::Unsupported`] for a board of more than 4096 × 4096 cells;
+    /// and [`Error::Stopped`] if a limit is reached after the search, while the frames are made.
+    pub fn film<P: Problem>(&self, problem: &P) -> Result<Film, Error> {
+        let (search, picture) = (self.clone().path(true), problem.as_picture());
+        let (report, mut frames) = match &picture {
+            Some(picture) => {
+                let mut stage = Stage::new(picture.board())?;
+                let mut visits = Visits::new(&stage.layout);
+                let report =
+                    search.solve_watching(problem, |state| visits.add(picture.focus(state)))?;
+                stage.visits = visits;
+                (report, Frames::Scenes(Box::new(stage)))
+            }
+            None => (search.solve(problem)?, Frames::Texts(Vec::new())),
+        };
+        let mut shoot = |state: Option<&P::State>| match (&mut frames, picture.as_ref().zip(state))
+        {
+            (Frames::Scenes(stage), Some((picture, state))) => {
+                stage.add_frame(picture.pieces(state), picture.focus(state));
+            }
+            (Frames::Scenes(stage), None) => stage.add_frame(Vec::new(), None),
+            (Frames::Texts(texts), _) => {
+                texts.push(escape::lines(&state.map(|s| problem.describe(s)).unwrap_or_default()));
+            }
+        };
+        let mut moves = Vec::new();
+        let ending = match report.status {
+            Status::Solved(solution) => {
+                shoot(solution.states().first());
+                for step in solution.steps() {
+                    search.check().map_err(|error| with_bound(error, solution.cost()))?;
+                    moves.push((escape::line(&problem.label(step.from, step.mv)), step.cost));
+                    shoot(Some(step.to));
+                }
+                solution.outcome().map_or(Ending::Solved(solution.cost()), Ending::Played)
+            }
+            open => {
+                shoot(problem.starts().into_iter().next().as_ref());
+                if let Status::Stopped(stop) = open {
+                    Ending::Stopped(stop)
+                } else {
+                    Ending::Unsolvable
+                }
+            }
+        };
+        let film =
+            Film { title: "Solution".to_owned(), ending, stats: report.stats, moves, frames };
+        problem.fault().map_or(Ok(film), Err)
+    }
+}
+
+fn with_bound(mut error: Error, proved: crate::Cost) -> Error {
+    if let Error::Stopped(stopped) = &mut error {
+        stopped.lower_bound = proved;
+    }
+    error
+}

@@ -1,0 +1,133 @@
+//! Drawing a solution: in the terminal, as an SVG, or as a page that steps through it.
+//!
+//! Only `capture` knows a problem's types. It leaves plain data, which the rest draws.
+
+mod capture;
+mod escape;
+mod figure;
+mod ground;
+mod html;
+mod layout;
+mod mosaic;
+mod palette;
+mod stage;
+mod svg;
+mod terminal;
+
+use crate::text::counted;
+use crate::{Cost, Outcome, Stats, Stopped};
+use stage::Stage;
+
+/// The most frames that a still picture shows.
+const MOST_PANELS: usize = 48;
+/// About the most cells in all of its panels together.
+const MOST_PANEL_CELLS: usize = 6000;
+
+/// A search and its solution, ready to be drawn. [`Search::film`](crate::Search::film) makes one.
+///
+/// Titles, labels and descriptions stay text in every form, whatever characters they hold.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Film {
+    title: String,
+    ending: Ending,
+    stats: Stats,
+    /// The label and the cost of each move.
+    moves: Vec<(String, Cost)>,
+    frames: Frames,
+}
+
+#[derive(Clone, Debug)]
+enum Ending {
+    Solved(Cost),
+    Played(Outcome),
+    Unsolvable,
+    Stopped(Stopped),
+}
+
+/// The start, and the state after each move.
+#[derive(Clone, Debug)]
+enum Frames {
+    Scenes(Box<Stage>),
+    Texts(Vec<String>),
+}
+
+impl Film {
+    /// Gives it a heading.
+    pub fn titled(self, title: &str) -> Self {
+        Self { title: escape::line(title), ..self }
+    }
+
+    /// The limit that ended the search, if one did.
+    pub fn stopped(&self) -> Option<&Stopped> {
+        match &self.ending {
+            Ending::Stopped(stopped) => Some(stopped),
+            _ => None,
+        }
+    }
+
+    /// Lines of text for a terminal so many `columns` wide, with ANSI colours if `colour` is set.
+    /// A board that does not fit is scaled down, and a long solution is abridged.
+    pub fn terminal(&self, columns: usize, colour: bool) -> String {
+        terminal::draw(self, columns.max(20), colour)
+    }
+
+    /// A still picture: the trail of a lone piece, or else a panel for each frame. Of a long
+    /// solution it shows evenly spaced frames.
+    pub fn svg(&self) -> String {
+        svg::draw(self)
+    }
+
+    /// A page that steps through every move, and needs no other file and no network. Its size is
+    /// linear in the board and in what the moves change.
+    pub fn html(&self) -> String {
+        html::draw(self)
+    }
+
+    fn is_game(&self) -> bool {
+        matches!(self.ending, Ending::Played(_))
+    }
+
+    fn verdict(&self) -> String {
+        match &self.ending {
+            Ending::Solved(cost) => format!("Cost {cost} in {}", counted(self.moves.len(), "move")),
+            Ending::Played(outcome) => format!("For the side to move: {outcome}"),
+            Ending::Unsolvable => "No solution".to_owned(),
+            Ending::Stopped(stop) => format!("No answer, {stop}: lower bound {}", stop.lower_bound),
+        }
+    }
+
+    fn effort(&self) -> String {
+        format!("{} expanded {}", self.stats.solver, counted(self.stats.expanded, "state"))
+    }
+
+    /// The frames that a still picture shows, in order. The last is always among them.
+    fn panels(&self) -> Vec<usize> {
+        let last = self.moves.len();
+        let room = match &self.frames {
+            Frames::Scenes(stage) if stage.is_walk() => return vec![last],
+            Frames::Scenes(stage) => MOST_PANEL_CELLS / stage.layout.cells().max(1),
+            Frames::Texts(_) => MOST_PANELS,
+        };
+        let gaps = last.min(room.clamp(2, MOST_PANELS) - 1);
+        (0..=gaps).map(|panel| panel * last / gaps.max(1)).collect()
+    }
+
+    /// What led to a frame.
+    fn caption(&self, frame: usize) -> String {
+        match frame.checked_sub(1) {
+            Some(before) => format!("{frame}. {}", self.moves[before].0),
+            None => "start".to_owned(),
+        }
+    }
+
+    /// The verdict, the effort, and a warning if `panels` leave frames out.
+    fn summary(&self, panels: &[usize]) -> String {
+        let (summary, frames) =
+            (format!("{}; {}", self.verdict(), self.effort()), self.moves.len() + 1);
+        match panels.len() {
+            shown if shown == 1 || shown == frames => summary,
+            shown => format!("{summary}; {shown} of {frames} frames"),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! One scene in characters.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::escape::clipped;
+use super::layout::{CELL, Cell, Point};
+use super::palette;
+use super::stage::{Placed, Stage};
+use crate::scene::{Colour, Piece, Shape, Tile};
+
+const TRAIL_INK: u8 = 160;
+
+/// How a board fits the terminal.
+#[derive(Clone, Copy)]
+pub(super) struct Mosaic<'a> {
+    stage: &'a Stage,
+    /// The characters across one spot.
+    width: usize,
+    /// The cells along each side of one spot.
+    pub scale: usize,
+    colour: bool,
+}
+
+/// What stands for one cell, or on a scaled board for a square of them.
+#[derive(Clone)]
+struct Spot {
+    text: String,
+    ink: u8,
+    /// `None` off the board.
+    paper: Option<u8>,
+}
+
+impl<'a> Mosaic<'a> {
+    pub fn new(stage: &'a Stage, columns: usize, colour: bool) -> Self {
+        let layout = &stage.layout;
+        let longest = stage.looks.iter().map(|look| look.text.width()).max().unwrap_or(0);
+        let roomy = if layout.is_hexagonal { 4 } else { (longest + 1).max(3) };
+        let width = if layout.columns * roomy <= columns { roomy } else { 2 };
+        // A tall board is scaled too, if it would fill several screens.
+        let scale =
+            layout.columns.div_ceil(columns / width).max(layout.rows.len().div_ceil(2 * columns));
+        Self { stage, width, scale: scale.max(1), colour }
+    }
+
+    /// The characters in each line.
+    pub fn columns(self) -> usize {
+        self.stage.layout.columns.div_ceil(self.scale) * self.width
+    }
+
+    pub fn lines(self, frame: usize, is_alone: bool) -> Vec<String> {
+        let Self { stage, scale, .. } = self;
+        let row = |row: usize| {
+            let columns = (0..stage.layout.rows[row].len()).step_by(scale);
+            columns.map(|column| self.ground((row, column), is_alone)).collect()
+        };
+        let mut spots: Vec<Vec<Spot>> =
+            (0..stage.layout.rows.len()).step_by(scale).map(row).collect();
+        let mut paint = |(row, column): Cell, text: String, ink, paper: Option<u8>| {
+            if let Some(spot) = spots[row / scale].get_mut(column / scale) {
+                *spot = Spot { text, ink, paper: paper.or(spot.paper) };
+            }
+        };
+        let trail = if is_alone { stage.trail(frame) } else { Vec::new() };
+        let put = |paint: &mut dyn FnMut(Cell, String, u8, Option<u8>), piece: &Placed| {
+            let (look, (row, column)) = (&stage.looks[piece.look], piece.at);
+            let (text, ink, paper) = self.figure(look);
+            for row in row..row + look.size.0 {
+                (column..column + look.size.1)
+                    .for_each(|column| paint((row, column), text.clone(), ink, paper));
+            }
+        };
+        for (number, pair) in trail.windows(2).enumerate() {
+            let sign = arrow(stage.waypoint(pair[0]), stage.waypoint(pair[1]));
+            let number = || if number < 100 { number.to_string() } else { "•".to_owned() };
+            paint(pair[0], sign.map_or_else(number, String::from), TRAIL_INK, None);
+        }
+        stage.marks.iter().chain(&stage.pieces(frame)).for_each(|piece| put(&mut paint, piece));
+        spots.iter().enumerate().map(|(row, spots)| self.line(row * scale, spots)).collect()
+    }
+
+    fn ground(self, (row, column): Cell, shades: bool) -> Spot {
+        let Self { stage, scale, .. } = self;
+        let cells = (row..row + scale)
+            .flat_map(|row| (column..column + scale).map(move |column| (row, column)));
+        let mut tiles: Vec<_> = cells.clone().filter_map(|cell| stage.layout.tile(cell)).collect();
+        tiles.sort_unstable_by_key(|&tile| tile as u8);
+        let commonest = tiles.chunk_by(PartialEq::eq).max_by_key(|run| run.len());
+        let tile = commonest.map_or(Tile::Void, |run| run[0]);
+        let is_visited = shades && cells.into_iter().any(|cell| stage.visits.shade(cell).is_some());
+        let text = match tile {
+            Tile::Void => String::new(),
+            Tile::Wall | Tile::Grass | Tile::Hazard | Tile::Light | Tile::Dark if self.colour => {
+                String::new()
+            }
+            Tile::Wall => "#".repeat(self.width),
+            Tile::Hazard => "X".to_owned(),
+            Tile::Grass => "\"".to_owned(),
+            Tile::Water => "~".to_owned(),
+            Tile::Dark => ":".to_owned(),
+            Tile::Sand if self.colour || stage.layout.is_hexagonal => ".".to_owned(),
+            Tile::Sand => ",".to_owned(),
+            Tile::Floor | Tile::Light => ".".to_owned(),
+        };
+        let (ink, paper) = match tile {
+            Tile::Water if is_visited => (153, 68),
+            Tile::Water => (153, palette::of_tile(tile).ansi),
+            Tile::Floor | Tile::Sand if is_visited => (246, 189),
+            _ => (246, palette::of_tile(tile).ansi),
+        };
+        Spot { text, ink, paper: (tile != Tile::Void).then_some(paper) }
+    }
+
+    /// The text, ink and paper of each cell that a piece covers.
+    fn figure(self, piece: &Piece) -> (String, u8, Option<u8>) {
+        let paint = palette::of_piece(piece.colour);
+        let text = match piece.shape {
+            // Without colour, only the hollow chess figures can tell White from Black.
+            Shape::Glyph if !self.colour && piece.colour == Colour::White => {
+                piece.text.chars().map(hollow).collect()
+            }
+            _ if !piece.text.is_empty() => piece.text.clone(),
+            Shape::Block if self.colour => String::new(),
+            Shape::Block => "█".repeat(self.width),
+            Shape::Planks => "≡".repeat(self.width),
+            Shape::Disc => "●".to_owned(),
+            Shape::Ring => "○".to_owned(),
+            Shape::Dot | Shape::Glyph => "•".to_owned(),
+        };
+        match piece.shape {
+            Shape::Block | Shape::Planks => {
+                (text, if paint.is_pale { 16 } else { 231 }, Some(paint.ansi))
+            }
+            Shape::Disc if paint.is_pale => (text, paint.ansi, Some(239)),
+            _ => (text, paint.ansi, None),
+        }
+    }
+
+    fn line(self, row: usize, spots: &[Spot]) -> String {
+        let indent = self.stage.layout.indent(row) / self.scale * self.width / 2;
+        let (mut line, mut pen) = (" ".repeat(indent), None);
+        for Spot { text, ink, paper } in spots {
+            if self.colour && pen.replace((ink, paper)) != Some((ink, paper)) {
+                let paper = paper.map_or("49".to_owned(), |paper| format!("48;5;{paper}"));
+                line += &format!("\x1b[38;5;{ink};{paper}m");
+            }
+            let text = clipped(text, self.width);
+            let spare = self.width.saturating_sub(text.width());
+            let before = if self.width > 2 { spare.div_ceil(2) } else { 0 };
+            line += &format!("{:before$}{text}{:after$}", "", "", after = spare - before);
+        }
+        let rest = self.columns().saturating_sub(indent + spots.len() * self.width);
+        format!("{line}{}{:rest$}", if pen.is_some() { "\x1b[0m" } else { "" }, "")
+    }
+}
+
+/// The direction of a step to a neighbouring cell. A leap has none.
+fn arrow(from: Point, to: Point) -> Option<char> {
+    let is_near = from.0.abs_diff(to.0) <= CELL && from.1.abs_diff(to.1) <= CELL;
+    let [column, row] =
+        [to.0.cmp(&from.0), to.1.cmp(&from.1)].map(|order| (order as i8 + 1) as usize);
+    is_near.then_some([['↖', '↑', '↗'], ['←', '•', '→'], ['↙', '↓', '↘']][row][column])
+}
+
+fn hollow(figure: char) -> char {
+    let mut pairs = "♚♛♜♝♞♟".chars().zip("♔♕♖♗♘♙".chars());
+    pairs.find(|pair| pair.0 == figure).map_or(figure, |pair| pair.1)
+}

@@ -1,0 +1,160 @@
+//! The still picture: a heading over one panel, or over a sheet of them.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::escape::{clipped, markup};
+use super::layout::Point;
+use super::stage::{Placed, Stage};
+use super::{Film, Frames, figure, ground, palette};
+
+const PADDING: usize = 20;
+const HEADING: usize = 72;
+const CAPTION: usize = 22;
+const WIDEST_SHEET: usize = 1200;
+const LINE: usize = 17;
+/// About the width of a character of the captions, and of the states that are text.
+const LETTER: usize = 8;
+const MOST_LINES: usize = 60;
+const LONGEST_LINE: usize = 140;
+
+/// Drawings of one size, and the definitions that they share.
+struct Panels {
+    size: Point,
+    definitions: String,
+    drawings: Vec<String>,
+}
+
+pub(super) fn draw(film: &Film) -> String {
+    let frames = film.panels();
+    let Panels { size: (width, height), definitions, drawings } = match &film.frames {
+        Frames::Scenes(stage) => scenes(stage, &frames),
+        Frames::Texts(texts) => written(film, texts, &frames),
+    };
+    let caption = if frames.len() > 1 { CAPTION } else { 0 };
+    let (across, down) = (width + PADDING, caption + height + PADDING);
+    let rows = frames.len().div_ceil((WIDEST_SHEET / across).max(1));
+    let columns = frames.len().div_ceil(rows);
+    let (title, summary) = (clipped(&film.title, 80), film.summary(&frames));
+    let heading = (title.width() * 11).max(summary.width() * 7) + PADDING;
+    let (sheet_width, sheet_height) =
+        (PADDING + heading.max(columns * across), HEADING + rows * down);
+    let (title, summary) = (markup(&title), markup(&summary));
+    let mut svg = format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{sheet_width}" height="{sheet_height}" viewBox="0 0 {sheet_width} {sheet_height}" role="img" font-family="system-ui,sans-serif" font-size="13">
+<title>{title}</title>
+<defs>{definitions}</defs>
+<rect width="100%" height="100%" rx="12" fill="#fcfbf8"/>
+<text x="{PADDING}" y="34" font-size="18" font-weight="700" fill="#1f2530">{title}</text>
+<text x="{PADDING}" y="55" fill="#5b6678">{summary}</text>
+"##
+    );
+    for (index, (&frame, drawing)) in frames.iter().zip(drawings).enumerate() {
+        let (x, y) =
+            (PADDING + index % columns * across, HEADING + index / columns * down + caption);
+        svg += &format!(r#"<g transform="translate({x} {y})">"#);
+        if caption > 0 {
+            let caption = markup(&clipped(&film.caption(frame), across / LETTER));
+            svg += &format!(r##"<text x="2" y="-7" fill="#1f2530">{caption}</text>"##);
+        }
+        svg += &(drawing + "</g>\n");
+    }
+    svg + "</svg>\n"
+}
+
+fn scenes(stage: &Stage, frames: &[usize]) -> Panels {
+    let (layout, is_single) = (&stage.layout, frames.len() == 1);
+    let (full_width, full_height) = layout.size();
+    let longest = full_width.max(full_height);
+    let fitted = match is_single {
+        true => longest.clamp(400, 1000),
+        false => (longest / 2).clamp(170, 560),
+    };
+    let size @ (width, height) =
+        ((full_width * fitted).div_ceil(longest), (full_height * fitted).div_ceil(longest));
+    let visited = if is_single { ground::visited(stage) } else { String::new() };
+    let (tiles, marks) = (ground::tiles(layout), figure::placed(layout, &stage.marks));
+    let definitions = figure::definitions(stage)
+        + &format!(r#"<g id="board">{tiles}{visited}</g><g id="marks">{marks}</g>"#);
+    let draw = |&frame: &usize| {
+        let pieces = stage.pieces(frame);
+        let before = match frame.checked_sub(1) {
+            Some(_) if is_single => stage
+                .frames
+                .iter()
+                .find_map(|frame| frame.changes.first())
+                .map(|first| first.1)
+                .into_iter()
+                .collect(),
+            Some(before) => stage.pieces(before),
+            None => Vec::new(),
+        };
+        let (ghosts, trail) = (ghosts(stage, before, &pieces), trail(stage, frame));
+        format!(
+            r##"<svg width="{width}" height="{height}" viewBox="0 0 {full_width} {full_height}"><use href="#board"/>{ghosts}{trail}<use href="#marks"/>{}</svg>"##,
+            figure::placed(layout, &pieces),
+        )
+    };
+    Panels { size, definitions, drawings: frames.iter().map(draw).collect() }
+}
+
+/// The pieces that have left their places, faintly.
+fn ghosts(stage: &Stage, mut before: Vec<Placed>, now: &[Placed]) -> String {
+    let staying: std::collections::HashSet<_> = now.iter().map(|piece| piece.at).collect();
+    before.retain(|piece| !staying.contains(&piece.at));
+    let opacity = if stage.is_walk() { ".55" } else { ".22" };
+    format!(r#"<g opacity="{opacity}">{}</g>"#, figure::placed(&stage.layout, &before))
+}
+
+fn trail(stage: &Stage, frame: usize) -> String {
+    let points: Vec<_> = stage.trail(frame).into_iter().map(|cell| stage.waypoint(cell)).collect();
+    let Some((x, y)) = points.first() else { return String::new() };
+    let step =
+        |pair: &[Point]| (pair[1].0 as i64 - pair[0].0 as i64, pair[1].1 as i64 - pair[0].1 as i64);
+    let steps: Vec<_> = points.windows(2).map(step).collect();
+    let line = |run: &[(i64, i64)]| {
+        format!("l{} {}", run[0].0 * run.len() as i64, run[0].1 * run.len() as i64)
+    };
+    let lines: String = steps.chunk_by(PartialEq::eq).map(line).collect();
+    format!(r#"<path {} d="M{x} {y}{lines}"/>"#, trail_style(stage))
+}
+
+pub(super) fn trail_style(stage: &Stage) -> String {
+    let (colour, width) = (palette::TRAIL, figure::trail_width(&stage.layout));
+    format!(
+        r#"fill="none" stroke="{colour}" stroke-width="{width}" stroke-linecap="round" stroke-linejoin="round""#
+    )
+}
+
+fn written(film: &Film, texts: &[String], frames: &[usize]) -> Panels {
+    let lines = |&frame: &usize| {
+        let mut lines: Vec<_> =
+            texts[frame].lines().map(|line| clipped(line, LONGEST_LINE)).collect();
+        if lines.len() > MOST_LINES {
+            lines.splice(MOST_LINES.., ["…".to_owned()]);
+        }
+        lines
+    };
+    let states: Vec<_> = frames.iter().map(lines).collect();
+    let captions = frames.iter().map(|&frame| film.caption(frame).width().min(40));
+    let letters = states.iter().flatten().map(|line| line.width()).chain(captions).max();
+    let width = letters.unwrap_or(0) * LETTER + 24;
+    let height = states.iter().map(Vec::len).max().unwrap_or(0) * LINE + 20;
+    let draw = |lines: &Vec<String>| {
+        let line = |(line, number): (&String, usize)| {
+            format!(
+                r#"<text x="12" y="{}" xml:space="preserve">{}</text>"#,
+                6 + number * LINE,
+                markup(line)
+            )
+        };
+        let lines: String = lines.iter().zip(1..).map(line).collect();
+        format!(
+            r##"<rect width="{width}" height="{height}" rx="8" fill="#f1ecdf"/><g font-family="ui-monospace,monospace" fill="#1f2530">{lines}</g>"##
+        )
+    };
+    Panels {
+        size: (width, height),
+        definitions: String::new(),
+        drawings: states.iter().map(draw).collect(),
+    }
+}
