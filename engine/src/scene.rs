@@ -13,7 +13,8 @@ pub trait Picture<S>: Send + Sync {
     fn pieces(&self, state: &S) -> Vec<Piece>;
 
     /// The cell where the action is, if there is one. The solution leaves a trail through these
-    /// cells, and those of all expanded states are shaded as visited.
+    /// cells, and those of all expanded states are shaded as visited. With no focus, the cells
+    /// to which pieces moved are shaded instead.
     fn focus(&self, state: &S) -> Option<(usize, usize)> {
         let _ = state;
         None
@@ -30,18 +31,25 @@ pub struct Board {
     pub rows: Vec<Vec<Tile>>,
     /// Pieces that never move, such as targets.
     pub marks: Vec<Piece>,
+    /// The colour with which the trail fills its cells, if it is more than a line.
+    pub channel: Option<Colour>,
 }
 
 impl Board {
     /// A rectangle of square cells.
     pub fn squares(rows: usize, columns: usize, tile: impl Fn(usize, usize) -> Tile) -> Self {
         let row = |row| (0..columns).map(|column| tile(row, column)).collect();
-        Self { tiling: Tiling::Square, rows: (0..rows).map(row).collect(), marks: Vec::new() }
+        Self {
+            tiling: Tiling::Square,
+            rows: (0..rows).map(row).collect(),
+            marks: Vec::new(),
+            channel: None,
+        }
     }
 
     /// Rows of hexagons, each centred under the one above.
     pub fn hexagons(rows: Vec<Vec<Tile>>) -> Self {
-        Self { tiling: Tiling::Hexagonal, rows, marks: Vec::new() }
+        Self { tiling: Tiling::Hexagonal, rows, marks: Vec::new(), channel: None }
     }
 
     /// Adds pieces that never move.
@@ -49,6 +57,12 @@ impl Board {
     pub fn marked(mut self, marks: impl IntoIterator<Item = Piece>) -> Self {
         self.marks.extend(marks);
         self
+    }
+
+    /// Makes the trail fill its cells, where moves dig or paint what the states do not record.
+    #[must_use]
+    pub fn channelled(self, colour: Colour) -> Self {
+        Self { channel: Some(colour), ..self }
     }
 }
 

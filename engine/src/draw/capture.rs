@@ -1,7 +1,8 @@
-use super::stage::{Stage, Visits};
+use super::stage::Stage;
+use super::visits::Visits;
 use super::{Ending, Film, Frames, escape};
 use crate::scene::Picture;
-use crate::{Error, Problem, Search, Status};
+use crate::{Cost, Error, Problem, Search, Status};
 
 impl Search {
     /// Solves a problem and records the solution for drawing: as scenes if the problem has a
@@ -31,13 +32,15 @@ impl Search {
     /// and [`Error::Stopped`] if a limit is reached after the search, while the frames are made.
     pub fn film<P: Problem>(&self, problem: &P) -> Result<Film, Error> {
         let (search, picture) = (self.clone().path(true), problem.as_picture());
+        let start = problem.starts().into_iter().next();
         let (report, mut frames) = match &picture {
             Some(picture) => {
                 let mut stage = Stage::new(picture.board())?;
-                let mut visits = Visits::new(&stage.layout);
-                let report =
-                    search.solve_watching(problem, |state| visits.add(picture.focus(state)))?;
-                stage.visits = visits;
+                let pieces = start.as_ref().map(|start| picture.pieces(start));
+                stage.visits = Visits::new(&stage.layout, pieces.unwrap_or_default());
+                let report = search.solve_watching(problem, |state| {
+                    stage.visits.add(picture.focus(state), &|| picture.pieces(state));
+                })?;
                 (report, Frames::Scenes(Box::new(stage)))
             }
             None => (search.solve(problem)?, Frames::Texts(Vec::new())),
@@ -64,7 +67,7 @@ impl Search {
                 solution.outcome().map_or(Ending::Solved(solution.cost()), Ending::Played)
             }
             open => {
-                shoot(problem.starts().into_iter().next().as_ref());
+                shoot(start.as_ref());
                 if let Status::Stopped(stop) = open {
                     Ending::Stopped(stop)
                 } else {
@@ -78,7 +81,7 @@ impl Search {
     }
 }
 
-fn with_bound(mut error: Error, proved: crate::Cost) -> Error {
+fn with_bound(mut error: Error, proved: Cost) -> Error {
     if let Error::Stopped(stopped) = &mut error {
         stopped.lower_bound = proved;
     }

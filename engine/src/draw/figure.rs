@@ -6,16 +6,37 @@ use super::escape;
 use super::layout::{CELL, Layout};
 use super::palette::{self, Paint};
 use super::stage::{Placed, Stage};
-use crate::scene::{Piece, Shape};
+use crate::scene::{Colour, Piece, Shape};
 
+const DOTS_IN_A_PATH: usize = 256;
 const CHESS_FONTS: &str =
     "'DejaVu Sans','Segoe UI Symbol','Apple Symbols','Noto Sans Symbols 2',serif";
 
 /// The definitions `look0`, `look1` and so on.
 pub(super) fn definitions(stage: &Stage) -> String {
-    let define =
-        |(number, look)| format!(r#"<g id="look{number}">{}</g>"#, figure(look, &stage.layout));
+    let define = |(number, look)| {
+        let halo = if stage.is_crowd(number) { String::new() } else { halo(look, &stage.layout) };
+        format!(r#"<g id="look{number}">{halo}{}</g>"#, figure(look))
+    };
     stage.looks.iter().enumerate().map(define).collect()
+}
+
+/// The pieces that never move. On a large board a crowd of plain discs becomes a few dotted paths,
+/// which a browser draws far sooner than so many elements.
+pub(super) fn marks(stage: &Stage) -> String {
+    let draw = |alike: &[Placed]| {
+        let look = &stage.looks[alike[0].look];
+        let is_plain = (look.shape, look.size, &*look.text) == (Shape::Disc, (1, 1), "");
+        if stage.layout.is_detailed() || !is_plain || !stage.is_crowd(alike[0].look) {
+            return placed(&stage.layout, alike);
+        }
+        let centres = alike.iter().map(|mark| stage.middle(mark.at, look.size));
+        let dots: String = centres.map(|(x, y)| format!("M{x} {y}h0")).collect();
+        let colour = palette::of_piece(look.colour).fill;
+        format!(r#"<path stroke="{colour}" stroke-width="30" stroke-linecap="round" d="{dots}"/>"#)
+    };
+    let runs = stage.marks.chunk_by(|one, next| one.look == next.look);
+    runs.flat_map(|run| run.chunks(DOTS_IN_A_PATH)).map(draw).collect()
 }
 
 pub(super) fn placed(layout: &Layout, pieces: &[Placed]) -> String {
@@ -26,12 +47,33 @@ pub(super) fn placed(layout: &Layout, pieces: &[Placed]) -> String {
     pieces.iter().map(place).collect()
 }
 
-/// The width of the trail, which on a large board must still be seen.
-pub(super) fn trail_width(layout: &Layout) -> usize {
-    (layout.side() / 8).clamp(4, CELL * 3 / 5).max(layout.side() / 16)
+/// The attributes of the trail, which widens on a large board so as to be seen.
+pub(super) fn trail_style(stage: &Stage) -> String {
+    let side = stage.layout.side();
+    let (colour, width) = match stage.channel {
+        Some(colour) => (palette::of_piece(colour).fill, CELL - 8),
+        None => (palette::TRAIL, (4 + side / 6).min(16).max(side / 16)),
+    };
+    format!(
+        r#"fill="none" stroke="{colour}" stroke-width="{width}" stroke-linecap="round" stroke-linejoin="round""#
+    )
 }
 
-fn figure(piece: &Piece, layout: &Layout) -> String {
+/// A circle around a piece that would be a speck on its board.
+fn halo(piece: &Piece, layout: &Layout) -> String {
+    let (radius, Paint { fill, edge, .. }) =
+        (layout.side() * CELL / 60, palette::of_piece(piece.colour));
+    let (x, y) = (piece.size.1 * CELL / 2, piece.size.0 * CELL / 2);
+    if layout.is_detailed() || radius < x.max(y) {
+        return String::new();
+    }
+    format!(
+        r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="{fill}" fill-opacity=".35" stroke="{edge}" stroke-width="{}"/>"#,
+        radius / 7
+    )
+}
+
+fn figure(piece: &Piece) -> String {
     let paint @ Paint { fill, edge, .. } = palette::of_piece(piece.colour);
     let (width, height) = (piece.size.1 * CELL, piece.size.0 * CELL);
     let (x, y, radius) = (width / 2, height / 2, width.min(height) / 2);
@@ -62,19 +104,7 @@ fn figure(piece: &Piece, layout: &Layout) -> String {
         Shape::Planks => planks(width, height, paint),
         Shape::Glyph => return glyph(piece, (x, y), radius, paint),
     };
-    let figure = body + &label(piece, (x, y), width, paint);
-    // On a large map a piece of one cell would be a speck, so it gets a halo.
-    match layout.is_detailed() || piece.shape == Shape::Block {
-        true => figure,
-        false => {
-            let halo = layout.side() * CELL / 70;
-            let style = format!(
-                r#"fill="{fill}" fill-opacity=".3" stroke="{edge}" stroke-width="{}""#,
-                halo / 6
-            );
-            circle(radius + halo, &style) + &figure
-        }
-    }
+    body + &label(piece, (x, y), width, paint)
 }
 
 /// Logs side by side, held by two battens.
@@ -113,7 +143,7 @@ fn glyph(
     format!(
         r#"<text x="{x}" y="{}" font-size="{size}" font-family="{CHESS_FONTS}" text-anchor="middle" fill="{fill}" stroke="{edge}" stroke-width="{}" stroke-linejoin="round" paint-order="stroke">{}&#xfe0e;</text>"#,
         y + size * 7 / 20,
-        if fill == "#ffffff" { 2.4 } else { 0.6 },
+        if piece.colour == Colour::White { 2.4 } else { 0.6 },
         escape::markup(&piece.text),
     )
 }

@@ -1,24 +1,26 @@
-//! The board as SVG. All cells of one kind make one path, so the size follows the board's runs of
-//! equal cells and a browser has only a few elements to draw.
+//! The board as SVG. Cells of one kind share paths, so the size follows the board's runs of equal
+//! cells and a browser has few elements to draw.
 
 use std::ops::Range;
 
 use super::layout::{CELL, Cell, Layout, MARGIN};
 use super::palette;
-use super::stage::{SHADES, Stage};
+use super::stage::Stage;
+use super::visits::SHADES;
 use crate::scene::Tile;
 
 /// The radius of the corners of islands and walls.
 const ROUNDING: usize = 11;
+/// The rows in one path. A browser can then skip those that are out of sight.
+const BAND: usize = 8;
 
 /// The frame and the tiles.
 pub(super) fn tiles(layout: &Layout) -> String {
     let kinds = [Tile::Floor, Tile::Water, Tile::Sand, Tile::Light, Tile::Dark];
     let raised = [Tile::Grass, Tile::Hazard, Tile::Wall];
     let of = |kind| move |cell| layout.tile(cell) == Some(kind);
-    let filled = |kind, style: &str| match flat(layout, &of(kind)) {
-        path if path.is_empty() => path,
-        path => format!(r#"<path fill="{}" {style} d="{path}"/>"#, palette::of_tile(kind).fill),
+    let filled = |kind, style: &str| {
+        flat(layout, &format!(r#"fill="{}" {style}"#, palette::of_tile(kind).fill), &of(kind))
     };
     if layout.is_hexagonal {
         let wax = palette::of_tile(Tile::Sand).edge;
@@ -29,9 +31,9 @@ pub(super) fn tiles(layout: &Layout) -> String {
     if !layout.is_detailed() {
         return kinds.into_iter().chain(raised).map(|kind| filled(kind, crisp)).collect();
     }
-    let board = flat(layout, &|cell| layout.tile(cell) != Some(Tile::Void));
-    let base = palette::of_tile(if is_lake(layout) { Tile::Water } else { Tile::Floor });
-    let mut svg = frame(layout) + &format!(r#"<path fill="{}" {crisp} d="{board}"/>"#, base.fill);
+    let base = palette::of_tile(if is_lake(layout) { Tile::Water } else { Tile::Floor }).fill;
+    let mut svg = frame(layout);
+    svg += &flat(layout, &format!(r#"fill="{base}" {crisp}"#), &|cell| !of(Tile::Void)(cell));
     svg.extend(kinds.map(|kind| filled(kind, crisp)));
     svg += &texture(layout, Tile::Floor, 1, "M0 0h40v40H0z");
     svg += &texture(layout, Tile::Water, 2, "M8 14q4-4 8 0t8 0t8 0M48 54q4-4 8 0t8 0t8 0");
@@ -45,18 +47,27 @@ pub(super) fn tiles(layout: &Layout) -> String {
 
 /// The cells that the search visited, the earliest in the strongest shade.
 pub(super) fn visited(stage: &Stage) -> String {
-    let is_sea = is_lake(&stage.layout);
+    let layout = &stage.layout;
+    let tints = [(Tile::Floor, "#5b6cf0"), (Tile::Dark, "#4f9d2f"), (Tile::Sand, "#f07f13")];
+    let colour = tints.into_iter().find(|tint| layout.has(tint.0)).map_or("#1d4fc0", |tint| tint.1);
     let shade = |shade| {
-        let path = flat(&stage.layout, &|cell| stage.visits.shade(cell) == Some(shade));
-        format!(r#"<path opacity=".{}" d="{path}"/>"#, 40 - 5 * shade)
+        let style = format!(r#"fill-opacity=".{}""#, 40 - 5 * shade);
+        flat(layout, &style, &|cell| stage.visits.shade(cell) == Some(shade))
     };
     let shades: String = (0..SHADES).map(shade).collect();
-    let colour = if is_sea { "#1d3fb0" } else { "#5b6cf0" };
     format!(r#"<g fill="{colour}" shape-rendering="crispEdges">{shades}</g>"#)
 }
 
 fn is_lake(layout: &Layout) -> bool {
     layout.has(Tile::Water) && !layout.has(Tile::Floor)
+}
+
+/// Whether the water only surrounds the land.
+fn is_ocean(layout: &Layout) -> bool {
+    let inner = |len: usize| 1..len.saturating_sub(1);
+    let is_dry =
+        |row| inner(layout.columns).all(|column| layout.tile((row, column)) != Some(Tile::Water));
+    layout.has(Tile::Grass) && inner(layout.rows.len()).all(is_dry)
 }
 
 /// A shore, the edge of a box, or a chessboard's rim with its files and ranks.
@@ -65,15 +76,19 @@ fn frame(layout: &Layout) -> String {
         return String::new();
     }
     let ((width, height), is_chequered) = (layout.size(), layout.has(Tile::Dark));
-    let colour = match is_lake(layout) {
-        true if layout.rows.iter().all(|row| row[0] == Tile::Water) => {
-            palette::of_tile(Tile::Water).fill
-        }
-        true => palette::of_tile(Tile::Grass).edge,
-        false if is_chequered => "#5d4030",
-        false => "#cfc6b2",
+    let rim = |inside: usize, colour: &str| {
+        let [width, height] = [width, height].map(|side| side - 2 * inside);
+        format!(
+            r#"<rect x="{inside}" y="{inside}" width="{width}" height="{height}" rx="12" fill="{colour}"/>"#
+        )
     };
-    let mut svg = format!(r#"<rect width="{width}" height="{height}" rx="12" fill="{colour}"/>"#);
+    let (land, water) = (palette::of_tile(Tile::Grass), palette::of_tile(Tile::Water));
+    let mut svg = match is_lake(layout) {
+        true if is_ocean(layout) => rim(0, water.fill),
+        true => rim(0, land.fill) + &rim(MARGIN / 2, land.edge),
+        false if is_chequered => rim(0, "#5d4030"),
+        false => rim(MARGIN / 2, "#cfc6b2"),
+    };
     if is_chequered && (layout.rows.len(), layout.columns) == (8, 8) {
         svg += r##"<g font-size="11" fill="#f0d9b5" text-anchor="middle">"##;
         for (file, line) in ('a'..='h').zip(0..) {
@@ -88,29 +103,39 @@ fn frame(layout: &Layout) -> String {
 
 /// Draws `strokes`, which repeat every `period` cells, on the tiles of a kind.
 fn texture(layout: &Layout, kind: Tile, period: usize, strokes: &str) -> String {
-    let path = flat(layout, &|cell| layout.tile(cell) == Some(kind));
+    let tiles =
+        flat(layout, &format!(r#"fill="url(#{kind:?})""#), &|cell| layout.tile(cell) == Some(kind));
+    if tiles.is_empty() {
+        return tiles;
+    }
     let (side, colour) = (period * CELL, palette::of_tile(kind).edge);
     format!(
-        r#"<pattern id="{kind:?}" x="{MARGIN}" y="{MARGIN}" width="{side}" height="{side}" patternUnits="userSpaceOnUse"><path fill="none" stroke="{colour}" stroke-width="1.5" stroke-linecap="round" d="{strokes}"/></pattern><path fill="url(#{kind:?})" d="{path}"/>"#
+        r#"<pattern id="{kind:?}" x="{MARGIN}" y="{MARGIN}" width="{side}" height="{side}" patternUnits="userSpaceOnUse"><path fill="none" stroke="{colour}" stroke-width="1.5" stroke-linecap="round" d="{strokes}"/></pattern>{tiles}"#
     )
 }
 
-/// The outline of the cells that pass a test.
-fn flat(layout: &Layout, test: &dyn Fn(Cell) -> bool) -> String {
-    let mut path = String::new();
-    for row in 0..layout.rows.len() {
-        for run in runs(layout.rows[row].len(), |column| test((row, column))) {
-            if layout.is_hexagonal {
-                for (x, y) in run.map(|column| layout.corner((row, column))) {
-                    path += &format!("M{x} {}l20-12 20 12v22l-20 12-20-12z", y + 9);
-                }
-            } else {
-                let ((x, y), width) = (layout.corner((row, run.start)), run.len() * CELL);
-                path += &format!("M{x} {y}h{width}v{CELL}h-{width}z");
-            }
+/// The cells that pass a test, in a style.
+fn flat(layout: &Layout, style: &str, test: &dyn Fn(Cell) -> bool) -> String {
+    let outline = |(row, run): (usize, Range<usize>)| {
+        if layout.is_hexagonal {
+            let corners = run.map(|column| layout.corner((row, column)));
+            return corners
+                .map(|(x, y)| format!("M{x} {}l20-12 20 12v22l-20 12-20-12z", y + 9))
+                .collect();
         }
-    }
-    path
+        let ((x, y), width) = (layout.corner((row, run.start)), run.len() * CELL);
+        format!("M{x} {y}h{width}v{CELL}h-{width}z")
+    };
+    let band = |first: usize| {
+        let in_row = |row: usize| {
+            runs(layout.rows[row].len(), move |column| test((row, column)))
+                .map(move |run| (row, run))
+        };
+        let path: String =
+            (first..layout.rows.len()).take(BAND).flat_map(in_row).map(outline).collect();
+        (!path.is_empty()).then(|| format!(r#"<path {style} d="{path}"/>"#))
+    };
+    (0..layout.rows.len()).step_by(BAND).filter_map(band).collect()
 }
 
 /// Cells that merge into shapes with round corners: a skeleton, under a wide stroke with round
@@ -128,6 +153,9 @@ fn rounded(layout: &Layout, kind: Tile, test: &dyn Fn(Cell) -> bool, inside: [us
                 path += &format!("M{} {}h{width}v{height}h-{width}z", x + ROUNDING, y + ROUNDING);
             }
         }
+    }
+    if path.is_empty() {
+        return path;
     }
     let paint = palette::of_tile(kind);
     let [edge, fill] = inside.map(|inside| 2 * (ROUNDING - inside));

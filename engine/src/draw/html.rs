@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::escape::{json, markup};
 use super::stage::{Frame, Stage};
-use super::{Film, Frames, figure, ground, svg};
+use super::{Film, Frames, figure, ground};
 
 pub(super) fn draw(film: &Film) -> String {
     let (view, frames) = match &film.frames {
@@ -38,16 +38,14 @@ fn layers(stage: &Stage) -> String {
         true => String::new(),
         false => layer("visited", &ground::visited(stage)),
     };
-    let action = format!(
-        r#"<defs>{}</defs><g id="trail" {}></g>{}<g id="pieces"></g>"#,
-        figure::definitions(stage),
-        svg::trail_style(stage),
-        figure::placed(&stage.layout, &stage.marks),
-    );
+    let trail = format!(r#"<g id="trail" {}></g>"#, figure::trail_style(stage));
+    let pieces = format!(r#"<defs>{}</defs><g id="pieces"></g>"#, figure::definitions(stage));
     format!(
-        r#"<div id="scene" role="img" aria-label="The board" style="--width:{width};--height:{height}">{}{visited}{}</div>"#,
+        r#"<div id="scene" role="img" aria-label="The board" style="--width:{width};--height:{height}">{}{visited}{}{}{}</div>"#,
         layer("ground", &ground::tiles(&stage.layout)),
-        layer("action", &action),
+        layer("marks", &figure::marks(stage)),
+        layer("path", &trail),
+        layer("action", &pieces),
     )
 }
 

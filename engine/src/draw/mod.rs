@@ -13,6 +13,7 @@ mod palette;
 mod stage;
 mod svg;
 mod terminal;
+mod visits;
 
 use crate::text::counted;
 use crate::{Cost, Outcome, Stats, Stopped};

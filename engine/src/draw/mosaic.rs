@@ -26,7 +26,7 @@ pub(super) struct Mosaic<'a> {
 struct Spot {
     text: String,
     ink: u8,
-    /// `None` off the board.
+    /// `None` lets what is beneath show.
     paper: Option<u8>,
 }
 
@@ -47,48 +47,67 @@ impl<'a> Mosaic<'a> {
         self.stage.layout.columns.div_ceil(self.scale) * self.width
     }
 
-    pub fn lines(self, frame: usize, is_alone: bool) -> Vec<String> {
+    /// A frame. If it stands `alone`, it also shows the trail and the visits.
+    pub fn lines(self, frame: usize, alone: bool) -> Vec<String> {
         let Self { stage, scale, .. } = self;
         let row = |row: usize| {
             let columns = (0..stage.layout.rows[row].len()).step_by(scale);
-            columns.map(|column| self.ground((row, column), is_alone)).collect()
+            columns.map(|column| self.ground((row, column), alone)).collect()
         };
         let mut spots: Vec<Vec<Spot>> =
             (0..stage.layout.rows.len()).step_by(scale).map(row).collect();
-        let mut paint = |(row, column): Cell, text: String, ink, paper: Option<u8>| {
-            if let Some(spot) = spots[row / scale].get_mut(column / scale) {
-                *spot = Spot { text, ink, paper: paper.or(spot.paper) };
+        let (crowds, marks): (Vec<_>, Vec<_>) =
+            stage.marks.iter().copied().partition(|mark| stage.is_crowd(mark.look));
+        // Scaled down whole, a crowd would cover everything.
+        let sampled =
+            crowds.into_iter().filter(|mark| mark.at.0 % scale == 0 && mark.at.1 % scale == 0);
+        let beneath = sampled.flat_map(|mark| self.cover(mark));
+        let above =
+            marks.into_iter().chain(stage.pieces(frame)).flat_map(|piece| self.cover(piece));
+        for ((row, column), spot) in beneath.chain(self.trail(frame, alone)).chain(above) {
+            if let Some(under) = spots[row / scale].get_mut(column / scale) {
+                *under = Spot { paper: spot.paper.or(under.paper), ..spot };
             }
-        };
-        let trail = if is_alone { stage.trail(frame) } else { Vec::new() };
-        let put = |paint: &mut dyn FnMut(Cell, String, u8, Option<u8>), piece: &Placed| {
-            let (look, (row, column)) = (&stage.looks[piece.look], piece.at);
-            let (text, ink, paper) = self.figure(look);
-            for row in row..row + look.size.0 {
-                (column..column + look.size.1)
-                    .for_each(|column| paint((row, column), text.clone(), ink, paper));
-            }
-        };
-        for (number, pair) in trail.windows(2).enumerate() {
-            let sign = arrow(stage.waypoint(pair[0]), stage.waypoint(pair[1]));
-            let number = || if number < 100 { number.to_string() } else { "•".to_owned() };
-            paint(pair[0], sign.map_or_else(number, String::from), TRAIL_INK, None);
         }
-        stage.marks.iter().chain(&stage.pieces(frame)).for_each(|piece| put(&mut paint, piece));
         spots.iter().enumerate().map(|(row, spots)| self.line(row * scale, spots)).collect()
     }
 
-    fn ground(self, (row, column): Cell, shades: bool) -> Spot {
+    fn trail(self, frame: usize, alone: bool) -> Vec<(Cell, Spot)> {
+        let cells = self.stage.trail(frame);
+        if let Some(colour) = self.stage.channel {
+            let filled = self.figure(&Piece::new((0, 0), Shape::Block, colour));
+            return cells.into_iter().map(|cell| (cell, filled.clone())).collect();
+        }
+        let sign = |(number, pair): (usize, &[Cell])| {
+            let text = match arrow(self.stage.waypoint(pair[0]), self.stage.waypoint(pair[1])) {
+                _ if self.scale > 1 => (number * 10 / cells.len()).to_string(),
+                Some(arrow) => arrow.to_string(),
+                None if number < 100 => number.to_string(),
+                None => "•".to_owned(),
+            };
+            (pair[0], Spot { text, ink: TRAIL_INK, paper: None })
+        };
+        cells.windows(2).enumerate().filter(|_| alone).map(sign).collect()
+    }
+
+    fn cover(self, Placed { look, at: (top, left) }: Placed) -> impl Iterator<Item = (Cell, Spot)> {
+        let look = &self.stage.looks[look];
+        let spot = self.figure(look);
+        cells((top, left), look.size).map(move |cell| (cell, spot.clone()))
+    }
+
+    fn ground(self, corner: Cell, shades: bool) -> Spot {
         let Self { stage, scale, .. } = self;
-        let cells = (row..row + scale)
-            .flat_map(|row| (column..column + scale).map(move |column| (row, column)));
+        let mut cells = cells(corner, (scale, scale));
         let mut tiles: Vec<_> = cells.clone().filter_map(|cell| stage.layout.tile(cell)).collect();
         tiles.sort_unstable_by_key(|&tile| tile as u8);
         let commonest = tiles.chunk_by(PartialEq::eq).max_by_key(|run| run.len());
         let tile = commonest.map_or(Tile::Void, |run| run[0]);
-        let is_visited = shades && cells.into_iter().any(|cell| stage.visits.shade(cell).is_some());
+        let is_visited = shades && cells.any(|cell| stage.visits.shade(cell).is_some());
         let text = match tile {
             Tile::Void => String::new(),
+            // Without colour, visits would hide a trail, but they explain a failure.
+            _ if is_visited && !self.colour && stage.frames.len() == 1 => "+".to_owned(),
             Tile::Wall | Tile::Grass | Tile::Hazard | Tile::Light | Tile::Dark if self.colour => {
                 String::new()
             }
@@ -104,14 +123,18 @@ impl<'a> Mosaic<'a> {
         let (ink, paper) = match tile {
             Tile::Water if is_visited => (153, 68),
             Tile::Water => (153, palette::of_tile(tile).ansi),
-            Tile::Floor | Tile::Sand if is_visited => (246, 189),
+            Tile::Floor if is_visited => (246, 189),
+            Tile::Sand if is_visited => (246, 215),
+            Tile::Light if is_visited => (246, 143),
+            Tile::Dark if is_visited => (246, 101),
+            Tile::Grass if is_visited => (246, 65),
             _ => (246, palette::of_tile(tile).ansi),
         };
         Spot { text, ink, paper: (tile != Tile::Void).then_some(paper) }
     }
 
-    /// The text, ink and paper of each cell that a piece covers.
-    fn figure(self, piece: &Piece) -> (String, u8, Option<u8>) {
+    /// What stands in each cell that a piece covers.
+    fn figure(self, piece: &Piece) -> Spot {
         let paint = palette::of_piece(piece.colour);
         let text = match piece.shape {
             // Without colour, only the hollow chess figures can tell White from Black.
@@ -126,13 +149,14 @@ impl<'a> Mosaic<'a> {
             Shape::Ring => "○".to_owned(),
             Shape::Dot | Shape::Glyph => "•".to_owned(),
         };
-        match piece.shape {
+        let (ink, paper) = match piece.shape {
             Shape::Block | Shape::Planks => {
-                (text, if paint.is_pale { 16 } else { 231 }, Some(paint.ansi))
+                (if paint.is_pale { 16 } else { 231 }, Some(paint.ansi))
             }
-            Shape::Disc if paint.is_pale => (text, paint.ansi, Some(239)),
-            _ => (text, paint.ansi, None),
-        }
+            Shape::Disc if paint.is_pale => (paint.ansi, Some(239)),
+            _ => (paint.ansi, None),
+        };
+        Spot { text, ink, paper }
     }
 
     fn line(self, row: usize, spots: &[Spot]) -> String {
@@ -151,6 +175,10 @@ impl<'a> Mosaic<'a> {
         let rest = self.columns().saturating_sub(indent + spots.len() * self.width);
         format!("{line}{}{:rest$}", if pen.is_some() { "\x1b[0m" } else { "" }, "")
     }
+}
+
+fn cells((top, left): Cell, (rows, columns): (usize, usize)) -> impl Iterator<Item = Cell> + Clone {
+    (top..top + rows).flat_map(move |row| (left..left + columns).map(move |column| (row, column)))
 }
 
 /// The direction of a step to a neighbouring cell. A leap has none.

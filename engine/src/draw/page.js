@@ -51,6 +51,9 @@ function svgElement(name, attributes = {}) {
   return element;
 }
 
+/** @param {Piece} piece */
+const keyOf = ({ look, x, y }) => `${look} ${x} ${y}`;
+
 /** The board, with its pieces and its trail. */
 class Scene {
   /** @param {number[][]} frames */
@@ -58,6 +61,8 @@ class Scene {
     this.frames = frames;
     /** @type {Piece[]} */
     this.shown = [];
+    /** @type {SVGElement[]} */
+    this.elements = [];
     /** The frame at which each part of the trail now ends. */
     this.ends = Array.from({ length: Math.ceil(last / TRAIL_PART) }, (_, at) => at * TRAIL_PART);
     this.parts = this.ends.map(() => byId("trail").appendChild(svgElement("polyline")));
@@ -72,11 +77,16 @@ class Scene {
    */
   show(frame, glide) {
     const pieces = this.piecesAt(frame);
-    const elements = pieces.map(({ look, x, y }) => svgElement("use", { href: `#look${look}`, x, y }));
-    const layer = document.createDocumentFragment();
-    for (const element of elements) layer.append(element);
-    byId("pieces").replaceChildren(layer);
-    if (glide) this.glide(pieces, elements);
+    const layer = byId("pieces");
+    while (this.elements.length > pieces.length) this.elements.pop()?.remove();
+    pieces.forEach((piece, index) => {
+      if (this.shown[index] && keyOf(this.shown[index]) === keyOf(piece)) return;
+      const element = svgElement("use", { href: `#look${piece.look}`, x: piece.x, y: piece.y });
+      if (this.elements[index]) this.elements[index].replaceWith(element);
+      else layer.append(element);
+      this.elements[index] = element;
+    });
+    if (glide) this.glide(pieces);
     this.shown = pieces;
     this.drawTrail(frame);
     this.follow(frame);
@@ -102,22 +112,19 @@ class Scene {
   /**
    * Slides each piece that has arrived from the place of a like one that has gone.
    * @param {Piece[]} pieces
-   * @param {SVGElement[]} elements
    */
-  glide(pieces, elements) {
-    /** @param {Piece} piece */
-    const key = ({ look, x, y }) => `${look} ${x} ${y}`;
-    const [before, after] = [this.shown, pieces].map((list) => new Set(list.map(key)));
-    const gone = this.shown.filter((piece) => !after.has(key(piece)));
+  glide(pieces) {
+    const [before, after] = [this.shown, pieces].map((list) => new Set(list.map(keyOf)));
+    const gone = this.shown.filter((piece) => !after.has(keyOf(piece)));
     pieces.forEach((piece, index) => {
-      if (before.has(key(piece))) return;
+      if (before.has(keyOf(piece))) return;
       const from =
         gone.find(({ look }) => look === piece.look) ??
         gone.find(({ look }) => film.kinds?.[look] === film.kinds?.[piece.look]);
       if (!from) return;
       gone.splice(gone.indexOf(from), 1);
       const transform = [`translate(${from.x - piece.x}px, ${from.y - piece.y}px)`, "none"];
-      elements[index].animate({ transform }, { duration: STEP_MS / 2, easing: "ease-out" });
+      this.elements[index].animate({ transform }, { duration: STEP_MS / 2, easing: "ease-out" });
     });
   }
 
@@ -246,6 +253,8 @@ slider.oninput = () => seek(slider.valueAsNumber);
 
 const visited = document.getElementById("visited");
 shade.onchange = () => visited?.toggleAttribute("hidden", !shade.checked);
+// Where pieces roam the whole board, the shading would only be in the way of the solution.
+if (scene && last > 0 && scene.focused[last] < 0) shade.click();
 byId("layer").hidden = !visited;
 byId("zoom").hidden = !scene || scene.scale() > 0.5;
 show(0);

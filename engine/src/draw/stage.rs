@@ -1,17 +1,18 @@
 //! The scenes of a solution. A frame holds only what its move changed, so that a long walk over a
 //! crowded board stays small.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::escape;
 use super::layout::{CELL, Cell, Layout, Point};
+use super::visits::Visits;
 use crate::Error;
-use crate::scene::{Board, Piece};
+use crate::scene::{Board, Colour, Piece};
 
 const MOST_CELLS: usize = 4096 * 4096;
 const LONGEST_TEXT: usize = 12;
-/// How many shades tell early visits from late ones.
-pub(super) const SHADES: usize = 6;
+/// Among more pieces than this that look alike, none stands out.
+const CROWD: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(super) struct Stage {
@@ -20,10 +21,13 @@ pub(super) struct Stage {
     pub looks: Vec<Piece>,
     pub marks: Vec<Placed>,
     pub frames: Vec<Frame>,
+    pub channel: Option<Colour>,
     pub visits: Visits,
     /// The size of the piece in focus, whose middle the trail follows.
     pub span: (usize, usize),
     numbers: HashMap<Piece, usize>,
+    /// The looks that make a crowd, in some frame or among the marks.
+    crowds: HashSet<usize>,
     latest: Vec<Placed>,
 }
 
@@ -42,59 +46,9 @@ pub(super) struct Frame {
     pub focus: Option<Cell>,
 }
 
-/// The order in which the search first came to each cell.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Visits {
-    /// From 1, with 0 for never.
-    order: Vec<Vec<u32>>,
-    cells: u32,
-}
-
-impl Visits {
-    pub fn new(layout: &Layout) -> Self {
-        Self { order: layout.rows.iter().map(|row| vec![0; row.len()]).collect(), cells: 0 }
-    }
-
-    pub fn add(&mut self, cell: Option<Cell>) {
-        if let Some(order @ 0) =
-            cell.and_then(|(row, column)| self.order.get_mut(row)?.get_mut(column))
-        {
-            self.cells += 1;
-            *order = self.cells;
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.cells == 0
-    }
-
-    /// Spreads each visit over the cells that a piece of this size covers.
-    fn widen(&mut self, (rows, columns): (usize, usize)) {
-        let earlier =
-            |one: u32, other: u32| one.wrapping_sub(1).min(other.wrapping_sub(1)).wrapping_add(1);
-        for _ in 1..columns {
-            for row in &mut self.order {
-                (1..row.len()).rev().for_each(|at| row[at] = earlier(row[at], row[at - 1]));
-            }
-        }
-        for row in (1..rows).flat_map(|_| (1..self.order.len()).rev()).collect::<Vec<_>>() {
-            let (above, below) = self.order.split_at_mut(row);
-            for (cell, &over) in below[0].iter_mut().zip(&above[row - 1]) {
-                *cell = earlier(*cell, over);
-            }
-        }
-    }
-
-    /// From 0 for the first cells visited to `SHADES - 1` for the last.
-    pub fn shade(&self, (row, column): Cell) -> Option<usize> {
-        let order = self.order.get(row)?.get(column)?.checked_sub(1)?;
-        Some(order as usize * SHADES / self.cells as usize)
-    }
-}
-
 impl Stage {
     pub fn new(mut board: Board) -> Result<Self, Error> {
-        let marks = std::mem::take(&mut board.marks);
+        let (marks, channel) = (std::mem::take(&mut board.marks), board.channel);
         let layout = Layout::new(board);
         if layout.cells() > MOST_CELLS {
             return Err(Error::Unsupported(format!(
@@ -108,17 +62,19 @@ impl Stage {
             looks: Vec::new(),
             marks: Vec::new(),
             frames: Vec::new(),
+            channel,
+            crowds: HashSet::new(),
             visits: Visits::default(),
             span: (1, 1),
             numbers: HashMap::new(),
             latest: Vec::new(),
         };
-        stage.marks = marks.into_iter().filter_map(|mark| stage.place(mark)).collect();
+        stage.marks = stage.place_all(marks);
         Ok(stage)
     }
 
     pub fn add_frame(&mut self, pieces: Vec<Piece>, focus: Option<Cell>) {
-        let pieces: Vec<_> = pieces.into_iter().filter_map(|piece| self.place(piece)).collect();
+        let pieces = self.place_all(pieces);
         let focus = focus.filter(|&cell| self.layout.tile(cell).is_some());
         if let ([], [piece]) = (&self.frames[..], &pieces[..])
             && Some(piece.at) == focus
@@ -130,6 +86,16 @@ impl Stage {
         let changes = changes.filter(|(index, piece)| self.latest.get(*index) != Some(piece));
         self.frames.push(Frame { pieces: pieces.len(), changes: changes.collect(), focus });
         self.latest = pieces;
+    }
+
+    fn place_all(&mut self, pieces: Vec<Piece>) -> Vec<Placed> {
+        let placed: Vec<_> = pieces.into_iter().filter_map(|piece| self.place(piece)).collect();
+        let mut looks: Vec<_> = placed.iter().map(|piece| piece.look).collect();
+        looks.sort_unstable();
+        self.crowds.extend(
+            looks.chunk_by(PartialEq::eq).filter(|alike| alike.len() > CROWD).map(|alike| alike[0]),
+        );
+        placed
     }
 
     /// A piece off the board is left out, and one that overhangs it is cut to fit.
@@ -147,6 +113,10 @@ impl Stage {
                 self.looks.len() - 1
             });
         Some(Placed { look: *look, at })
+    }
+
+    pub fn is_crowd(&self, look: usize) -> bool {
+        self.crowds.contains(&look)
     }
 
     /// Whether one piece's trail tells the whole story.

@@ -1,11 +1,13 @@
 //! The still picture: a heading over one panel, or over a sheet of them.
 
+use std::collections::HashSet;
+
 use unicode_width::UnicodeWidthStr;
 
 use super::escape::{clipped, markup};
 use super::layout::Point;
 use super::stage::{Placed, Stage};
-use super::{Film, Frames, figure, ground, palette};
+use super::{Film, Frames, figure, ground};
 
 const PADDING: usize = 20;
 const HEADING: usize = 72;
@@ -14,6 +16,8 @@ const WIDEST_SHEET: usize = 1200;
 const LINE: usize = 17;
 /// About the width of a character of the captions, and of the states that are text.
 const LETTER: usize = 8;
+/// The steps in one path. Renderers are slow on a very long one.
+const TRAIL_PART: usize = 256;
 const MOST_LINES: usize = 60;
 const LONGEST_LINE: usize = 140;
 
@@ -67,30 +71,25 @@ fn scenes(stage: &Stage, frames: &[usize]) -> Panels {
     let longest = full_width.max(full_height);
     let fitted = match is_single {
         true => longest.clamp(400, 1000),
-        false => (longest / 2).clamp(170, 560),
+        false => (longest * 3 / 4).clamp(160, 560),
     };
     let size @ (width, height) =
         ((full_width * fitted).div_ceil(longest), (full_height * fitted).div_ceil(longest));
     let visited = if is_single { ground::visited(stage) } else { String::new() };
-    let (tiles, marks) = (ground::tiles(layout), figure::placed(layout, &stage.marks));
-    let definitions = figure::definitions(stage)
-        + &format!(r#"<g id="board">{tiles}{visited}</g><g id="marks">{marks}</g>"#);
+    let (tiles, marks) = (ground::tiles(layout), figure::marks(stage));
+    let definitions =
+        figure::definitions(stage) + &format!(r#"<g id="board">{tiles}{visited}{marks}</g>"#);
     let draw = |&frame: &usize| {
         let pieces = stage.pieces(frame);
-        let before = match frame.checked_sub(1) {
-            Some(_) if is_single => stage
-                .frames
-                .iter()
-                .find_map(|frame| frame.changes.first())
-                .map(|first| first.1)
-                .into_iter()
-                .collect(),
-            Some(before) => stage.pieces(before),
-            None => Vec::new(),
+        // A walk shows where it began, and a panel where its move did.
+        let before = match is_single {
+            true => stage.frames.iter().position(|frame| frame.pieces > 0),
+            false => frame.checked_sub(1),
         };
+        let before = before.map(|before| stage.pieces(before)).unwrap_or_default();
         let (ghosts, trail) = (ghosts(stage, before, &pieces), trail(stage, frame));
         format!(
-            r##"<svg width="{width}" height="{height}" viewBox="0 0 {full_width} {full_height}"><use href="#board"/>{ghosts}{trail}<use href="#marks"/>{}</svg>"##,
+            r##"<svg width="{width}" height="{height}" viewBox="0 0 {full_width} {full_height}"><use href="#board"/>{ghosts}{trail}{}</svg>"##,
             figure::placed(layout, &pieces),
         )
     };
@@ -99,30 +98,27 @@ fn scenes(stage: &Stage, frames: &[usize]) -> Panels {
 
 /// The pieces that have left their places, faintly.
 fn ghosts(stage: &Stage, mut before: Vec<Placed>, now: &[Placed]) -> String {
-    let staying: std::collections::HashSet<_> = now.iter().map(|piece| piece.at).collect();
+    let staying: HashSet<_> = now.iter().map(|piece| piece.at).collect();
     before.retain(|piece| !staying.contains(&piece.at));
-    let opacity = if stage.is_walk() { ".55" } else { ".22" };
+    let opacity = if stage.is_walk() { ".7" } else { ".22" };
     format!(r#"<g opacity="{opacity}">{}</g>"#, figure::placed(&stage.layout, &before))
 }
 
 fn trail(stage: &Stage, frame: usize) -> String {
     let points: Vec<_> = stage.trail(frame).into_iter().map(|cell| stage.waypoint(cell)).collect();
-    let Some((x, y)) = points.first() else { return String::new() };
-    let step =
-        |pair: &[Point]| (pair[1].0 as i64 - pair[0].0 as i64, pair[1].1 as i64 - pair[0].1 as i64);
-    let steps: Vec<_> = points.windows(2).map(step).collect();
-    let line = |run: &[(i64, i64)]| {
-        format!("l{} {}", run[0].0 * run.len() as i64, run[0].1 * run.len() as i64)
+    let part = |start: usize| {
+        let points = &points[start..points.len().min(start + TRAIL_PART + 1)];
+        let gap = |from: usize, to: usize| to as i64 - from as i64;
+        let step = |pair: &[Point]| (gap(pair[0].0, pair[1].0), gap(pair[0].1, pair[1].1));
+        let steps: Vec<_> = points.windows(2).map(step).collect();
+        let line = |run: &[(i64, i64)]| {
+            format!("l{} {}", run[0].0 * run.len() as i64, run[0].1 * run.len() as i64)
+        };
+        let lines: String = steps.chunk_by(PartialEq::eq).map(line).collect();
+        format!(r#"<path d="M{} {}{lines}"/>"#, points[0].0, points[0].1)
     };
-    let lines: String = steps.chunk_by(PartialEq::eq).map(line).collect();
-    format!(r#"<path {} d="M{x} {y}{lines}"/>"#, trail_style(stage))
-}
-
-pub(super) fn trail_style(stage: &Stage) -> String {
-    let (colour, width) = (palette::TRAIL, figure::trail_width(&stage.layout));
-    format!(
-        r#"fill="none" stroke="{colour}" stroke-width="{width}" stroke-linecap="round" stroke-linejoin="round""#
-    )
+    let parts: String = (0..points.len()).step_by(TRAIL_PART).map(part).collect();
+    format!("<g {}>{parts}</g>", figure::trail_style(stage))
 }
 
 fn written(film: &Film, texts: &[String], frames: &[usize]) -> Panels {

@@ -20,7 +20,10 @@ pub(super) fn draw(film: &Film, columns: usize, colour: bool) -> String {
         Frames::Scenes(stage) => {
             let mosaic = Mosaic::new(stage, columns, colour);
             if mosaic.scale > 1 {
-                out += &format!("Scaled to fit: each spot is {0} × {0} cells\n", mosaic.scale);
+                out += &format!(
+                    "Each spot is {0} × {0} cells; a trail runs from 0 to 9\n",
+                    mosaic.scale
+                );
             }
             (
                 mosaic.columns(),

@@ -191,7 +191,7 @@ impl Picture<Works> for Digging {
             Some(&CRATER) => Tile::Hazard,
             Some(_) => Tile::Grass,
         };
-        Board::squares(map.height() + 2, map.width() + 2, tile)
+        Board::squares(map.height() + 2, map.width() + 2, tile).channelled(Colour::Blue)
     }
 
     fn pieces(&self, works: &Works) -> Vec<Piece> {
