@@ -1,68 +1,51 @@
 //! Additive pattern databases. The tiles are split into groups, and each group's table counts only
 //! the moves of its own tiles, so the distances may be added.
 
+use std::sync::Arc;
+
 use statewave::{
     Abstraction, Cost, Dense, Error, Heuristic, Moves, PatternDatabase, Problem, Reversible, Search,
 };
 
 use super::board::{Frame, Goal, Tiles};
-use crate::benchmarks::direction::Direction;
+use super::layouts::{Layouts, NO_CELL, Places};
 
-/// The cell of every tile, group after group, in fields just wide enough for a cell.
-type Cells = u128;
+/// The most groups: 24 tiles in threes.
+const GROUPS: usize = 8;
 
-/// One group of tiles alone in the frame, where each may step to any free cell. A state is the
-/// group's part of [`Cells`], and is its own rank: the gaps cost less than closing them would.
-#[derive(Clone, Debug)]
-struct Group {
-    frame: Frame,
-    homes: Vec<usize>,
-    /// For each cell, a bit for each of its neighbours.
-    neighbours: [u32; 32],
-    field: usize,
-    /// Where the group lies in [`Cells`].
-    shift: usize,
-    mask: u32,
+/// A board told group by group.
+struct Grouped {
+    places: [Places; GROUPS],
+    blank: usize,
 }
 
-impl Group {
-    fn new(frame: Frame, homes: &[usize], field: usize, shift: usize) -> Self {
-        let neighbours = std::array::from_fn(|cell| {
-            let beside = Direction::ALL.into_iter().filter_map(|way| frame.neighbour(cell, way));
-            beside.filter(|&cell| cell < frame.cells()).map(|cell| 1 << cell).sum()
-        });
-        let mask = (1 << (field * homes.len())) - 1;
-        Self { frame, homes: homes.to_vec(), neighbours, field, shift, mask }
-    }
-
-    fn solved(&self) -> u32 {
-        self.homes.iter().rev().fold(0, |state, &home| state << self.field | home as u32)
-    }
+/// One group of tiles alone in the frame, where the blank roams for nothing but cannot pass them.
+/// Forgetting the blank would halve the table, and make searches twenty times as large.
+#[derive(Debug)]
+struct Group {
+    index: usize,
+    layouts: Arc<Layouts>,
+    solved: u32,
+    identity: String,
 }
 
 impl Problem for Group {
+    /// A placement of [`Layouts`].
     type State = u32;
     type Move = ();
 
     fn starts(&self) -> impl IntoIterator<Item = u32> {
-        [self.solved()]
+        [self.solved]
     }
 
-    fn is_goal(&self, &state: &u32) -> bool {
-        state == self.solved()
+    fn is_goal(&self, &placement: &u32) -> bool {
+        placement == self.solved
     }
 
     #[inline(always)]
-    fn successors(&self, &state: &u32, out: &mut impl Moves<u32, ()>) {
-        let shifts = (0..self.homes.len()).map(|tile| tile * self.field);
-        let cell_at = |shift: usize| state >> shift & ((1 << self.field) - 1);
-        let taken = shifts.clone().fold(0, |taken, shift| taken | 1 << cell_at(shift));
-        for shift in shifts {
-            let mut free = self.neighbours[cell_at(shift) as usize % 32] & !taken;
-            while free != 0 {
-                out.push((), 1, state ^ (cell_at(shift) ^ free.trailing_zeros()) << shift);
-                free &= free - 1;
-            }
+    fn successors(&self, &placement: &u32, out: &mut impl Moves<u32, ()>) {
+        for next in self.layouts.after(placement) {
+            out.push((), 1, next);
         }
     }
 
@@ -71,8 +54,7 @@ impl Problem for Group {
     }
 
     fn identity(&self) -> Option<String> {
-        let Frame { rows, columns } = self.frame;
-        Some(format!("sliding-tiles {rows}x{columns} pattern {:?}", self.homes))
+        Some(self.identity.clone())
     }
 
     fn as_dense(&self) -> Option<impl Dense<u32>> {
@@ -86,12 +68,12 @@ impl Problem for Group {
 
 impl Dense<u32> for Group {
     fn bound(&self) -> u64 {
-        u64::from(self.mask) + 1
+        self.layouts.bound()
     }
 
     #[inline(always)]
-    fn rank(&self, &state: &u32) -> u64 {
-        state.into()
+    fn rank(&self, &placement: &u32) -> u64 {
+        placement.into()
     }
 
     #[inline(always)]
@@ -102,30 +84,32 @@ impl Dense<u32> for Group {
 
 impl Reversible<u32> for Group {
     fn goals(&self) -> impl IntoIterator<Item = u32> {
-        [self.solved()]
+        [self.solved]
     }
 
     #[inline(always)]
-    fn predecessors(&self, state: &u32, out: &mut impl Moves<u32, ()>) {
-        self.successors(state, out);
+    fn predecessors(&self, placement: &u32, out: &mut impl Moves<u32, ()>) {
+        self.successors(placement, out);
     }
 }
 
-impl Abstraction<Cells> for Group {
+impl Abstraction<Grouped> for Group {
     #[inline(always)]
-    fn project(&self, cells: &Cells) -> u32 {
-        (cells >> self.shift) as u32 & self.mask
+    fn project(&self, board: &Grouped) -> u32 {
+        self.layouts.placement(board.places[self.index % GROUPS], board.blank)
     }
 }
 
 /// The tables of all groups.
 #[derive(Debug)]
 pub(crate) struct Patterns {
-    frame: Frame,
+    tiles: usize,
     databases: Vec<PatternDatabase<Group>>,
-    /// By tile and cell: its share of [`Cells`], and that of its image in the main diagonal. A
-    /// square board's image is as far from the goal as the board, and gives a second estimate.
-    shares: Vec<[[Cells; 2]; 32]>,
+    /// Each cell's image in the main diagonal of a square frame. The image of a board is as far from
+    /// the goal as the board, and gives a second estimate.
+    images: [u8; 32],
+    /// By tile: its index among all [`Grouped::places`], and that of its image.
+    seats: [[u8; 2]; 32],
 }
 
 impl Patterns {
@@ -135,33 +119,50 @@ impl Patterns {
     }
 
     pub fn new(frame: Frame, goal: Goal, size: usize, search: &Search) -> Result<Self, Error> {
-        let (homes, field) = (snake(frame, goal), if frame.cells() <= 16 { 4 } else { 5 });
-        let databases = homes.chunks(size).enumerate().map(|(index, homes)| {
-            PatternDatabase::new(Group::new(frame, homes, field, index * size * field), search)
+        let (Frame { rows, columns }, blank) = (frame, goal.tiles(frame).blank());
+        let homes = snake(frame, goal);
+        let (mut databases, mut seat_of) = (Vec::new(), [0; 32]);
+        let full = Arc::new(Layouts::new(frame, size.min(frame.tiles().max(1))));
+        for (index, homes) in homes.chunks(size).enumerate() {
+            search.check()?;
+            let is_full = index == 0 || homes.len() == size;
+            let layouts = if is_full {
+                Arc::clone(&full)
+            } else {
+                Arc::new(Layouts::new(frame, homes.len()))
+            };
+            let mut places = [NO_CELL; _];
+            for (tile, &home) in homes.iter().enumerate() {
+                (places[tile], seat_of[home]) =
+                    (home as u8, (index * size_of::<Places>() + tile) as u8);
+            }
+            let identity =
+                format!("sliding-tiles {rows}x{columns} pattern {homes:?} blank {blank}");
+            let solved = layouts.placement(places, blank);
+            databases
+                .push(PatternDatabase::new(Group { index, layouts, solved, identity }, search)?);
+        }
+        let images = std::array::from_fn(|cell| match frame.place(cell) {
+            (row, column) if rows == columns && row < rows => (column * columns + row) as u8,
+            _ => cell as u8,
         });
-        let image = |cell| match frame.place(cell) {
-            (row, column) if frame.rows == frame.columns => column * frame.columns + row,
-            _ => cell,
-        };
-        let share = |home, cell| {
-            (cell as Cells) << (field * homes.iter().take_while(|&&other| other != home).count())
-        };
-        let shares = (0..frame.tiles()).map(|tile| goal.home(tile)).map(|home| {
-            std::array::from_fn(|cell| [share(home, cell), share(image(home), image(cell))])
+        let seats = std::array::from_fn(|tile| {
+            let home = goal.home(tile) % 32;
+            [seat_of[home], seat_of[usize::from(images[home])]]
         });
-        Ok(Self {
-            frame,
-            databases: databases.collect::<Result<_, _>>()?,
-            shares: shares.collect(),
-        })
+        Ok(Self { tiles: frame.tiles(), databases, images, seats })
     }
 
     #[inline(never)]
     pub fn estimate(&self, tiles: Tiles) -> Option<Cost> {
-        let (mut board, mut image) = (0, 0);
-        for (cell, tile) in tiles.placed(self.frame.tiles()) {
-            let [own, reflected] = self.shares[tile][cell % 32];
-            (board, image) = (board | own, image | reflected);
+        let empty = |blank| Grouped { places: [[NO_CELL; _]; _], blank };
+        let (mut board, mut image) =
+            (empty(tiles.blank()), empty(self.images[tiles.blank()].into()));
+        for (cell, tile) in tiles.placed(self.tiles) {
+            let [seat, image_seat] =
+                self.seats[tile].map(|seat| usize::from(seat) % size_of::<[Places; GROUPS]>());
+            board.places.as_flattened_mut()[seat] = cell as u8;
+            image.places.as_flattened_mut()[image_seat] = self.images[cell % 32];
         }
         let (mut direct, mut reflected) = (0, 0);
         for database in &self.databases {
