@@ -164,15 +164,9 @@ impl Pacer {
         Self { left: 1, stride: 1, last: Instant::now() }
     }
 
-    /// Counts one unit of work, such as an expansion.
-    #[inline(always)]
-    pub fn tick(&mut self, budget: &Budget) -> Result<(), Limit> {
-        if self.is_due() { self.look(budget) } else { Ok(()) }
-    }
-
     #[inline(always)]
     pub(super) fn is_due(&mut self) -> bool {
-        self.left -= 1;
+        self.left = self.left.saturating_sub(1);
         self.left == 0
     }
 
@@ -185,5 +179,32 @@ impl Pacer {
         };
         (self.left, self.last) = (self.stride, now);
         budget.check(now)
+    }
+}
+
+/// Tests the limits in the course of a loop over states, on any thread.
+pub(crate) struct Watch<'a> {
+    pub pacer: &'a mut Pacer,
+    pub budget: &'a Budget,
+}
+
+impl Watch<'_> {
+    /// Counts one unit of work.
+    #[inline(always)]
+    pub fn tick(&mut self) -> Result<(), Limit> {
+        if self.pacer.is_due() { self.pacer.look(self.budget) } else { Ok(()) }
+    }
+
+    /// Takes from `items` as many as may be done before the next look, so that the loop over them
+    /// need not count.
+    #[inline(always)]
+    pub fn split<'i, T>(&mut self, items: &mut &'i [T]) -> Result<&'i [T], Limit> {
+        if self.pacer.left == 0 {
+            self.pacer.look(self.budget)?;
+        }
+        let now;
+        (now, *items) = items.split_at(items.len().min(self.pacer.left as usize));
+        self.pacer.left -= now.len() as u32;
+        Ok(now)
     }
 }

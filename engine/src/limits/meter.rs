@@ -1,8 +1,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Budget, Limit, Pacer, Progress, machine};
-use crate::{Cost, Error, Search, Stats};
+use super::{Budget, Limit, Pacer, Progress, Watch, machine};
+use crate::{Cost, Error, Search, Stats, sys};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// Smaller allocations are left to the regular look at the resident size.
@@ -25,7 +25,9 @@ pub(crate) struct Meter<'a> {
     held: u64,
     pacer: Pacer,
     started: Instant,
+    /// When progress was last reported, and when that was last considered.
     reported: Instant,
+    considered: Instant,
 }
 
 impl<'a> Meter<'a> {
@@ -42,6 +44,7 @@ impl<'a> Meter<'a> {
             held: 0,
             started: pacer.last,
             reported: pacer.last,
+            considered: pacer.last,
             pacer,
         }
     }
@@ -61,7 +64,21 @@ impl<'a> Meter<'a> {
     /// Tests the limits now.
     #[cold]
     pub fn look(&mut self) -> Result<(), Limit> {
-        self.pacer.look(&self.budget)?;
+        self.pacer.look(&self.budget).map(|()| self.report())
+    }
+
+    /// A means to test the limits that borrows less than the whole meter.
+    #[inline(always)]
+    pub fn watch(&mut self) -> Watch<'_> {
+        if self.pacer.last != self.considered {
+            self.report();
+        }
+        Watch { pacer: &mut self.pacer, budget: &self.budget }
+    }
+
+    #[cold]
+    fn report(&mut self) {
+        self.considered = self.pacer.last;
         if let Some(report) = &self.search.progress
             && self.pacer.last - self.reported >= PROGRESS_INTERVAL
         {
@@ -69,7 +86,6 @@ impl<'a> Meter<'a> {
             let resident_bytes = machine::resident();
             report(&Progress { depth: self.depth, resident_bytes, stats: self.stats() });
         }
-        Ok(())
     }
 
     /// Notes that no solution costs less than `cost`.
@@ -135,6 +151,14 @@ impl<'a> Meter<'a> {
         self.release(items.capacity() * size_of::<T>());
     }
 
+    /// Large pages make memory resident in leaps, so they are used only while there is room for all
+    /// that is allocated.
+    pub fn prefer_large_pages(&self, start: *const u8, len: usize) {
+        if len >= 2 << 20 && self.budget.room() > self.held {
+            sys::prefer_large_pages(start, len);
+        }
+    }
+
     pub fn stats(&self) -> Stats {
         Stats { time: self.started.elapsed(), ..self.stats.clone() }
     }
@@ -155,7 +179,12 @@ impl<'a> Meter<'a> {
         let wanted = (capacity + step).max(items.len().saturating_add(more));
         let added = (wanted - capacity).saturating_mul(size);
         self.grow(added, if old <= COPIED { added.max(old) } else { added })?;
-        items.try_reserve_exact(wanted - items.len()).map_err(|_| Limit::Memory)
+        items.try_reserve_exact(wanted - items.len()).map_err(|_| Limit::Memory)?;
+        // The unused end of the last large page is resident too, which only a long list can ignore.
+        if old >= 16 << 20 {
+            self.prefer_large_pages(items.as_ptr().cast(), items.capacity() * size);
+        }
+        Ok(())
     }
 
     fn grow(&mut self, kept: usize, transient: usize) -> Result<(), Limit> {

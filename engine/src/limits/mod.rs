@@ -8,6 +8,6 @@ mod budget;
 mod machine;
 mod meter;
 
-pub(crate) use budget::{Budget, Pacer};
+pub(crate) use budget::{Budget, Pacer, Watch};
 pub use budget::{Cancel, Limit, Progress, Stopped};
 pub(crate) use meter::Meter;

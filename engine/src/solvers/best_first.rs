@@ -23,6 +23,11 @@ pub(crate) struct BestFirst {
     closed: Bits,
     queue: Queue,
     edges: Edges,
+    /// Recycled: the entries of a batch's states, and those of its moves that may improve one.
+    bases: Vec<u64>,
+    promising: Vec<Edge>,
+    /// Whether it has reached enough states to deserve large pages.
+    is_wide: bool,
     overflowed: bool,
     is_informed: bool,
     /// Whether its states are new to the statistics.
@@ -56,6 +61,9 @@ impl BestFirst {
             closed: Bits::default(),
             queue: Queue::default(),
             edges: Edges::new(),
+            bases: Vec::new(),
+            promising: Vec::new(),
+            is_wide: false,
             overflowed: false,
             is_informed: false,
             counts_states: true,
@@ -170,14 +178,31 @@ impl BestFirst {
         meter: &mut Meter<'_>,
     ) -> Result<(), Limit> {
         self.cover(bound, meter)?;
-        for edge in self.edges.iter().flatten() {
+        if !self.is_wide && meter.stats.stored > (bound as u64 / 128).max(1 << 14) {
+            self.is_wide = true;
+            [&self.costs]
+                .into_iter()
+                .chain(&self.parents)
+                .for_each(|column| column.expect_dense_use(meter));
+        }
+        self.bases.clear();
+        self.bases.extend(batch.iter().map(|&id| self.costs.get(id)));
+        let (mut promising, bases) = (std::mem::take(&mut self.promising), &self.bases);
+        // An unseen state's 0 wraps to the largest number.
+        let improves = |edge: &Edge, known: u64| {
+            bases[edge.from as usize].saturating_add(edge.cost) <= known.wrapping_sub(1)
+        };
+        promising.clear();
+        self.edges
+            .iter()
+            .for_each(|run| self.costs.sift(run, &mut promising, |edge| edge.to, improves));
+        for edge in &promising {
             let parent = batch[edge.from as usize];
             let known = self.costs.get(edge.to);
-            let Some(entry) = self.costs.get(parent).checked_add(edge.cost) else {
+            let Some(entry) = bases[edge.from as usize].checked_add(edge.cost) else {
                 self.overflowed |= known == 0;
                 continue;
             };
-            // An unseen state's 0 wraps to the largest number.
             if entry > known.wrapping_sub(1) {
                 continue;
             }
@@ -191,6 +216,7 @@ impl BestFirst {
                 self.queue.push((entry - 1).saturating_add(estimate), edge.to, meter)?;
             }
         }
+        self.promising = promising;
         Ok(())
     }
 }

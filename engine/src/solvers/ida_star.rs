@@ -29,12 +29,13 @@ fn put<S: State, T>(slots: &mut Vec<(S, T)>, at: usize, state: &mut S, extra: T)
     }
 }
 
-/// The states from a start to the current one, in hash chains that are undone as they were made.
+/// The states from a start to the current one, in hash chains. Backing up costs nothing: states
+/// beyond `len` stay in their chains until they are overwritten, and are passed over.
 struct Path<S> {
     /// Each state with its chain, and the next link of that chain.
     states: Vec<(S, (u32, u32))>,
     len: usize,
-    /// One more than the place of the last state of each chain, or 0.
+    /// One more than the place of the first state of each chain, or 0.
     chains: Vec<u32>,
 }
 
@@ -46,36 +47,35 @@ impl<S: State> Path<S> {
 
     #[inline(always)]
     fn holds(&self, chain: usize, state: &S) -> bool {
-        let mut link = self.chains[chain];
+        let mut link = self.chains[chain] as usize;
         while link != 0 {
-            let (other, (_, next)) = &self.states[link as usize - 1];
-            if other == state {
+            let (other, (_, next)) = &self.states[link - 1];
+            if link <= self.len && other == state {
                 return true;
             }
-            link = *next;
+            link = *next as usize;
         }
         false
-    }
-
-    #[inline(always)]
-    fn truncate(&mut self, len: usize) {
-        while self.len > len {
-            self.len -= 1;
-            let (chain, next) = self.states[self.len].1;
-            self.chains[chain as usize] = next;
-        }
     }
 
     /// Adds a state unless it is on the path already.
     #[inline(always)]
     fn push(&mut self, state: &mut S) -> bool {
-        let chain = self.chain(state);
+        let (chain, own_link) = (self.chain(state), self.len as u32 + 1);
         if self.holds(chain, state) {
             return false;
         }
+        if let Some(&(_, (old_chain, next))) = self.states.get(self.len) {
+            let mut link = &mut self.chains[old_chain as usize];
+            while *link != own_link {
+                let place = *link as usize - 1;
+                link = &mut self.states[place].1.1;
+            }
+            *link = next;
+        }
         put(&mut self.states, self.len, state, (chain as u32, self.chains[chain]));
+        self.chains[chain] = own_link;
         self.len += 1;
-        self.chains[chain] = self.len as u32;
         true
     }
 
@@ -84,6 +84,7 @@ impl<S: State> Path<S> {
         let len = self.chains.len() * 2;
         self.chains.clear();
         meter.cover(&mut self.chains, len, 0)?;
+        self.states.truncate(self.len);
         meter.reserve(&mut self.states, self.len)?;
         for at in 0..self.len {
             let chain = self.chain(&self.states[at].0);
@@ -120,9 +121,14 @@ impl<S: State, H: Heuristic<S>> Round<S, H> {
         if total <= self.bound {
             put(&mut self.stack, self.waiting, state, node);
             self.waiting += 1;
-        } else if self.beyond.is_none_or(|least| total < least)
-            && !path.holds(path.chain(state), state)
-        {
+        } else if self.beyond.is_none_or(|least| total < least) {
+            self.note_beyond(path, state, total);
+        }
+    }
+
+    #[cold]
+    fn note_beyond(&mut self, path: &Path<S>, state: &S, total: Cost) {
+        if !path.holds(path.chain(state), state) {
             self.beyond = Some(total);
         }
     }
@@ -160,7 +166,7 @@ pub(crate) fn ida_star<P: Problem>(
     meter: &mut Meter<'_>,
 ) -> Result<Best<P::State>, Error> {
     let mut path = Path { states: Vec::new(), len: 0, chains: Vec::new() };
-    meter.cover(&mut path.chains, 1024, 0)?;
+    meter.cover(&mut path.chains, 2048, 0)?;
     let mut round =
         Round { heuristic, stack: Vec::new(), waiting: 0, bound: 0, beyond: None, generated: 0 };
     let (mut leap, mut last_size): (Cost, u64) = (0, 0);
@@ -201,8 +207,7 @@ fn deepen<P: Problem, H: Heuristic<P::State>>(
     meter: &mut Meter<'_>,
 ) -> Result<bool, Error> {
     let mut generator = Generator::new(problem);
-    (round.waiting, round.beyond) = (0, None);
-    path.truncate(0);
+    (round.waiting, round.beyond, path.len) = (0, None, 0);
     for mut start in problem.starts() {
         meter.tick()?;
         if let Some(estimate) = round.heuristic.estimate(&start) {
@@ -216,7 +221,7 @@ fn deepen<P: Problem, H: Heuristic<P::State>>(
         round.waiting -= 1;
         let (state, node) = &mut round.stack[round.waiting];
         let node = *node;
-        path.truncate(node.depth);
+        path.len = node.depth;
         if node.cost + node.estimate > round.bound || !path.push(state) {
             continue;
         }
@@ -248,9 +253,8 @@ fn deepen<P: Problem, H: Heuristic<P::State>>(
             watcher(from);
         }
         meter.stats.expanded += 1;
-        let (first, before) = (round.waiting, &path.states[node.depth.saturating_sub(1)].0);
+        let before = &path.states[node.depth.saturating_sub(1)].0;
         generator.successors(from, &mut Expansion { round, path, from, before, node });
-        round.stack[first..round.waiting].reverse();
         generator.check()?;
         meter.tick()?;
     }

@@ -11,8 +11,10 @@ use std::time::Instant;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Error;
+use crate::limits::{Budget, Pacer, Watch};
 
-type Work<'a, T, B> = &'a (dyn Fn(usize, &[T], &mut B) -> Result<u64, Error> + Sync);
+type Work<'a, T, B> =
+    &'a (dyn Fn((usize, &[T]), &mut B, &mut Watch<'_>) -> Result<u64, Error> + Sync);
 
 /// The threads of a [`Search`](crate::Search), started when a batch first deserves them.
 #[derive(Debug, Default)]
@@ -49,6 +51,7 @@ impl Pool {
         &self,
         items: &[T],
         buffers: &mut Vec<B>,
+        budget: &Budget,
         work: Work<'_, T, B>,
     ) -> Result<u64, Error> {
         let parts = self.helpers().map_or(1, |helpers| helpers.current_num_threads() + 1);
@@ -60,7 +63,11 @@ impl Pool {
                 move || {
                     // Working on a local copy keeps the threads' buffers out of one cache line.
                     let mut own = std::mem::take(buffer);
-                    *result = work(start, &items[start..end], &mut own);
+                    *result = work(
+                        (start, &items[start..end]),
+                        &mut own,
+                        &mut Watch { pacer: &mut Pacer::new(), budget },
+                    );
                     *buffer = own;
                 }
             });
@@ -86,23 +93,27 @@ pub(super) struct Tuner {
     batches: u32,
 }
 
+pub(super) struct Trial {
+    pub shared: bool,
+    started: Instant,
+}
+
 impl Tuner {
     const FEWEST_STATES: usize = 128;
     /// Less work than this does not repay waking a thread.
     const LEAST_NANOSECONDS: f64 = 150_000.0;
 
-    /// Runs `work`, telling it whether to share its `states`.
+    /// Decides for a batch, unless it is too small to be worth timing.
     #[inline(always)]
-    pub fn run<T>(&mut self, pool: &Pool, states: usize, work: impl FnOnce(bool) -> T) -> T {
-        let trial = (states >= Self::FEWEST_STATES && pool.wanted != 1)
-            .then(|| (self.choose(pool, states), Instant::now()));
-        let result = work(trial.is_some_and(|(shared, _)| shared));
-        if let Some((shared, started)) = trial {
-            let latest = started.elapsed().as_nanos() as f64 / states as f64;
-            let pace = &mut self.pace[usize::from(shared)];
-            *pace = if *pace == 0.0 { latest } else { (*pace + latest.min(*pace * 2.0)) / 2.0 };
-        }
-        result
+    pub fn begin(&mut self, pool: &Pool, states: usize) -> Option<Trial> {
+        let is_timed = states >= Self::FEWEST_STATES && pool.wanted != 1;
+        is_timed.then(|| Trial { shared: self.choose(pool, states), started: Instant::now() })
+    }
+
+    pub fn end(&mut self, trial: &Trial, states: usize) {
+        let latest = trial.started.elapsed().as_nanos() as f64 / states as f64;
+        let pace = &mut self.pace[usize::from(trial.shared)];
+        *pace = if *pace == 0.0 { latest } else { (*pace + latest.min(*pace * 2.0)) / 2.0 };
     }
 
     fn choose(&mut self, pool: &Pool, states: usize) -> bool {

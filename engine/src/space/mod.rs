@@ -111,7 +111,8 @@ pub(crate) trait Space: Graph {
     ) -> Result<(), Error>;
 
     /// Adds to `layer` the neighbours of a batch that have not been seen. This is `expand` for
-    /// solvers that ignore known states, and it is faster by never listing them.
+    /// solvers that ignore known states, and it is faster by never listing them. A batch has
+    /// at most 2¹⁶ states.
     fn discover(
         &mut self,
         direction: Direction,

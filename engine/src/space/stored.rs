@@ -1,12 +1,10 @@
-use std::sync::Arc;
-
 use super::crew::Tuner;
-use super::dense::Ranked;
-use super::interned::{Worker, commit};
-use super::{Abilities, Direction, Edge, Edges, Graph, Layer, Space, StrayRank, View};
-use crate::limits::{Meter, Pacer};
+use super::dense::{CHUNK, Ranked, Unseen};
+use super::interned::Worker;
+use super::{Abilities, Direction, Edges, Graph, Layer, Space, StrayRank, View};
+use crate::limits::Meter;
 use crate::model::{Generator, can_exist};
-use crate::store::{Batch, Id, Interner, Keys, Marks, NO_ID};
+use crate::store::{Batch, Id, Interner, Keys, Marks, NO_ID, sift};
 use crate::{Cost, Dense, Error, Game, Heuristic, Limit, Outcome, Player, Problem, Store};
 
 /// Called with every state that is expanded.
@@ -28,7 +26,8 @@ pub(crate) struct Stored<'p, P: Problem> {
     worker: Worker<'p, P>,
     /// Recycled buffers: one of each kind for each thread.
     batches: Vec<Batch<P::State>>,
-    edges: Edges,
+    sifted: Vec<Vec<Unseen>>,
+    unseen: Vec<Unseen>,
     scratch: Option<P::State>,
     tuners: [Tuner; 2],
 }
@@ -49,7 +48,8 @@ impl<'p, P: Problem> Stored<'p, P> {
             marks: Marks::default(),
             worker: Worker::new(view),
             batches: vec![Batch::default()],
-            edges: Edges::new(),
+            sifted: Vec::new(),
+            unseen: Vec::new(),
             scratch: None,
             tuners: Default::default(),
         }
@@ -71,14 +71,17 @@ impl<'p, P: Problem> Stored<'p, P> {
         if let Some(watcher) = self.watcher {
             from.iter().for_each(|&id| watcher(self.keys.state(self.view, id, &mut self.scratch)));
         }
-        let mut tuner = std::mem::take(&mut self.tuners[direction as usize]);
-        let generated = tuner.run(&meter.search.pool, from.len(), |shared| match self.keys {
+        let trial = self.tuners[direction as usize].begin(&meter.search.pool, from.len());
+        let shared = trial.as_ref().is_some_and(|trial| trial.shared);
+        let generated = match self.keys {
             Keys::Ranks(_) => {
                 self.on_ranks(self.view.problem.as_dense(), direction, from, output, shared, meter)
             }
             Keys::Interned(_) => self.on_arena(direction, from, output, shared, meter),
-        });
-        self.tuners[direction as usize] = tuner;
+        };
+        if let Some(trial) = trial {
+            self.tuners[direction as usize].end(&trial, from.len());
+        }
         meter.stats.expanded += from.len() as u64;
         meter.stats.generated += generated?;
         Ok(())
@@ -101,12 +104,12 @@ impl<'p, P: Problem> Stored<'p, P> {
         let ranked = Ranked { view: self.view, dense, bound: self.keys.bound() as u64 };
         match (output, shared) {
             (Output::Layer(layer), false) => {
-                ranked.claim(direction, from, &mut self.marks.0, layer, meter)
+                ranked.claim(direction, from, (&mut self.marks.0, &mut self.unseen), layer, meter)
             }
             (Output::Edges(edges), false) => {
                 edges.resize_with(edges.len().max(1), Vec::new);
                 edges[1..].iter_mut().for_each(Vec::clear);
-                ranked.list(direction, (0, from), &mut edges[0], &mut || meter.tick())
+                ranked.list(direction, (0, from), &mut edges[0], &mut meter.watch())
             }
             (output, true) => self.share_ranks(&ranked, direction, from, output, meter),
         }
@@ -121,37 +124,31 @@ impl<'p, P: Problem> Stored<'p, P> {
         output: Output<'_>,
         meter: &mut Meter<'_>,
     ) -> Result<u64, Error> {
-        let (pool, budget) = (&meter.search.pool, Arc::clone(&meter.budget));
-        let marks = &mut *self.marks.0;
-        let list = |offset, slice: &[Id], edges: &mut Vec<Edge>| {
-            let mut pacer = Pacer::new();
-            ranked.list(direction, (offset, slice), edges, &mut || pacer.tick(&budget))
-        };
         meter.look()?;
+        let (pool, budget, marks) = (&meter.search.pool, &*meter.budget, &mut *self.marks.0);
         let layer = match output {
-            Output::Edges(edges) => return pool.share(from, edges, &list),
             Output::Layer(layer) => layer,
+            Output::Edges(edges) => {
+                return pool.share(from, edges, budget, &|slice, edges, watch| {
+                    ranked.list(direction, slice, edges, watch)
+                });
+            }
         };
-        let generated = pool.share(from, &mut self.edges, &|offset, slice, unseen| {
-            let (mut edges, mut generated) = (Vec::new(), 0);
-            unseen.clear();
-            for (start, part) in (offset..).step_by(256).zip(slice.chunks(256)) {
-                generated += list(start, part, &mut edges)?;
-                let mut kept = 0;
-                for at in 0..edges.len() {
-                    edges[kept] = edges[at];
-                    kept += usize::from(Marks::get(marks, edges[at].to) == 0);
+        let generated =
+            pool.share(from, &mut self.sifted, budget, &|(offset, slice), unseen, watch| {
+                let (mut edges, mut generated) = (Vec::new(), 0);
+                unseen.clear();
+                for part in (offset..).step_by(CHUNK).zip(slice.chunks(CHUNK)) {
+                    generated += ranked.list(direction, part, &mut edges, watch)?;
+                    let keep = |at: usize| unseen.push((edges[at].to, edges[at].from as u16, true));
+                    sift(&edges, |_, edge| Marks::get(marks, edge.to) == 0, keep);
                 }
-                unseen.extend_from_slice(&edges[..kept]);
-            }
-            Ok(generated)
-        })?;
+                Ok(generated)
+            })?;
         let mark = Marks::of_depth(layer.depth);
-        for edge in self.edges.iter().flatten() {
-            if Marks::claim(marks, edge.to, mark) {
-                let is_goal = || self.view.problem.is_goal(&ranked.dense.unrank(edge.to.into()));
-                layer.add(edge.to, from[edge.from as usize], is_goal, meter)?;
-            }
+        for unseen in &mut self.sifted {
+            unseen.iter_mut().for_each(|found| found.2 = Marks::claim(marks, found.0, mark));
+            ranked.add(unseen, from, layer, meter)?;
         }
         Ok(generated)
     }
@@ -171,34 +168,61 @@ impl<'p, P: Problem> Stored<'p, P> {
             edges.resize_with(1, Vec::new);
             edges[0].clear();
         }
-        let only_new = matches!(output, Output::Layer(_));
-        let mut store = |interner: &mut _, batch: &_, meter: &mut Meter<'_>| match &mut output {
-            Output::Edges(edges) => commit(interner, batch, meter, |edge, _, _| {
-                edges[0].push(edge);
-                Ok(())
-            }),
-            Output::Layer(layer) => commit(interner, batch, meter, |edge, new, meter| {
-                let Some(state) = new else { return Ok(()) };
-                layer.add(edge.to, from[edge.from as usize], || view.problem.is_goal(state), meter)
-            }),
-        };
+        let mut commit =
+            |interner: &mut Interner<_>, batch: &mut Batch<_>, meter: &mut Meter<'_>| {
+                interner.commit(batch, meter)?;
+                match &mut output {
+                    Output::Edges(edges) => edges[0].extend(batch.edges()),
+                    Output::Layer(layer) => {
+                        for (edge, state) in batch.new_states() {
+                            layer.add(
+                                edge.to,
+                                from[edge.from as usize],
+                                || view.problem.is_goal(state),
+                                meter,
+                            )?;
+                        }
+                    }
+                }
+                Ok::<_, Limit>(())
+            };
         if shared {
             meter.look()?;
-            let (known, budget) = (&*interner, &*meter.budget);
-            let generated =
-                meter.search.pool.share(from, &mut self.batches, &|at, slice, batch| {
-                    Worker::new(view).sift(known, direction, (at, slice), only_new, batch, budget)
-                })?;
-            self.batches.iter().try_for_each(|batch| store(interner, batch, meter))?;
+            let (known, pool) = (&*interner, &meter.search.pool);
+            let generated = pool.share(
+                from,
+                &mut self.batches,
+                &meter.budget,
+                &|(offset, slice), batch, watch| {
+                    let (mut worker, mut done) = (Worker::new(view), 0);
+                    batch.clear();
+                    while done < slice.len() {
+                        done += worker.gather(
+                            known,
+                            direction,
+                            (offset + done, &slice[done..]),
+                            batch,
+                            watch,
+                        )?;
+                    }
+                    Ok(batch.len() as u64)
+                },
+            )?;
+            self.batches.iter_mut().try_for_each(|batch| commit(interner, batch, meter))?;
             return Ok(generated);
         }
         let (batch, mut done, mut generated) = (&mut self.batches[0], 0, 0);
         while done < from.len() {
-            batch.moves.clear();
-            let rest = (done, &from[done..]);
-            done += self.worker.gather(interner, direction, rest, batch, &mut || meter.tick())?;
-            generated += batch.moves.len() as u64;
-            store(interner, batch, meter)?;
+            batch.clear();
+            done += self.worker.gather(
+                interner,
+                direction,
+                (done, &from[done..]),
+                batch,
+                &mut meter.watch(),
+            )?;
+            generated += batch.len() as u64;
+            commit(interner, batch, meter)?;
         }
         Ok(generated)
     }
@@ -214,10 +238,9 @@ impl<'p, P: Problem> Stored<'p, P> {
             }
             Keys::Interned(interner) => {
                 let batch = &mut self.batches[0];
-                batch.moves.clear();
-                batch.push(interner, self.view, (0, 0), &mut state);
-                batch.check()?;
-                Ok(interner.intern(batch, 0, meter)?.0)
+                batch.look_up(interner, self.view, &mut state)?;
+                interner.commit(batch, meter)?;
+                Ok(batch.edges().next().map_or(NO_ID, |edge| edge.to))
             }
         }
     }

@@ -94,6 +94,12 @@ impl<'p, P: Problem> View<'p, P> {
         state
     }
 
+    /// False, at compile time, for a problem that can never be on the packed store.
+    #[inline(always)]
+    pub fn may_pack(self) -> bool {
+        self.problem.as_packed().is_some() || self.problem.as_dense().is_some()
+    }
+
     /// Packs a state into zeroed bytes of the [width](Abilities::width), as its rank if need be.
     #[inline(always)]
     pub fn pack(self, state: &P::State, bytes: &mut [u8]) -> Result<(), StrayRank> {

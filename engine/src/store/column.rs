@@ -1,7 +1,7 @@
 //! Facts about states, indexed by id. Every entry starts as zero.
 
-use super::Id;
 use super::zeroed::Zeroed;
+use super::{Id, sift};
 use crate::Limit;
 use crate::limits::Meter;
 
@@ -75,6 +75,30 @@ impl Column {
         Ok(())
     }
 
+    pub fn expect_dense_use(&self, meter: &Meter<'_>) {
+        self.bytes.expect_dense_use(meter);
+    }
+
+    /// Appends to `kept` the items whose entries satisfy `keep`.
+    #[inline(always)]
+    pub fn sift<T: Copy>(
+        &self,
+        items: &[T],
+        kept: &mut Vec<T>,
+        id: impl Fn(&T) -> Id,
+        keep: impl Fn(&T, u64) -> bool,
+    ) {
+        let bytes = &*self.bytes;
+        let test = |width, item: &T| keep(item, Self::read(bytes, width, id(item) as usize));
+        let visit = |at: usize| kept.push(items[at]);
+        match self.width {
+            1 => sift(items, |_, item| test(1, item), visit),
+            2 => sift(items, |_, item| test(2, item), visit),
+            4 => sift(items, |_, item| test(4, item), visit),
+            _ => sift(items, |_, item| test(8, item), visit),
+        }
+    }
+
     pub fn free(&mut self, meter: &mut Meter<'_>) {
         self.bytes.free(meter);
     }
@@ -140,14 +164,13 @@ impl Marks {
         marks[id as usize / 4] >> (id % 4 * 2) & 3
     }
 
-    /// Marks a state if it is unseen, and returns whether it was.
+    /// Marks a state if it is unseen, and returns whether it was. It does not branch.
     #[inline(always)]
     pub fn claim(marks: &mut [u8], id: Id, mark: u8) -> bool {
         let (byte, shift) = (&mut marks[id as usize / 4], id % 4 * 2);
-        let unseen = *byte >> shift & 3 == 0;
-        if unseen {
-            *byte |= mark << shift;
-        }
-        unseen
+        let old = *byte >> shift & 3;
+        // Rust 1.95 drops the store if the mask is made from the `bool` that is returned.
+        *byte |= (mark & old.wrapping_sub(1) >> 6) << shift;
+        old == 0
     }
 }

@@ -1,179 +1,17 @@
 //! The packed and hashed stores: states in an arena, in order of arrival, and an index of them.
 
-use std::hash::{BuildHasher, Hash, Hasher};
-use std::mem::{needs_drop, swap};
-
-use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use super::index::{Index, Probed};
-use super::{Id, NO_ID};
+use super::batch::Item;
+use super::index::{GROUP, Index, Probed, hash_state};
+use super::records::Records;
+use super::{Batch, Id, NO_ID};
 use crate::limits::Meter;
-use crate::space::{Edge, StrayRank, View};
-use crate::{Cost, Limit, Problem, State, Store};
-
-const HASHER: FixedState = FixedState::with_seed(0x5747_e3a7_e000_0001);
-
-#[inline(always)]
-fn finish(hasher: impl Hasher) -> u64 {
-    // The index takes slots from the high half, which one more multiplication mixes well.
-    hasher.finish().wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
-
-#[inline(always)]
-pub(crate) fn hash_state(state: &impl Hash) -> u64 {
-    let mut hasher = HASHER.build_hasher();
-    state.hash(&mut hasher);
-    finish(hasher)
-}
-
-/// Packed states laid end to end. They are read a word at a time, so eight spare bytes follow.
-#[derive(Debug, Default)]
-pub(crate) struct Records {
-    bytes: Vec<u8>,
-    width: usize,
-}
-
-impl Records {
-    const SPARE: usize = 8;
-
-    #[inline(always)]
-    pub fn get(&self, at: usize) -> &[u8] {
-        &self.bytes[at * self.width..][..self.width]
-    }
-
-    #[inline(always)]
-    fn word(&self, at: usize, offset: usize) -> u64 {
-        let bytes = self.bytes[at * self.width + offset..].first_chunk().unwrap_or(&[0; 8]);
-        u64::from_le_bytes(*bytes) & (u64::MAX >> (64 - 8 * (self.width - offset).min(8)))
-    }
-
-    #[inline(always)]
-    fn hash(&self, at: usize) -> u64 {
-        let mut hasher = HASHER.build_hasher();
-        hasher.write_u64(self.word(at, 0));
-        let mut offset = 8;
-        while offset < self.width {
-            hasher.write_u64(self.word(at, offset));
-            offset += 8;
-        }
-        finish(hasher)
-    }
-
-    #[inline(always)]
-    fn equals(&self, at: usize, other: &Self, other_at: usize) -> bool {
-        if self.width <= 8 {
-            self.word(at, 0) == other.word(other_at, 0)
-        } else {
-            self.get(at) == other.get(other_at)
-        }
-    }
-
-    /// The zeroed bytes of the record at `at`, which becomes the last.
-    #[inline(always)]
-    fn start(&mut self, at: usize) -> &mut [u8] {
-        let (start, width) = (at * self.width, self.width);
-        if self.bytes.len() < start + width + Self::SPARE {
-            let len = (start + width + Self::SPARE + 1024).min(self.bytes.capacity());
-            self.bytes.resize(len.max(start + width + Self::SPARE), 0);
-        }
-        if width <= 8 {
-            self.bytes[start..][..8].fill(0);
-        } else {
-            self.bytes[start..][..width].fill(0);
-        }
-        &mut self.bytes[start..][..width]
-    }
-
-    #[inline(always)]
-    fn copy(&mut self, at: usize, from: &Self, from_at: usize) {
-        self.start(at);
-        if self.width <= 8 {
-            let word = from.word(from_at, 0).to_le_bytes();
-            self.bytes[at * self.width..][..8].copy_from_slice(&word);
-        } else {
-            self.bytes[at * self.width..][..self.width].copy_from_slice(from.get(from_at));
-        }
-    }
-}
-
-/// Successors that are hashed, and their slots prefetched, before any is looked up. Its buffers
-/// and its states are recycled.
-#[derive(Debug)]
-pub(crate) struct Batch<S> {
-    /// Each move, whose `to` is [`NO_ID`] until it is known, and the hash of its state.
-    pub moves: Vec<(Edge, u64)>,
-    pub states: Vec<S>,
-    records: Records,
-    stray: Option<StrayRank>,
-}
-
-impl<S> Default for Batch<S> {
-    fn default() -> Self {
-        Self { moves: Vec::new(), states: Vec::new(), records: Records::default(), stray: None }
-    }
-}
-
-impl<S: State> Batch<S> {
-    /// Adds a canonical state, and may leave another in its place.
-    #[inline(always)]
-    pub fn push<P: Problem<State = S>>(
-        &mut self,
-        interner: &Interner<S>,
-        view: View<'_, P>,
-        (from, cost): (u32, Cost),
-        state: &mut S,
-    ) {
-        let at = self.moves.len();
-        let hash = match &interner.arena {
-            Arena::States(_) => hash_state(state),
-            Arena::Packed(records, _) => self.pack(view, records.width, state),
-        };
-        interner.index.prefetch(hash);
-        self.moves.push((Edge { from, to: NO_ID, cost }, hash));
-        match self.states.get_mut(at) {
-            Some(slot) if needs_drop::<S>() => swap(slot, state),
-            Some(slot) => slot.clone_from(state),
-            None => self.states.push(state.clone()),
-        }
-    }
-
-    #[inline]
-    fn pack<P: Problem<State = S>>(&mut self, view: View<'_, P>, width: usize, state: &S) -> u64 {
-        self.records.width = width;
-        if let Err(stray) = view.pack(state, self.records.start(self.moves.len())) {
-            self.stray = Some(stray);
-        }
-        self.records.hash(self.moves.len())
-    }
-
-    /// Reports a state that could not be packed.
-    pub fn check(&self) -> Result<(), StrayRank> {
-        self.stray.map_or(Ok(()), Err)
-    }
-
-    /// Looks up the moves from `start` on. With `only_new`, those that are found are dropped.
-    pub fn resolve(&mut self, interner: &Interner<S>, start: usize, only_new: bool) {
-        let mut kept = start;
-        for at in start..self.moves.len() {
-            let found = interner.find(self, at);
-            self.moves[at].0.to = found.unwrap_or(NO_ID);
-            if found.is_none() || !only_new {
-                self.moves[kept] = self.moves[at];
-                self.states.swap(kept, at);
-                let width = self.records.width;
-                if width != 0 {
-                    self.records.bytes.copy_within(at * width..(at + 1) * width, kept * width);
-                }
-                kept += 1;
-            }
-        }
-        self.moves.truncate(kept);
-    }
-}
+use crate::space::View;
+use crate::{Limit, Problem, State, Store};
 
 #[derive(Debug)]
-enum Arena<S> {
+pub(super) enum Arena<S> {
     States(Vec<S>),
     /// The records, and some state for unpacking to overwrite.
     Packed(Records, Option<S>),
@@ -183,7 +21,7 @@ impl<S: State> Arena<S> {
     #[inline(always)]
     fn holds(&self, place: usize, batch: &Batch<S>, at: usize) -> bool {
         match self {
-            Self::States(states) => states[place] == batch.states[at],
+            Self::States(states) => states[place] == batch.items[at].state,
             Self::Packed(records, _) => records.equals(place, &batch.records, at),
         }
     }
@@ -192,16 +30,16 @@ impl<S: State> Arena<S> {
 /// Gives each distinct state the next id.
 #[derive(Debug)]
 pub(crate) struct Interner<S> {
-    arena: Arena<S>,
-    index: Index,
+    pub(super) arena: Arena<S>,
+    pub(super) index: Index,
     /// The next id.
     len: Id,
     /// The id of the first state in the arena.
     kept: Id,
     /// The id of the first state in the index.
-    indexed: Id,
+    pub(super) indexed: Id,
     /// The id at which the index is full.
-    full: Id,
+    pub(super) full: Id,
     /// States below this id will not be met again, and whether they may leave the arena too.
     retired: (Id, bool),
 }
@@ -250,54 +88,78 @@ impl<S: State> Interner<S> {
         self.retired = (id, discard);
     }
 
+    /// The place in the arena of the first state in the index.
     #[inline(always)]
-    pub fn prefetch(&self, hash: u64) {
-        self.index.prefetch(hash);
+    pub(super) fn skipped(&self) -> usize {
+        (self.indexed - self.kept) as usize
     }
 
     /// The id of a batch's state, if it has one.
-    #[inline(always)]
     pub fn find(&self, batch: &Batch<S>, at: usize) -> Option<Id> {
-        let skipped = (self.indexed - self.kept) as usize;
-        let matches = |number| self.arena.holds(skipped + number as usize, batch, at);
-        self.index.find(batch.moves[at].1, matches).map(|number| self.indexed + number)
+        let matches = |number| self.arena.holds(self.skipped() + number as usize, batch, at);
+        self.index.find(batch.items[at].hash, matches).map(|number| self.indexed + number)
     }
 
-    /// The id of a batch's state, and whether it is new.
-    #[inline(always)]
-    pub fn intern(
-        &mut self,
-        batch: &Batch<S>,
-        at: usize,
-        meter: &mut Meter<'_>,
-    ) -> Result<(Id, bool), Limit> {
-        if self.len == self.full {
-            self.rebuild(meter)?;
+    /// Gives ids, in order, to the states of a batch that have none yet. Only those that turn out
+    /// to be new stay pending.
+    #[inline(never)]
+    pub fn commit(&mut self, batch: &mut Batch<S>, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        const AHEAD: usize = 16;
+        let mut new = 0;
+        for next in 0..batch.pending.len() {
+            // A long batch comes from another thread, whose prefetches are of no use here.
+            if batch.pending.len() > 16 * AHEAD
+                && let Some(&later) = batch.pending.get(next + AHEAD)
+            {
+                self.index.prefetch(batch.items[later as usize].hash);
+                meter.tick()?;
+            }
+            if self.len == self.full {
+                self.rebuild(meter)?;
+            }
+            let (at, number) = (batch.pending[next] as usize, self.len - self.indexed);
+            let Item { hash, vacancy, .. } = batch.items[at];
+            let is_filled =
+                batch.glanced_at == Some(self.full) && self.index.fill(vacancy, hash, number);
+            let found = if is_filled { None } else { self.find_or_add(batch, at) };
+            batch.items[at].edge.to = found.map_or(self.len, |number| self.indexed + number);
+            if found.is_none() {
+                self.append(batch, at, meter)?;
+                batch.pending[new] = at as u32;
+                new += 1;
+            }
         }
-        let skipped = (self.indexed - self.kept) as usize;
+        batch.pending.truncate(new);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn find_or_add(&mut self, batch: &Batch<S>, at: usize) -> Option<u32> {
+        let (skipped, new) = (self.skipped(), self.len - self.indexed);
         let matches = |number| self.arena.holds(skipped + number as usize, batch, at);
-        let (hash, new) = (batch.moves[at].1, self.len - self.indexed);
-        if let Some(number) = self.index.find_or_add(hash, new, matches) {
-            return Ok((self.indexed + number, false));
-        }
+        self.index.find_or_add(batch.items[at].hash, new, matches)
+    }
+
+    #[inline(always)]
+    fn append(&mut self, batch: &Batch<S>, at: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        let state = &batch.items[at].state;
         match &mut self.arena {
-            Arena::States(states) => meter.push(states, batch.states[at].clone())?,
+            Arena::States(states) => meter.push(states, state.clone())?,
             Arena::Packed(records, sample) => {
                 let place = (self.len - self.kept) as usize;
                 let end = (place + 1) * records.width + Records::SPARE;
                 let more = end.saturating_sub(records.bytes.len());
                 meter.reserve(&mut records.bytes, more)?;
                 records.copy(place, &batch.records, at);
-                sample.get_or_insert_with(|| batch.states[at].clone());
+                sample.get_or_insert_with(|| state.clone());
             }
         }
         self.len += 1;
-        Ok((self.len - 1, true))
+        Ok(())
     }
 
     #[cold]
     fn rebuild(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        const AHEAD: usize = 64;
         let (first, discard) = self.retired;
         if discard {
             let gone = (first - self.kept) as usize;
@@ -318,20 +180,18 @@ impl<S: State> Interner<S> {
         self.index.reset(bits, meter)?;
         self.indexed = first;
         let skipped = (first - self.kept) as usize;
-        let mut hashes = [0; AHEAD];
-        for start in (0..live).step_by(AHEAD) {
+        let mut hashes = [0; GROUP];
+        for start in (0..live).step_by(GROUP) {
             meter.tick()?;
-            let hashes = &mut hashes[..AHEAD.min(live - start)];
-            for (hash, place) in hashes.iter_mut().zip(skipped + start..) {
+            let len = GROUP.min(live - start);
+            for (hash, place) in hashes[..len].iter_mut().zip(skipped + start..) {
                 *hash = match &self.arena {
                     Arena::States(states) => hash_state(&states[place]),
                     Arena::Packed(records, _) => records.hash(place),
                 };
                 self.index.prefetch(*hash);
             }
-            for (&hash, number) in hashes.iter().zip(start..) {
-                self.index.find_or_add(hash, number as u32, |_| false);
-            }
+            self.index.add(&hashes, len, start as u32);
         }
         self.full = full;
         Ok(())

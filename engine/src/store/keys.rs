@@ -45,7 +45,7 @@ impl<S: State> Keys<S> {
             }
             Self::Interned(interner) => {
                 let mut batch = Batch::default();
-                batch.push(interner, view, (0, 0), &mut state.clone());
+                batch.look_up(interner, view, &mut state.clone()).ok()?;
                 interner.find(&batch, 0)
             }
         }

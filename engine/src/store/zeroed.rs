@@ -31,13 +31,9 @@ impl Zeroed {
         MmapMut::map_anon(len).map(Self::Mapped).map_err(|_| Limit::Memory)
     }
 
-    /// Asks for large pages, which suit a buffer that will be touched all over.
-    pub fn expect_dense_use(&self) {
-        #[cfg(target_os = "linux")]
-        if let Self::Mapped(map) = self {
-            // Only advice: without large pages the search is merely slower.
-            let _ = map.advise(memmap2::Advice::HugePage);
-        }
+    /// Says that the buffer will be touched all over.
+    pub fn expect_dense_use(&self, meter: &Meter<'_>) {
+        meter.prefer_large_pages(self.as_ptr(), self.len());
     }
 
     /// Grows to at least `len` bytes.
