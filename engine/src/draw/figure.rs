@@ -68,7 +68,7 @@ fn halo(piece: &Piece, layout: &Layout) -> String {
         return String::new();
     }
     format!(
-        r#"<circle cx="{x}" cy="{y}" r="{radius}" fill="{fill}" fill-opacity=".35" stroke="{edge}" stroke-width="{}"/>"#,
+        r#"<circle class="halo" cx="{x}" cy="{y}" r="{radius}" fill="{fill}" fill-opacity=".35" stroke="{edge}" stroke-width="{}"/>"#,
         radius / 7
     )
 }
@@ -138,7 +138,9 @@ fn glyph(
     radius: usize,
     Paint { fill, edge, .. }: Paint,
 ) -> String {
-    let size = (radius * 19 / 10).min(3 * x / piece.text.width().max(1));
+    // Letters and digits look far larger than chess figures of the same size.
+    let tenths = if piece.text.is_ascii() { 12 } else { 19 };
+    let size = (radius * tenths / 10).min(3 * x / piece.text.width().max(1));
     // The variation selector keeps a pawn from turning into an emoji.
     format!(
         r#"<text x="{x}" y="{}" font-size="{size}" font-family="{CHESS_FONTS}" text-anchor="middle" fill="{fill}" stroke="{edge}" stroke-width="{}" stroke-linejoin="round" paint-order="stroke">{}&#xfe0e;</text>"#,

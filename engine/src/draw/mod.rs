@@ -13,6 +13,8 @@ mod palette;
 mod stage;
 mod svg;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod visits;
 
 use crate::text::counted;

@@ -9,6 +9,7 @@ use super::stage::{Placed, Stage};
 use crate::scene::{Colour, Piece, Shape, Tile};
 
 const TRAIL_INK: u8 = 160;
+const TRAIL_INK_ON_WATER: u8 = 226;
 
 /// How a board fits the terminal.
 #[derive(Clone, Copy)]
@@ -85,7 +86,9 @@ impl<'a> Mosaic<'a> {
                 None if number < 100 => number.to_string(),
                 None => "•".to_owned(),
             };
-            (pair[0], Spot { text, ink: TRAIL_INK, paper: None })
+            let is_afloat = self.stage.layout.tile(pair[0]) == Some(Tile::Water);
+            let ink = if is_afloat { TRAIL_INK_ON_WATER } else { TRAIL_INK };
+            (pair[0], Spot { text, ink, paper: None })
         };
         cells.windows(2).enumerate().filter(|_| alone).map(sign).collect()
     }
@@ -121,7 +124,7 @@ impl<'a> Mosaic<'a> {
             Tile::Floor | Tile::Light => ".".to_owned(),
         };
         let (ink, paper) = match tile {
-            Tile::Water if is_visited => (153, 68),
+            Tile::Water if is_visited => (74, 32),
             Tile::Water => (153, palette::of_tile(tile).ansi),
             Tile::Floor if is_visited => (246, 189),
             Tile::Sand if is_visited => (246, 215),

@@ -96,11 +96,15 @@ fn scenes(stage: &Stage, frames: &[usize]) -> Panels {
     Panels { size, definitions, drawings: frames.iter().map(draw).collect() }
 }
 
-/// The pieces that have left their places, faintly.
+/// The pieces that have left their places, faintly. Where many come and go, that would confuse.
 fn ghosts(stage: &Stage, mut before: Vec<Placed>, now: &[Placed]) -> String {
+    let is_shift = before.len() == now.len();
     let staying: HashSet<_> = now.iter().map(|piece| piece.at).collect();
     before.retain(|piece| !staying.contains(&piece.at));
-    let opacity = if stage.is_walk() { ".7" } else { ".22" };
+    if before.is_empty() || (before.len() > 1 && !is_shift) {
+        return String::new();
+    }
+    let opacity = if stage.is_walk() { ".8" } else { ".22" };
     format!(r#"<g opacity="{opacity}">{}</g>"#, figure::placed(&stage.layout, &before))
 }
 

@@ -20,10 +20,9 @@ pub(super) fn draw(film: &Film, columns: usize, colour: bool) -> String {
         Frames::Scenes(stage) => {
             let mosaic = Mosaic::new(stage, columns, colour);
             if mosaic.scale > 1 {
-                out += &format!(
-                    "Each spot is {0} × {0} cells; a trail runs from 0 to 9\n",
-                    mosaic.scale
-                );
+                let has_trail = frames.len() == 1 && !film.moves.is_empty();
+                let legend = if has_trail { "; the trail runs from 0 to 9" } else { "" };
+                out += &format!("Each spot is {0} × {0} cells{legend}\n", mosaic.scale);
             }
             (
                 mosaic.columns(),
