@@ -11,7 +11,7 @@ use crate::value::{Frame, Keys, List, Set, Value};
 const MOST_BITS: u64 = 1 << 24;
 /// A domain of more vectors than this is kept by its coordinates, if it fills its frame well: then
 /// no move needs a table as large as the map.
-const MOST_NUMBERED_CELLS: u64 = 1 << 12;
+pub(crate) const MOST_NUMBERED_CELLS: u64 = 1 << 12;
 
 /// Some bits of one word.
 #[derive(Clone, Copy, Debug, Default)]

@@ -7,7 +7,7 @@ mod set;
 mod show;
 
 pub(crate) use grid::{Frame, Grid};
-pub(crate) use ops::{Op, overflow};
+pub(crate) use ops::{Op, floor_div, floor_mod, overflow};
 pub(crate) use set::{Algebra, Set};
 
 use std::cmp::Ordering;
@@ -83,10 +83,9 @@ impl Keys {
         }
     }
 
-    /// Whether an index is a list of keys, rather than one.
-    pub fn is_slice(&self, index: &Value) -> bool {
-        let is_list = |value: &Value| matches!(value, Value::List(_) | Value::Range { .. });
-        is_list(index) && !self.listed.first().is_some_and(is_list)
+    /// Whether they are lists, so that a list as an index is one key and not several.
+    pub fn are_lists(&self) -> bool {
+        self.listed.first().is_some_and(Value::is_list)
     }
 
     pub fn place(&self, key: &Value) -> Result<usize> {
@@ -121,6 +120,10 @@ impl Value {
             Self::Text(_) | Self::Range { .. } => 1 + self.len(),
             _ => 1,
         }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Range { .. })
     }
 
     pub fn is_true(&self) -> bool {

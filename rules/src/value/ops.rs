@@ -203,7 +203,7 @@ impl Op {
 
 impl Value {
     /// The first place of a member in a collection.
-    pub(super) fn position(&self, member: &Self, meter: &mut Meter<'_>) -> Result<Option<u64>> {
+    pub fn position(&self, member: &Self, meter: &mut Meter<'_>) -> Result<Option<u64>> {
         Ok(match self {
             &Self::Range { first, len } => Set::Span { first, len }.place(member),
             Self::Set(set) => set.place(member),
@@ -216,7 +216,7 @@ impl Value {
 
     fn index(&self, index: &Self, meter: &mut Meter<'_>) -> Result<Self> {
         match (self, index) {
-            (Self::Array(keys, list), _) if !keys.is_slice(index) => {
+            (Self::Array(keys, list), _) if keys.are_lists() || !index.is_list() => {
                 Ok(list.items[keys.place(index)?].clone())
             }
             (Self::Grid(grid), _) => {

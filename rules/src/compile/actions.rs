@@ -1,0 +1,173 @@
+//! Actions as rules: one for each combination of the parameters that are unrolled.
+
+use std::mem::{replace, take};
+
+use super::arith::{Arith, Bounds};
+use super::graph::{Carry, Node};
+use super::lower::{Lowered, Lowering, Stop};
+use super::sequence::Shape;
+use super::term::Item;
+use crate::spec::Action;
+use crate::tree::{Binder, Expr, Kind};
+use crate::value::Value;
+
+/// The most rules that unrolling makes of one action.
+const MOST_RULES: u64 = 1 << 12;
+
+/// Steps that are taken in order, until a filter fails.
+pub(super) type Rule = Vec<Step>;
+
+#[derive(Clone)]
+pub(super) enum Step {
+    Filter(Node),
+    /// Gives up on the state unless this holds.
+    Require(Node),
+    /// Tries some rules for each value of a variable, while a condition holds.
+    Loop(Carry, Node, Vec<Rule>),
+    /// Makes a move: its cost, and the words of the next state.
+    Move(Node, Vec<Node>),
+}
+
+/// Collects the rules of some actions.
+pub(super) struct Grounding<'a, 'w> {
+    pub lowering: &'a mut Lowering<'w>,
+    /// Bounds on the costs of the moves so far.
+    pub costs: Option<Bounds>,
+}
+
+impl Grounding<'_, '_> {
+    pub fn action(&mut self, action: &Action) -> Lowered<Vec<Rule>> {
+        self.rules(Rule::new(), |this, rule| this.bind(action, &action.binders, rule, MOST_RULES))
+    }
+
+    /// The rules that `extend` makes of a first few steps. If it meets an error that is certain,
+    /// the rule ends by giving up.
+    fn rules(
+        &mut self,
+        mut rule: Rule,
+        extend: impl FnOnce(&mut Self, &mut Rule) -> Lowered<Vec<Rule>>,
+    ) -> Lowered<Vec<Rule>> {
+        let locals = self.lowering.locals.len();
+        let rules = extend(self, &mut rule);
+        self.lowering.locals.truncate(locals);
+        if matches!(rules, Err(Stop::Fails)) {
+            self.lowering.checks.clear();
+            rule.push(Step::Require(Node::FALSE));
+            return Ok(vec![rule]);
+        }
+        rules
+    }
+
+    /// Adds the checks so far to a rule, and then a filter. Returns whether it can still pass.
+    fn filter(&mut self, rule: &mut Rule, test: Node) -> Lowered<bool> {
+        let checks = take(&mut self.lowering.checks);
+        let (checks, graph) = (self.lowering.graph.all(checks), &self.lowering.graph);
+        let checks = graph.conjuncts(checks).into_iter().map(|truth| (truth, Step::Require(truth)));
+        let tests = graph.conjuncts(test).into_iter().map(|truth| (truth, Step::Filter(truth)));
+        for (truth, step) in checks.chain(tests).collect::<Vec<_>>() {
+            self.lowering.spend(1 + rule.len() as u64 / 16)?;
+            if !rule
+                .iter()
+                .any(|step| matches!(step, Step::Filter(t) | Step::Require(t) if *t == truth))
+            {
+                rule.push(step);
+            }
+        }
+        Ok(test != Node::FALSE)
+    }
+
+    /// As [`filter`](Self::filter), with each side of an `and` as a step of its own.
+    fn guard(&mut self, rule: &mut Rule, guard: Option<&Expr>) -> Lowered<bool> {
+        let test = match guard {
+            Some(Expr { kind: Kind::If(parts), .. })
+                if matches!(parts[2].kind, Kind::Literal(Value::Bool(false))) =>
+            {
+                return Ok(self.guard(rule, Some(&parts[0]))? && self.guard(rule, Some(&parts[1]))?);
+            }
+            Some(guard) => self.lowering.number_of(guard)?,
+            None => Node::TRUE,
+        };
+        self.filter(rule, test)
+    }
+
+    /// What is left of a rule that can make no move: nothing, unless it may find an error first.
+    fn dead(rule: &mut Rule) -> Vec<Rule> {
+        Vec::from_iter(rule.iter().any(|step| matches!(step, Step::Require(_))).then(|| take(rule)))
+    }
+
+    /// `room` is how many rules unrolling may still make of this one.
+    fn bind(
+        &mut self,
+        action: &Action,
+        binders: &[Binder],
+        rule: &mut Rule,
+        room: u64,
+    ) -> Lowered<Vec<Rule>> {
+        let Some((binder, rest)) = binders.split_first() else { return self.finish(action, rule) };
+        let with_item = |this: &mut Self, rule: Rule, item: Item, room: u64| {
+            this.lowering.spend(rule.len() as u64)?;
+            this.rules(rule, |this, rule| {
+                this.lowering.locals.push(item.term);
+                let is_live =
+                    this.filter(rule, item.present)? && this.guard(rule, binder.filter.as_ref())?;
+                if is_live { this.bind(action, rest, rule, room) } else { Ok(Self::dead(rule)) }
+            })
+        };
+        let source = self.lowering.lower(&binder.source)?;
+        if !binder.iterates {
+            return with_item(self, take(rule), source.into(), room);
+        }
+        let sequence = self.lowering.sequence(&source)?;
+        let (count, copies) = (self.lowering.extent(&sequence).count(), self.lowering.copies);
+        // A subset of one word, or a short range, leaves filters that the sieve can take.
+        let most = match sequence.shape() {
+            Shape::Fixed => room,
+            Shape::Subset if self.lowering.world.layout.words() == 1 => room.min(64),
+            _ => room.min(8),
+        };
+        if count > most.min(copies).max(1) {
+            let walk = self.lowering.walk(&sequence)?;
+            self.filter(rule, Node::TRUE)?;
+
+            let body = with_item(self, Rule::new(), walk.item, room)?;
+            rule.push(Step::Loop(walk.place, walk.running, body));
+            return Ok(vec![take(rule)]);
+        }
+        let (items, mut rules) = (self.lowering.unroll(&sequence)?, Vec::new());
+        self.filter(rule, Node::TRUE)?;
+        self.lowering.copies /= count.max(1);
+        for item in items {
+            rules.extend(with_item(self, rule.clone(), item, room / count)?);
+        }
+        self.lowering.copies = copies;
+        Ok(if rules.is_empty() { Self::dead(rule) } else { rules })
+    }
+
+    fn finish(&mut self, action: &Action, rule: &mut Rule) -> Lowered<Vec<Rule>> {
+        if !self.guard(rule, action.guard.as_ref())? {
+            return Ok(Self::dead(rule));
+        }
+        let cost = self.lowering.number_of(&action.cost)?;
+        let is_natural = self.lowering.graph.with(Arith::Ge, cost, 0);
+        self.lowering.require(is_natural)?;
+        let bounds = self.lowering.graph[cost].bounds;
+        self.costs = Some(self.costs.map_or(bounds, |costs| costs.hull(bounds)));
+        let next = self.lowering.perform(&action.writes)?;
+        let is_live = match &self.lowering.world.spec.ending.always {
+            Some(always) => {
+                let after = self.lowering.state_after(&next)?;
+                let before = replace(&mut self.lowering.state, after);
+                let locals = take(&mut self.lowering.locals);
+                let is_live = self.guard(rule, Some(always));
+                (self.lowering.state, self.lowering.locals) = (before, locals);
+                is_live?
+            }
+            None => self.filter(rule, Node::TRUE)?,
+        };
+        if !is_live {
+            return Ok(Self::dead(rule));
+        }
+        rule.push(Step::Move(cost, next.words));
+        Ok(vec![take(rule)])
+    }
+}

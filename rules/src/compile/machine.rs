@@ -1,0 +1,257 @@
+//! The register machine.
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::thread::LocalKey;
+
+use statewave::Search;
+
+use super::arith::Arith;
+use super::graph::put;
+use super::table::Table;
+use crate::state::State;
+use crate::value::Frame;
+
+pub(super) type Register = u16;
+/// Always holds 0.
+pub(super) const ZERO: Register = 0;
+/// Holds the first word of the state, and those after it the others.
+pub(super) const WORDS: Register = 1;
+/// The turns of loops between two looks at the limits.
+const STRIDE: u32 = 1 << 16;
+
+/// One for each value of a [`Register`], so that no index needs a check. The system hands out
+/// only the pages that are touched.
+type Registers = [i64; 1 << Register::BITS];
+type Spare = Cell<Option<Box<Registers>>>;
+
+thread_local! {
+    /// Goals are tested while moves are being generated, so each has registers of its own.
+    pub(super) static FOR_MOVES: Spare = const { Cell::new(None) };
+    pub(super) static FOR_FORMULAS: Spare = const { Cell::new(None) };
+}
+
+/// The second operand of most instructions is register `b` plus `constant`, so that one opcode
+/// serves for a register and for a number.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Instruction {
+    pub opcode: Opcode,
+    pub out: Register,
+    pub a: Register,
+    pub b: Register,
+    /// A place in the code, a shift, or the index of a table, a frame or a list of registers.
+    pub extra: u32,
+    pub constant: i64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Code {
+    pub instructions: Vec<Instruction>,
+    pub tables: Vec<Arc<Table>>,
+    pub frames: Vec<Frame>,
+    pub lists: Vec<Vec<Register>>,
+}
+
+/// Why the machine stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Exit {
+    /// With a move or a result, which the instruction just run describes.
+    Yield,
+    Halt,
+    /// At what may be an error, or at a limit. The evaluator must take over.
+    GiveUp,
+}
+
+pub(super) struct Machine<'a> {
+    code: &'a Code,
+    search: &'a Search,
+    registers: Box<Registers>,
+    until_look: u32,
+}
+
+/// Declares the opcodes. Those named after an [`Arith`] compute it or branch on it; each has an
+/// arm of its own, so that an instruction costs one dispatch.
+macro_rules! opcodes {
+    (compute: $($arith:ident)*; branch: $($test:ident $jump:ident)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(super) enum Opcode {
+            $($arith,)*
+            $($jump,)*
+            Field,
+            Put,
+            Lookup,
+            Cell,
+            /// `out` becomes the second operand if `a` is true.
+            CopyIf,
+            Pick,
+            NextOne,
+            Flood,
+            Jump,
+            /// The jump that closes a loop.
+            Repeat,
+            Yield,
+            Halt,
+            GiveUp,
+        }
+
+        impl Opcode {
+            pub fn computing(arith: Arith) -> Self {
+                match arith {
+                    $(Arith::$arith => Self::$arith,)*
+                }
+            }
+
+            pub fn branching(test: Arith) -> Option<Self> {
+                match test {
+                    $(Arith::$test => Some(Self::$jump),)*
+                    _ => None,
+                }
+            }
+        }
+
+        impl Machine<'_> {
+            /// Runs from `at` until the code stops, and returns the place after that instruction.
+            pub fn run(&mut self, mut at: usize) -> (Exit, usize) {
+                let (code, registers) = (self.code, &mut *self.registers);
+                let instructions = &code.instructions[..];
+                while let Some(this) = instructions.get(at) {
+                    at += 1;
+                    let a = registers[usize::from(this.a)];
+                    let b = registers[usize::from(this.b)];
+                    let second = || b.wrapping_add(this.constant);
+                    let (extra, out) = (this.extra as usize, usize::from(this.out));
+                    match this.opcode {
+                        $(Opcode::$arith => registers[out] = Arith::$arith.apply(a, second()),)*
+                        $(Opcode::$jump => {
+                            if Arith::$test.apply(a, second()) != 0 {
+                                at = extra;
+                            }
+                        })*
+                        Opcode::Field => registers[out] = a.wrapping_shr(this.extra) & this.constant,
+                        Opcode::Put => registers[out] = put(a, b, this.extra, this.constant),
+                        Opcode::Lookup => registers[out] = code.tables[extra].get(a),
+                        Opcode::Cell => {
+                            let place = code.frames[extra].place((a, b));
+                            registers[out] = place.map_or(-1, |place| place as i64);
+                        }
+                        Opcode::CopyIf => {
+                            registers[out] =
+                                std::hint::select_unpredictable(a != 0, second(), registers[out]);
+                        }
+                        Opcode::Pick => {
+                            let picked = code.lists[extra].get(a as usize).unwrap_or(&ZERO);
+                            registers[out] = registers[usize::from(*picked)];
+                        }
+                        Opcode::NextOne => registers[out] = next_one(registers, &code.lists[extra], a),
+                        Opcode::Flood => flood(registers, code, this),
+                        Opcode::Jump => at = extra,
+                        Opcode::Repeat => {
+                            at = extra;
+                            self.until_look = (self.until_look + STRIDE - 1) % STRIDE;
+                            if self.until_look == 0 && is_stopped(self.search) {
+                                break;
+                            }
+                        }
+                        Opcode::Yield => return (Exit::Yield, at),
+                        Opcode::Halt => return (Exit::Halt, at),
+                        Opcode::GiveUp => break,
+                    }
+                }
+                (Exit::GiveUp, at)
+            }
+        }
+    };
+}
+
+opcodes! {
+    compute: Add Sub Mul Div Mod Min Max Gap And AndNot Or Xor Shl Shr Ones AddFits SubFits MulFits
+        Eq Ne Lt Le Gt Ge Covers Lacks Meets Misses;
+    branch: Eq IfEq Ne IfNe Lt IfLt Le IfLe Gt IfGt Ge IfGe
+        Covers IfCovers Lacks IfLacks Meets IfMeets Misses IfMisses
+}
+
+impl<'a> Machine<'a> {
+    #[inline]
+    pub fn new(
+        code: &'a Code,
+        state: &State,
+        search: &'a Search,
+        spare: &'static LocalKey<Spare>,
+    ) -> Self {
+        let mut registers = spare.take().unwrap_or_else(allocate);
+        registers[usize::from(WORDS)] = state.first as i64;
+        let rest = registers[usize::from(WORDS) + 1..].iter_mut();
+        rest.zip(&state.rest).for_each(|(register, &word)| *register = word as i64);
+        Self { code, search, registers, until_look: 0 }
+    }
+
+    /// Leaves the registers for the next machine on this thread.
+    #[inline]
+    pub fn release(self, spare: &'static LocalKey<Spare>) {
+        spare.set(Some(self.registers));
+    }
+
+    #[inline(always)]
+    pub fn get(&self, register: Register) -> i64 {
+        self.registers[usize::from(register)]
+    }
+
+    /// The second operand of an instruction.
+    #[inline(always)]
+    pub fn second(&self, instruction: &Instruction) -> i64 {
+        self.get(instruction.b).wrapping_add(instruction.constant)
+    }
+}
+
+#[cold]
+fn allocate() -> Box<Registers> {
+    let registers = vec![0; 1 << Register::BITS].into_boxed_slice();
+    registers.try_into().expect("the length is that of the type")
+}
+
+#[cold]
+fn is_stopped(search: &Search) -> bool {
+    search.check().is_err()
+}
+
+#[inline(always)]
+fn next_one(registers: &Registers, words: &[Register], from: i64) -> i64 {
+    let (mut index, mut wanted) = (from as usize / 64, -1 << (from & 63));
+    while let Some(&word) = words.get(index) {
+        let ones = registers[usize::from(word)] & wanted;
+        if ones != 0 {
+            return index as i64 * 64 + i64::from(ones.trailing_zeros());
+        }
+        (index, wanted) = (index + 1, -1);
+    }
+    words.len() as i64 * 64
+}
+
+/// Fills three runs of registers from `out` on: the cells reached, those not yet reached, and those
+/// whose neighbours are still to be visited.
+#[inline(never)]
+fn flood(registers: &mut Registers, code: &Code, this: &Instruction) {
+    let (words, neighbours) =
+        (&code.lists[this.extra as usize], &code.tables[this.constant as usize]);
+    let (count, start) = (words.len(), registers[usize::from(this.a)] as usize);
+    let (inputs, outputs) = registers.split_at_mut(usize::from(this.out));
+    let (reached, rest) = outputs[..3 * count].split_at_mut(count);
+    let (open, frontier) = rest.split_at_mut(count);
+    open.iter_mut().zip(words).for_each(|(open, &word)| *open = inputs[usize::from(word)]);
+    reached.copy_from_slice(open);
+    frontier.fill(0);
+    let mut visit = |frontier: &mut [i64], cell: usize| {
+        let bit = open[cell / 64] & 1 << (cell % 64);
+        open[cell / 64] ^= bit;
+        frontier[cell / 64] |= bit;
+    };
+    if start < count * 64 {
+        visit(frontier, start);
+    }
+    while let Some(index) = frontier.iter().position(|&word| word != 0) {
+        let cell = index as i64 * 64 + i64::from(frontier[index].trailing_zeros());
+        frontier[index] &= frontier[index].wrapping_sub(1);
+        (0..4).for_each(|side| visit(frontier, neighbours.get(cell * 4 + side) as usize));
+    }
+    reached.iter_mut().zip(open).for_each(|(reached, open)| *reached ^= *open);
+}
