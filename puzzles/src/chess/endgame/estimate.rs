@@ -1,6 +1,6 @@
 //! A lower bound on the plies to a finish. A test holds it against every position's true distance.
 
-use cozy_chess::{BitBoard, Color, Piece, Square};
+use cozy_chess::{Color, Piece};
 use statewave::{Cost, Heuristic};
 
 use crate::chess::board::distance;
@@ -18,11 +18,7 @@ impl Heuristic<Position> for Geometry {
     }
 }
 
-/// One man mates only on the edge, and needs his own king's help except in a corner.
-pub(super) fn kings_allow_mate(mated: Square, mating: Square) -> bool {
-    BitBoard::CORNERS.has(mated) || BitBoard::EDGES.has(mated) && distance(mated, mating) == 2
-}
-
+/// Mate needs the king on the edge, and the other king two squares away.
 #[inline(always)]
 fn plies_to_mate(position: Position, mated: Color) -> Option<u8> {
     let (attacker, _) = position.man(!mated as usize)?;

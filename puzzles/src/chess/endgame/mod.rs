@@ -101,14 +101,12 @@ impl Problem for Endgame {
 
 impl Reversible<Position> for Endgame {
     fn goals(&self) -> impl IntoIterator<Item = Position> {
-        let kings_and_turns = self.numbering.kings().flat_map(|k| Color::ALL.map(|turn| (k, turn)));
-        kings_and_turns.flat_map(move |(kings, turn)| {
-            let (mated, mating) = (kings[turn as usize], kings[!turn as usize]);
-            let mates = (self.mating_figures(turn).into_iter())
-                .filter(move |_| estimate::kings_allow_mate(mated, mating))
-                .flat_map(move |figures| self.numbering.placements(kings, figures, turn))
-                .filter(|position| position.is_checkmate() && position.is_legal());
-            mates.chain([Position::new(kings, [None; 2], turn)])
+        Color::ALL.into_iter().flat_map(move |turn| {
+            let mates =
+                self.mating_figures(turn).map(|figures| self.numbering.mates(figures, turn));
+            let bare =
+                self.numbering.kings().map(move |kings| Position::new(kings, [None; 2], turn));
+            mates.into_iter().flatten().chain(bare)
         })
     }
 

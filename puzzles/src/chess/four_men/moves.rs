@@ -100,6 +100,7 @@ impl Position {
         }
     }
 
+    #[inline(always)]
     fn pawn_moves(
         self,
         man: Man,
@@ -111,15 +112,13 @@ impl Position {
         for to in targets {
             let is_en_passant = self.en_passant && self.passed_square() == Some(to);
             let taken = if is_en_passant { self.pawn_of(!self.turn) } else { Some(to) };
-            let mut next = self.after(man, to, taken);
-            if pawn.squares().has(to) {
-                let next = if distance(from, to) == 2 { next.after_double_step() } else { next };
-                visit(Move { from, to, promotion: None }, next);
-                continue;
-            }
-            for piece in Self::PROMOTIONS {
+            let next = self.after(man, to, taken);
+            let mut next = if distance(from, to) == 2 { next.after_double_step() } else { next };
+            let pieces: &[Piece] =
+                if pawn.squares().has(to) { &[Piece::Pawn] } else { &Self::PROMOTIONS };
+            for &piece in pieces {
                 next.figures[man] = Some(Figure::new(self.turn, piece));
-                visit(Move { from, to, promotion: Some(piece) }, next);
+                visit(Move { from, to, promotion: (piece != Piece::Pawn).then_some(piece) }, next);
             }
         }
     }

@@ -97,6 +97,20 @@ impl Numbering {
             fates(1).map(move |second| Position::new(kings, [first, second], turn))
         })
     }
+
+    /// Every numbered position of these men in which the side to move is checkmated.
+    pub(crate) fn mates(&self, figures: Figures, turn: Color) -> impl Iterator<Item = Position> {
+        let attackers = figures.iter().flatten().filter(|figure| figure.color() != turn).count();
+        let allow_mate = move |kings: &[Square; 2]| {
+            let (mated, mating) = (kings[turn as usize], kings[!turn as usize]);
+            // One man mates only on the edge, and needs his own king's help except in a corner.
+            let is_helped = BitBoard::EDGES.has(mated) && distance(mated, mating) == 2;
+            attackers == 2 || attackers == 1 && (is_helped || BitBoard::CORNERS.has(mated))
+        };
+        (self.kings().filter(allow_mate))
+            .flat_map(move |kings| self.placements(kings, figures, turn))
+            .filter(|position| position.is_checkmate() && position.is_legal())
+    }
 }
 
 /// Moves the pawn of the side that has just moved along its file.

@@ -19,7 +19,7 @@ use statewave::scene::{Board, Picture, Piece};
 use statewave::{Dense, Error, Game, Moves, Outcome, Problem, Reversible, Search, Symmetry, Table};
 
 use super::board::chequered;
-use super::four_men::{Figures, Mirrors, Numbering, Position};
+use super::four_men::{Mirrors, Numbering, Position};
 use material::{Material, Normal};
 
 /// The game of one material. Its states have the colours of the [`Material`]; what people see has
@@ -82,18 +82,6 @@ impl Ending {
     /// A state in the colours of the input.
     fn shown(&self, position: Position) -> Position {
         if self.is_swapped() { position.with_colors_swapped() } else { position }
-    }
-
-    /// The representatives of the legal positions that pass a test.
-    fn positions(
-        &self,
-        (figures, turn): (Figures, Color),
-        test: impl Fn(Position) -> bool + Copy,
-    ) -> impl Iterator<Item = Position> {
-        let placements = move |kings| self.numbering.placements(kings, figures, turn);
-        self.numbering.kings().flat_map(placements).filter(move |&position| {
-            test(position) && position.is_legal() && self.mirrors.is_canonical(position)
-        })
     }
 }
 
@@ -171,10 +159,13 @@ impl Game<Position> for Ending {
 
 impl Reversible<Position> for Ending {
     fn goals(&self) -> impl IntoIterator<Item = Position> {
-        let mates = |turn| self.positions((self.material.figures(), turn), Position::is_checkmate);
-        let converted = |conversion| self.positions(conversion, |_| true);
-        let converted = self.material.conversions().into_iter().flat_map(converted);
-        Color::ALL.into_iter().flat_map(mates).chain(converted)
+        let Self { material, numbering, mirrors, .. } = self;
+        let mates = Color::ALL.map(|turn| numbering.mates(material.figures(), turn));
+        let converted = material.conversions().into_iter().flat_map(move |(figures, turn)| {
+            numbering.kings().flat_map(move |kings| numbering.placements(kings, figures, turn))
+        });
+        let goals = mates.into_iter().flatten().chain(converted.filter(|goal| goal.is_legal()));
+        goals.filter(|&goal| mirrors.is_canonical(goal))
     }
 
     #[inline(always)]

@@ -30,7 +30,8 @@ fn outcome(fen: &str, search: &Search) -> Outcome {
     Solved::<ChessTablebase>::new(fen, search).solution.unwrap().outcome().unwrap()
 }
 
-/// Checks a material's longest win, in moves, and replays some best lines on another program's board.
+/// Checks a material's longest win, in moves, and its mates, and replays some best lines on
+/// another program's board.
 fn examine(name: &str, longest: u64, search: &Search) {
     let mut rng = Rng::with_seed(1);
     let ending =
@@ -42,6 +43,13 @@ fn examine(name: &str, longest: u64, search: &Search) {
         longest,
         "{name}"
     );
+
+    let (numbering, men) = (&ending.numbering, ending.material.figures());
+    for turn in Color::ALL {
+        let all = numbering.kings().flat_map(|kings| numbering.placements(kings, men, turn));
+        let mates = all.filter(|position| position.is_checkmate() && position.is_legal());
+        assert!(mates.eq(numbering.mates(men, turn)), "{name}");
+    }
 
     for turn in Color::ALL.repeat(20) {
         let position = random_position(&mut rng, figures(name), turn);
