@@ -4,7 +4,7 @@
 //! and an *order* (which tile is on which of those cells). The two change almost independently, so
 //! two small tables give every move.
 
-use super::board::Frame;
+use super::board::{Frame, MOST_CELLS};
 use crate::benchmarks::direction::Direction;
 
 const MOST_TILES: usize = 6;
@@ -12,9 +12,36 @@ const FACTORIALS: [u32; MOST_TILES + 1] = [1, 1, 2, 6, 24, 120, 720];
 /// A set of cells is numbered by its two halves, which meet at this bit.
 const HALF: usize = 13;
 
-/// The cell of each tile. Places beyond the last tile hold [`NO_CELL`].
-pub(crate) type Places = [u8; 8];
-pub(crate) const NO_CELL: u8 = 31;
+/// The bits of one tile in [`Places`]: its cell, and a spare one on top.
+const FIELD: usize = 6;
+
+/// Where the tiles are: a field for each, and above those a bit for each cell that they take.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Places(u64);
+
+impl Places {
+    /// Those of one tile alone.
+    pub fn of(tile: usize, cell: usize) -> Self {
+        Self((cell as u64) << (FIELD * tile) | 1 << (FIELD * MOST_TILES + cell))
+    }
+
+    /// Those of the first tiles, from the cell of each.
+    pub fn all(cells: &[usize]) -> Self {
+        (0..cells.len()).map(|tile| Self::of(tile, cells[tile])).fold(Self(0), Self::and)
+    }
+
+    #[inline(always)]
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// The layouts that take one set of cells: the first, and by the blank's cell how many further.
+#[derive(Clone, Copy, Debug)]
+struct Regions {
+    first: u32,
+    further: [u8; MOST_CELLS],
+}
 
 /// A move to another layout, in which one tile goes from one place in reading order to another.
 #[derive(Clone, Copy, Debug)]
@@ -30,10 +57,9 @@ pub(crate) struct Layouts {
     weights: [u32; MOST_TILES],
     orders: u32,
     /// The number of a set of cells is the sum of an entry for its low half and one for its high.
-    halves: [Vec<u32>; 2],
-    /// By set and cell of the blank.
-    layouts: Vec<u32>,
-    cells: usize,
+    /// There are at most 53,130 sets: five cells of 25.
+    halves: Box<[[u16; 1 << HALF]; 2]>,
+    regions: Vec<Regions>,
     /// The steps of all layouts, and where each layout's begin.
     steps: Vec<Step>,
     first_steps: Vec<usize>,
@@ -48,8 +74,7 @@ impl Layouts {
             weights: std::array::from_fn(|tile| if tile < tiles { FACTORIALS[tile] } else { 0 }),
             orders: FACTORIALS[tiles],
             halves: number_by_halves(&sets),
-            layouts: vec![0; sets.len() * cells],
-            cells,
+            regions: Vec::new(),
             steps: Vec::new(),
             first_steps: vec![0],
             reordered: Vec::new(),
@@ -59,11 +84,13 @@ impl Layouts {
             beside.map(|cell| 1 << cell).sum::<u32>()
         }));
         let mut found = Vec::new();
-        for (&taken, layouts) in sets.iter().zip(all.layouts.chunks_mut(cells)) {
-            for region in regions(!taken & ((1 << cells) - 1), &neighbours) {
-                members(region).for_each(|blank| layouts[blank] = found.len() as u32);
+        for taken in sets {
+            let (first, mut further) = (found.len() as u32, [0; MOST_CELLS]);
+            for (index, region) in (0..).zip(regions(!taken & ((1 << cells) - 1), &neighbours)) {
+                members(region).for_each(|blank| further[blank] = index);
                 found.push((taken, region));
             }
+            all.regions.push(Regions { first, further });
         }
         for (taken, region) in found {
             for (from, cell) in (0..).zip(members(taken)) {
@@ -86,8 +113,8 @@ impl Layouts {
 
     #[inline(always)]
     pub fn placement(&self, places: Places, blank: usize) -> u32 {
-        let taken = places[..MOST_TILES].iter().fold(0, |set, &cell| set | 1 << (cell % 32));
-        self.layout(taken & !(1 << NO_CELL), blank) * self.orders + self.order(places)
+        let taken = (places.0 >> (FIELD * MOST_TILES)) as u32;
+        self.layout(taken, blank) * self.orders + self.order(places)
     }
 
     /// The placements after one of the tiles has slid into the blank's region.
@@ -103,19 +130,20 @@ impl Layouts {
 
     #[inline(always)]
     fn layout(&self, taken: u32, blank: usize) -> u32 {
-        let (low, high) = (taken as usize % (1 << HALF), taken as usize >> HALF);
-        self.layouts[(self.halves[0][low] + self.halves[1][high]) as usize * self.cells + blank]
+        let half = |half: usize| self.halves[half][(taken as usize >> (half * HALF)) % (1 << HALF)];
+        let regions = &self.regions[usize::from(half(0) + half(1))];
+        regions.first + u32::from(regions.further[blank])
     }
 
-    /// A tile's digit counts the earlier tiles that lie on later cells. All are counted at once, a
-    /// byte each: the top bit of a byte survives a subtraction unless the earlier cell is later.
+    /// A tile's digit counts the earlier tiles that lie on later cells. All are counted at once: the
+    /// spare bit of a field survives a subtraction unless the earlier tile's cell is the later.
     #[inline(always)]
-    fn order(&self, places: Places) -> u32 {
-        const TOPS: u64 = u64::from_le_bytes([0x80; 8]);
-        let cells = u64::from_le_bytes(places);
-        let later = |gap: usize| (!((cells | TOPS) - (cells << (8 * gap))) & TOPS) >> 7;
-        let digits = (1..MOST_TILES).map(later).sum::<u64>().to_le_bytes();
-        (1..MOST_TILES).map(|tile| u32::from(digits[tile]) * self.weights[tile]).sum()
+    fn order(&self, Places(cells): Places) -> u32 {
+        const SPARES: u64 = (((1 << (FIELD * MOST_TILES)) - 1) / ((1 << FIELD) - 1)) << (FIELD - 1);
+        let later = |gap: usize| !(cells | SPARES).wrapping_sub(cells << (FIELD * gap)) & SPARES;
+        let digits = (1..MOST_TILES).map(later).sum::<u64>() >> (FIELD - 1);
+        let digit = |tile: usize| (digits >> (FIELD * tile)) as u32 % (1 << FIELD);
+        (1..MOST_TILES).map(|tile| digit(tile) * self.weights[tile]).sum()
     }
 
     fn reorderings(&self, order: u32, tiles: usize) -> [[u16; MOST_TILES]; MOST_TILES] {
@@ -125,11 +153,11 @@ impl Layouts {
         }
         let mut table = [[0; MOST_TILES]; MOST_TILES];
         for (from, to) in (0..tiles * tiles).map(|pair| (pair / tiles, pair % tiles)) {
-            let (mut moved, mut places) = (reading.clone(), [NO_CELL; 8]);
+            let (mut moved, mut places) = (reading.clone(), [0; MOST_TILES]);
             moved.remove(from);
             moved.insert(to, reading[from]);
             (0..).zip(moved).for_each(|(place, tile)| places[tile] = place);
-            table[from][to] = self.order(places) as u16;
+            table[from][to] = self.order(Places::all(&places)) as u16;
         }
         table
     }
@@ -153,14 +181,14 @@ fn subsets(cells: usize, size: usize) -> Vec<u32> {
 }
 
 /// Sets with the same high half are consecutive, and a low half has the same place in every run.
-fn number_by_halves(sets: &[u32]) -> [Vec<u32>; 2] {
-    let (mut lows, mut highs, mut first) = (vec![0; 1 << HALF], vec![0; 1 << HALF], 0);
+fn number_by_halves(sets: &[u32]) -> Box<[[u16; 1 << HALF]; 2]> {
+    let (mut lows, mut highs, mut first) = ([0; 1 << HALF], [0; 1 << HALF], 0);
     for run in sets.chunk_by(|a, b| a >> HALF == b >> HALF) {
         highs[run[0] as usize >> HALF] = first;
         (0..).zip(run).for_each(|(place, &set)| lows[set as usize % (1 << HALF)] = place);
-        first += run.len() as u32;
+        first += run.len() as u16;
     }
-    [lows, highs]
+    Box::new([lows, highs])
 }
 
 /// The connected parts of a set of cells.

@@ -21,7 +21,7 @@ use super::direction::Direction;
 use super::if_affordable;
 
 /// The expansions that a board gets to show that it can do without each size of [`Patterns`].
-const TRIALS: [u64; 2] = [100_000, 100_000];
+const TRIALS: [u64; 2] = [100_000, 40_000];
 
 #[derive(Debug)]
 pub(crate) struct SlidingTiles {

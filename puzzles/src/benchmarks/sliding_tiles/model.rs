@@ -169,7 +169,7 @@ impl Heuristic<Tiles> for Sliding {
         let steps = |(cell, tile)| self.distance(tile, cell);
         match &self.patterns {
             _ if !self.is_solvable => None,
-            Some(patterns) => patterns.estimate(tiles),
+            Some(patterns) => patterns.estimate(tiles, Cost::MAX),
             None => Some(tiles.placed(self.frame.tiles()).map(steps).sum()),
         }
     }
@@ -177,7 +177,8 @@ impl Heuristic<Tiles> for Sliding {
     #[inline(always)]
     fn update(&self, from: &Tiles, estimate: Cost, next: &Tiles) -> Option<Cost> {
         if let Some(patterns) = &self.patterns {
-            return patterns.estimate(*next);
+            // One move changes one group's distance by at most one.
+            return patterns.estimate(*next, estimate + 1);
         }
         let tile = from.on(next.blank());
         Some(estimate + self.distance(tile, from.blank()) - self.distance(tile, next.blank()))

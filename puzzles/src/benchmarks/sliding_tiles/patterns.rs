@@ -4,14 +4,14 @@
 use std::sync::Arc;
 
 use statewave::{
-    Abstraction, Cost, Dense, Error, Heuristic, Moves, PatternDatabase, Problem, Reversible, Search,
+    Abstraction, Cost, Dense, Error, Moves, PatternDatabase, Problem, Reversible, Search,
 };
 
 use super::board::{Frame, Goal, Tiles};
-use super::layouts::{Layouts, NO_CELL, Places};
+use super::layouts::{Layouts, Places};
 
-/// The most groups: 24 tiles in threes.
-const GROUPS: usize = 8;
+/// The most groups: 24 tiles in fours.
+const GROUPS: usize = 6;
 
 /// A board told group by group.
 struct Grouped {
@@ -20,8 +20,8 @@ struct Grouped {
 }
 
 /// One group of tiles alone in the frame, where the blank roams for nothing but cannot pass them.
-/// Forgetting the blank would halve the table, and make searches twenty times as large.
-#[derive(Debug)]
+/// Forgetting the blank would halve the table, and make searches fifteen times as large.
+#[derive(Clone, Debug)]
 struct Group {
     index: usize,
     layouts: Arc<Layouts>,
@@ -96,7 +96,7 @@ impl Reversible<u32> for Group {
 impl Abstraction<Grouped> for Group {
     #[inline(always)]
     fn project(&self, board: &Grouped) -> u32 {
-        self.layouts.placement(board.places[self.index % GROUPS], board.blank)
+        self.layouts.placement(board.places[self.index], board.blank)
     }
 }
 
@@ -104,24 +104,24 @@ impl Abstraction<Grouped> for Group {
 #[derive(Debug)]
 pub(crate) struct Patterns {
     tiles: usize,
-    databases: Vec<PatternDatabase<Group>>,
+    databases: Vec<(Group, PatternDatabase<Group>)>,
     /// Each cell's image in the main diagonal of a square frame. The image of a board is as far from
     /// the goal as the board, and gives a second estimate.
-    images: [u8; 32],
-    /// By tile: its index among all [`Grouped::places`], and that of its image.
-    seats: [[u8; 2]; 32],
+    images: Vec<usize>,
+    /// By cell and tile: what it adds to the places of the board, and to those of the image.
+    parts: Box<[[[[Places; GROUPS]; 2]; 32]]>,
 }
 
 impl Patterns {
     /// The sizes of group worth building, smallest first. The largest take about a second.
     pub fn sizes(frame: Frame) -> [usize; 2] {
-        if frame.cells() <= 16 { [4, 6] } else { [3, 5] }
+        [4, if frame.cells() <= 16 { 6 } else { 5 }]
     }
 
     pub fn new(frame: Frame, goal: Goal, size: usize, search: &Search) -> Result<Self, Error> {
         let (Frame { rows, columns }, blank) = (frame, goal.tiles(frame).blank());
         let homes = snake(frame, goal);
-        let (mut databases, mut seat_of) = (Vec::new(), [0; 32]);
+        let mut databases = Vec::new();
         let full = Arc::new(Layouts::new(frame, size.min(frame.tiles().max(1))));
         for (index, homes) in homes.chunks(size).enumerate() {
             search.check()?;
@@ -131,45 +131,57 @@ impl Patterns {
             } else {
                 Arc::new(Layouts::new(frame, homes.len()))
             };
-            let mut places = [NO_CELL; _];
-            for (tile, &home) in homes.iter().enumerate() {
-                (places[tile], seat_of[home]) =
-                    (home as u8, (index * size_of::<Places>() + tile) as u8);
-            }
             let identity =
                 format!("sliding-tiles {rows}x{columns} pattern {homes:?} blank {blank}");
-            let solved = layouts.placement(places, blank);
-            databases
-                .push(PatternDatabase::new(Group { index, layouts, solved, identity }, search)?);
+            let solved = layouts.placement(Places::all(homes), blank);
+            let group = Group { index, layouts, solved, identity };
+            databases.push((group.clone(), PatternDatabase::new(group, search)?));
         }
-        let images = std::array::from_fn(|cell| match frame.place(cell) {
-            (row, column) if rows == columns && row < rows => (column * columns + row) as u8,
-            _ => cell as u8,
-        });
-        let seats = std::array::from_fn(|tile| {
-            let home = goal.home(tile) % 32;
-            [seat_of[home], seat_of[usize::from(images[home])]]
-        });
-        Ok(Self { tiles: frame.tiles(), databases, images, seats })
+        let images = Vec::from_iter((0..frame.cells()).map(|cell| match frame.place(cell) {
+            (row, column) if rows == columns => column * columns + row,
+            _ => cell,
+        }));
+        let mut parts = vec![[<[[Places; GROUPS]; 2]>::default(); 32]; frame.cells()];
+        for (tile, side) in (0..frame.tiles()).flat_map(|tile| [(tile, 0), (tile, 1)]) {
+            let seen = |cell: usize| [cell, images[cell]][side];
+            let seat = homes.iter().take_while(|&&home| home != seen(goal.home(tile))).count();
+            for (cell, parts) in parts.iter_mut().enumerate() {
+                parts[tile][side][seat / size] = Places::of(seat % size, seen(cell));
+            }
+        }
+        Ok(Self { tiles: frame.tiles(), databases, images, parts: parts.into() })
     }
 
+    /// The greater of the two sums. `ceiling` is a bound on both, which may spare the second.
     #[inline(never)]
-    pub fn estimate(&self, tiles: Tiles) -> Option<Cost> {
-        let empty = |blank| Grouped { places: [[NO_CELL; _]; _], blank };
-        let (mut board, mut image) =
-            (empty(tiles.blank()), empty(self.images[tiles.blank()].into()));
+    pub fn estimate(&self, tiles: Tiles, ceiling: Cost) -> Option<Cost> {
+        let mut places = <[[Places; GROUPS]; 2]>::default();
         for (cell, tile) in tiles.placed(self.tiles) {
-            let [seat, image_seat] =
-                self.seats[tile].map(|seat| usize::from(seat) % size_of::<[Places; GROUPS]>());
-            board.places.as_flattened_mut()[seat] = cell as u8;
-            image.places.as_flattened_mut()[image_seat] = self.images[cell % 32];
+            let parts = self.parts[cell][tile].as_flattened();
+            for (places, &part) in places.as_flattened_mut().iter_mut().zip(parts) {
+                *places = places.and(part);
+            }
         }
-        let (mut direct, mut reflected) = (0, 0);
-        for database in &self.databases {
-            direct += database.estimate(&board)?;
-            reflected += database.estimate(&image)?;
+        let direct = self.sum(&Grouped { places: places[0], blank: tiles.blank() })?;
+        if direct == ceiling {
+            return Some(direct);
         }
-        Some(direct.max(reflected))
+        let image = Grouped { places: places[1], blank: self.images[tiles.blank()] };
+        Some(direct.max(self.sum(&image)?))
+    }
+
+    #[inline(always)]
+    fn sum(&self, board: &Grouped) -> Option<Cost> {
+        // All are projected before any is looked up, so that the cache misses overlap.
+        let mut placements = [0; GROUPS];
+        for (placement, (group, _)) in placements.iter_mut().zip(&self.databases) {
+            *placement = group.project(board);
+        }
+        let mut sum = 0;
+        for (placement, (_, database)) in placements.iter().zip(&self.databases) {
+            sum += database.lookup(placement)?;
+        }
+        Some(sum)
     }
 }
 

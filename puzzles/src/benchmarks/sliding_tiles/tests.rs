@@ -92,10 +92,14 @@ fn patterns_lie_between_manhattan_and_the_optimum_on_every_shape() {
             let start = Tiles::new(&scrambled(frame, goal, 60, &mut rng));
             let mut problem = Sliding::new(frame, start, goal);
             let (manhattan, best) = (problem.estimate(&start), solve(&puzzle, &problem, &search));
-            problem.patterns = Some(Patterns::new(frame, goal, 3, &search).unwrap());
+            problem.patterns = Some(Patterns::new(frame, goal, 4, &search).unwrap());
             let best = best.unwrap().0;
             assert!((manhattan..=best).contains(&problem.estimate(&start)));
             assert_eq!(solve(&puzzle, &problem, &search).unwrap().0, best);
+            let estimate = problem.estimate(&start).unwrap();
+            for next in Direction::ALL.into_iter().filter_map(|way| problem.slide(start, way)) {
+                assert_eq!(problem.update(&start, estimate, &next), problem.estimate(&next));
+            }
         }
     }
 }
