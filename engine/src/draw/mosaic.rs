@@ -172,7 +172,7 @@ impl<'a> Mosaic<'a> {
             }
             let text = clipped(text, self.width);
             let spare = self.width.saturating_sub(text.width());
-            let before = if self.width > 2 { spare.div_ceil(2) } else { 0 };
+            let before = spare / 2;
             line += &format!("{:before$}{text}{:after$}", "", "", after = spare - before);
         }
         let rest = self.columns().saturating_sub(indent + spots.len() * self.width);
