@@ -9,12 +9,15 @@
 use std::collections::BTreeMap;
 
 use crate::limits::Meter;
-use crate::space::{Direction, Edges, Graph, Recording, Space};
+use crate::space::{Direction, Edge, Edges, Graph, Recording, Space};
 use crate::store::{Column, Id};
 use crate::{Error, Limit, Outcome, Player, Value};
 
 /// States expanded together: enough to share between threads, few enough to stay in the cache.
-const BATCH: usize = 2048;
+const BATCH: usize = 4096;
+
+/// States sorted between two looks at the limits.
+const SORTED: usize = 1 << 20;
 
 /// The positions of a game: those of a space, or of a recording of it.
 struct Positions<'a> {
@@ -67,7 +70,9 @@ struct Analysis<'a> {
     worse: Vec<Id>,
     uncounted: Vec<Id>,
     edges: Edges,
-    distinct: Distinct,
+    /// Edges to undecided positions.
+    open: Vec<Edge>,
+    repeats: Repeats,
 }
 
 impl<'a> Analysis<'a> {
@@ -80,7 +85,8 @@ impl<'a> Analysis<'a> {
             worse: Vec::new(),
             uncounted: Vec::new(),
             edges: Edges::new(),
-            distinct: Distinct { stamps: vec![0; Distinct::SLOTS], stamp: 0 },
+            open: Vec::new(),
+            repeats: Repeats(Box::new([0; Repeats::SLOTS])),
         }
     }
 
@@ -99,7 +105,12 @@ impl<'a> Analysis<'a> {
             }
         }
         meter.free(goals);
-        while let Some((plies, layer)) = waiting.pop_first() {
+        while let Some((plies, mut layer)) = waiting.pop_first() {
+            // Positions with near ranks have near neighbours, and similar moves.
+            for part in layer.chunks_mut(SORTED) {
+                part.sort_unstable();
+                meter.look()?;
+            }
             let earlier = plies.checked_add(1).ok_or(Error::Overflow)?;
             meter.depth = earlier.into();
             self.next = waiting.remove(&earlier).unwrap_or_default();
@@ -136,55 +147,50 @@ impl<'a> Analysis<'a> {
     /// Declares the wins that a batch of decided positions makes, and lists in `worse` the rest of
     /// their undecided predecessors.
     fn propagate(&mut self, batch: &[Id], plies: u32, meter: &mut Meter<'_>) -> Result<(), Error> {
-        let mut edges = std::mem::take(&mut self.edges);
-        self.positions.graph().expand(Direction::Backward, batch, &mut edges, meter)?;
+        self.positions.graph().expand(Direction::Backward, batch, &mut self.edges, meter)?;
         self.cover(meter)?;
-        let mut open = Vec::new();
-        for group in edges.iter().flat_map(|run| run.chunk_by(|a, b| a.from == b.from)) {
-            open.resize(group.len(), 0);
-            let mut kept = 0;
-            for edge in group {
-                open[kept] = edge.to;
-                kept += usize::from(self.outcomes.get(edge.to) == 0);
-            }
-            open.truncate(kept);
-            if kept == 0 {
-                continue;
-            }
-            self.distinct.dedup(&mut open);
+        let mut open = std::mem::take(&mut self.open);
+        open.clear();
+        for run in &self.edges {
+            self.outcomes.sift(run, &mut open, |edge| edge.to, |_, outcome| outcome == 0);
+        }
+        let has_turns = batch.first().is_some_and(|&id| self.positions.turn(id).is_some());
+        for group in open.chunk_by(|a, b| a.from == b.from) {
             let decided = batch[group[0].from as usize];
             let is_lost = Outcome::decode(self.outcomes.get(decided)).value() == Value::Loss;
-            let turn = self.positions.turn(decided);
-            for &earlier in &open {
-                let same_player = turn.is_some() && self.positions.turn(earlier) == turn;
+            let turn = if has_turns { self.positions.turn(decided) } else { None };
+            for (at, &Edge { to: earlier, .. }) in group.iter().enumerate() {
+                let same_player = has_turns && self.positions.turn(earlier) == turn;
                 if is_lost != same_player {
-                    self.decide(earlier, Outcome::win(plies), meter)?;
-                    continue;
-                }
-                self.worse.push(earlier);
-                if self.undecided.get(earlier) == 0 {
-                    self.undecided.set(earlier, 1, meter)?;
-                    self.uncounted.push(earlier);
+                    if self.outcomes.get(earlier) == 0 {
+                        self.decide(earlier, Outcome::win(plies), meter)?;
+                    }
+                } else if !self.repeats.is_repeat(group, at) {
+                    self.worse.push(earlier);
+                    if self.undecided.get(earlier) == 0 {
+                        self.undecided.set(earlier, 1, meter)?;
+                        self.uncounted.push(earlier);
+                    }
                 }
             }
         }
-        self.edges = edges;
+        self.open = open;
         Ok(())
     }
 
     fn count(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
-        let mut neighbours = Vec::new();
         for batch in self.uncounted.chunks(BATCH) {
             self.positions.graph().expand(Direction::Forward, batch, &mut self.edges, meter)?;
-            for group in self.edges.iter().flat_map(|run| run.chunk_by(|a, b| a.from == b.from)) {
-                neighbours.clear();
-                neighbours.extend(group.iter().map(|edge| edge.to));
-                self.distinct.dedup(&mut neighbours);
-                self.undecided.set(
-                    batch[group[0].from as usize],
-                    neighbours.len() as u64,
-                    meter,
-                )?;
+            let mut counts = vec![0; batch.len()];
+            for run in &self.edges {
+                for (at, edge) in run.iter().enumerate() {
+                    if !self.repeats.is_repeat(run, at) {
+                        counts[edge.from as usize] += 1;
+                    }
+                }
+            }
+            for (&id, count) in batch.iter().zip(counts) {
+                self.undecided.set(id, count, meter)?;
             }
         }
         self.uncounted.clear();
@@ -205,27 +211,20 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// Removes duplicates from short lists, which seldom have any. Only a list in which two ids share a
-/// slot is sorted.
-struct Distinct {
-    stamps: Vec<u16>,
-    stamp: u16,
-}
+/// Finds the moves of one position that lead where an earlier one does, which is seldom. Each slot
+/// holds the last position that had a move to an id of that hash; only a match is looked into.
+struct Repeats(Box<[u16; Self::SLOTS]>);
 
-impl Distinct {
-    const SLOTS: usize = 1 << 13;
+impl Repeats {
+    const SLOTS: usize = 1 << 12;
 
-    #[inline]
-    fn dedup(&mut self, ids: &mut Vec<Id>) {
-        self.stamp = self.stamp.wrapping_add(1);
-        let (stamps, mut suspect) = (&mut self.stamps[..Self::SLOTS], false);
-        for id in ids.iter() {
-            let slot = id.wrapping_mul(0x9e37_79b1) >> (32 - Self::SLOTS.ilog2());
-            suspect |= std::mem::replace(&mut stamps[slot as usize], self.stamp) == self.stamp;
-        }
-        if suspect {
-            ids.sort_unstable();
-            ids.dedup();
-        }
+    /// Must be asked about a position's moves in order.
+    #[inline(always)]
+    fn is_repeat(&mut self, edges: &[Edge], at: usize) -> bool {
+        let Edge { from, to, .. } = edges[at];
+        let slot = to.wrapping_mul(0x9e37_79b1) >> (32 - Self::SLOTS.ilog2());
+        let mut siblings = edges[..at].iter().rev().take_while(|edge| edge.from == from);
+        std::mem::replace(&mut self.0[slot as usize], from as u16) == from as u16
+            && siblings.any(|edge| edge.to == to)
     }
 }
