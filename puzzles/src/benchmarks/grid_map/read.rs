@@ -42,6 +42,22 @@ pub(crate) fn map(input: &mut Reader<'_>) -> Result<Map, Error> {
 
 /// Reads every scenario, and each map that they name once.
 pub(crate) fn scenarios(input: &mut Reader<'_>) -> Result<Vec<Route>, Error> {
+    if !input.is_strict() {
+        return routes(input, false);
+    }
+    // A strict reader takes only spaces between fields, and these files mostly have tabs.
+    let routes = routes(&mut input.source().reader(), true)?;
+    while let Some(line) = input.raw_line() {
+        let is_clean = |field: &str| !field.is_empty() && !field.contains(char::is_whitespace);
+        if !line.text.split([' ', '\t']).all(is_clean) {
+            let message = "strict format: expected fields with one tab or space between them";
+            return Err(input.error(line.offset, message));
+        }
+    }
+    Ok(routes)
+}
+
+fn routes(input: &mut Reader<'_>, strict_maps: bool) -> Result<Vec<Route>, Error> {
     if is_next(input, "version") {
         keyword(input, "version")?;
         if !is_next(input, "1") && !is_next(input, "1.0") {
@@ -52,7 +68,7 @@ pub(crate) fn scenarios(input: &mut Reader<'_>) -> Result<Vec<Route>, Error> {
     } else if input.peek().is_none_or(|token| token.text.parse::<u32>().is_err()) {
         return Err(input.expected("`version 1` (a .scen file) or `type octile` (a .map file)"));
     }
-    let (mut atlas, mut routes) = (Atlas::default(), Vec::new());
+    let (mut atlas, mut routes) = (Atlas { strict: strict_maps, ..Atlas::default() }, Vec::new());
     while routes.is_empty() || input.peek().is_some() {
         input.number("a scenario's bucket", 0..=u32::MAX)?;
         let name = map_name(input)?;
@@ -141,6 +157,7 @@ fn map_name<'a>(input: &mut Reader<'a>) -> Result<Token<'a>, Error> {
 /// The maps read so far.
 #[derive(Default)]
 struct Atlas<'a> {
+    strict: bool,
     by_name: HashMap<&'a str, Arc<Map>>,
     by_path: HashMap<PathBuf, Arc<Map>>,
 }
@@ -153,7 +170,7 @@ impl<'a> Atlas<'a> {
         let path = find(input, name)?;
         let key = path.canonicalize().unwrap_or_else(|_| path.clone());
         if !self.by_path.contains_key(&key) {
-            let (map, notes) = Source::open(path)?.read(input.is_strict(), map)?;
+            let (map, notes) = Source::open(path)?.read(self.strict, map)?;
             notes.into_iter().for_each(|note| input.note(name.offset, note));
             self.by_path.insert(key.clone(), Arc::new(map));
         }

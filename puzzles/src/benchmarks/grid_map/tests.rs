@@ -81,6 +81,9 @@ fn scenarios_find_their_map_and_share_it() {
     assert_eq!(answers(&puzzle, &source), ["3 3E", "1.414214 SE", "0"]);
     let scenarios = read(&puzzle, &source).unwrap();
     assert!(Arc::ptr_eq(&scenarios[0].route.map, &scenarios[1].route.map));
+    let is_strict = |text| open(text).read(true, |input| puzzle.read(input)).is_ok();
+    assert!(is_strict("version 1\n0\tyard.map\t4\t3\t0\t0\t3\t0\t3\n"));
+    assert!(!is_strict("version 1\n0\tyard.map\t4\t3\t0\t0\t3\t0\t\t3\n"));
 
     for (line, cause) in [
         ("0 none.map 4 3 0 0 1 0 1", ":2:3: cannot find the map `none.map`"),
