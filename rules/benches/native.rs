@@ -4,7 +4,7 @@
 //! and is the median of some runs in turn.
 
 use std::ops::RangeInclusive;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use statewave::puzzle::{Params, Puzzle};
 use statewave::text::{Alphabet, Grid, Source};
@@ -139,12 +139,12 @@ fn prepare(spec: &str, input: &Source) -> Result<impl Problem + use<>, Error> {
 type Contestant<'a> = &'a dyn Fn() -> Result<Option<Cost>, Error>;
 
 fn race(name: &str, contestants: [Contestant<'_>; 2]) -> Result<(), Error> {
-    let (mut times, mut costs) = ([[Duration::ZERO; RUNS]; 2], [None; 2]);
-    for run in 0..RUNS {
+    let (mut times, mut costs) = ([Vec::new(), Vec::new()], [None; 2]);
+    for _ in 0..RUNS {
         for (side, contestant) in contestants.iter().enumerate() {
             let started = Instant::now();
             costs[side] = contestant()?;
-            times[side][run] = started.elapsed();
+            times[side].push(started.elapsed());
         }
         assert!(costs[0].is_some() && costs[0] == costs[1], "{name}: {costs:?}");
     }

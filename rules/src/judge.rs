@@ -18,7 +18,7 @@ use crate::fault::Result;
 use crate::model::Model;
 use crate::spec::Figure;
 use crate::state::State;
-use crate::tree::{Expr, Kind};
+use crate::tree::{Expr, Kind, Needs};
 use crate::value::Op;
 
 /// A `found` template that prints the moves, after nothing but fixed text and numbers.
@@ -35,6 +35,11 @@ struct Reading {
     cost: Cost,
     /// The reading that it extends, and the label that it adds.
     parent: Option<(usize, String)>,
+}
+
+/// Whether a part of a template is the same for every solution.
+fn is_fixed(part: &Expr) -> bool {
+    part.needs == Needs::default()
 }
 
 /// A text with single spaces between its tokens.
@@ -66,14 +71,12 @@ impl<'a> Listing<'a> {
         let spec = &model.world.spec;
         let Kind::Apply(_, parts) = &spec.found.text.kind else { return None };
         let is_moves = |expr: &Expr| matches!(expr.kind, Kind::Local(local) if spec.found.figures[local] == Figure::Moves);
-        let is_plain = |part: &Expr| matches!(part.kind, Kind::Literal(_)) || part.ty == Type::Int;
+        let is_plain = |part: &Expr| is_fixed(part) || part.ty == Type::Int;
         let place = parts.iter().position(|part| !is_plain(part))?;
         let separator = match &parts[place].kind {
             _ if spec.ending.stuck.is_some() => return None,
             _ if is_moves(&parts[place]) => " ".to_owned(),
-            Kind::Apply(Op::Join, both)
-                if is_moves(&both[0]) && both[1].needs == <_>::default() =>
-            {
+            Kind::Apply(Op::Join, both) if is_moves(&both[0]) && is_fixed(&both[1]) => {
                 model.world.evaluator(&[]).value(&both[1]).ok()?.to_string()
             }
             _ => return None,
@@ -114,13 +117,17 @@ impl<'a> Listing<'a> {
     }
 
     fn skip_header(&self, text: &str) -> Option<usize> {
-        self.before.iter().try_fold(0, |at, part| match &part.kind {
-            Kind::Literal(piece) => skip(text, at, &piece.to_string()),
-            _ => {
-                let rest =
-                    text[at..].trim_start_matches(|ch: char| ch.is_ascii_digit() || ch == '-');
-                Some(text.len() - rest.len()).filter(|&end| end > at)
+        self.before.iter().try_fold(0, |at, part| {
+            if is_fixed(part) {
+                return skip(
+                    text,
+                    at,
+                    &self.model.world.evaluator(&[]).value(part).ok()?.to_string(),
+                );
             }
+
+            let rest = text[at..].trim_start_matches(|ch: char| ch.is_ascii_digit() || ch == '-');
+            Some(text.len() - rest.len()).filter(|&end| end > at)
         })
     }
 

@@ -12,6 +12,8 @@ use super::lower::{Lowered, Stop};
 use super::machine::{Code, Instruction, Opcode, Register, WORDS, ZERO};
 
 const MOST_INSTRUCTIONS: usize = 1 << 20;
+/// The most nodes that are looked at for sharing.
+const MOST_VISITS: usize = 1 << 22;
 /// A node is computed ahead of some rules if at least one in so many uses it.
 const SHARE: usize = 8;
 /// The most operations in a branch that is computed whether or not it is taken.
@@ -31,13 +33,14 @@ pub(super) struct Emitter<'a> {
     free: usize,
 
     give_up: Label,
+    visits: usize,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(graph: &'a Graph, words: usize) -> Self {
         let code = Code { tables: graph.tables.clone(), ..Code::default() };
-        let (held, order, give_up) = Default::default();
-        Self { graph, code, held, order, free: usize::from(WORDS) + words, give_up }
+        let (held, order, give_up, visits) = Default::default();
+        Self { graph, code, held, order, free: usize::from(WORDS) + words, give_up, visits }
     }
 
     pub fn finish(mut self) -> Lowered<Code> {
@@ -304,6 +307,10 @@ impl<'a> Emitter<'a> {
                     *users.entry(node).or_default() += 1;
                     pending.extend(graph[node].form.operands());
                 }
+            }
+            self.visits += seen.len();
+            if self.visits > MOST_VISITS {
+                return Err(Stop::Unsupported);
             }
         }
         let is_worth_it = |node: Node, users: usize| match graph[node].form {

@@ -209,10 +209,26 @@ impl Graph {
             {
                 self.tabulate(&form, basis)
             }
-            _ => return self.insert(form, bounds),
+            _ => self.narrow(&form).unwrap_or_else(|| self.insert(form.clone(), bounds)),
         };
         self.known.insert(form, node);
         node
+    }
+
+    /// A comparison of a cell of a large map with a constant, as a table of truths or, if it holds
+    /// in one cell, as a comparison of places.
+    fn narrow(&mut self, form: &Form) -> Option<Node> {
+        let &Form::Binary(test, entry, other) = form else { return None };
+        let Form::Lookup(table, index) = self[entry].form else { return None };
+        let is_wanted = test.negated().is_some() && self.tabulated < MOST_TABULATED;
+        let other = self.as_constant(other).filter(|_| is_wanted)?;
+        let truths = self.tables[table.0 as usize].tested(|entry| test.apply(entry, other) != 0)?;
+        self.tabulated += truths.len() / 8;
+        if let Some(place) = truths.only_true() {
+            return Some(self.with(Arith::Eq, index, place));
+        }
+        let truths = self.table(truths);
+        Some(self.make(Form::Lookup(truths, index)))
     }
 
     fn varying(&self, form: &Form) -> Vec<Node> {

@@ -145,9 +145,9 @@ impl Lowering<'_> {
         // One more entry stands for everything outside.
         let table = if purpose == Purpose::Membership {
             self.afford::<[u8; 2]>(entries)?;
-            let mut table = vec![false; entries as usize + 1];
-            collection.members().for_each(|member| table[index(member)] = true);
-            Table::new(first, table.into_iter().map(i64::from))
+            let mut table = vec![0; entries as usize + 1];
+            collection.members().for_each(|member| table[index(member)] = 1);
+            Table::of_bytes(first, table)
         } else {
             self.afford::<[i64; 2]>(entries)?;
             let mut table = vec![-1; entries as usize + 1];

@@ -4,7 +4,7 @@
 //! windows share a table, which gives for each content of the windows the rules that they all let
 //! pass. A few look-ups then replace hundreds of branches, none of which could be predicted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::actions::{Rule, Step};
 use super::graph::{Form, Graph, Node, mask_of};
@@ -14,6 +14,9 @@ use super::lower::{Lowered, Lowering};
 const BITS: u32 = 12;
 /// The most operations in a condition that is tabulated.
 const HEAVIEST: u32 = 64;
+const MOST_TABLES: usize = 32;
+/// The most conditions that are weighed against each other for a place in a table.
+const MOST_WEIGHED: usize = 128;
 
 /// Two runs of bits in a word, read as one number.
 #[derive(Clone, Copy)]
@@ -67,24 +70,21 @@ impl Sieve {
     /// Takes the filters that it can test out of the rules.
     pub fn new(rules: &mut [Rule], lowering: &mut Lowering<'_>) -> Lowered<Self> {
         let (mut conditions, mut meshes) = (Conditions::new(), Vec::new());
-        for (index, rule) in rules.iter_mut().enumerate() {
-            // A filter after a check must wait for it, or an error could go unseen.
-            let mut is_free = true;
-            rule.retain(|step| {
-                is_free &= matches!(step, Step::Filter(_));
-                let &Step::Filter(test) = step else { return true };
-                let Some(bits) = support(&lowering.graph, test).filter(|_| is_free) else {
-                    return true;
-                };
+        for (index, rule) in rules.iter().enumerate() {
+            for test in leading_filters(rule) {
+                let Some(bits) = support(&lowering.graph, test) else { continue };
                 *conditions.entry(bits).or_default().entry(test).or_default() |= 1 << index;
-                false
-            });
+            }
         }
-        let word = lowering.graph.make(Form::Word(0));
-        while let Some(bits) = gather(&conditions) {
+        let (word, mut taken) = (lowering.graph.make(Form::Word(0)), BTreeSet::new());
+        while meshes.len() < MOST_TABLES
+            && let Some(bits) = gather(&conditions)
+        {
+            lowering.meter.spend(1 << BITS)?;
             let windows = Windows::around(bits);
             let mut mesh = vec![u64::MAX; 1 << windows.width()];
             for (own, tests) in conditions.extract_if(.., |own, _| own & !bits == 0) {
+                taken.extend(tests.keys().copied());
                 let (own, mut passing) = (windows.read(own), vec![u64::MAX; mesh.len()]);
                 for number in (0..mesh.len()).filter(|number| number & !own == 0) {
                     lowering.meter.spend(tests.len() as u64)?;
@@ -99,6 +99,11 @@ impl Sieve {
                     .for_each(|(number, rules)| *rules &= passing[number & own]);
             }
             meshes.push((windows, mesh.into()));
+        }
+        for rule in rules.iter_mut() {
+            let rest = rule.split_off(leading_filters(rule).count());
+            rule.retain(|step| !matches!(step, Step::Filter(test) if taken.contains(test)));
+            rule.extend(rest);
         }
         Ok(Self { all: u64::MAX >> (64 - rules.len()), meshes })
     }
@@ -115,6 +120,11 @@ impl Sieve {
     }
 }
 
+/// A filter after a check must wait for it, or an error could go unseen.
+fn leading_filters(rule: &Rule) -> impl Iterator<Item = Node> {
+    rule.iter().map_while(|step| if let Step::Filter(test) = *step { Some(test) } else { None })
+}
+
 /// The bits that a condition depends on, if it can be tabulated.
 fn support(graph: &Graph, test: Node) -> Option<u64> {
     let fits = |&bits: &u64| Windows::around(bits).width() <= BITS;
@@ -124,11 +134,12 @@ fn support(graph: &Graph, test: Node) -> Option<u64> {
 /// The bits of the next table: those of the first condition, grown greedily by whichever others
 /// bring in the most conditions for each bit.
 fn gather(conditions: &Conditions) -> Option<u64> {
-    let mut bits = *conditions.keys().next()?;
+    let supports: Vec<_> = conditions.keys().copied().take(MOST_WEIGHED).collect();
+    let mut bits = *supports.first()?;
     loop {
-        let covered = |bits: u64| conditions.keys().filter(|&own| own & !bits == 0).count() as u32;
+        let covered = |bits: u64| supports.iter().filter(|&own| own & !bits == 0).count() as u32;
         let (count, width) = (covered(bits), Windows::around(bits).width());
-        let grown = conditions.keys().filter(|&own| own & !bits != 0).filter_map(|own| {
+        let grown = supports.iter().filter(|&own| own & !bits != 0).filter_map(|own| {
             let wider = Windows::around(bits | own).width();
             let gain = || (covered(bits | own) - count) * 64 / (wider - width).max(1);
             (wider <= BITS).then(|| (gain(), std::cmp::Reverse(bits | own)))

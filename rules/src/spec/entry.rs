@@ -60,7 +60,9 @@ impl<'a> Table<'a> {
 
     /// The entries of the table under `key`, whose keys are the spec's own names.
     pub fn named(&self, key: &str) -> Result<Vec<Entry<'a>>> {
-        self.get(key).map_or(Ok(Vec::new()), |entry| Ok(entry.table()?.entries))
+        let Some(entry) = self.get(key) else { return Ok(Vec::new()) };
+        let entries = entry.table()?.entries;
+        syntax::within_budget(entries.len().saturating_sub(1), entry.at()).map(|()| entries)
     }
 }
 

@@ -17,6 +17,12 @@ pub(crate) fn too_deep(at: usize) -> Fault {
     Fault::at(at, format!("nested more than {DEEPEST} deep; name some parts under `[let]`"))
 }
 
+/// Refuses one more key, field or assignment after `earlier`, if there are too many already.
+pub(crate) fn within_budget(earlier: usize, at: usize) -> Result<(), Fault> {
+    const MOST: usize = 4096;
+    if earlier < MOST { Ok(()) } else { Err(Fault::at(at, format!("more than {MOST} of these"))) }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Name {
     pub text: String,

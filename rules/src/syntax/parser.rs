@@ -3,7 +3,7 @@
 use statewave::text::quote;
 
 use super::lexer::{Class, Token, tokens};
-use super::{Assignment, Binder, DEEPEST, Form, Name, Snippet, Syntax, too_deep};
+use super::{Assignment, Binder, DEEPEST, Form, Name, Snippet, Syntax, too_deep, within_budget};
 use crate::fault::{Fault, Result};
 use crate::value::{Op, Value};
 
@@ -36,6 +36,7 @@ pub(crate) fn assignments(snippet: &Snippet) -> Result<Vec<Assignment>> {
     whole(snippet, |parser| {
         let mut all = Vec::new();
         while parser.peek(0).class != Class::End {
+            within_budget(all.len(), parser.peek(0).at)?;
             all.push(parser.assignment()?);
             if parser.peek(0).class != Class::End && !parser.eat(";") {
                 return Err(parser.expected("`;` or an operator"));
@@ -61,7 +62,7 @@ pub(crate) fn template(snippet: &Snippet) -> Result<Syntax> {
         let rest = &snippet.text[index..];
         if rest.starts_with("${") {
             let (tokens, end) = tokens(snippet, index + 2, true)?;
-            let mut parser = Parser { tokens, next: 0, depth: 0 };
+            let mut parser = Parser::new(tokens);
             parts.push(parser.expression()?);
             parser.expect("}")?;
             index = end;
@@ -78,7 +79,7 @@ fn whole<'a, T>(
     snippet: &'a Snippet,
     parse: impl FnOnce(&mut Parser<'a>) -> Result<T>,
 ) -> Result<T> {
-    let mut parser = Parser { tokens: tokens(snippet, 0, false)?.0, next: 0, depth: 0 };
+    let mut parser = Parser::new(tokens(snippet, 0, false)?.0);
     let parsed = parse(&mut parser)?;
     match parser.peek(0).class {
         Class::End => Ok(parsed),
@@ -93,12 +94,17 @@ fn apply(op: Op, operands: impl Into<Vec<Syntax>>, at: usize) -> Syntax {
 struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     next: usize,
-    /// The levels above the expression being parsed, and the links so far of the chains that it is
-    /// in: each link puts what came before it one level down.
+    /// The levels above the expression being parsed.
     depth: usize,
+    /// The levels of its highest part so far. A chain of operators adds these without recursing.
+    height: usize,
 }
 
 impl<'a> Parser<'a> {
+    fn new(tokens: Vec<Token<'a>>) -> Self {
+        Self { tokens, next: 0, depth: 0, height: 0 }
+    }
+
     fn peek(&self, ahead: usize) -> Token<'a> {
         self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
     }
@@ -126,6 +132,11 @@ impl<'a> Parser<'a> {
     fn deepen(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > DEEPEST { Err(too_deep(self.peek(0).at)) } else { Ok(()) }
+    }
+
+    fn heighten(&mut self) -> Result<()> {
+        self.height += 1;
+        if self.height > DEEPEST { Err(too_deep(self.peek(0).at)) } else { Ok(()) }
     }
 
     fn name(&mut self) -> Result<Name> {
@@ -209,12 +220,13 @@ impl<'a> Parser<'a> {
         self.deepen()?;
         let (otherwise, filter) = self.filtered()?;
         self.depth -= 1;
+        self.heighten()?;
         Ok((Syntax { form: Form::If(Box::new([condition, value, otherwise])), at }, filter))
     }
 
     /// An expression whose operators all bind more tightly than `looser`.
     fn operators(&mut self, looser: Level) -> Result<Syntax> {
-        let depth = self.depth;
+        let siblings = std::mem::take(&mut self.height);
         self.deepen()?;
         let (mut left, mut compared) = (self.operand()?, false);
         while let Some((level, op)) = self.operator().filter(|(level, _)| *level > looser) {
@@ -223,8 +235,8 @@ impl<'a> Parser<'a> {
                 return Err(Fault::at(at, "comparisons do not chain; join them with `and`"));
             }
             self.next += 1 + usize::from(text == "not");
-            self.deepen()?;
             let operands = [left, self.operators(level)?];
+            self.heighten()?;
             left = match op {
                 Some(op) if text == "not" => apply(Op::Not, [apply(op, operands, at)], at),
                 Some(op) => apply(op, operands, at),
@@ -232,7 +244,8 @@ impl<'a> Parser<'a> {
                 None => Syntax { form: Form::And(operands.into()), at },
             };
         }
-        self.depth = depth;
+        self.depth -= 1;
+        self.height = siblings.max(self.height + 1);
         Ok(left)
     }
 
@@ -282,7 +295,7 @@ impl<'a> Parser<'a> {
             } else {
                 return Ok(value);
             }
-            self.deepen()?;
+            self.heighten()?;
         }
     }
 
@@ -364,6 +377,7 @@ impl<'a> Parser<'a> {
         let mut names = Vec::new();
         let values = self.listed("}", |parser| {
             let Name { text, at } = parser.name()?;
+            within_budget(names.len(), at)?;
             if names.contains(&text) {
                 return Err(Fault::at(at, format!("the field `{text}` is given twice")));
             }

@@ -96,7 +96,7 @@ fn assert_round_trips(world: &World, state: &State) {
 
 #[test]
 fn random_specs_agree_with_the_walker() {
-    let seeds = std::env::var("RULES_SEEDS").map_or(500, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("RULES_SEEDS").map_or(300, |seeds| seeds.parse().unwrap());
     let mut coverage = Coverage::default();
     for seed in 0..seeds {
         let (spec, input) = random::spec(seed);

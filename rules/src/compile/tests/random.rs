@@ -26,7 +26,7 @@ const FORMS: [(char, &[&str]); 9] = [
         "($b and $b)", "($b or $b)", "(not $b)", "($i == $i)", "($i != $i)", "($i < $i)",
         "($i >= $i)", "($v == $v)", "($v < $v)", "($v >= $v)", "($c <= $c)", "($b == $b)",
         "($b ^ $b)", "($i in $l)", "($i not in $s)", "($v in $p)", "($s <= $s)", "($s == $s)",
-        "($p < $p)", "($p != $p)", "($l == $l)", "($t == $t)", "($r == $r)", "($c in 'a#')",
+        "($p < $p)", "($p != $p)", "($l == $l)", "($t == $t)", "($r == $r)", "($c in 'a#')", "(map[pos + dir] == 'a')", "(map[$v] > 'a')",
         "all(| for @i)$b", "any(| for @v)$b", "any(| for @i, @v)$b", "($i in {-7, 2, 9000000000})",
     ]),
     ('c', &["map[pos]", "'a'", "", "map[$v]", "upper($c)", "'xyz'[$i % 3]", "($c if $b else '.')", "arrow(dir)"]),
@@ -169,13 +169,16 @@ impl Writer {
 pub(super) fn spec(seed: u64) -> (String, String) {
     let mut writer = Writer { random: Rng::with_seed(seed), names: Vec::new() };
     let (side, zone, high) = match writer.random.u32(..12) {
-        0 => (75, 3, 2),
+        0 => (130, 3, 2),
         1 => (30, 30, 2),
         2 | 3 => (9, 9, 1u64 << 40),
         _ => (4, 3, 2),
     };
-    let mut cell =
-        |r, c| if r < 2 && c < 2 { "." } else { writer.pick(&[".", ".", ".", "a", "#"]) };
+    let mut cell = |r, c| match (r, c) {
+        (1, 1) => "z",
+        (..2, ..2) => ".",
+        _ => writer.pick(&[".", ".", ".", "a", "#"]),
+    };
     let rows = (0..side)
         .map(|r| (0..side - r / (side - 1)).map(|c| cell(r, c)).collect::<String>() + "\n");
     let input = rows.collect();
@@ -184,9 +187,9 @@ pub(super) fn spec(seed: u64) -> (String, String) {
     let always = writer.pick(&["", "", "always = \"n != 5 or $b\"\n"]);
     let goal = writer.fill(&format!("when = \"$b\"\nheuristic = \"$i\"\n{always}"), 3);
     let spec = format!(
-        r#"input = "map = grid('.a#')"
+        r#"input = "map = grid('.az#')"
 [let]
-open = "cells(map, '.a')"
+open = "cells(map, '.az')"
 zone = "{{p for p in open if p.r < {zone} and p.c < {zone}}}"
 high = {high}
 links = "[[1, 2], [], [0, 4, 4, 6, 2, 1]]"

@@ -1,0 +1,28 @@
+use crate::{file, printing, run, run_tests};
+
+/// The fenced blocks of a page that have this language.
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+#[test]
+fn the_specs_in_the_docs_pass_their_tests() {
+    for page in ["docs/rules-tutorial.md", "docs/rules-reference.md"] {
+        assert!(blocks(&file(page), "toml").map(run_tests).sum::<usize>() >= 3, "{page}");
+    }
+}
+
+#[test]
+fn the_expressions_in_the_reference_print_what_it_says() {
+    let page = file("docs/rules-reference.md");
+    let examples: Vec<_> = blocks(&page, "rules").flat_map(str::lines).collect();
+    assert!(examples.len() > 30);
+    for example in examples {
+        let (expression, printed) = example.split_once('→').unwrap();
+        let found = run(&printing("map = grid('#.S')", expression), "S.#\n#..");
+        assert_eq!(found.replace('\n', "⏎"), printed.trim(), "{expression}");
+    }
+}

@@ -1,0 +1,44 @@
+use statewave::puzzle::{Params, Puzzle};
+use statewave::text::Source;
+use statewave_rules::Rules;
+
+use crate::{printing, run, shipped};
+
+#[test]
+fn numbers_letters_words_and_records() {
+    let input = "n = int(1..=9); es = [{ch = letter('ab'), w = word('xy')} for i in 0..<n]; rest = ints([1, 5])";
+    let spec = printing(input, "es} ${rest");
+    assert_eq!(
+        run(&spec, "2,\r\n A xy\n\nb y 5 1"),
+        "{ch = 'a', w = 'xy'} {ch = 'b', w = 'y'} 5 1"
+    );
+    assert_eq!(run(&spec, "1 ab x"), "input:1:3: expected a single letter, found `ab`");
+    assert_eq!(run(&spec, "1 a xz"), "input:1:6: expected one of `x` `y`, found `z`");
+    assert_eq!(run(&spec, "1 a x 3"), "input:1:7: expected one of [1, 5], found `3`");
+    assert!(
+        run(&spec, "0").starts_with("input:1:1: expected a number (a whole number from 1 to 9)")
+    );
+}
+
+#[test]
+fn bad_inputs_point_into_the_input() {
+    assert!(run(&shipped("hanoi"), "3 3 3").starts_with("input:1:5: expected the end of the file"));
+    assert_eq!(
+        run(&shipped("raft"), "2 1\n..\n."),
+        "input:3:2: expected 2 cells in row 2, found 1"
+    );
+    assert_eq!(
+        run(&shipped("turning-maze"), "S.\nES"),
+        "input:2:2: expected exactly one `S`, found 2"
+    );
+    assert_eq!(run(&shipped("turning-maze"), ".E"), "input:1:1: expected exactly one `S`, found 0");
+}
+
+#[test]
+fn strict_reading_wants_the_exact_format() {
+    let rules = Rules::parse(&Source::new("raft", shipped("raft")), &mut Params::new()).unwrap();
+    let is_read =
+        |text: &str| Source::new("input", text).read(true, |input| rules.read(input)).is_ok();
+    assert!(is_read("2 1\n..\n..\n"));
+    assert!(!is_read("2  1\n..\n..\n") && !is_read("2 1\n\n..\n..\n") && !is_read("2 1\n..\n.."));
+}
