@@ -1,9 +1,12 @@
 //! Puzzles without their types, so that each command is written, and compiled, once.
 
+#[cfg(feature = "cluster")]
+use statewave::Peers;
 use statewave::puzzle::{Expected, Puzzle, Rejection};
 use statewave::text::{Reader, Source};
 use statewave::{
-    Audit, Cost, Error, Film, Outcome, Problem, Search, StateGraph, Stats, Stopped, Ways,
+    Audit, Cost, Error, Exploration, Film, Outcome, Problem, Report, Search, StateGraph, Stats,
+    Stopped, Ways,
 };
 
 pub(crate) type Instances<'a> = Vec<Box<dyn Instance + 'a>>;
@@ -22,9 +25,18 @@ pub(crate) trait Prepared {
     fn identity(&self) -> Option<String>;
     fn is_game(&self) -> bool;
     fn solve(&self, search: &Search, detail: Detail) -> Result<Answer, Error>;
+    #[cfg(feature = "cluster")]
+    fn solve_among(
+        &self,
+        peers: &mut Peers,
+        search: &Search,
+        detail: Detail,
+    ) -> Result<Answer, Error>;
     fn check(&self, output: &mut Reader<'_>, best: &Answer) -> Result<(), Rejection>;
     fn build_table(&self, search: &Search) -> Result<(), Error>;
     fn explore(&self, search: &Search) -> Result<Layers, Error>;
+    #[cfg(feature = "cluster")]
+    fn explore_among(&self, peers: &mut Peers, search: &Search) -> Result<Layers, Error>;
     fn count_solutions(&self, search: &Search) -> Result<(Option<Cost>, Ways), Error>;
     fn hardest(&self, search: &Search) -> Result<Farthest, Error>;
     fn graph(&self, search: &Search) -> Result<StateGraph, Error>;
@@ -51,7 +63,7 @@ pub(crate) struct Answer {
     pub stats: Stats,
 }
 
-/// An [`Exploration`](statewave::Exploration) with its states described.
+/// An [`Exploration`] with its states described.
 #[derive(Debug, Default)]
 pub(crate) struct Layers {
     pub counts: Vec<u64>,
@@ -68,6 +80,9 @@ pub(crate) struct Farthest {
     pub examples: Vec<String>,
     pub hopeless: u64,
 }
+
+type StateOf<Z> = <<Z as Puzzle>::Problem as Problem>::State;
+type MoveOf<Z> = <<Z as Puzzle>::Problem as Problem>::Move;
 
 struct Read<'a, Z: Puzzle>(&'a Z, Z::Instance);
 
@@ -98,24 +113,27 @@ impl<Z: Puzzle> Instance for Read<'_, Z> {
 }
 
 impl<Z: Puzzle> Ready<'_, Z> {
-    fn describe(&self, states: &[<Z::Problem as Problem>::State]) -> Vec<String> {
+    fn describe(&self, states: &[StateOf<Z>]) -> Vec<String> {
         states.iter().map(|state| self.problem.describe(state)).collect()
     }
-}
 
-impl<Z: Puzzle> Prepared for Ready<'_, Z> {
-    fn identity(&self) -> Option<String> {
-        self.problem.identity()
+    fn layers(&self, found: Exploration<StateOf<Z>>) -> Layers {
+        let deepest = self.describe(&found.deepest);
+        Layers { counts: found.layers, deepest, stopped: found.stopped, stats: found.stats }
     }
 
-    fn is_game(&self) -> bool {
-        self.problem.as_game().is_some()
+    /// The search that finds as much as the answer needs.
+    fn aimed(&self, search: &Search, detail: Detail) -> Search {
+        search.clone().path(detail != Detail::Text || self.puzzle.needs_path())
     }
 
-    fn solve(&self, search: &Search, detail: Detail) -> Result<Answer, Error> {
+    fn answer(
+        &self,
+        report: Report<StateOf<Z>, MoveOf<Z>>,
+        search: &Search,
+        detail: Detail,
+    ) -> Result<Answer, Error> {
         let Self { puzzle, problem } = self;
-        let path = detail != Detail::Text || puzzle.needs_path();
-        let report = search.clone().path(path).solve(problem)?;
         let (stats, solution) = (report.stats.clone(), report.into_solution()?);
         let (solution, auxiliary) = (solution.as_ref(), search.auxiliary());
         let mut answer = Answer {
@@ -139,6 +157,33 @@ impl<Z: Puzzle> Prepared for Ready<'_, Z> {
         }
         problem.fault().map_or(Ok(answer), Err)
     }
+}
+
+impl<Z: Puzzle> Prepared for Ready<'_, Z> {
+    fn identity(&self) -> Option<String> {
+        self.problem.identity()
+    }
+
+    fn is_game(&self) -> bool {
+        self.problem.as_game().is_some()
+    }
+
+    fn solve(&self, search: &Search, detail: Detail) -> Result<Answer, Error> {
+        let report = self.aimed(search, detail).solve(&self.problem)?;
+        self.answer(report, search, detail)
+    }
+
+    #[cfg(feature = "cluster")]
+    fn solve_among(
+        &self,
+        peers: &mut Peers,
+        search: &Search,
+        detail: Detail,
+    ) -> Result<Answer, Error> {
+        let report = peers.solve(&self.aimed(search, detail), &self.problem)?;
+        // Writing an answer may take searches of its own, and only one process prints it.
+        self.answer(report, search, if peers.process() == 0 { detail } else { Detail::Cost })
+    }
 
     fn check(&self, output: &mut Reader<'_>, best: &Answer) -> Result<(), Rejection> {
         self.puzzle.check(&self.problem, output, &Expected::new(&best.text, best.cost))
@@ -149,9 +194,12 @@ impl<Z: Puzzle> Prepared for Ready<'_, Z> {
     }
 
     fn explore(&self, search: &Search) -> Result<Layers, Error> {
-        let found = search.explore(&self.problem)?;
-        let deepest = self.describe(&found.deepest);
-        Ok(Layers { counts: found.layers, deepest, stopped: found.stopped, stats: found.stats })
+        search.explore(&self.problem).map(|found| self.layers(found))
+    }
+
+    #[cfg(feature = "cluster")]
+    fn explore_among(&self, peers: &mut Peers, search: &Search) -> Result<Layers, Error> {
+        peers.explore(search, &self.problem).map(|found| self.layers(found))
     }
 
     fn count_solutions(&self, search: &Search) -> Result<(Option<Cost>, Ways), Error> {

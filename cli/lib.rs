@@ -5,6 +5,8 @@
 
 mod app;
 mod args;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod commands;
 mod console;
 mod erased;

@@ -32,15 +32,21 @@ pub(crate) struct Args {
     format: Format,
     /// Count the shortest solutions exactly
     #[arg(long)]
+    #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
     count: bool,
     /// Find the states farthest from any goal, and count those that reach none
     #[arg(long)]
+    #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
     hardest: bool,
     /// Write the graph, of up to 200,000 states, as .dot or .graphml, and find its components
     #[arg(long, value_name = "FILE")]
+    #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
     graph: Option<PathBuf>,
     #[command(flatten)]
     search: SearchArgs,
+    #[cfg(feature = "cluster")]
+    #[command(flatten)]
+    cluster: crate::cluster::ClusterArgs,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -49,6 +55,7 @@ enum Format {
     Json,
 }
 
+#[derive(Default)]
 struct Findings {
     layers: Layers,
     solutions: Option<(Option<Cost>, Ways)>,
@@ -59,7 +66,19 @@ struct Findings {
 
 pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let job = Job::load(app, &args.spec, &args.search)?;
-    let instances = job.read(&job::open(args.input.as_deref())?, false)?;
+    let source = job::open(args.input.as_deref())?;
+    let instances = job.read(&source, false)?;
+    #[cfg(feature = "cluster")]
+    if let Some(member) = args.cluster.member("explore", &job, &args.search, &source)? {
+        let print = |(index, layers)| {
+            Findings { layers, ..Findings::default() }.print(args.format, index, instances.len())
+        };
+        return match member.each(&instances, &|it, peers, search| it.explore_among(peers, search)) {
+            Ok(all) => all.into_iter().enumerate().try_for_each(print).map(|()| Exit::OK),
+            Err(exit) => Ok(exit),
+        };
+    }
+    drop(source);
     if let Some(path) = &args.graph {
         is_graphml(path)?;
         if instances.len() > 1 {
@@ -82,13 +101,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
             console::tell(format!("{stopped}\n{}", console::stats_line(&stopped.stats)));
             exit = Exit::LIMIT;
         }
-        match args.format {
-            Format::Json => console::print_line(findings.json()),
-            Format::Table if instances.len() == 1 => console::print(&findings.text()),
-            Format::Table => {
-                console::print_line(format!("instance {}\n{}", index + 1, findings.text()))
-            }
-        }
+        findings.print(args.format, index, instances.len())
     })?;
     Ok(exit)
 }
@@ -105,8 +118,7 @@ fn is_graphml(path: &Path) -> Result<bool, Error> {
 }
 
 fn investigate(instance: &dyn Instance, search: &Search, args: &Args) -> Result<Findings, Error> {
-    let mut findings =
-        Findings { layers: Layers::default(), solutions: None, hardest: None, components: None };
+    let mut findings = Findings::default();
     let mut work = || {
         let prepared = instance.prepare(search)?;
         // The graph comes first, so that one too large is refused at once.
@@ -138,6 +150,16 @@ fn investigate(instance: &dyn Instance, search: &Search, args: &Args) -> Result<
 }
 
 impl Findings {
+    fn print(&self, format: Format, index: usize, instances: usize) -> Result<(), Error> {
+        match format {
+            Format::Json => console::print_line(self.json()),
+            Format::Table if instances == 1 => console::print(&self.text()),
+            Format::Table => {
+                console::print_line(format!("instance {}\n{}", index + 1, self.text()))
+            }
+        }
+    }
+
     fn states(&self) -> u64 {
         self.layers.counts.iter().sum()
     }

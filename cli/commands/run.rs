@@ -40,9 +40,13 @@ pub(crate) struct Args {
     strict: bool,
     /// Answer from a file made by `table build`
     #[arg(long, value_name = "TABLE")]
+    #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
     table: Option<PathBuf>,
     #[command(flatten)]
     search: SearchArgs,
+    #[cfg(feature = "cluster")]
+    #[command(flatten)]
+    cluster: crate::cluster::ClusterArgs,
 }
 
 pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
@@ -59,10 +63,15 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
         Some(path) => (open_tables(path, &job)?, Some(job.input_name(&source))),
         None => (Tables::new(), None),
     };
-    drop(source);
-
     let adapter = args.adapter.unwrap_or(io.adapter);
     let detail = if adapter == Adapter::Judge { Detail::Text } else { Detail::Steps };
+    #[cfg(feature = "cluster")]
+    let member = {
+        let command = format!("run --adapter {adapter:?}").to_lowercase();
+        args.cluster.member(&command, &job, &args.search, &source)?
+    };
+    drop(source);
+
     let options = &job.options;
     let solve = |index: usize| {
         let search = options.start_with(&tables);
@@ -81,11 +90,16 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
         kept: output.is_some().then(String::new),
         exit: Exit::OK,
     };
-    options.each(instances.len(), &solve, &mut |result| printer.take(result))?;
-    if let (Some(path), Some(text)) = (output, printer.kept) {
-        write_whole(path, text.as_bytes())?;
+    #[cfg(feature = "cluster")]
+    if let Some(member) = member {
+        match member.each(&instances, &|it, peers, search| it.solve_among(peers, search, detail)) {
+            Ok(answers) => answers.into_iter().try_for_each(|answer| printer.take(Ok(answer)))?,
+            Err(exit) => return Ok(exit),
+        }
+        return printer.finish(output);
     }
-    Ok(printer.exit)
+    options.each(instances.len(), &solve, &mut |result| printer.take(result))?;
+    printer.finish(output)
 }
 
 /// The file of this name or, failing that, one whose name differs only in case.
@@ -177,6 +191,13 @@ impl Printer {
             None => console::print(&text)?,
         }
         Ok(())
+    }
+
+    fn finish(self, output: Option<PathBuf>) -> Result<Exit, Error> {
+        if let (Some(path), Some(text)) = (output, self.kept) {
+            write_whole(path, text.as_bytes())?;
+        }
+        Ok(self.exit)
     }
 
     fn answer(&self, answer: Answer) -> String {

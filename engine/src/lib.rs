@@ -40,10 +40,12 @@
 //! | find the mistakes in a model | [`Search::audit`] |
 //! | read inputs and judge answers | [`text`], [`puzzle`] |
 //!
-//! The feature `files` adds saved tables, `graph` the export of state graphs, and `draw` pictures of
-//! solutions (`Search::film`).
+//! The feature `files` adds saved tables, `graph` the export of state graphs, `draw` pictures of
+//! solutions (`Search::film`), and `cluster` searches across several machines (`Cluster`).
 
 mod analysis;
+#[cfg(feature = "cluster")]
+mod cluster;
 #[cfg(feature = "draw")]
 mod draw;
 mod error;
@@ -64,6 +66,8 @@ pub mod text;
 #[cfg(feature = "graph")]
 pub use analysis::StateGraph;
 pub use analysis::{Audit, Exploration, Hardest, Law, Optimal, Violation, Ways};
+#[cfg(feature = "cluster")]
+pub use cluster::{Cluster, ClusterError, Peers};
 #[cfg(feature = "draw")]
 pub use draw::Film;
 pub use error::Error;

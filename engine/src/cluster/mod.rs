@@ -1,0 +1,141 @@
+//! Breadth-first search across processes, on timely dataflow.
+//!
+//! Every worker thread owns the states whose hash names it, and keeps them in a packed store of its
+//! own (`shard`). The workers advance together in rounds (`sweep`): each expands a bounded part of
+//! its layer, and timely carries the successors to their owners (`exchange`). All of that sees only
+//! bytes (`mover`), and so is compiled once for all problems.
+//!
+//! Timely takes a healthy cluster for granted: it waits for ever, prints while it connects, and
+//! panics when a peer goes. So the sockets are opened here (`meeting`) and lent to it in a wrapper
+//! that never fails (`link`), while a second connection to each peer carries signs of life and the
+//! reason for giving up (`lifeline`, `alarm`).
+
+mod alarm;
+mod exchange;
+mod greeting;
+mod hosts;
+mod lifeline;
+mod link;
+mod meeting;
+mod mover;
+mod peers;
+mod shard;
+mod sweep;
+
+pub use alarm::ClusterError;
+pub use peers::Peers;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::space::Pool;
+use crate::text::Source;
+use crate::{Cancel, Error};
+use alarm::Alarm;
+use greeting::Term;
+
+/// One process's place among several that search together, each holding a share of the states.
+///
+/// Every process runs the same program, which differs only in its number. The connections are
+/// neither authenticated nor encrypted: use them on a trusted network only.
+///
+/// ```no_run
+/// use statewave::text::Source;
+/// use statewave::{Cluster, ClusterError, Problem, Search};
+///
+/// fn count(problem: &impl Problem, process: usize) -> Result<u64, ClusterError> {
+///     let cluster = Cluster::new(&Source::open("hosts.txt")?, process)?.threads(8);
+///     cluster.run(|peers| Ok(peers.explore(&Search::new(), problem)?.states()))
+/// }
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Cluster {
+    hosts: Vec<String>,
+    process: usize,
+    threads: usize,
+    wait: Duration,
+    cancel: Cancel,
+    terms: Vec<Term>,
+}
+
+impl Cluster {
+    /// `hosts` has a `host:port` a line, and `process` is this one's place there, from 0. Nothing
+    /// is opened before [`run`](Self::run).
+    ///
+    /// # Errors
+    /// If a line is no address, or there is none for `process`.
+    pub fn new(hosts: &Source, process: usize) -> Result<Self, Error> {
+        Ok(Self {
+            hosts: hosts::read(hosts, process)?,
+            process,
+            threads: Pool::new(0).threads(),
+            wait: Duration::from_secs(60),
+            cancel: Cancel::new(),
+            terms: Vec::new(),
+        })
+    }
+
+    /// The workers in each process, which must be as many in all. The default, 0, is one for each
+    /// core.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Pool::new(threads).threads(), ..self }
+    }
+
+    /// How long to wait for the other processes to start. The default is a minute.
+    pub fn wait(self, wait: Duration) -> Self {
+        Self { wait, ..self }
+    }
+
+    /// Gives up when `cancel` is raised. A failure anywhere in the cluster raises it too, so that
+    /// it can end this process's own work, such as preparation.
+    pub fn cancelled_by(self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self }
+    }
+
+    /// Refuses to work with a process that has another value for `name`, such as its `input`. The
+    /// engine's version and the numbers of processes and threads are always compared.
+    pub fn agree_on(mut self, name: &str, value: &str) -> Self {
+        self.terms.push(Term::new(name, value));
+        self
+    }
+
+    /// Meets the other processes, does `work`, and waits until they have done theirs. Each must
+    /// make the same searches in the same order.
+    ///
+    /// # Errors
+    /// The first failure of any process, which ends them all. One that dies is missed at once, and
+    /// one that falls silent after 15 seconds.
+    pub fn run<T>(
+        &self,
+        work: impl FnOnce(&mut Peers) -> Result<T, Error>,
+    ) -> Result<T, ClusterError> {
+        let alarm = Arc::new(Alarm::new(self.process, self.cancel.clone()));
+        let result = std::thread::scope(|scope| {
+            let links = meeting::meet(self, &alarm, scope)?;
+            let mut peers = Peers::new(links, self.threads, Arc::clone(&alarm));
+            match catch_unwind(AssertUnwindSafe(|| work(&mut peers))) {
+                Ok(Ok(value)) => {
+                    alarm.finish();
+                    Ok(value)
+                }
+                Ok(Err(error)) => Err(match (alarm.raise(error.clone()), error) {
+                    // Another thread may have seen the limit first, but only this error has the
+                    // statistics.
+                    (ClusterError::Local(Error::Stopped(first)), Error::Stopped(last))
+                        if first.limit == last.limit =>
+                    {
+                        Error::Stopped(last).into()
+                    }
+                    (cause, _) => cause,
+                }),
+                Err(panic) => {
+                    alarm.raise_panic();
+                    resume_unwind(panic)
+                }
+            }
+        });
+        result.and_then(|value| alarm.cause().cloned().map_or(Ok(value), Err))
+    }
+}
