@@ -21,6 +21,8 @@ mod mover;
 mod peers;
 mod shard;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 pub use alarm::ClusterError;
 pub use peers::Peers;
