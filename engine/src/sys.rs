@@ -1,6 +1,14 @@
 //! The few things that safe Rust cannot ask for. This is all of the crate's unsafe code.
 #![allow(unsafe_code)]
 
+use std::sync::atomic::AtomicU8;
+
+/// Bytes that several threads may use for the length of the borrow.
+pub(crate) fn atomic(bytes: &mut [u8]) -> &[AtomicU8] {
+    // SAFETY: the types have one layout, and the borrow is exclusive.
+    unsafe { &*(std::ptr::from_mut(bytes) as *const [AtomicU8]) }
+}
+
 /// Starts loading the cache line at an address, which need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch(address: *const u8) {
@@ -60,6 +68,14 @@ pub(crate) fn prefer_large_pages(start: *const u8, len: usize) {
         );
     }
     let _ = (start, len);
+}
+
+/// Makes room, if there is any, for bytes that are about to be written. For a large file, page
+/// faults would otherwise take longer than the reading.
+pub(crate) fn reserve(bytes: &mut Vec<u8>, more: usize) {
+    if bytes.try_reserve_exact(more).is_ok() && more >= 4 << 20 {
+        prefer_large_pages(bytes.as_ptr(), bytes.capacity());
+    }
 }
 
 /// Hands freed memory back to the system, so that one search is not charged for the one before.

@@ -44,7 +44,7 @@ pub struct Hardest<S> {
 
 impl Search {
     /// Counts the reachable states by depth, through goals too except in a game. Beside the store
-    /// it keeps two layers; the dense store takes two bits a rank, and the others drop old layers
+    /// it keeps two layers; the dense store takes one bit a rank, and the others drop old layers
     /// if the problem [is undoable](Problem::is_undoable). The cost limit bounds the depth.
     ///
     /// # Errors

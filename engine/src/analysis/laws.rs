@@ -151,7 +151,7 @@ impl<'p, P: Problem> Auditor<'p, P> {
         &mut self,
         mut at: usize,
         most: usize,
-        neighbours: fn(&mut Self, &P::State) -> Result<Neighbours<P::State>, Error>,
+        neighbours: impl Fn(&mut Self, &P::State) -> Result<Neighbours<P::State>, Error>,
         meter: &mut Meter<'_>,
     ) -> Result<bool, Broken> {
         while at < self.sample.len() && self.sample.len() <= most {

@@ -142,6 +142,11 @@ impl<'a> Meter<'a> {
     ) -> Result<(), Limit> {
         if items.len() < len {
             self.reserve(items, len - items.len())?;
+            // Filling gigabytes takes seconds, during which the limits must hold.
+            while len - items.len() > LARGE {
+                items.resize(items.len() + LARGE, fill.clone());
+                self.look()?;
+            }
             items.resize(len, fill);
         }
         Ok(())

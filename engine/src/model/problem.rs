@@ -48,7 +48,7 @@ pub trait Problem: Send + Sync {
     }
 
     /// Whether every move can be undone by a move of the same cost. Breadth-first search then needs
-    /// two bits a state on the dense store, and forgets old layers on the others.
+    /// three bits a state on the dense store, and forgets old layers on the others.
     fn is_undoable(&self) -> bool {
         false
     }

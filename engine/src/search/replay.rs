@@ -21,7 +21,7 @@ pub(crate) fn follow<P: Problem>(
     mut state_at: impl FnMut(usize) -> P::State,
     meter: &mut Meter<'_>,
 ) -> Result<Solution<P::State, P::Move>, Error> {
-    let is = |state: &P::State, target: &P::State| match view.symmetric {
+    let is = |state: &P::State, target: &P::State| match view.is_symmetric() {
         true => view.canonical(state) == *target,
         false => state == target,
     };

@@ -190,7 +190,7 @@ fn forward(
 /// About what a solver's columns take on the dense store.
 fn bits_per_rank(solver: Solver, abilities: &Abilities) -> u64 {
     match solver {
-        Solver::Bfs => 2,
+        Solver::Bfs => 3,
         Solver::Retrograde if abilities.reversible => 18,
         Solver::MultiSource | Solver::Bidirectional => 98,
         _ => 49,

@@ -55,8 +55,12 @@ impl BestFirst {
     ) -> Result<Self, Limit> {
         let mut search = Self {
             direction,
-            // Widening a large column is a pass over it, and two bytes are seldom too few.
-            costs: Column::holding(if graph.bound() > 1 << 16 { 256 } else { 0 }),
+            // Widening a large column is a pass over it, so it starts with room for 256 moves.
+            costs: Column::holding(if graph.bound() > 1 << 16 {
+                graph.most_cost().saturating_mul(256)
+            } else {
+                0
+            }),
             parents: path.then(|| Column::holding(graph.bound() as u64)),
             closed: Bits::default(),
             queue: Queue::default(),

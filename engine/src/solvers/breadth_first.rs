@@ -1,7 +1,7 @@
 use super::{Found, Wanted};
 use crate::limits::Meter;
 use crate::space::{Direction, Layer, Space};
-use crate::store::{Id, NO_ID};
+use crate::store::{Id, Marks};
 use crate::{Cost, Error};
 
 /// The largest batch: enough to share between threads.
@@ -22,6 +22,8 @@ pub(crate) struct BreadthFirst {
     /// The first id of the layer before the latest.
     oldest: Id,
     goals_wanted: usize,
+    /// For a user who need not see every layer: see [`Layer::most_skipped`].
+    most_skipped: usize,
 }
 
 impl BreadthFirst {
@@ -38,6 +40,9 @@ impl BreadthFirst {
         let needs_parents = wanted.path && !(dense && undoable);
         let mut layer = Layer {
             parents: needs_parents.then(Vec::new),
+            marks: (wanted.path && !needs_parents)
+                .then(|| Marks::new(space.bound(), meter))
+                .transpose()?,
             goals: (wanted.goals > 0).then(Vec::new),
             ..Layer::default()
         };
@@ -51,6 +56,7 @@ impl BreadthFirst {
             retires: (undoable && !dense && !keep).then_some(!wanted.path && wanted.goals <= 1),
             oldest: 0,
             goals_wanted: wanted.goals,
+            most_skipped: 0,
         })
     }
 
@@ -70,6 +76,7 @@ impl BreadthFirst {
         let mut rest = &self.previous[..];
         while !rest.is_empty() && !self.has_goals() {
             let (batch, known) = (meter.batch(rest.len().min(BATCH))?, self.layer.ids.len());
+            self.layer.most_skipped = if self.previous.len() == 1 { self.most_skipped } else { 0 };
             let result = space.discover(self.direction, &rest[..batch], &mut self.layer, meter);
             meter.stats.stored += (self.layer.ids.len() - known) as u64;
             result?;
@@ -92,26 +99,26 @@ impl BreadthFirst {
         let mut path = Vec::new();
         meter.reserve(&mut path, self.layer.depth as usize + 1)?;
         path.push(goal);
-        // A parent comes before its child, so one pass backwards finds every place.
-        let earlier = self.earlier.as_deref().unwrap_or_default();
-        let mut order = earlier.iter().chain(&self.layer.ids).rev();
-        let mut place = earlier.len() + self.layer.ids.len();
-        let mut id = goal;
-        for depth in (1..=self.layer.depth).rev() {
-            meter.tick()?;
-            id = match (&self.layer.parents, &self.earlier) {
-                (Some(parents), None) => parents[id as usize],
-                (Some(parents), Some(_)) => {
-                    place -= order.position(|&other| other == id).map_or(0, |skipped| skipped + 1);
-                    parents[place]
-                }
-                (None, _) => space.step_back(id, depth).unwrap_or(NO_ID),
-            };
-            if id == NO_ID {
-                let law = "`Problem::is_undoable` is true, but a move cannot be undone";
-                return Err(Error::Model(law.to_owned()));
+        if let Some(parents) = &self.layer.parents {
+            // A parent comes before its child, so one pass backwards finds every place.
+            let earlier = self.earlier.as_deref().unwrap_or_default();
+            let mut order = earlier.iter().chain(&self.layer.ids).rev();
+            let (mut id, mut place) = (goal, earlier.len() + self.layer.ids.len());
+            for _ in 0..self.layer.depth {
+                meter.tick()?;
+                place = match self.earlier {
+                    None => id as usize,
+                    Some(_) => {
+                        place
+                            - order.position(|&other| other == id).map_or(0, |skipped| skipped + 1)
+                    }
+                };
+                id = parents[place];
+                path.push(id);
             }
-            path.push(id);
+        } else if !space.walk_back(&mut path, &self.layer, meter)? {
+            let law = "`Problem::is_undoable` is true, but a move cannot be undone";
+            return Err(Error::Model(law.to_owned()));
         }
         path.reverse();
         Ok(path)
@@ -125,8 +132,13 @@ pub(crate) fn breadth_first(
     meter: &mut Meter<'_>,
 ) -> Result<Vec<Found>, Error> {
     let mut search = BreadthFirst::new(space, Direction::Forward, wanted, false, meter)?;
-    let (mut found, mut cost, step) = (Vec::new(), 0, space.abilities().least_cost);
+    let (mut found, step) = (Vec::new(), space.abilities().least_cost);
+    let is_unlimited = meter.state_limit == u64::MAX && meter.cost_limit == Cost::MAX;
+    if is_unlimited && search.layer.parents.is_none() {
+        search.most_skipped = 1 << 12;
+    }
     while !search.layer.ids.is_empty() {
+        let cost = search.layer.depth.saturating_mul(step);
         if cost == Cost::MAX {
             return Err(Error::Overflow);
         }
@@ -138,8 +150,7 @@ pub(crate) fn breadth_first(
                 return Ok(found);
             }
         }
-        cost = cost.saturating_add(step);
-        meter.prove(cost)?;
+        meter.prove(cost.saturating_add(step))?;
         search.advance(space, meter)?;
     }
     Ok(found)

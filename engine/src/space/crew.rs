@@ -2,10 +2,10 @@
 //!
 //! Threads only read the store. Each generates the moves of one slice of the batch, and sifts out
 //! what is already known; the little that is new is then committed in order. So the result is that
-//! of one thread, and nothing is locked.
+//! of one thread, and the store is never locked.
 
 use std::num::NonZero;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -45,7 +45,7 @@ impl Pool {
         self.helpers.get_or_init(start).as_ref()
     }
 
-    /// Runs `work` on one slice of `items` for each thread, with the slice's offset and a buffer of
+    /// Runs `work` on slices of `items`, each with the slice's offset and a buffer of
     /// its own. Returns the sum of the results, or the first error.
     pub(super) fn share<T: Sync, B: Default + Send>(
         &self,
@@ -54,31 +54,30 @@ impl Pool {
         budget: &Budget,
         work: Work<'_, T, B>,
     ) -> Result<u64, Error> {
-        let parts = self.helpers().map_or(1, |helpers| helpers.current_num_threads() + 1);
+        let helpers = self.helpers().map_or(0, ThreadPool::current_num_threads);
+        // More slices than threads, so that one that wakes late merely takes fewer.
+        let parts = (helpers + 1) * 4;
         buffers.resize_with(parts, B::default);
         let mut results = vec![Ok(0); parts];
-        let mut jobs =
-            buffers.iter_mut().zip(&mut results).enumerate().map(|(part, (buffer, result))| {
+        let slices = Mutex::new(buffers.iter_mut().zip(&mut results).enumerate());
+        let take_slices = || {
+            let mut watch = Watch { pacer: &mut Pacer::new(), budget };
+            while let Some((part, (buffer, result))) =
+                slices.lock().ok().and_then(|mut rest| rest.next())
+            {
                 let (start, end) = (items.len() * part / parts, items.len() * (part + 1) / parts);
-                move || {
-                    // Working on a local copy keeps the threads' buffers out of one cache line.
-                    let mut own = std::mem::take(buffer);
-                    *result = work(
-                        (start, &items[start..end]),
-                        &mut own,
-                        &mut Watch { pacer: &mut Pacer::new(), budget },
-                    );
-                    *buffer = own;
-                }
-            });
-        if let Some(mut first) = jobs.next() {
-            match self.helpers() {
-                Some(helpers) => helpers.in_place_scope(|scope| {
-                    jobs.for_each(|mut job| scope.spawn(move |_| job()));
-                    first();
-                }),
-                None => first(),
+                // Working on a local copy keeps the threads' buffers out of one cache line.
+                let mut own = std::mem::take(buffer);
+                *result = work((start, &items[start..end]), &mut own, &mut watch);
+                *buffer = own;
             }
+        };
+        match self.helpers() {
+            Some(pool) => pool.in_place_scope(|scope| {
+                (0..helpers).for_each(|_| scope.spawn(|_| take_slices()));
+                take_slices();
+            }),
+            None => take_slices(),
         }
         results.into_iter().sum()
     }
@@ -113,7 +112,7 @@ impl Tuner {
     pub fn end(&mut self, trial: &Trial, states: usize) {
         let latest = trial.started.elapsed().as_nanos() as f64 / states as f64;
         let pace = &mut self.pace[usize::from(trial.shared)];
-        *pace = if *pace == 0.0 { latest } else { (*pace + latest.min(*pace * 2.0)) / 2.0 };
+        *pace = if *pace == 0.0 { latest } else { (*pace + latest.min(*pace * 1.25)) / 2.0 };
     }
 
     fn choose(&mut self, pool: &Pool, states: usize) -> bool {
@@ -122,6 +121,7 @@ impl Tuner {
             return false;
         }
         self.batches += 1;
-        (shared < alone) != self.batches.is_multiple_of(16)
+        // A batch's time is noisy, so sharing gets the benefit of the doubt.
+        (shared < alone * 1.2) != self.batches.is_multiple_of(16)
     }
 }

@@ -1,14 +1,13 @@
 //! The loops that generate moves on the dense store.
 
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
 use super::view::neighbours;
 use super::{Direction, Edge, Layer, StrayRank, View};
 use crate::limits::{Meter, Watch};
 use crate::model::{Generator, Receiver};
-use crate::store::{Id, Marks, sift};
+use crate::store::{Id, Marks};
 use crate::{Cost, Dense, Error, Limit, Problem};
-
-/// States whose neighbours are handled together, while they are in the nearest cache.
-pub(super) const CHUNK: usize = 256;
 
 /// A dense problem, and the bound that its store was made for.
 pub(super) struct Ranked<'p, P, D> {
@@ -21,14 +20,15 @@ pub(super) struct Ranked<'p, P, D> {
 struct Ranker<'a, 'p, P, D, T> {
     ranked: &'a Ranked<'p, P, D>,
     target: T,
-    bound: u64,
     /// The place in the batch of the state being expanded.
     from: u32,
+    generated: u64,
     stray_rank: Option<u64>,
 }
 
 trait Target {
-    fn take(&mut self, from: u32, cost: Cost, id: Id);
+    /// Takes a neighbour, unless its rank is out of bounds.
+    fn take(&mut self, from: u32, cost: Cost, rank: u64) -> Option<()>;
 }
 
 impl<P: Problem, D: Dense<P::State>, T: Target, M> Receiver<P::State, M>
@@ -36,10 +36,12 @@ impl<P: Problem, D: Dense<P::State>, T: Target, M> Receiver<P::State, M>
 {
     #[inline(always)]
     fn receive(&mut self, _: M, cost: Cost, next: &mut P::State) {
+        self.generated += 1;
         self.ranked.view.canonicalize(next);
-        match self.ranked.dense.rank(next) {
-            rank if rank < self.bound => self.target.take(self.from, cost, rank as Id),
-            rank => self.stray_rank = Some(rank),
+        let rank = self.ranked.dense.rank(next);
+        if self.target.take(self.from, cost, rank).is_none() {
+            std::hint::cold_path();
+            self.stray_rank = Some(rank);
         }
     }
 }
@@ -65,31 +67,51 @@ impl<T: Copy> Cursor<'_, T> {
     }
 }
 
-impl Target for Cursor<'_, Edge> {
+struct Listing<'a> {
+    edges: Cursor<'a, Edge>,
+    bound: u64,
+}
+
+impl Target for Listing<'_> {
     #[inline(always)]
-    fn take(&mut self, from: u32, cost: Cost, to: Id) {
-        self.write(Edge { from, to, cost });
+    fn take(&mut self, from: u32, cost: Cost, rank: u64) -> Option<()> {
+        (rank < self.bound).then(|| self.edges.write(Edge { from, to: rank as Id, cost }))
     }
 }
 
-/// A neighbour, its parent's place in the batch, and whether it was unmarked.
-pub(super) type Unseen = (Id, u16, bool);
+/// A state that had not been seen, and its parent's place in the batch.
+pub(super) type Unseen = (Id, u32);
 
-struct Claiming<'a> {
-    marks: &'a mut [u8],
-    mark: u8,
+/// A bit for each rank. One thread sets bits as it goes; several only read them.
+#[derive(Clone, Copy)]
+pub(super) struct Seen<'a> {
+    pub bits: &'a [AtomicU8],
+    pub is_shared: bool,
+}
+
+struct Sifting<'a> {
+    seen: Seen<'a>,
     unseen: Cursor<'a, Unseen>,
 }
 
-impl Target for Claiming<'_> {
+impl Target for Sifting<'_> {
+    /// A rank just beyond the bound passes here, and is caught when it is added to its layer.
     #[inline(always)]
-    fn take(&mut self, from: u32, _: Cost, id: Id) {
-        self.unseen.write((id, from as u16, Marks::claim(self.marks, id, self.mark)));
+    fn take(&mut self, from: u32, _: Cost, rank: u64) -> Option<()> {
+        let byte = self.seen.bits.get((rank / 8) as usize)?;
+        let (bits, bit) = (u32::from(byte.load(Relaxed)), 1 << (rank % 8));
+        if bits & bit == 0 {
+            if !self.seen.is_shared {
+                byte.store((bits | bit) as u8, Relaxed);
+            }
+            self.unseen.write((rank as Id, from));
+        }
+        Some(())
     }
 }
 
 impl<P: Problem, D: Dense<P::State>> Ranked<'_, P, D> {
-    /// Replaces `edges` with the moves of a slice that starts at `offset` in its batch.
+    /// Replaces `edges` with the moves of a slice that starts at an offset in its batch.
     #[inline(never)]
     pub fn list(
         &self,
@@ -98,53 +120,114 @@ impl<P: Problem, D: Dense<P::State>> Ranked<'_, P, D> {
         edges: &mut Vec<Edge>,
         watch: &mut Watch<'_>,
     ) -> Result<u64, Error> {
-        let Cursor { len, .. } =
-            self.generate(direction, slice, Cursor { items: edges, len: 0 }, watch)?;
-        edges.truncate(len);
-        Ok(len as u64)
-    }
-
-    /// Marks the unseen neighbours of a batch, and adds them to `layer`.
-    #[inline(always)]
-    pub fn claim(
-        &self,
-        direction: Direction,
-        from: &[Id],
-        (marks, buffer): (&mut [u8], &mut Vec<Unseen>),
-        layer: &mut Layer,
-        meter: &mut Meter<'_>,
-    ) -> Result<u64, Error> {
-        let (mark, mut generated) = (Marks::of_depth(layer.depth), 0);
-        for from in from.chunks(CHUNK) {
-            let claiming = Claiming { marks, mark, unseen: Cursor { items: buffer, len: 0 } };
-            let len = self.generate(direction, (0, from), claiming, &mut meter.watch())?.unseen.len;
-            self.add(&buffer[..len], from, layer, meter)?;
-            generated += len as u64;
-        }
+        let listing = Listing { edges: Cursor { items: edges, len: 0 }, bound: self.bound };
+        let (_, generated) = self.generate(direction, slice, listing, watch, |_| None)?;
+        edges.truncate(generated as usize);
         Ok(generated)
     }
 
-    /// Adds to `layer` those of some neighbours that were unmarked.
-    #[inline(always)]
+    /// Puts the unseen neighbours of a slice at the front of `unseen`, and returns their number and
+    /// that of all moves.
+    ///
+    /// In a corridor the cost of a call would be paid for every state, so while the slice leads to
+    /// just one, which is no goal, that one is expanded in its place, and listed in `corridor`.
+    #[inline(never)]
+    pub fn sift(
+        &self,
+        direction: Direction,
+        slice: (usize, &[Id]),
+        (seen, unseen): (Seen<'_>, &mut Vec<Unseen>),
+        (corridor, most_steps): (&mut Vec<Id>, usize),
+        watch: &mut Watch<'_>,
+    ) -> Result<(usize, u64), Error> {
+        let sifting = Sifting { seen, unseen: Cursor { items: unseen, len: 0 } };
+        let (sifting, generated) = self.generate(
+            direction,
+            slice,
+            sifting,
+            watch,
+            #[inline(always)]
+            |sifting| {
+                if sifting.unseen.len != 1 || corridor.len() >= most_steps {
+                    return None;
+                }
+                let id = sifting.unseen.items[0].0;
+                if u64::from(id) >= self.bound || self.is_goal(id) {
+                    return None;
+                }
+                corridor.push(id);
+                sifting.unseen.len = 0;
+                Some(id)
+            },
+        )?;
+        Ok((sifting.unseen.len, generated))
+    }
+
+    /// Adds newly seen states to `layer`.
+    #[inline(never)]
     pub fn add(
         &self,
-        found: &[Unseen],
+        unseen: &[Unseen],
         from: &[Id],
         layer: &mut Layer,
         meter: &mut Meter<'_>,
-    ) -> Result<(), Limit> {
-        let first = layer.ids.len();
-        meter.reserve(&mut layer.ids, found.len())?;
-        sift(found, |_, found| found.2, |at| layer.ids.push(found[at].0));
-        if let Some(parents) = &mut layer.parents {
-            meter.reserve(parents, layer.ids.len() - first)?;
-            sift(found, |_, found| found.2, |at| parents.push(from[usize::from(found[at].1)]));
+    ) -> Result<(), Error> {
+        if let Some(rank) =
+            unseen.iter().map(|&(id, _)| id).max().map(u64::from).filter(|&rank| rank >= self.bound)
+        {
+            return Err(StrayRank { rank, bound: self.bound }.into());
         }
-        let Some(goals) = &mut layer.goals else { return Ok(()) };
-        let is_goal = |&&id: &&Id| self.view.problem.is_goal(&self.dense.unrank(id.into()));
-        layer.ids[first..].iter().filter(is_goal).try_for_each(|&id| meter.push(goals, id))
+        meter.reserve(&mut layer.ids, unseen.len())?;
+        layer.ids.extend(unseen.iter().map(|&(id, _)| id));
+        if let Some(parents) = &mut layer.parents {
+            meter.reserve(parents, unseen.len())?;
+            parents.extend(unseen.iter().map(|&(_, place)| from[place as usize]));
+        }
+        if let Some(marks) = &mut layer.marks {
+            marks.set(unseen.iter().map(|&(id, _)| (id, layer.depth)));
+        }
+        if let Some(goals) = &mut layer.goals {
+            unseen
+                .iter()
+                .filter(|&&(id, _)| self.is_goal(id))
+                .try_for_each(|&(id, _)| meter.push(goals, id))?;
+        }
+        Ok(())
     }
 
+    /// Extends `path`, which ends at `depth`, back to a seed. Returns whether every move could be
+    /// undone.
+    pub fn walk_back(
+        &self,
+        path: &mut Vec<Id>,
+        depth: u64,
+        marks: &Marks,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Limit> {
+        let mut generator = Generator::new(self.view.problem);
+        for depth in (0..depth).rev() {
+            meter.tick()?;
+            let (state, len) = (self.dense.unrank(path[path.len() - 1].into()), path.len());
+            generator.successors(&state, &mut |_, _, next: &mut P::State| {
+                self.view.canonicalize(next);
+                let rank = self.dense.rank(next);
+                if path.len() == len && rank < self.bound && marks.is_at(rank as Id, depth) {
+                    path.push(rank as Id);
+                }
+            });
+            if path.len() == len {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, id: Id) -> bool {
+        self.view.problem.is_goal(&self.dense.unrank(id.into()))
+    }
+
+    /// Expands a slice, and then each state that `then` gives.
     #[inline(always)]
     fn generate<T: Target>(
         &self,
@@ -152,20 +235,32 @@ impl<P: Problem, D: Dense<P::State>> Ranked<'_, P, D> {
         (offset, mut from): (usize, &[Id]),
         target: T,
         watch: &mut Watch<'_>,
-    ) -> Result<T, Error> {
-        let (mut generator, bound) = (Generator::new(self.view.problem), self.bound);
+        mut then: impl FnMut(&mut T) -> Option<Id>,
+    ) -> Result<(T, u64), Error> {
+        let mut generator = Generator::new(self.view.problem);
         let mut ranker =
-            Ranker { ranked: self, bound, target, from: offset as u32, stray_rank: None };
-        while !from.is_empty() {
-            for &id in watch.split(&mut from)? {
-                neighbours(&mut generator, direction, &self.dense.unrank(id.into()), &mut ranker);
-                ranker.from += 1;
-            }
+            Ranker { ranked: self, target, from: offset as u32, generated: 0, stray_rank: None };
+        let mut now = [].iter();
+        loop {
+            let id = match now.next() {
+                Some(&id) => id,
+                None if from.is_empty() => {
+                    let Some(id) = then(&mut ranker.target) else { break };
+                    watch.tick()?;
+                    id
+                }
+                None => {
+                    now = watch.split(&mut from)?.iter();
+                    continue;
+                }
+            };
+            neighbours(&mut generator, direction, &self.dense.unrank(id.into()), &mut ranker);
+            ranker.from += 1;
         }
         generator.check()?;
         match ranker.stray_rank {
-            Some(rank) => Err(StrayRank { rank, bound }.into()),
-            None => Ok(ranker.target),
+            Some(rank) => Err(StrayRank { rank, bound: self.bound }.into()),
+            None => Ok((ranker.target, ranker.generated)),
         }
     }
 }

@@ -17,7 +17,7 @@ pub(crate) use stored::{Stored, Watcher};
 pub(crate) use view::{Abilities, StrayRank, View};
 
 use crate::limits::Meter;
-use crate::store::Id;
+use crate::store::{Id, Marks};
 use crate::{Cost, Error, Limit, Outcome, Player};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,11 @@ pub(crate) struct Layer {
     pub ids: Vec<Id>,
     /// If asked for: the parent of every state of every layer so far, in order of discovery.
     pub parents: Option<Vec<Id>>,
+    /// If asked for, on the dense store: the depth of every state so far.
+    pub marks: Option<Marks>,
+    /// How many layers of one state, which is no goal, `discover` may pass through at once. This
+    /// layer then becomes the one beyond them.
+    pub most_skipped: usize,
     /// If asked for: the goals among the new states.
     pub goals: Option<Vec<Id>>,
 }
@@ -75,6 +80,9 @@ impl Layer {
 pub(crate) trait Graph {
     /// A number above every id so far.
     fn bound(&self) -> usize;
+
+    /// No move costs more.
+    fn most_cost(&self) -> Cost;
 
     /// Replaces `edges` with the moves out of a batch of states, or into them.
     fn expand(
@@ -111,8 +119,7 @@ pub(crate) trait Space: Graph {
     ) -> Result<(), Error>;
 
     /// Adds to `layer` the neighbours of a batch that have not been seen. This is `expand` for
-    /// solvers that ignore known states, and it is faster by never listing them. A batch has
-    /// at most 2¹⁶ states.
+    /// solvers that ignore known states, and it is faster by never listing them.
     fn discover(
         &mut self,
         direction: Direction,
@@ -125,8 +132,14 @@ pub(crate) trait Space: Graph {
     /// that they will not be asked for either.
     fn retire(&mut self, id: Id, discard: bool);
 
-    /// A neighbour one layer nearer to the seeds, in a dense space whose moves can be undone.
-    fn step_back(&mut self, id: Id, depth: u64) -> Option<Id>;
+    /// Extends `path`, which ends in `layer`, back to a seed by the layer's marks. Returns whether
+    /// every move could be undone.
+    fn walk_back(
+        &self,
+        path: &mut Vec<Id>,
+        layer: &Layer,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Limit>;
 
     fn is_goal(&mut self, id: Id) -> bool;
 

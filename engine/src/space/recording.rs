@@ -26,6 +26,7 @@ pub(crate) struct Recording {
     forward: Adjacency,
     backward: Adjacency,
     uniform_cost: Option<Cost>,
+    most_cost: Cost,
 }
 
 impl Recording {
@@ -35,7 +36,8 @@ impl Recording {
         meter: &mut Meter<'_>,
     ) -> Result<Self, Error> {
         let uniform_cost = space.abilities().uniform_cost();
-        let mut recording = Self { uniform_cost, ..Self::default() };
+        let mut recording =
+            Self { uniform_cost, most_cost: space.abilities().most_cost, ..Self::default() };
         recording.record(space, through_goals, meter)?;
         recording.renumber(space.bound(), meter)?;
         recording.reverse(meter)?;
@@ -165,6 +167,10 @@ impl Recording {
 impl Graph for Recording {
     fn bound(&self) -> usize {
         self.ids.len()
+    }
+
+    fn most_cost(&self) -> Cost {
+        self.most_cost
     }
 
     fn expand(

@@ -1,10 +1,10 @@
 use super::crew::Tuner;
-use super::dense::{CHUNK, Ranked, Unseen};
+use super::dense::{Ranked, Seen, Unseen};
 use super::interned::Worker;
 use super::{Abilities, Direction, Edges, Graph, Layer, Space, StrayRank, View};
-use crate::limits::Meter;
-use crate::model::{Generator, can_exist};
-use crate::store::{Batch, Id, Interner, Keys, Marks, NO_ID, sift};
+use crate::limits::{Meter, Watch};
+use crate::model::can_exist;
+use crate::store::{Batch, Bits, Id, Interner, Keys, NO_ID};
 use crate::{Cost, Dense, Error, Game, Heuristic, Limit, Outcome, Player, Problem, Store};
 
 /// Called with every state that is expanded.
@@ -22,12 +22,13 @@ pub(crate) struct Stored<'p, P: Problem> {
     pub keys: Keys<P::State>,
     pub watcher: Option<Watcher<'p, P::State>>,
     abilities: Abilities,
-    marks: Marks,
+    /// What breadth-first search has reached, on the dense store.
+    seen: Bits,
     worker: Worker<'p, P>,
     /// Recycled buffers: one of each kind for each thread.
     batches: Vec<Batch<P::State>>,
-    sifted: Vec<Vec<Unseen>>,
-    unseen: Vec<Unseen>,
+    unseen: Vec<Vec<Unseen>>,
+    corridor: Vec<Id>,
     scratch: Option<P::State>,
     tuners: [Tuner; 2],
 }
@@ -45,11 +46,11 @@ impl<'p, P: Problem> Stored<'p, P> {
             keys,
             watcher: None,
             abilities,
-            marks: Marks::default(),
+            seen: Bits::default(),
             worker: Worker::new(view),
             batches: vec![Batch::default()],
-            sifted: Vec::new(),
-            unseen: Vec::new(),
+            unseen: vec![Vec::new()],
+            corridor: Vec::new(),
             scratch: None,
             tuners: Default::default(),
         }
@@ -65,10 +66,13 @@ impl<'p, P: Problem> Stored<'p, P> {
         &mut self,
         direction: Direction,
         from: &[Id],
-        output: Output<'_>,
+        mut output: Output<'_>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
         if let Some(watcher) = self.watcher {
+            if let Output::Layer(layer) = &mut output {
+                layer.most_skipped = 0;
+            }
             from.iter().for_each(|&id| watcher(self.keys.state(self.view, id, &mut self.scratch)));
         }
         let trial = self.tuners[direction as usize].begin(&meter.search.pool, from.len());
@@ -103,54 +107,62 @@ impl<'p, P: Problem> Stored<'p, P> {
         let Some(dense) = dense else { return Ok(0) };
         let ranked = Ranked { view: self.view, dense, bound: self.keys.bound() as u64 };
         match (output, shared) {
-            (Output::Layer(layer), false) => {
-                ranked.claim(direction, from, (&mut self.marks.0, &mut self.unseen), layer, meter)
-            }
             (Output::Edges(edges), false) => {
                 edges.resize_with(edges.len().max(1), Vec::new);
                 edges[1..].iter_mut().for_each(Vec::clear);
                 ranked.list(direction, (0, from), &mut edges[0], &mut meter.watch())
             }
-            (output, true) => self.share_ranks(&ranked, direction, from, output, meter),
-        }
-    }
-
-    #[inline(never)]
-    fn share_ranks<D: Dense<P::State>>(
-        &mut self,
-        ranked: &Ranked<'_, P, D>,
-        direction: Direction,
-        from: &[Id],
-        output: Output<'_>,
-        meter: &mut Meter<'_>,
-    ) -> Result<u64, Error> {
-        meter.look()?;
-        let (pool, budget, marks) = (&meter.search.pool, &*meter.budget, &mut *self.marks.0);
-        let layer = match output {
-            Output::Layer(layer) => layer,
-            Output::Edges(edges) => {
-                return pool.share(from, edges, budget, &|slice, edges, watch| {
+            (Output::Edges(edges), true) => {
+                meter.look()?;
+                let list = |slice: (usize, &[Id]), edges: &mut _, watch: &mut Watch<'_>| {
                     ranked.list(direction, slice, edges, watch)
-                });
+                };
+                meter.search.pool.share(from, edges, &meter.budget, &list)
             }
-        };
-        let generated =
-            pool.share(from, &mut self.sifted, budget, &|(offset, slice), unseen, watch| {
-                let (mut edges, mut generated) = (Vec::new(), 0);
-                unseen.clear();
-                for part in (offset..).step_by(CHUNK).zip(slice.chunks(CHUNK)) {
-                    generated += ranked.list(direction, part, &mut edges, watch)?;
-                    let keep = |at: usize| unseen.push((edges[at].to, edges[at].from as u16, true));
-                    sift(&edges, |_, edge| Marks::get(marks, edge.to) == 0, keep);
+            (Output::Layer(layer), false) => {
+                let (seen, unseen) =
+                    (Seen { bits: self.seen.shared(), is_shared: false }, &mut self.unseen[0]);
+                self.corridor.clear();
+                let corridor = (&mut self.corridor, layer.most_skipped);
+                let (len, generated) = ranked.sift(
+                    direction,
+                    (0, from),
+                    (seen, unseen),
+                    corridor,
+                    &mut meter.watch(),
+                )?;
+                if let Some(marks) = &mut layer.marks {
+                    marks.set(self.corridor.iter().copied().zip(layer.depth..));
+                }
+                for count in [&mut layer.depth, &mut meter.stats.expanded, &mut meter.stats.stored]
+                {
+                    *count += self.corridor.len() as u64;
+                }
+                ranked.add(&unseen[..len], from, layer, meter).map(|()| generated)
+            }
+            (Output::Layer(layer), true) => {
+                meter.look()?;
+                let (seen, pool) =
+                    (Seen { bits: self.seen.shared(), is_shared: true }, &meter.search.pool);
+                let generated =
+                    pool.share(from, &mut self.unseen, &meter.budget, &|slice, unseen, watch| {
+                        let (len, generated) = ranked.sift(
+                            direction,
+                            slice,
+                            (seen, unseen),
+                            (&mut Vec::new(), 0),
+                            watch,
+                        )?;
+                        unseen.truncate(len);
+                        Ok(generated)
+                    })?;
+                for unseen in &mut self.unseen {
+                    let len = self.seen.claim(unseen, |&(id, _)| id);
+                    ranked.add(&unseen[..len], from, layer, meter)?;
                 }
                 Ok(generated)
-            })?;
-        let mark = Marks::of_depth(layer.depth);
-        for unseen in &mut self.sifted {
-            unseen.iter_mut().for_each(|found| found.2 = Marks::claim(marks, found.0, mark));
-            ranked.add(unseen, from, layer, meter)?;
+            }
         }
-        Ok(generated)
     }
 
     #[inline(never)]
@@ -251,6 +263,10 @@ impl<P: Problem> Graph for Stored<'_, P> {
         self.keys.bound()
     }
 
+    fn most_cost(&self) -> Cost {
+        self.abilities.most_cost
+    }
+
     fn expand(
         &mut self,
         direction: Direction,
@@ -303,10 +319,11 @@ impl<P: Problem> Space for Stored<'_, P> {
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
         let seeds = self.seeds(direction, meter)?;
-        self.marks.cover(self.keys.bound(), meter)?;
+        self.seen.cover(self.keys.bound(), meter)?;
         for &id in &seeds {
             meter.tick()?;
-            if Marks::claim(&mut self.marks.0, id, Marks::of_depth(0)) {
+            if !self.seen.replace(id, true) {
+                layer.marks.iter_mut().for_each(|marks| marks.set([(id, 0)].into_iter()));
                 layer.add(id, NO_ID, || self.is_goal(id), meter)?;
             }
         }
@@ -330,19 +347,21 @@ impl<P: Problem> Space for Stored<'_, P> {
         }
     }
 
-    fn step_back(&mut self, id: Id, depth: u64) -> Option<Id> {
-        let (view, dense) = (self.view, self.view.problem.as_dense()?);
-        let (marks, bound) = (&*self.marks.0, self.keys.bound() as u64);
-        let (mark, mut nearer) = (Marks::of_depth(depth - 1), None);
-        let mut look = |_, _, next: &mut P::State| {
-            view.canonicalize(next);
-            let rank = dense.rank(next);
-            if nearer.is_none() && rank < bound && Marks::get(marks, rank as Id) == mark {
-                nearer = Some(rank as Id);
-            }
+    fn walk_back(
+        &self,
+        path: &mut Vec<Id>,
+        layer: &Layer,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Limit> {
+        let (Some(dense), Some(marks)) = (self.view.problem.as_dense(), &layer.marks) else {
+            return Ok(false);
         };
-        Generator::new(view.problem).successors(&dense.unrank(id.into()), &mut look);
-        nearer
+        Ranked { view: self.view, dense, bound: self.keys.bound() as u64 }.walk_back(
+            path,
+            layer.depth,
+            marks,
+            meter,
+        )
     }
 
     fn is_goal(&mut self, id: Id) -> bool {

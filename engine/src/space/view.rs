@@ -59,6 +59,12 @@ impl<'p, P: Problem> View<'p, P> {
         Self { problem, symmetric: symmetric && problem.as_symmetry().is_some() }
     }
 
+    /// False at compile time for a problem with no symmetry.
+    #[inline(always)]
+    pub fn is_symmetric(self) -> bool {
+        self.problem.as_symmetry().is_some() && self.symmetric
+    }
+
     pub fn abilities(self) -> Abilities {
         let problem = self.problem;
         let whole = self.symmetric || !problem.as_symmetry().is_some_and(|s| s.is_required());

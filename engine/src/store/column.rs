@@ -1,9 +1,11 @@
 //! Facts about states, indexed by id. Every entry starts as zero.
 
+use std::sync::atomic::AtomicU8;
+
 use super::zeroed::Zeroed;
 use super::{Id, sift};
-use crate::Limit;
 use crate::limits::Meter;
+use crate::{Limit, sys};
 
 /// Numbers of one byte each, widened to two, four or eight when a larger one arrives.
 #[derive(Debug)]
@@ -135,6 +137,25 @@ impl Bits {
         self.0.cover(len.div_ceil(8), meter)
     }
 
+    /// The bits as bytes that threads can share.
+    pub fn shared(&mut self) -> &[AtomicU8] {
+        sys::atomic(&mut self.0)
+    }
+
+    /// Sets the bits of some items. Moves to the front, in order, those whose bits were clear, and
+    /// returns their number.
+    #[inline]
+    pub fn claim<T: Copy>(&mut self, items: &mut [T], id: impl Fn(&T) -> Id) -> usize {
+        let (bytes, mut len) = (&mut *self.0, 0);
+        for at in 0..items.len() {
+            let (byte, shift) = (&mut bytes[id(&items[at]) as usize / 8], id(&items[at]) % 8);
+            items[len] = items[at];
+            len += usize::from(!*byte >> shift & 1);
+            *byte |= 1 << shift;
+        }
+        len
+    }
+
     /// Sets a bit, and returns what it was.
     #[inline(always)]
     pub fn replace(&mut self, id: Id, value: bool) -> bool {
@@ -148,29 +169,29 @@ impl Bits {
 /// Two bits a state: 0 if unseen, or else 1 + its depth modulo 3. Where moves can be undone, a
 /// neighbour's depth differs by at most one, so this is enough to walk back to a start.
 #[derive(Debug, Default)]
-pub(crate) struct Marks(pub(crate) Zeroed);
+pub(crate) struct Marks(Zeroed);
 
 impl Marks {
-    pub fn of_depth(depth: u64) -> u8 {
+    pub fn new(len: usize, meter: &mut Meter<'_>) -> Result<Self, Limit> {
+        Zeroed::new(len.div_ceil(4), meter).map(Self)
+    }
+
+    /// Gives unseen states their depths.
+    #[inline(always)]
+    pub fn set(&mut self, states: impl Iterator<Item = (Id, u64)>) {
+        let marks = &mut *self.0;
+        states.for_each(|(id, depth)| {
+            marks[id as usize / 4] |= Self::of_depth(depth) << (id % 4 * 2)
+        });
+    }
+
+    #[inline(always)]
+    pub fn is_at(&self, id: Id, depth: u64) -> bool {
+        self.0[id as usize / 4] >> (id % 4 * 2) & 3 == Self::of_depth(depth)
+    }
+
+    #[inline(always)]
+    fn of_depth(depth: u64) -> u8 {
         (depth % 3) as u8 + 1
-    }
-
-    pub fn cover(&mut self, len: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        self.0.cover(len.div_ceil(4), meter)
-    }
-
-    #[inline(always)]
-    pub fn get(marks: &[u8], id: Id) -> u8 {
-        marks[id as usize / 4] >> (id % 4 * 2) & 3
-    }
-
-    /// Marks a state if it is unseen, and returns whether it was. It does not branch.
-    #[inline(always)]
-    pub fn claim(marks: &mut [u8], id: Id, mark: u8) -> bool {
-        let (byte, shift) = (&mut marks[id as usize / 4], id % 4 * 2);
-        let old = *byte >> shift & 3;
-        // Rust 1.95 drops the store if the mask is made from the `bool` that is returned.
-        *byte |= (mark & old.wrapping_sub(1) >> 6) << shift;
-        old == 0
     }
 }

@@ -1,6 +1,8 @@
 //! The file of tables. `docs/tables.md` gives the format, which every later release must open.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -10,7 +12,7 @@ use super::shelf::{Build, lock};
 use super::{Body, Count, Data, Table, TableInfo, Tables};
 use crate::limits::Meter;
 use crate::text::quote;
-use crate::{Error, Problem, Solver, Stats, Store, Value, write_whole};
+use crate::{Error, Problem, Solver, Stats, Store, Value, sys, write_whole};
 
 const MAGIC: &[u8; 8] = b"STATEWAV";
 const VALUES: [Option<Value>; 4] = [None, Some(Value::Win), Some(Value::Loss), Some(Value::Draw)];
@@ -80,13 +82,13 @@ impl Tables {
         if std::fs::metadata(path).is_ok_and(|file| !file.is_file()) {
             return Err(refuse("it is not a file"));
         }
-        let bytes = std::fs::read(path).map_err(|error| refuse(&error.to_string()))?;
+        let bytes = Arc::new(read(path).map_err(|error| refuse(&error.to_string()))?);
         let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| refuse("it is not a table file"))?;
         let is_whole =
             |&(body, sum): &(&[u8], &[u8; 4])| crc32fast::hash(body).to_le_bytes() == *sum;
         let damaged = || refuse("the table is cut short or altered (its checksum does not match)");
         bytes.split_last_chunk().filter(is_whole).ok_or_else(damaged)?;
-        let mut input = Input(&rest[..rest.len().saturating_sub(4)]);
+        let mut input = Input { rest: &rest[..rest.len().saturating_sub(4)], file: &bytes };
         match input.number() {
             Some(Self::FORMAT) => {
                 input.contents().map(Self::of).ok_or_else(|| refuse("the table is malformed"))
@@ -132,6 +134,12 @@ impl Tables {
     }
 }
 
+fn read(path: &Path) -> std::io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    sys::reserve(&mut bytes, file.metadata()?.len() as usize);
+    file.read_to_end(&mut bytes).map(|_| bytes)
+}
+
 struct Output(Vec<u8>);
 
 impl Output {
@@ -155,20 +163,21 @@ impl Output {
             let value = VALUES.iter().position(|&value| value == count.value).unwrap_or(0);
             self.numbers([value as u64, count.depth.unwrap_or(u64::MAX), count.states]);
         }
-        keys.iter()
-            .chain([entries])
-            .flat_map(|blocks| &blocks.compressed)
-            .for_each(|b| self.bytes(b));
+        keys.iter().chain([entries]).flat_map(Blocks::compressed).for_each(|b| self.bytes(b));
     }
 }
 
 /// Every item read takes at least eight bytes, so no count in a file can outrun its size.
-struct Input<'a>(&'a [u8]);
+struct Input<'a> {
+    /// What is left before the checksum.
+    rest: &'a [u8],
+    file: &'a Arc<Vec<u8>>,
+}
 
 impl<'a> Input<'a> {
     fn number(&mut self) -> Option<u64> {
-        let (number, rest) = self.0.split_first_chunk()?;
-        self.0 = rest;
+        let (number, rest) = self.rest.split_first_chunk()?;
+        self.rest = rest;
         Some(u64::from_le_bytes(*number))
     }
 
@@ -178,7 +187,7 @@ impl<'a> Input<'a> {
 
     fn bytes(&mut self) -> Option<&'a [u8]> {
         let len = self.size()?;
-        self.0.split_off(..len)
+        self.rest.split_off(..len)
     }
 
     fn text(&mut self) -> Option<String> {
@@ -186,8 +195,13 @@ impl<'a> Input<'a> {
     }
 
     fn blocks(&mut self, width: usize, len: usize) -> Option<Blocks> {
-        let compressed = (0..len.div_ceil(RECORDS)).map(|_| self.bytes().map(<[u8]>::to_vec));
-        Some(Blocks::new(width, len, compressed.collect::<Option<_>>()?))
+        let file = self.file;
+        let place = |_| {
+            let (len, end) = (self.bytes()?.len(), file.len() - 4 - self.rest.len());
+            Some(end - len..end)
+        };
+        let places = (0..len.div_ceil(RECORDS)).map(place).collect::<Option<_>>()?;
+        Some(Blocks::new(width, len, Arc::clone(file), places))
     }
 
     fn count(&mut self) -> Option<Count> {
@@ -217,7 +231,7 @@ impl<'a> Input<'a> {
         let (rules, count) = (self.text()?, self.number()?);
         let named = |section: Section| (section.info.identity.clone(), Arc::new(section));
         let sections = (0..count).map(|_| self.section().map(named)).collect::<Option<_>>()?;
-        self.0.is_empty().then(|| Contents {
+        self.rest.is_empty().then(|| Contents {
             rules,
             is_opened: true,
             sections: Mutex::new(sections),

@@ -20,8 +20,8 @@ use std::sync::Arc;
 use crate::limits::Meter;
 use crate::solvers::{self, Entries};
 use crate::space::{View, Watcher};
-use crate::store::Keys;
-use crate::{Cost, Error, Game, Limit, Outcome, Problem, Search, Solver, State, Stats};
+use crate::store::{Column, Id, Keys};
+use crate::{Cost, Dense, Error, Game, Limit, Outcome, Problem, Search, Solver, State, Stats};
 
 /// Every state's distance to the nearest goal or, in a game, its outcome.
 ///
@@ -49,7 +49,7 @@ struct Data<S> {
 
 #[derive(Debug)]
 enum Body<S> {
-    Built(Keys<S>, crate::store::Column),
+    Built(Keys<S>, Column),
     #[cfg(feature = "files")]
     Saved(Arc<section::Section>),
 }
@@ -104,7 +104,7 @@ impl<S: State> Table<S> {
     ///
     /// # Errors
     /// [`Error::NotCovered`], or [`Error::Unsupported`] for a game.
-    #[inline]
+    #[inline(always)]
     pub fn distance<P: Problem<State = S>>(
         &self,
         problem: &P,
@@ -137,6 +137,21 @@ impl<S: State> Table<S> {
 
     #[inline(always)]
     fn entry<P: Problem<State = S>>(&self, problem: &P, state: &S) -> Result<u64, Error> {
+        // Pattern databases live on this path, where the lookups of several must overlap.
+        if let (Body::Built(Keys::Ranks(bound), column), Some(dense)) =
+            (&self.0.body, problem.as_dense())
+            && self.0.complete
+            && !View::new(problem, self.0.symmetric).is_symmetric()
+            && let rank = dense.rank(state)
+            && rank < *bound as u64
+        {
+            return Ok(column.get(rank as Id));
+        }
+        self.any_entry(problem, state)
+    }
+
+    #[inline(never)]
+    fn any_entry<P: Problem<State = S>>(&self, problem: &P, state: &S) -> Result<u64, Error> {
         let view = View::new(problem, self.0.symmetric);
         let canonical = view.symmetric.then(|| view.canonical(state));
         let key = canonical.as_ref().unwrap_or(state);

@@ -31,14 +31,14 @@ impl<A: Problem> PatternDatabase<A> {
     }
 
     /// The estimate for a state that is projected already.
-    #[inline]
+    #[inline(always)]
     pub fn lookup(&self, projected: &A::State) -> Option<Cost> {
         self.table.distance(&self.abstraction, projected).unwrap_or(Some(0))
     }
 }
 
 impl<S, A: Abstraction<S>> Heuristic<S> for PatternDatabase<A> {
-    #[inline]
+    #[inline(always)]
     fn estimate(&self, state: &S) -> Option<Cost> {
         self.lookup(&self.abstraction.project(state))
     }

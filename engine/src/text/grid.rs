@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use super::reader::is_blank;
 use super::{Alphabet, Reader, Token, counted, quote};
-use crate::Error;
+use crate::{Error, sys};
 
 /// Rows of cells, each the code of a character of an [`Alphabet`]. It displays as it is written.
 #[derive(Clone, Debug)]
@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Grid, Error> {
         let mut grid = Grid { cells: Vec::new(), rows: Vec::new(), alphabet: alphabet.clone() };
         let asked = count.unwrap_or(0).saturating_mul(width(0).unwrap_or(0));
-        grid.cells.reserve(asked.min(self.rest().len()));
+        sys::reserve(&mut grid.cells, asked.min(self.rest().len()));
         if self.is_strict() && !self.at_line_start() {
             self.end_line()?;
         }

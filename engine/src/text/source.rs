@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::reader::is_blank;
 use super::{Place, Reader, quote};
-use crate::Error;
+use crate::{Error, sys};
 
 /// Bytes looked at before the rest is read, so that an endless binary stream is refused at once.
 const PROBE: u64 = 4096;
@@ -43,15 +43,20 @@ impl Source {
         let path = path.as_ref();
         let name = path.display().to_string();
         let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
-        Ok(Self { path: Some(path.to_owned()), ..Self::load(name, file)? })
+        let size = file.metadata().map_or(0, |file| file.len());
+        Ok(Self { path: Some(path.to_owned()), ..Self::decode(name, file, size)? })
     }
 
     /// Reads UTF-8, UTF-16 with a byte-order mark, or failing those Windows-1251.
     ///
     /// # Errors
     /// If the stream fails or holds binary data.
-    pub fn load(name: impl Into<String>, mut stream: impl Read) -> Result<Self, Error> {
-        let (name, mut bytes) = (name.into(), Vec::new());
+    pub fn load(name: impl Into<String>, stream: impl Read) -> Result<Self, Error> {
+        Self::decode(name.into(), stream, 0)
+    }
+
+    fn decode(name: String, mut stream: impl Read, likely_size: u64) -> Result<Self, Error> {
+        let mut bytes = Vec::new();
         let failed = |error| unreadable(&name, &error);
         stream.by_ref().take(PROBE).read_to_end(&mut bytes).map_err(failed)?;
         let unit: Option<fn([u8; 2]) -> u16> = match bytes[..] {
@@ -60,6 +65,7 @@ impl Source {
             _ => None,
         };
         if bytes.len() as u64 == PROBE && (unit.is_some() || !bytes.contains(&0)) {
+            sys::reserve(&mut bytes, likely_size as usize);
             stream.read_to_end(&mut bytes).map_err(failed)?;
         }
         let text = match unit {

@@ -68,11 +68,27 @@ impl Floor {
         self.bits[cell as usize / 8] >> (cell % 8) & 1 != 0
     }
 
-    /// The cell one step away, if it is open.
+    /// Calls `visit` with each open cell that is one of up to eight `steps` away, and the step's place in the
+    /// list. Given constant steps, it unrolls into one load for each row and one test for each step.
     #[inline(always)]
-    pub fn step(&self, from: Cell, (down, right): Step) -> Option<Cell> {
-        let to = from.wrapping_add_signed(down * self.stride as i32 + right);
-        self.is_open(to).then_some(to)
+    pub fn around(&self, from: Cell, steps: &[Step], mut visit: impl FnMut(u8, Cell)) {
+        let (corner, stride) = (from as usize - 2 * self.stride - 2, self.stride);
+        let mut rows = [0; 5];
+        for &(down, _) in steps {
+            let at = corner / 8 + (down + 2) as usize * (stride / 8);
+            rows[(down + 2) as usize] = u32::from(
+                self.bits[at..at + 2].first_chunk().map_or(0, |&pair| u16::from_le_bytes(pair)),
+            ) >> (corner % 8);
+        }
+        // The compiler declines to unroll a loop with so large a body.
+        macro_rules! try_steps {
+            ($($index:literal)*) => {$(
+                if let Some(&(down, right)) = steps.get($index) && rows[(down + 2) as usize] >> (right + 2) & 1 != 0 {
+                    visit($index, from.wrapping_add_signed(down * stride as i32 + right));
+                }
+            )*};
+        }
+        try_steps!(0 1 2 3 4 5 6 7);
     }
 
     pub fn cell(&self, (row, column): Position) -> Cell {

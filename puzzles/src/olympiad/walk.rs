@@ -41,12 +41,12 @@ impl<W: Walker> Walk<W> {
 
     #[inline(always)]
     fn steps<M>(&self, from: Cell, out: &mut impl Moves<Cell, M>, name: impl Fn(u8) -> M) {
-        let floor = &*self.floor;
-        for (index, &step) in W::STEPS.iter().enumerate() {
-            if let Some(to) = floor.step(from, step) {
-                out.push(name(index as u8), 1, to);
-            }
-        }
+        self.floor.around(
+            from,
+            W::STEPS,
+            #[inline(always)]
+            |index, to| out.push(name(index), 1, to),
+        );
     }
 }
 

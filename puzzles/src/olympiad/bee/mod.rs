@@ -15,14 +15,9 @@ use super::floor::{Cell, Floor, Position, Step, name};
 const ENEMY: u8 = b'V';
 
 /// With the lower rows shifted right, the six neighbours are the same steps everywhere.
-const STEPS: [(Step, &str); 6] = [
-    ((0, 1), "east"),
-    ((1, 1), "south-east"),
-    ((1, 0), "south-west"),
-    ((0, -1), "west"),
-    ((-1, -1), "north-west"),
-    ((-1, 0), "north-east"),
-];
+const STEPS: [Step; 6] = [(0, 1), (1, 1), (1, 0), (0, -1), (-1, -1), (-1, 0)];
+const HEADINGS: [&str; 6] =
+    ["east", "south-east", "south-west", "west", "north-west", "north-east"];
 
 #[derive(Clone, Debug)]
 pub(super) struct Comb {
@@ -87,11 +82,10 @@ impl Problem for Comb {
         if !bee.is_inside {
             return out.push(None, 1, Bee { is_inside: true, ..*bee });
         }
-        for (step, heading) in STEPS {
-            if let Some(cell) = self.floor.step(bee.cell, step) {
-                out.push(Some(heading), 1, Bee { cell, ..*bee });
-            }
-        }
+        let heading = |index| Some(HEADINGS[usize::from(index)]);
+        self.floor.around(bee.cell, &STEPS, |index, cell| {
+            out.push(heading(index), 1, Bee { cell, ..*bee })
+        });
     }
 
     fn label(&self, from: &Bee, heading: &Self::Move) -> String {

@@ -72,10 +72,7 @@ impl Problem for Island {
     }
 
     fn successors(&self, &from: &Cell, out: &mut impl Moves<Cell, ()>) {
-        SIDES
-            .into_iter()
-            .filter_map(|step| self.land.step(from, step))
-            .for_each(|to| out.push((), 1, to));
+        self.land.around(from, &SIDES, |_, to| out.push((), 1, to));
     }
 
     fn source(&self, start: &Cell) -> Option<u32> {

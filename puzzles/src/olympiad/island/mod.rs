@@ -110,8 +110,7 @@ impl Problem for Digging {
                 land.border().for_each(|cell| push(1, Works::Reached(cell)));
             }
             Works::Reached(cell) => {
-                let beside = SIDES.into_iter().filter_map(|step| land.step(cell, step));
-                beside.for_each(|next| push(1, Works::Reached(next)));
+                land.around(cell, &SIDES, |_, next| push(1, Works::Reached(next)));
                 let mut branches =
                     self.nearest.nearest(&*self.island, &cell).map(|(_, length)| length - 1);
                 if let (Some(first), Some(second)) = (branches.next(), branches.next())

@@ -59,10 +59,9 @@ impl Clearing {
 
     /// The tile that each chair has emptied, and the one that it has filled.
     fn shifts(&self, progress: &Progress) -> impl Iterator<Item = (Cell, Cell)> {
-        let shift = |((chair, tiles), choice): (&(Cell, Vec<(Cell, Cost)>), u8)| {
+        self.chairs.iter().zip(progress.choices).filter_map(|((chair, tiles), choice)| {
             Some((*chair, tiles[usize::from(choice.checked_sub(1)?)].0))
-        };
-        self.chairs.iter().zip(progress.choices).filter_map(shift)
+        })
     }
 }
 

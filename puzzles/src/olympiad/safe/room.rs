@@ -116,11 +116,12 @@ impl Problem for Route<'_> {
 
     #[inline(always)]
     fn successors(&self, &from: &Cell, out: &mut impl Moves<Cell, ()>) {
-        for step in SIDES {
-            if let Some(to) = self.floor.step(from, step) {
-                out.push((), 1, to);
-            }
-        }
+        self.floor.around(
+            from,
+            &SIDES,
+            #[inline(always)]
+            |_, to| out.push((), 1, to),
+        );
     }
 
     fn is_undoable(&self) -> bool {
