@@ -86,7 +86,8 @@ impl App {
         exit.into()
     }
 
-    /// The spec at a path, or else the built-in one of that name.
+    /// The built-in spec of a name, or else the one at that path. A program called `raft` in the
+    /// working directory must not hide the spec.
     pub(crate) fn find_spec(&self, given: &Path) -> Result<Spec, Error> {
         let name = given.to_string_lossy();
         let named = |wanted: &str| self.specs.iter().find(|(name, _)| name == wanted);
@@ -95,10 +96,9 @@ impl App {
             let bare = is_puzzle.then(|| format!("puzzle = {name:?}"));
             bare.or_else(|| named(&format!("rules/{name}")).map(|(_, text)| text.clone()))
         });
-        let is_path = given.extension().is_some() || (given.exists() && !given.is_dir());
         Spec::parse(match built_in {
-            _ if is_path => Source::open(given)?,
             Some(text) => Source::new(format!("{name}.toml"), text),
+            None if given.extension().is_some() || given.exists() => Source::open(given)?,
             None => {
                 let names: Vec<_> = self.specs.iter().map(|(name, _)| name).collect();
                 return Err(Error::input(unknown_name("spec", &name, &names)));

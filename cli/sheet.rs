@@ -12,7 +12,7 @@ pub(crate) struct Sheet {
 
 impl Sheet {
     pub fn terminal(&self) -> String {
-        let mut table = self.table(|cell| plain(cell));
+        let mut table = self.table(plain);
         table.load_style(presets::NOTHING);
         table.trim_fmt() + "\n"
     }

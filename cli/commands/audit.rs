@@ -60,11 +60,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
 }
 
 fn coverage(audit: &Audit) -> String {
-    let extent = if audit.is_complete {
-        "every reachable state among them"
-    } else {
-        "a sample of the space"
-    };
+    let extent = if audit.is_complete { "every reachable state" } else { "a sample of the space" };
     let law = |law: &Law| match (law, audit.estimates) {
         (Law::Heuristic, 0) => {
             format!("\n  {law} (untested: no state of the sample is known to reach a goal)")
@@ -75,5 +71,9 @@ fn coverage(audit: &Audit) -> String {
         _ => format!("\n  {law}"),
     };
     let laws: String = audit.laws.iter().map(law).collect();
-    format!("ok: {} states and {} moves, {extent}{laws}", count(audit.states), count(audit.moves))
+    format!(
+        "ok: examined {extent} (states: {}, moves: {}){laws}",
+        count(audit.states),
+        count(audit.moves)
+    )
 }
