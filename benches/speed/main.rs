@@ -1,0 +1,47 @@
+//! Whole processes side by side: `cargo bench -- [peers | olympiad | threads] [WORKLOAD] [--runs N]
+//! [--against DIR]`. `docs/performance.md` gives the method and the figures.
+
+mod contestant;
+mod inputs;
+mod models;
+mod olympiad;
+mod ours;
+mod peers;
+mod race;
+mod workloads;
+
+use std::path::PathBuf;
+
+use race::Track;
+
+fn main() {
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let option =
+        |name| words.iter().position(|word| *word == name).and_then(|at| words.get(at + 1));
+    let names: Vec<_> = words.iter().copied().take_while(|word| !word.starts_with("--")).collect();
+    match words[..] {
+        ["contestant", workload, who, input] => {
+            return println!("{}", contestant::answer(workload, who, input));
+        }
+        ["input", name, side, path] => {
+            return inputs::write(name, side.parse().expect("a side"), path);
+        }
+        _ => {}
+    }
+    let track = Track {
+        folder: tempfile::tempdir().expect("a temporary folder"),
+        runs: option("--runs").map_or(5, |runs| runs.parse().expect("--runs takes a number")),
+        only: names.get(1).map(|name| name.to_string()),
+    };
+    let is_wanted = |part| names.first().is_none_or(|name| *name == part);
+    if is_wanted("peers") {
+        workloads::against_peers(&track);
+    }
+    if is_wanted("threads") {
+        workloads::threads(&track);
+    }
+    if is_wanted("olympiad") {
+        olympiad::run(&track, option("--against").map(PathBuf::from).as_deref());
+    }
+}

@@ -1,0 +1,267 @@
+//! The workloads' rules. The engine and its peers share them, so that only the search differs.
+
+use statewave::State;
+
+pub trait Model: Send + Sync + 'static {
+    type State: State;
+    const MOST_COST: u32 = 1;
+    const IS_UNDOABLE: bool = true;
+
+    fn start(&self) -> Self::State;
+
+    fn is_goal(&self, _: &Self::State) -> bool {
+        false
+    }
+
+    /// At most six moves.
+    fn moves(&self, state: &Self::State, visit: impl FnMut(u32, Self::State));
+}
+
+pub trait Ranked: Model {
+    fn bound(&self) -> u64;
+    fn rank(&self, state: &Self::State) -> u64;
+    fn unrank(&self, rank: u64) -> Self::State;
+}
+
+/// A square map inside a wall of line ends, crossed from corner to corner. With `WEIGHTED` a cell's
+/// digit is the cost of entering it; otherwise it is an input of `lines`.
+pub struct Map<const WEIGHTED: bool> {
+    cells: Vec<u8>,
+    stride: u32,
+    pub goal: u32,
+}
+
+impl<const WEIGHTED: bool> Map<WEIGHTED> {
+    pub fn read(path: &str) -> Self {
+        let mut cells = std::fs::read(path).expect("the input is readable");
+        let header = cells.iter().position(|&byte| byte == b'\n').expect("the input has a header");
+        let side: u32 =
+            String::from_utf8_lossy(&cells[..header]).parse().expect("the header is a number");
+        let wall = || std::iter::repeat_n(b'\n', side as usize + 1);
+        cells.splice(..=header, wall());
+        cells.extend(wall());
+        Self { cells, stride: side + 1, goal: (side + 1) * (side + 1) - 2 }
+    }
+}
+
+impl<const WEIGHTED: bool> Model for Map<WEIGHTED> {
+    type State = u32;
+    const MOST_COST: u32 = if WEIGHTED { 9 } else { 1 };
+    const IS_UNDOABLE: bool = !WEIGHTED;
+
+    fn start(&self) -> u32 {
+        self.stride
+    }
+
+    fn is_goal(&self, &cell: &u32) -> bool {
+        cell == self.goal
+    }
+
+    #[inline(always)]
+    fn moves(&self, &cell: &u32, mut visit: impl FnMut(u32, u32)) {
+        for next in [cell + 1, cell + self.stride, cell - 1, cell - self.stride] {
+            match self.cells[next as usize] {
+                b'\n' | b'O' => {}
+                digit => visit(if WEIGHTED { u32::from(digit - b'0') } else { 1 }, next),
+            }
+        }
+    }
+}
+
+impl<const WEIGHTED: bool> Ranked for Map<WEIGHTED> {
+    fn bound(&self) -> u64 {
+        self.cells.len() as u64
+    }
+
+    fn rank(&self, &cell: &u32) -> u64 {
+        cell.into()
+    }
+
+    fn unrank(&self, rank: u64) -> u32 {
+        rank as u32
+    }
+}
+
+/// Twelve discs on four pegs: two bits for the peg of each disc, the smallest lowest.
+pub struct Hanoi;
+
+impl Model for Hanoi {
+    type State = u32;
+
+    fn start(&self) -> u32 {
+        0
+    }
+
+    #[inline(always)]
+    fn moves(&self, &pegs: &u32, mut visit: impl FnMut(u32, u32)) {
+        const LOW_BITS: u32 = 0x55_5555;
+        let top = |peg: u32| {
+            let others = pegs ^ (peg * LOW_BITS);
+            (!(others | others >> 1) & LOW_BITS | 1 << 24).trailing_zeros()
+        };
+        let tops = [top(0), top(1), top(2), top(3)];
+        // Between two pegs there is one move, of the smaller top disc, unless both are empty.
+        for (one, other) in [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)] {
+            let disc = tops[one].min(tops[other]);
+            if disc < 24 {
+                visit(1, pegs ^ ((one ^ other) as u32) << disc);
+            }
+        }
+    }
+}
+
+impl Ranked for Hanoi {
+    fn bound(&self) -> u64 {
+        1 << 24
+    }
+
+    fn rank(&self, &pegs: &u32) -> u64 {
+        pegs.into()
+    }
+
+    fn unrank(&self, rank: u64) -> u32 {
+        rank as u32
+    }
+}
+
+/// A sliding puzzle with four bits for the tile in each place. The goal has the blank first.
+pub struct Tiles<const ROWS: u32, const COLUMNS: u32>(pub u64);
+
+impl<const ROWS: u32, const COLUMNS: u32> Tiles<ROWS, COLUMNS> {
+    pub const SOLVED: u64 = 0xfedc_ba98_7654_3210 & (u64::MAX >> (64 - 4 * ROWS * COLUMNS));
+
+    /// For each tile and place, the tile's distance from home.
+    const DISTANCES: [[u8; 16]; 16] = {
+        let (mut distances, mut at) = ([[0; 16]; 16], 16);
+        while at < 256 {
+            let (tile, place): (u32, u32) = (at / 16, at % 16);
+            let distance = (tile / COLUMNS).abs_diff(place / COLUMNS)
+                + (tile % COLUMNS).abs_diff(place % COLUMNS);
+            distances[tile as usize][place as usize] = distance as u8;
+            at += 1;
+        }
+        distances
+    };
+
+    #[inline(always)]
+    fn blank(tiles: u64) -> u32 {
+        (tiles.wrapping_sub(0x1111_1111_1111_1111) & !tiles & 0x8888_8888_8888_8888)
+            .trailing_zeros()
+            / 4
+    }
+
+    #[inline(always)]
+    fn distance(tiles: u64, place: u32) -> u32 {
+        Self::DISTANCES[(tiles >> (4 * (place % 16))) as usize % 16][place as usize % 16].into()
+    }
+
+    #[inline(always)]
+    pub fn manhattan(tiles: u64) -> u32 {
+        (0..ROWS * COLUMNS).map(|place| Self::distance(tiles, place)).sum()
+    }
+
+    #[inline(always)]
+    pub fn manhattan_after(before: u64, estimate: u32, after: u64) -> u32 {
+        estimate + Self::distance(after, Self::blank(before))
+            - Self::distance(before, Self::blank(after))
+    }
+
+    #[inline(always)]
+    fn beside(blank: u32, mut visit: impl FnMut(u32)) {
+        if blank >= COLUMNS {
+            visit(blank - COLUMNS);
+        }
+        if !blank.is_multiple_of(COLUMNS) {
+            visit(blank - 1);
+        }
+        if blank % COLUMNS != COLUMNS - 1 {
+            visit(blank + 1);
+        }
+        if blank < (ROWS - 1) * COLUMNS {
+            visit(blank + COLUMNS);
+        }
+    }
+}
+
+impl<const ROWS: u32, const COLUMNS: u32> Model for Tiles<ROWS, COLUMNS> {
+    type State = u64;
+
+    fn start(&self) -> u64 {
+        self.0
+    }
+
+    fn is_goal(&self, &tiles: &u64) -> bool {
+        tiles == Self::SOLVED
+    }
+
+    #[inline(always)]
+    fn moves(&self, &tiles: &u64, mut visit: impl FnMut(u32, u64)) {
+        let blank = Self::blank(tiles);
+        Self::beside(
+            blank,
+            #[inline(always)]
+            |place| {
+                let tile = tiles >> (4 * place) & 15;
+                visit(1, tiles ^ tile << (4 * place) ^ tile << (4 * blank));
+            },
+        );
+    }
+}
+
+/// The Lehmer code, with the tiles not yet placed kept in the nibbles of a word.
+impl Ranked for Tiles<2, 5> {
+    fn bound(&self) -> u64 {
+        (1..=10).product()
+    }
+
+    #[inline(always)]
+    fn rank(&self, &tiles: &u64) -> u64 {
+        let (mut rank, mut smaller) = (0, Self::SOLVED);
+        for place in 0..9 {
+            let shift = (tiles >> (4 * place) & 15) * 4;
+            rank = rank * (10 - place) + (smaller >> shift & 15);
+            smaller = smaller.wrapping_sub(0x11_1111_1110 << shift);
+        }
+        rank
+    }
+
+    #[inline(always)]
+    fn unrank(&self, rank: u64) -> u64 {
+        const WEIGHTS: [u32; 10] = [362_880, 40_320, 5040, 720, 120, 24, 6, 2, 1, 1];
+        let (mut tiles, mut left) = (0, Self::SOLVED);
+        for (place, weight) in (0..).zip(WEIGHTS) {
+            let shift = rank as u32 / weight % (10 - place) * 4;
+            tiles |= (left >> shift & 15) << (4 * place);
+            left ^= (left ^ left >> 4) & (u64::MAX << shift);
+        }
+        tiles
+    }
+}
+
+/// The 2×5 puzzle with a byte for each tile, in a state of type `S`.
+pub struct ByteTiles<S>(pub S);
+
+impl<S: AsRef<[u8]>> ByteTiles<S> {
+    /// Tells `visit` the two places that each move swaps.
+    #[inline(always)]
+    pub fn swaps(tiles: &S, mut visit: impl FnMut(usize, usize)) {
+        let blank = tiles.as_ref().iter().position(|&tile| tile == 0).unwrap_or(0);
+        Tiles::<2, 5>::beside(blank as u32, |place| visit(blank, place as usize));
+    }
+}
+
+impl<S: State + AsRef<[u8]> + AsMut<[u8]>> Model for ByteTiles<S> {
+    type State = S;
+
+    fn start(&self) -> S {
+        self.0.clone()
+    }
+
+    fn moves(&self, tiles: &S, mut visit: impl FnMut(u32, S)) {
+        Self::swaps(tiles, |blank, place| {
+            let mut next = tiles.clone();
+            next.as_mut().swap(blank, place);
+            visit(1, next);
+        });
+    }
+}

@@ -1,0 +1,60 @@
+//! The olympiad problems at the statements' largest sizes, and at ten times the side.
+
+use std::path::Path;
+
+use crate::race::{Contestant, ENGINE, Track, heading};
+
+/// Each puzzle, the shapes of its inputs and the statement's largest side, if it has one to grow.
+const PUZZLES: [(&str, &str, usize); 10] = [
+    ("raft", "random open winding", 300),
+    ("knight", "random open", 300),
+    ("lines", "random open winding", 300),
+    ("safe", "random open winding", 300),
+    ("island", "centre", 50),
+    ("bee", "open", 20),
+    ("king-capture", "", 0),
+    ("chess-status", "", 0),
+    ("chess-endgame", "", 0),
+    ("chess-tablebase", "", 0),
+];
+
+/// What all optimal answers share: a number, or else how many marks and lines they have.
+fn gist(answer: &str) -> String {
+    match answer.trim().parse::<i64>() {
+        Ok(number) => number.to_string(),
+        Err(_) => format!(
+            "{} marks, {} lines",
+            answer.matches(['+', '@', '*']).count(),
+            answer.lines().count()
+        ),
+    }
+}
+
+/// `rivals` holds programs, named after the puzzles, that read standard input and print the answer.
+pub fn run(track: &Track, rivals: Option<&Path>) {
+    heading("Olympiad problems, each with its own spec");
+    for (puzzle, shapes, largest) in PUZZLES {
+        let sides = if largest == 0 { vec![0] } else { vec![largest, largest * 10] };
+        for (shape, side) in
+            shapes.split(' ').flat_map(|shape| sides.iter().map(move |&side| (shape, side)))
+        {
+            let name =
+                if shape.is_empty() { puzzle.to_owned() } else { format!("{puzzle}-{shape}") };
+            let workload = if side == 0 { name.clone() } else { format!("{name} {side}") };
+            if track.wants(&workload) {
+                // A tablebase's line of play has no gist that another program would share.
+                let answer =
+                    if puzzle == "chess-tablebase" { |_: &str| String::new() } else { gist };
+                let rival =
+                    rivals.map(|folder| folder.join(puzzle)).filter(|program| program.exists());
+                let rival = rival.map(|program| Contestant::new("rival", program, &[], answer));
+                let ours = Contestant::new("engine", ENGINE, &["run", puzzle], answer);
+                track.race(
+                    &workload,
+                    &track.input(&name, side),
+                    rival.into_iter().chain([ours]).collect(),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The engine against other crates, and against itself on more threads.
+
+use crate::race::{Contestant, ENGINE, Track, heading, this_program};
+
+fn whole(text: &str) -> String {
+    text.trim().to_owned()
+}
+
+fn marks(map: &str) -> String {
+    map.matches('+').count().to_string()
+}
+
+fn states(json: &str) -> String {
+    serde_json::from_str::<serde_json::Value>(json).expect("a line of JSON")["states"].to_string()
+}
+
+fn contestant(workload: &str, who: &str, input: &str) -> Contestant {
+    let alone = ["--threads", "1"];
+    match (workload, who) {
+        ("maze", "dense" | "hashed" | "hashbrown") => Contestant::new(
+            who,
+            ENGINE,
+            &[&["run", "lines", "--store", who], &alone[..]].concat(),
+            marks,
+        ),
+        ("hanoi", "toml") => Contestant::new(
+            who,
+            ENGINE,
+            &[&["explore", "rules/hanoi", "--format", "json"], &alone[..]].concat(),
+            states,
+        ),
+        _ => Contestant::new(who, this_program(), &["contestant", workload, who, input], whole),
+    }
+}
+
+fn run(track: &Track, workload: &str, contestants: &str) {
+    if track.wants(workload) {
+        let input = match workload {
+            "maze" => track.input("lines-random", 3000),
+            "terrain" => track.input("terrain", 2000),
+            _ => track.input("hanoi", 12),
+        };
+        track.race(
+            workload,
+            &input,
+            contestants.split(' ').map(|who| contestant(workload, who, &input)).collect(),
+        );
+    }
+}
+
+pub fn against_peers(track: &Track) {
+    heading("Against other crates, on one thread");
+    run(track, "maze", "pathfinding petgraph dense hashed bare hashbrown");
+    run(track, "tiles", "pathfinding stateright dense hashed bare hashbrown");
+    run(track, "hanoi", "pathfinding stateright dense hashed bare hashbrown toml");
+    run(track, "terrain", "pathfinding petgraph dense hashed bare hashbrown");
+    run(track, "a-star", "pathfinding hashed");
+    run(track, "ida-star", "pathfinding none");
+    run(track, "heap-state", "pathfinding bare");
+    run(track, "wide-state", "pathfinding bare");
+}
+
+pub fn threads(track: &Track) {
+    heading("On every core, against one thread");
+    for workload in ["tiles", "hanoi"] {
+        run(track, workload, "dense dense+");
+        run(track, workload, "hashed hashed+");
+    }
+    let commands: [(&str, &[&str]); 4] = [
+        ("hanoi", &["run", "rules/hanoi"]),
+        ("chess-endgame", &["run", "chess-endgame-retrograde"]),
+        ("chess-tablebase", &["run", "chess-tablebase"]),
+        ("boards", &["run", "sliding-tiles", "--set", "heuristic=manhattan"]),
+    ];
+    for (input, words) in commands.into_iter().filter(|(input, _)| track.wants(input)) {
+        let on = |name, threads| {
+            Contestant::new(name, ENGINE, &[words, &["--threads", threads]].concat(), whole)
+        };
+        track.race(
+            &format!("run {input}"),
+            &track.input(input, 12),
+            vec![on("one thread", "1"), on("every core", "0")],
+        );
+    }
+}
