@@ -1,0 +1,145 @@
+use crate::{Folder, engine};
+
+/// Far too many states for any machine.
+const HUGE: &str = "20 5";
+
+#[test]
+fn a_limit_exits_3_with_the_lower_bound_and_the_statistics() {
+    let limits = [
+        ("state", "--state-limit 500"),
+        ("cost", "--cost-limit 4"),
+        ("time", "--time-limit 300ms"),
+        ("memory", "--memory-limit 20MiB"),
+    ];
+    for (name, flag) in limits {
+        let ran = engine(&format!("run rules/hanoi {flag}"), HUGE);
+        assert!(
+            ran.code == 3 && ran.out.starts_with(&format!("{name} limit reached: lower bound ")),
+            "{ran:?}"
+        );
+        assert!(ran.err.contains("expanded"));
+    }
+    let folder = Folder::new().with("s.toml", "puzzle = 'raft'\n[search]\ncost-limit = 1");
+    let line = &folder.engine("run s.toml --adapter json", "2 1\n..\n..").json()[0];
+    assert!(
+        line["status"] == "limit" && line["lower_bound"] == 2 && line["cost"].is_null(),
+        "{line}"
+    );
+    assert_eq!(folder.engine("run s.toml --cost-limit 2", "2 1\n..\n..").answer(), "2\n");
+}
+
+#[test]
+fn one_instance_at_a_limit_loses_no_other_s_answer() {
+    let ran = engine("run sliding-tiles --cost-limit 9", "1 2 0 3\n8 6 7 2 5 4 3 0 1\n1 2 3 0\n");
+    let starts: Vec<_> = ran.out.lines().map(|line| line.split(' ').next().unwrap()).collect();
+    assert_eq!((ran.code, starts), (3, vec!["1", "cost", "0"]));
+}
+
+#[test]
+fn a_limit_holds_during_preparation() {
+    let room = format!("60 60\n#{}", &("@".repeat(60) + "\n").repeat(60)[1..]);
+    let ran = engine("run safe --state-limit 100", room);
+    assert_eq!((ran.code, ran.out.as_str()), (3, "state limit reached: lower bound 0\n"));
+}
+
+#[cfg(target_os = "linux")]
+mod process {
+    use std::io::Write;
+    use std::process::{Child, Command, Stdio};
+
+    use wait4::Wait4;
+
+    use super::HUGE;
+    use crate::Folder;
+
+    /// Starts a shell script in which `$0` is the binary.
+    fn start(script: &str, input: &str) -> Child {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_engine")]);
+        let mut child = shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child.stdin.as_mut().unwrap().write_all(input.as_bytes()).unwrap();
+        child
+    }
+
+    fn finish(child: Child) -> (Option<i32>, String) {
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.code() == Some(3), !output.stdout.is_empty());
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    #[test]
+    fn the_real_peak_keeps_to_the_memory_limit() {
+        for (solver, store) in
+            [("bfs", "packed"), ("dijkstra", "hashed"), ("retrograde", "hashbrown")]
+        {
+            let script = format!(
+                "exec \"$0\" run rules/hanoi --solver {solver} --store {store} --memory-limit 64MiB"
+            );
+            let mut child = start(&script, HUGE);
+            drop(child.stdin.take());
+            let usage = child.wait4().unwrap();
+            assert_eq!(usage.status.code(), Some(3));
+            assert!(
+                usage.rusage.maxrss <= (64 << 20) * 11 / 10,
+                "{solver}: {}",
+                usage.rusage.maxrss
+            );
+        }
+    }
+
+    #[test]
+    fn a_search_stops_before_it_exhausts_the_address_space() {
+        let (code, message) = finish(start("ulimit -v 400000; exec \"$0\" run rules/hanoi", HUGE));
+        assert!(
+            code == Some(3) && message.starts_with("memory limit reached"),
+            "{code:?} {message}"
+        );
+    }
+
+    #[test]
+    fn ctrl_c_prints_the_statistics() {
+        let mut child = start("exec \"$0\" run rules/hanoi --time-limit 60s", HUGE);
+        drop(child.stdin.take());
+        let is_caught = || {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+            let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:\t")).unwrap();
+            status.starts_with("Name:\tengine") && u64::from_str_radix(caught, 16).unwrap() & 2 != 0
+        };
+        while !is_caught() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        let (code, message) = finish(child);
+        assert!(
+            code == Some(130) && message.starts_with("interrupted") && message.contains("expanded"),
+            "{message}"
+        );
+    }
+
+    #[test]
+    fn a_closed_pipe_is_quiet() {
+        let mut child = start("exec \"$0\" run raft", "2 1\n..\n..\n");
+        drop(child.stdout.take());
+        assert_eq!(finish(child), (Some(0), String::new()));
+    }
+
+    #[test]
+    fn a_full_disk_is_an_error_and_leaves_the_old_file_whole() {
+        let folder = Folder::new().with("out", "old");
+        for script in [
+            "exec \"$0\" run raft > /dev/full",
+            "trap '' XFSZ; ulimit -f 0; exec \"$0\" run raft -o out",
+        ] {
+            let (code, message) =
+                finish(start(&format!("cd {:?}; {script}", folder.path("")), "2 1\n..\n..\n"));
+            assert!(code == Some(2) && message.starts_with("error: cannot write"), "{message}");
+        }
+        assert_eq!(folder.read("out"), "old");
+        assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,71 @@
+use crate::{Folder, case, files};
+
+#[test]
+fn a_saved_table_answers_without_a_search() {
+    for (spec, input) in [
+        ("raft", case("raft/sample-1.in")),
+        ("island", case("island/sample-2.in")),
+        ("rules/nim", "3 3 4 5".into()),
+    ] {
+        for store in ["auto", "hashed"] {
+            let folder = Folder::new().with("in", &input);
+            folder.engine(&format!("table build {spec} in -o t --store {store}"), "").answer();
+            let saved = &folder
+                .engine(
+                    &format!("run {spec} --table t --adapter json"),
+                    input.replace('\n', "\r\n"),
+                )
+                .json()[0];
+            let fresh = &folder.engine(&format!("run {spec} in --adapter json"), "").json()[0];
+            assert_eq!(
+                (&saved["cost"], saved["stats"]["expanded"].as_u64()),
+                (&fresh["cost"], Some(0))
+            );
+        }
+    }
+}
+
+#[test]
+fn a_table_for_something_else_is_refused() {
+    let folder = Folder::new();
+    folder.engine("table build raft -o t", case("raft/sample-1.in")).answer();
+    folder.engine("run raft --table t", case("raft/sample-2.in")).refused(&["not covered"]);
+    folder.engine("run lines --table t", case("lines/sample-1.in")).refused(&["made for `raft`"]);
+    let mut bytes = std::fs::read(folder.path("t")).unwrap();
+    bytes[40] ^= 4;
+    let folder = folder.with("t", bytes).with("text", "no table");
+    folder
+        .engine("run raft --table t", case("raft/sample-1.in"))
+        .refused(&["cut short or altered"]);
+    folder.engine("table info text", "").refused(&["not a table file"]);
+}
+
+#[test]
+fn info_counts_values_and_a_position_outside_is_not_a_draw() {
+    let (folder, rook) = (Folder::new(), "k7/8/2K5/8/8/8/8/7R w - - 0 1\n");
+    folder.engine("table build chess-tablebase -o t", rook).answer();
+    let info = folder.engine("table info t", "").answer();
+    assert!(info.contains("format: 1") && info.contains("longest: loss in 32 plies"), "{info}");
+    let ran = folder
+        .engine("run chess-tablebase --table t", format!("{rook}k7/8/2K5/8/8/8/8/6Q1 w - - 0 1\n"));
+    assert!(
+        ran.code == 2
+            && ran.out.starts_with("win in 3 plies")
+            && ran.out.ends_with("\nnot covered\n"),
+        "{ran:?}"
+    );
+}
+
+/// These files were saved by the first release. They are never to be made again: every later
+/// release must open them, so a change to ranks, packing or identities that fails here needs a
+/// migration.
+#[test]
+fn tables_of_format_1_still_answer() {
+    for table in files("tests/tables/format-1", "table") {
+        let read = |extension| std::fs::read(table.with_extension(extension)).unwrap();
+        let with = |folder: Folder, name| folder.with(name, read(name));
+        let folder = ["table", "toml", "in", "ans"].into_iter().fold(Folder::new(), with);
+        folder.engine("run toml in --table table -o out", "").answer();
+        assert_eq!(folder.engine("check toml in out ans", "").code, 0, "{table:?}");
+    }
+}
