@@ -12,6 +12,9 @@ use crate::meter::Meter;
 use crate::tree::{Binder, Expr, Kind, Reduce, Reduction};
 use crate::value::{Value, overflow};
 
+/// What a reduction that took a shortcut counts as.
+const SHORTCUT_STEPS: u64 = 256;
+
 /// The constants of one instance.
 #[derive(Debug, Default)]
 pub(crate) struct Constants {
@@ -28,13 +31,16 @@ pub(crate) struct Evaluator<'a, 'r> {
     /// Where the locals of the current function start.
     base: usize,
     pub input: Option<Input<'a, 'r>>,
+    pub shortcut: Option<Shortcut<'a>>,
 }
 
+/// May know the value of a reduction sooner, given the locals of its function.
+type Shortcut<'a> = &'a mut dyn FnMut(&Expr, &[Value]) -> Result<Option<Value>>;
 type Visit<'v, 'a, 'r> = &'v mut dyn FnMut(&mut Evaluator<'a, 'r>) -> Result<ControlFlow<()>>;
 
 impl<'a, 'r> Evaluator<'a, 'r> {
     pub fn new(constants: &'a Constants, state: &'a [Value], meter: Meter<'a>) -> Self {
-        Self { constants, state, meter, locals: Vec::new(), base: 0, input: None }
+        Self { constants, state, meter, locals: Vec::new(), base: 0, input: None, shortcut: None }
     }
 
     pub fn value(&mut self, expr: &Expr) -> Result<Value> {
@@ -42,7 +48,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         if let Some(known) = memo.and_then(OnceLock::get) {
             return Ok(known.clone());
         }
-        let value = self.compute(&expr.kind).map_err(|fault| fault.or_at(expr.at))?;
+        let value = self.compute(expr).map_err(|fault| fault.or_at(expr.at))?;
         Ok(memo.map(|memo| memo.get_or_init(|| value.clone()).clone()).unwrap_or(value))
     }
 
@@ -55,9 +61,9 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
-    fn compute(&mut self, kind: &Kind) -> Result<Value> {
+    fn compute(&mut self, expr: &Expr) -> Result<Value> {
         self.meter.spend(1)?;
-        match kind {
+        match &expr.kind {
             Kind::Literal(value) => Ok(value.clone()),
             Kind::Constant(index) => Ok(self.constants.named[*index].clone()),
             Kind::Local(index) => Ok(self.locals[self.base + index].clone()),
@@ -81,6 +87,13 @@ impl<'a, 'r> Evaluator<'a, 'r> {
                 value
             }
             Kind::Reduce(reduce) => {
+                if let Some(shortcut) = &mut self.shortcut
+                    && let Some(value) = shortcut(expr, &self.locals[self.base..])?
+                {
+                    // Code looks at the limits only in long loops, and many short ones add up.
+                    return self.meter.spend(SHORTCUT_STEPS).map(|()| value);
+                }
+
                 let outer = self.locals.len();
                 let value = self.reduce(reduce);
                 self.locals.truncate(outer);

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use statewave::{Cost, Search};
 
+use crate::compile::Folder;
 use crate::eval::{Constants, Evaluator};
 use crate::fault::{Fault, Result};
 use crate::input::Instance;
@@ -51,17 +52,27 @@ impl Step<'_, '_> {
 impl World {
     pub fn new(spec: &Arc<Spec>, instance: &Instance, search: &Search) -> Result<Self> {
         let memos = std::iter::repeat_with(Default::default).take(spec.memos).collect();
-        let mut constants = Constants { named: instance.0.clone(), memos };
+        let constants = Constants { named: instance.0.clone(), memos };
+        let (layout, search) = (Layout::new(Vec::new()), search.clone());
+        let mut world = Self { spec: Arc::clone(spec), constants, layout, search };
         for expr in &spec.constants {
-            let value = Evaluator::new(&constants, &[], Meter::new(search)).value(expr)?;
-            constants.named.push(value);
+            let value = world.constant(expr)?;
+            world.constants.named.push(value);
         }
-        let (mut evaluator, mut bits) = (Evaluator::new(&constants, &[], Meter::new(search)), 0);
+        let (mut evaluator, mut bits) = (world.evaluator(&[]), 0);
         let placed = spec.variables.iter().map(|variable| {
             place(variable, &mut evaluator, &mut bits).map_err(|f| f.or_at(variable.domain.at))
         });
-        let layout = Layout::new(placed.collect::<Result<_>>()?);
-        Ok(Self { spec: Arc::clone(spec), constants, layout, search: search.clone() })
+        world.layout = Layout::new(placed.collect::<Result<_>>()?);
+        Ok(world)
+    }
+
+    fn constant(&self, expr: &Expr) -> Result<Value> {
+        let mut folder = Folder::new(self);
+        let mut shortcut = |expr: &Expr, locals: &[Value]| folder.value(expr, locals);
+        let mut evaluator = Evaluator::new(&self.constants, &[], Meter::new(&self.search));
+        evaluator.shortcut = Some(&mut shortcut);
+        evaluator.value(expr)
     }
 
     pub fn evaluator<'a>(&'a self, state: &'a [Value]) -> Evaluator<'a, 'a> {

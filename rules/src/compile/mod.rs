@@ -5,6 +5,7 @@
 //! | Partial evaluation takes values apart into numbers | `lower`, `term`, `operators`, `lists`, `sets`, `sequence`, `reduce`, `locate`, `tabulate`, `variables`, `actions` |
 //! | A graph of those numbers is shared, folded and tabulated as it is built | `graph`, `simplify`, `arith`, `table` |
 //! | Guards become tables, and the rest register bytecode | `sieve`, `emit`, `generator`, `machine` |
+//! | The inner loops of constants take the same road | `folding` |
 //!
 //! Compiled code has no errors of its own. It gives up, and the [`World`] decides; so does it for
 //! the rare rules that have no form as bytecode.
@@ -12,6 +13,7 @@
 mod actions;
 mod arith;
 mod emit;
+mod folding;
 mod generator;
 mod graph;
 mod lists;
@@ -30,6 +32,8 @@ mod term;
 #[cfg(test)]
 mod tests;
 mod variables;
+
+pub(crate) use folding::Folder;
 
 use std::ops::RangeInclusive;
 
@@ -70,8 +74,10 @@ impl Program {
     /// Compiles with the first of some allowances for unrolling that works.
     pub fn unrolling(world: &World, copies: &[u64]) -> Result<Self> {
         let formula = |expr: &Option<Expr>| match expr {
-            Some(expr) => attempt(world, copies, |lowering| Formula::new(expr, lowering))
-                .map(Option::unwrap_or_default),
+            Some(expr) => attempt(world, copies, |lowering| {
+                Formula::new(expr, world.layout.words(), lowering)
+            })
+            .map(Option::unwrap_or_default),
             None => Ok(Formula::default()),
         };
         let (moves, costs) = attempt(world, copies, moves)?
@@ -126,10 +132,10 @@ fn stated_costs(world: &World) -> Option<Bounds> {
 }
 
 impl Formula {
-    fn new(expr: &Expr, lowering: &mut Lowering<'_>) -> Lowered<Self> {
+    fn new(expr: &Expr, words: usize, lowering: &mut Lowering<'_>) -> Lowered<Self> {
         let (sound, value) = lowering.scoped(|lowering| lowering.number_of(expr))?;
         lowering.spend(0)?;
-        let mut emitter = Emitter::new(&lowering.graph, lowering.world.layout.words());
+        let mut emitter = Emitter::new(&lowering.graph, words);
         emitter.formula(sound, value.unwrap_or(Node::ZERO))?;
         emitter.finish().map(Self)
     }

@@ -86,6 +86,29 @@ fn games_tell_value_and_plies() {
     assert_eq!(nim("won = 'sum(heap) == 1'", "2  1 1"), "loss 1");
 }
 
+/// The inner loops of `[let]` run as bytecode, and those of a template do not.
+#[test]
+fn constants_are_the_same_when_compiled() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let row =
+        |_| (0..20).map(|_| if random.u8(..9) == 0 { '#' } else { '.' }).collect::<String>() + "\n";
+    let map: String = (0..20).map(row).collect();
+    let both = |list: &str| {
+        let spec = |shown| printing("map = grid('.#')", shown);
+        [run(&format!("{}\n[let]\nk = \"{list}\"", spec("k")), &map), run(&spec(list), &map)]
+    };
+    for list in [
+        "[all(map[p + (r, c)] == '.' for r in 0..<3, c in 0..<6) for p in cells(map) if max(p.r, p.c) < 14]",
+        "[sum(k * i % 7 for i in 0..<k % 30 if odd) for j in 0..<99, k in [j, j * 9999999999], odd = j % 2 == 1]",
+        "[first([i for i in 0..<20 if map[(i, p.c)] == ch], -1) for p in cells(map), ch in '.#']",
+    ] {
+        let [compiled, walked] = both(list);
+        assert!(compiled == walked && !walked.contains("spec.toml"), "{compiled}\n{walked}");
+    }
+    let [error, _] = both("[any(map[(i / 5, j)] == 'x' for j in 0..<9) for i in 0..<200]");
+    assert!(error.ends_with("index (20, 0) is out of range for a 20×20 grid"), "{error}");
+}
+
 #[test]
 fn rules_with_no_bytecode_still_run() {
     let spec = "[state]\nx = { in = '0..=9999999', start = 1 }\n\
