@@ -136,7 +136,7 @@ impl<'a> Emitter<'a> {
             Form::Result(source, index) => self.value(source)? + index as Register,
             Form::Select(test, a, b) => self.select(test, a, b)?,
             Form::All(_) | Form::Any(_) => self.select(node, Node::TRUE, Node::FALSE)?,
-            Form::Loop(ref carries, running) => self.repeat(carries, running, &[])?,
+            Form::Loop(ref carries, running, check) => self.repeat(carries, running, check, &[])?,
             ref form => self.compute(form)?,
         };
         self.hold(node, register);
@@ -256,13 +256,21 @@ impl<'a> Emitter<'a> {
     }
 
     /// Emits a loop, and returns the register of its first variable. The others follow it.
-    fn repeat(&mut self, carries: &[Carry], running: Node, body: &[Rule]) -> Lowered<Register> {
+    fn repeat(
+        &mut self,
+        carries: &[Carry],
+        running: Node,
+        check: Node,
+        body: &[Rule],
+    ) -> Lowered<Register> {
         let first = self.allocate(carries.len())?;
         (first..)
             .zip(carries)
             .try_for_each(|(register, carry)| self.copy(register, carry.first))?;
-        let mut roots: Vec<_> = carries.iter().map(|carry| carry.next).chain([running]).collect();
+        let mut roots: Vec<_> =
+            carries.iter().map(|carry| carry.next).chain([running, check]).collect();
         body.iter().for_each(|rule| collect_roots(rule, &mut roots));
+        self.hoist_older(carries, &roots)?;
         self.hoist(&[roots], 1)?;
         let (top, mut end) = (self.here(), Label::default());
         self.scoped(|this| {
@@ -270,19 +278,38 @@ impl<'a> Emitter<'a> {
                 .zip(carries)
                 .for_each(|(register, carry)| this.hold(carry.variable, register));
             this.branch(running, false, &mut end)?;
+            this.require(check)?;
             this.share(body)?;
             body.iter().try_for_each(|rule| this.rule(rule))?;
             let nexts =
                 carries.iter().map(|carry| this.second(carry.next)).collect::<Lowered<Vec<_>>>()?;
             // A next value may be an old one, but only of the same variable or of the last.
-            (first..).zip(nexts).try_for_each(|(register, next)| {
-                this.push(Opcode::Add, [register, ZERO], next, 0)
-            })?;
+            (first..).zip(nexts).filter(|&(register, next)| next != (register, 0)).try_for_each(
+                |(register, next)| this.push(Opcode::Add, [register, ZERO], next, 0),
+            )?;
             this.push(Opcode::Repeat, [ZERO; 2], (ZERO, 0), top)
         })?;
 
         self.place(end);
         Ok(first)
+    }
+
+    /// Computes the parts of a loop that were made before its variables. They stand before it in
+    /// the rules, and other loops among them must not run again at every turn.
+    fn hoist_older(&mut self, carries: &[Carry], roots: &[Node]) -> Lowered<()> {
+        let oldest = carries.iter().map(|carry| carry.variable).min();
+        let (mut seen, mut pending) = (HashSet::default(), roots.to_vec());
+        while let Some(node) = pending.pop() {
+            if !self.graph[node].has_loop || self.held.contains_key(&node) || !seen.insert(node) {
+                continue;
+            }
+            if Some(node) < oldest {
+                self.value(node)?;
+            } else {
+                pending.extend(self.graph[node].form.operands());
+            }
+        }
+        Ok(())
     }
 
     /// Computes now what several of some rules will need.
@@ -343,7 +370,7 @@ impl<'a> Emitter<'a> {
                 Step::Filter(test) => this.branch(*test, false, &mut end),
                 Step::Require(test) => this.require(*test),
                 Step::Loop(carry, running, body) => {
-                    this.repeat(&[*carry], *running, body).map(drop)
+                    this.repeat(&[*carry], *running, Node::TRUE, body).map(drop)
                 }
                 Step::Move(cost, words) => {
                     let first = this.value(words[0])?;
@@ -358,9 +385,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn require(&mut self, test: Node) -> Lowered<()> {
-        let mut give_up = std::mem::take(&mut self.give_up);
+        let mut give_up = Label::default();
         self.branch(test, false, &mut give_up)?;
-        self.give_up = give_up;
+        self.give_up.0.extend(give_up.0);
         Ok(())
     }
 

@@ -64,8 +64,9 @@ pub(super) enum Form {
         id: u32,
         bounds: Bounds,
     },
-    /// Updates variables while a condition holds. Its results are their last values.
-    Loop(Vec<Carry>, Node),
+    /// Updates variables while a condition holds, and gives up on the state unless each turn
+    /// passes a check. Its results are their last values.
+    Loop(Vec<Carry>, Node, Node),
     /// The bits reached from one through those of some words, by a table of four neighbours each.
     Flood(TableId, Node, Vec<Node>),
     /// One result of a loop or a flood.
@@ -95,10 +96,10 @@ impl Form {
             Self::Pick(a, rest) | Self::NextOne(a, rest) | Self::Flood(_, a, rest) => {
                 [&[*a], &rest[..]].concat()
             }
-            Self::Loop(carries, running) => carries
+            Self::Loop(carries, running, check) => carries
                 .iter()
                 .flat_map(|carry| [carry.first, carry.next])
-                .chain([*running])
+                .chain([*running, *check])
                 .collect(),
         }
     }
@@ -127,6 +128,7 @@ pub(super) struct Facts {
     pub support: Option<u64>,
     /// The operations in it, counting shared ones each time.
     pub weight: u32,
+    pub has_loop: bool,
 
     depth: u32,
 }
@@ -277,6 +279,7 @@ impl Graph {
             support: self.support(&form),
             weight: parts().map(|part| part.weight).fold(1, u32::saturating_add),
 
+            has_loop: matches!(form, Form::Loop(..)) || parts().any(|part| part.has_loop),
             depth,
             form: form.clone(),
         };
@@ -323,7 +326,7 @@ impl Graph {
             Form::NextOne(_, words) => Bounds::new(0, words.len() as i64 * 64),
             Form::Assume(_, bounds) | Form::Carried { bounds, .. } => *bounds,
             Form::Result(source, index) => match &self[*source].form {
-                Form::Loop(carries, _) => of(&carries[*index].variable),
+                Form::Loop(carries, ..) => of(&carries[*index].variable),
                 _ => Bounds::ANY,
             },
             Form::Word(_) | Form::Put { .. } | Form::Loop(..) | Form::Flood(..) => Bounds::ANY,

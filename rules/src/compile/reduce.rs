@@ -186,9 +186,18 @@ impl Lowering<'_> {
             return self.looped(&sequence, reduction, of_item);
         }
         let items = self.unroll(&sequence)?;
-        let partials =
+        let partials: Vec<Partial> =
             self.copied(count, |this| items.into_iter().map(|item| of_item(this, item)).collect())?;
-        let whole = self.graph.fold(partials, |graph, a: Partial, b| a.then(b, reduction, graph));
+        // To know which checks an early stop skips, unrolled code would compute the items again.
+        let stops_early = matches!(reduction, Reduction::All | Reduction::Any);
+        if count > FEW
+            && stops_early
+            && partials.iter().any(|part| part.sound != Node::TRUE)
+            && sequence.is_numeric()
+        {
+            return self.looped(&sequence, reduction, of_item);
+        }
+        let whole = self.graph.fold(partials, |graph, a, b| a.then(b, reduction, graph));
         Ok(whole.unwrap_or(Partial::empty(reduction)))
     }
 
@@ -226,7 +235,7 @@ impl Lowering<'_> {
             Node::FALSE => so_far.clone().then(step, reduction, graph),
             _ => step,
         };
-        let mut running = vec![walk.running, graph.not(is_decided)];
+        let running = [walk.running, graph.not(is_decided)];
         let first = Partial::empty(reduction).total;
         let mut carries = vec![Carry { variable: so_far.total, first, next: next.total }];
         for (&variable, &next) in so_far.chosen.iter().zip(&next.chosen) {
@@ -237,15 +246,15 @@ impl Lowering<'_> {
             });
         }
         let results = carries.len();
-        if next.sound != Node::TRUE {
+        let has_check = next.sound != Node::TRUE;
+        if has_check {
+            // This is always true, but to require it makes the loop run even if its value is unused.
             let variable = graph.carried(Bounds::TRUTH);
-            carries.push(Carry { variable, first: Node::TRUE, next: next.sound });
-            running.push(variable);
+            carries.push(Carry { variable, first: Node::TRUE, next: variable });
         }
-        let has_check = carries.len() > results;
         carries.push(walk.place);
         let running = graph.all(running);
-        let whole = graph.make(Form::Loop(carries, running));
+        let whole = graph.make(Form::Loop(carries, running, next.sound));
         let mut result = |index| graph.make(Form::Result(whole, index));
         let sound = if has_check { result(results) } else { Node::TRUE };
         Ok(Partial { sound, total: result(0), chosen: (1..results).map(result).collect() })

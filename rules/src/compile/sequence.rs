@@ -46,6 +46,12 @@ pub(super) enum Shape {
 }
 
 impl Sequence {
+    /// Whether its members are known scalars or vectors, which a loop has as cheaply as unrolled code.
+    pub fn is_numeric(&self) -> bool {
+        let is_numeric = |member: Value| member.code().is_some() || member.vector().is_some();
+        matches!(&self.source, Source::Known(value) if value.members().all(is_numeric))
+    }
+
     pub fn shape(&self) -> Shape {
         match self.source {
             Source::Known(_) | Source::Items(_) => Shape::Fixed,

@@ -96,6 +96,7 @@ fn assert_round_trips(world: &World, state: &State) {
 
 #[test]
 fn random_specs_agree_with_the_walker() {
+    // Set `RULES_SEEDS` for a longer run.
     let seeds = std::env::var("RULES_SEEDS").map_or(300, |seeds| seeds.parse().unwrap());
     let mut coverage = Coverage::default();
     for seed in 0..seeds {
