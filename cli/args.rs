@@ -71,10 +71,10 @@ pub(crate) struct SearchArgs {
     #[arg(long, value_name = "SIZE", value_parser = units::parse_bytes)]
     pub memory_limit: Option<u64>,
     /// Stop after storing this many states (ida-star: after expanding them)
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = units::parse_count)]
     pub state_limit: Option<u64>,
     /// Look only for solutions that cost at most this
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = units::parse_count)]
     pub cost_limit: Option<Cost>,
     /// Do not merge symmetric states
     #[arg(long)]

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::{LazyLock, Mutex};
 
 use indicatif::ProgressBar;
+use serde::Serialize;
 use serde_json::{Value, json};
 use statewave::{Cancel, Error, Progress, Stats, Stopped};
 
@@ -72,6 +73,16 @@ pub(crate) fn stats_json(stats: &Stats) -> Value {
         "seconds": stats.time.as_secs_f64(),
         "peak_bytes": stats.peak_bytes,
     })
+}
+
+/// Adds a field to the text of a JSON object. As a [`Value`], a long list would take many times the
+/// memory.
+pub(crate) fn with_list<T: Serialize>(mut object: String, name: &str, list: &[T]) -> String {
+    object.pop();
+    let mut bytes = (object + &format!(",\"{name}\":")).into_bytes();
+    _ = serde_json::to_writer(&mut bytes, list);
+    bytes.push(b'}');
+    String::from_utf8(bytes).unwrap_or_default()
 }
 
 /// Text from a file, made safe for a terminal.

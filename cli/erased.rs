@@ -9,11 +9,17 @@ use statewave::{
     Stopped, Ways,
 };
 
+/// About what a move takes as a label, and again in the output.
+const BYTES_OF_A_STEP: u64 = 120;
+
 pub(crate) type Instances<'a> = Vec<Box<dyn Instance + 'a>>;
 
 pub(crate) trait AnyPuzzle {
     /// The instances of an input, and notes on how it was read.
     fn read(&self, source: &Source, strict: bool) -> Result<(Instances<'_>, Vec<String>), Error>;
+
+    /// The [fingerprint](Reader::fingerprint) of an input.
+    fn fingerprint(&self, source: &Source) -> Result<String, Error>;
 }
 
 pub(crate) trait Instance: Send + Sync {
@@ -92,6 +98,10 @@ struct Ready<'a, Z: Puzzle> {
 }
 
 impl<Z: Puzzle> AnyPuzzle for Z {
+    fn fingerprint(&self, source: &Source) -> Result<String, Error> {
+        Ok(source.read(false, |input| Puzzle::read(self, input).map(|_| input.fingerprint()))?.0)
+    }
+
     fn read(&self, source: &Source, strict: bool) -> Result<(Instances<'_>, Vec<String>), Error> {
         let (instances, notes) = source.read(strict, |input| Puzzle::read(self, input))?;
         let erase = |instance| Box::new(Read(self, instance)) as Box<dyn Instance>;
@@ -153,6 +163,9 @@ impl<Z: Puzzle> Ready<'_, Z> {
             answer.text = puzzle.answer(problem, solution, &auxiliary).map_err(proved)?;
         }
         if let (Detail::Steps, Some(solution)) = (detail, solution) {
+            auxiliary
+                .check_room(solution.moves().len() as u64 * BYTES_OF_A_STEP)
+                .map_err(proved)?;
             answer.steps = puzzle.steps(problem, solution, &auxiliary).map_err(proved)?;
         }
         problem.fault().map_or(Ok(answer), Err)

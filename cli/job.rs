@@ -128,11 +128,9 @@ impl Job {
         Ok(instances)
     }
 
-    /// A fingerprint of the settings and the input, blind to blank lines and trailing space.
-    pub fn input_name(&self, source: &Source) -> String {
-        let lines = source.text().lines().map(str::trim_end).filter(|line| !line.is_empty());
-        let text = lines.fold(self.settings.clone(), |text, line| text + "\n" + line);
-        fingerprint(text.as_bytes())
+    /// A fingerprint of the settings and of what the puzzle reads from an input.
+    pub fn input_name(&self, source: &Source) -> Result<String, Error> {
+        Ok(fingerprint((self.puzzle.fingerprint(source)? + &self.settings).as_bytes()))
     }
 }
 

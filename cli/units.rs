@@ -32,6 +32,15 @@ pub(crate) fn parse_bytes(text: &str) -> Result<u64, String> {
         .ok_or_else(|| format!("expected a size such as `128MiB` or `2GB`, found {}", quote(text)))
 }
 
+pub(crate) fn parse_count(text: &str) -> Result<u64, String> {
+    let whole =
+        || quantity(text, &[("", 1.0)]).filter(|count| count.fract() == 0.0 && *count < 1e18);
+    let count = text.parse().ok().or_else(|| whole().map(|count| count as u64));
+    count.ok_or_else(|| {
+        format!("expected a whole number such as `5000` or `1e6`, found {}", quote(text))
+    })
+}
+
 pub(crate) fn time(time: Duration) -> String {
     match time.as_secs_f64() {
         seconds if seconds < 1e-3 => format!("{:.0} µs", seconds * 1e6),
@@ -70,6 +79,7 @@ mod tests {
         for bad in ["", "s", "-1", "NaN", "inf", "2 fortnights", "1e400"] {
             assert!(parse_time(bad).is_err() && parse_bytes(bad).is_err(), "{bad}");
         }
+        assert_eq!([parse_count("1e6"), parse_count("1_000")], [Ok(1_000_000), Ok(1000)]);
         assert_eq!(count(1_002_030), "1,002,030");
     }
 }

@@ -47,7 +47,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
             }
             Ok(audit) => coverage(&audit),
             Err(error) if Exit::of(&error) == Exit::LIMIT => {
-                exit = exit.or(Exit::LIMIT);
+                exit = exit.or(console::failure(&error));
                 error.to_string()
             }
             Err(error) => return Err(error),

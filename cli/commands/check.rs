@@ -13,7 +13,7 @@ use crate::{App, console};
 /// Judge someone's output, accepting any optimal answer
 #[derive(Debug, clap::Args)]
 #[command(
-    override_usage = "engine check [OPTIONS] <SPEC> <INPUT> <OUTPUT> [ANSWER]
+    override_usage = "engine check [OPTIONS] <SPEC> <INPUT> <OUTPUT> [ANSWER] [REPORT]
        engine check --kattis [OPTIONS] <SPEC> <INPUT> <ANSWER> <FEEDBACK_DIR> < OUTPUT",
     after_help = "\
 Exit codes are testlib's: 0 accepted, 1 wrong answer, 2 malformed output, 3 the judge's failure.
@@ -33,6 +33,9 @@ pub(crate) struct Args {
     /// The jury's answer, which is judged too; with --kattis, the folder for judgemessage.txt
     #[arg(required_if_eq("kattis", "true"))]
     answer: Option<PathBuf>,
+    /// A file for the verdict, as testlib takes; with --kattis, the validator's flags, which are
+    /// ignored
+    rest: Vec<PathBuf>,
     /// Follow the convention of Kattis, with the output on standard input
     #[arg(long)]
     kattis: bool,
@@ -52,9 +55,12 @@ pub(super) fn main(app: &App, args: &Args) -> Exit {
         result => result.unwrap_or_else(|error| Err(Rejection::Failure(error.to_string()))),
     };
     let message = verdict.as_ref().map_or_else(ToString::to_string, |()| "ok: accepted".to_owned());
-    if let Some(folder) = args.answer.as_ref().filter(|_| args.kattis)
-        && let Err(error) =
-            write_whole(folder.join("judgemessage.txt"), format!("{message}\n").as_bytes())
+    let report = match args.kattis {
+        true => args.answer.as_ref().map(|folder| folder.join("judgemessage.txt")),
+        false => args.rest.first().cloned(),
+    };
+    if let Some(Err(error)) =
+        report.map(|path| write_whole(path, format!("{message}\n").as_bytes()))
     {
         console::tell(Rejection::Failure(error.to_string()));
         return Exit::JUDGE_FAILED;
@@ -78,8 +84,10 @@ fn verdict(
 ) -> Result<Verdict, Error> {
     let job = Job::load(app, &args.spec, &args.search)?;
     // The verdict must be the first thing on standard error, so notes are dropped.
-    let (instances, _) = job.puzzle.read(&Source::open(&args.input)?, false)?;
+    let (instances, _) = job.puzzle.read(&job::open(Some(&args.input))?, false)?;
     let (answer, output) = (answer.map(Source::open).transpose()?, job::open(output));
+    // A Kattis problem with a validator of its own may leave its answer files empty.
+    let answer = answer.filter(|answer| !args.kattis || answer.reader().peek().is_some());
     let sources: Vec<_> = answer.iter().chain(&output).collect();
     let mut verdicts = judge(&instances, &job.options, &sources)?.verdicts.into_iter();
     if let Some(Err(rejection)) = answer.as_ref().and_then(|_| verdicts.next()) {

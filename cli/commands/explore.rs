@@ -1,7 +1,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
 use statewave::{Cost, Error, Search, Stopped, Tables, Ways, write_whole};
 
 use crate::args::SearchArgs;
@@ -128,9 +128,9 @@ fn investigate(instance: &dyn Instance, search: &Search, args: &Args) -> Result<
             .map(|path| Ok::<_, Error>((path, prepared.graph(search)?)))
             .transpose()?;
         findings.layers = prepared.explore(search)?;
+        // The shortest solutions may lie well within a limit that the whole space exceeds.
+        findings.solutions = args.count.then(|| prepared.count_solutions(search)).transpose()?;
         if findings.layers.stopped.is_none() {
-            findings.solutions =
-                args.count.then(|| prepared.count_solutions(search)).transpose()?;
             findings.hardest = args.hardest.then(|| prepared.hardest(search)).transpose()?;
         }
         if let Some((path, graph)) = graph {
@@ -143,7 +143,7 @@ fn investigate(instance: &dyn Instance, search: &Search, args: &Args) -> Result<
         Ok(())
     };
     match work() {
-        Err(Error::Stopped(stopped)) => findings.layers.stopped = Some(*stopped),
+        Err(Error::Stopped(stopped)) => _ = findings.layers.stopped.get_or_insert(*stopped),
         result => result?,
     }
     Ok(findings)
@@ -164,13 +164,12 @@ impl Findings {
         self.layers.counts.iter().sum()
     }
 
-    fn json(&self) -> Value {
+    fn json(&self) -> String {
         let Layers { counts, deepest, stopped, stats } = &self.layers;
         let mut object = json!({
             "status": if stopped.is_some() { "limit" } else { "complete" },
             "states": self.states(),
             "moves": stats.generated,
-            "layers": counts,
             "deepest": deepest,
             "stats": console::stats_json(stats),
         });
@@ -188,7 +187,7 @@ impl Findings {
         if let Some(sizes) = &self.components {
             object["components"] = json!({ "count": sizes.len(), "largest": sizes.first() });
         }
-        object
+        console::with_list(object.to_string(), "layers", counts)
     }
 
     fn text(&self) -> String {

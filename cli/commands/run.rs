@@ -1,7 +1,8 @@
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use statewave::{Error, Limit, Search, Solver, Stats, Tables, write_whole};
+use statewave::{Cost, Error, Limit, Search, Solver, Stats, Tables, write_whole};
 
 use crate::args::SearchArgs;
 use crate::erased::{Answer, Detail, Instance};
@@ -57,10 +58,11 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     };
     let input = args.input.clone().or_else(|| file(&io.input, "INPUT.TXT"));
     let output = args.output.clone().or_else(|| file(&io.output, "OUTPUT.TXT"));
+    let output = output.filter(|path| path != Path::new("-"));
     let source = job::open(input.as_deref())?;
     let instances = job.read(&source, args.strict)?;
     let (tables, saved) = match &args.table {
-        Some(path) => (open_tables(path, &job)?, Some(job.input_name(&source))),
+        Some(path) => (Tables::open(path, &job.spec.rules_name())?, Some(job.input_name(&source)?)),
         None => (Tables::new(), None),
     };
     let adapter = args.adapter.unwrap_or(io.adapter);
@@ -110,18 +112,6 @@ fn any_case(name: &str) -> PathBuf {
     alike.min().filter(|_| !Path::new(name).exists()).map_or_else(|| name.into(), PathBuf::from)
 }
 
-fn open_tables(path: &Path, job: &Job) -> Result<Tables, Error> {
-    let (tables, rules) = (Tables::open(path)?, job.spec.rules_name());
-    match tables.rules() {
-        Some(other) if other != rules => Err(Error::File(format!(
-            "cannot use {}: the table was made for `{}`, not for `{rules}`",
-            path.display(),
-            console::plain(other),
-        ))),
-        _ => Ok(tables),
-    }
-}
-
 /// Answers from the instance's own table or, if the file holds its pattern databases instead, by a
 /// search that uses them.
 fn look_up(
@@ -165,14 +155,20 @@ impl Printer {
                 let mut object = object("limit", &stopped.stats);
                 object["limit"] = json!(stopped.limit.name());
                 object["lower_bound"] = json!(stopped.lower_bound);
-                let text = if is_json { object.to_string() } else { console::limit_line(&stopped) };
-                self.exit = self.exit.or(console::failure(&Error::Stopped(stopped)));
+                let text =
+                    if is_json { without_moves(&object) } else { console::limit_line(&stopped) };
+                // On a terminal, the line of the result says it already.
+                if self.kept.is_some() || !std::io::stdout().is_terminal() {
+                    console::tell(console::limit_line(&stopped));
+                }
+                console::tell(console::stats_line(&stopped.stats));
+                self.exit = self.exit.or(Exit::LIMIT);
                 text
             }
             Err(error @ Error::NotCovered(_)) if !self.is_single => {
                 self.exit = self.exit.or(console::failure(&error));
                 if is_json {
-                    object("not-covered", &Stats::default()).to_string()
+                    without_moves(&object("not-covered", &Stats::default()))
                 } else {
                     "not covered".into()
                 }
@@ -201,7 +197,8 @@ impl Printer {
     }
 
     fn answer(&self, answer: Answer) -> String {
-        let (labels, costs): (Vec<_>, Vec<_>) = answer.steps.into_iter().unzip();
+        let (labels, costs): (Vec<&str>, Vec<&Cost>) =
+            answer.steps.iter().map(|(label, cost)| (label.as_str(), cost)).unzip();
         match self.adapter {
             Adapter::Moves if answer.cost.is_some() => labels.join("\n"),
             Adapter::Moves => "unsolvable".to_owned(),
@@ -212,22 +209,25 @@ impl Printer {
                     &answer.stats,
                 );
                 object["cost"] = json!(answer.cost);
-                object["moves"] = json!(labels);
-                object["move_costs"] = json!(costs);
                 object["answer"] = json!(answer.text);
                 if let Some(outcome) = answer.outcome {
                     object["value"] = json!(outcome.value().to_string());
                     object["plies"] = json!(outcome.plies());
                     object["cost"] = json!(outcome.plies());
                 }
-                object.to_string()
+                let line = console::with_list(object.to_string(), "moves", &labels);
+                console::with_list(line, "move_costs", &costs)
             }
         }
     }
 }
 
-/// The fields that every line of JSON has.
+fn without_moves(object: &Value) -> String {
+    console::with_list::<&str>(object.to_string(), "moves", &[])
+}
+
+/// The fields that every line of JSON has, but for the moves.
 fn object(status: &str, stats: &Stats) -> Value {
     let stats = console::stats_json(stats);
-    json!({ "status": status, "cost": null, "moves": [], "answer": null, "stats": stats })
+    json!({ "status": status, "cost": null, "answer": null, "stats": stats })
 }

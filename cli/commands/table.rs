@@ -1,7 +1,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use statewave::{Count, Error, Solver, TableInfo, Tables};
+use statewave::{DepthCount, Error, Solver, TableInfo, Tables};
 
 use crate::args::SearchArgs;
 use crate::exit::Exit;
@@ -59,7 +59,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
 
 fn build(job: &Job, input: Option<&Path>, output: &Path) -> Result<(), Error> {
     let source = job::open(input)?;
-    let (instances, input_name) = (job.read(&source, false)?, job.input_name(&source));
+    let (instances, input_name) = (job.read(&source, false)?, job.input_name(&source)?);
     let (options, tables) = (&job.options, Tables::for_saving(&job.spec.rules_name()));
     // In order, since of two tables with one identity the later is kept.
     for (index, instance) in instances.iter().enumerate() {
@@ -84,11 +84,11 @@ fn build(job: &Job, input: Option<&Path>, output: &Path) -> Result<(), Error> {
 }
 
 fn info(path: &Path) -> Result<String, Error> {
-    let tables = Tables::open(path)?;
-    let (saved, size) = (tables.saved(), path.metadata().map_or(0, |file| file.len()));
+    let ((rules, saved), size) =
+        (Tables::describe(path)?, path.metadata().map_or(0, |file| file.len()));
     let mut text = format!(
         "rules: {}\nformat: {}\nfile: {} ({size} bytes)\ntables: {}\n",
-        tables.rules().unwrap_or_default(),
+        rules,
         Tables::FORMAT,
         units::bytes(size),
         saved.len(),
@@ -102,7 +102,7 @@ fn describe(table: &TableInfo, text: &mut String) {
         true => ("game values, for the side to move", "plies", "draw"),
         false => ("distances to a goal", "distance", "no goal"),
     };
-    let value = |count: &Count| match (count.value, count.depth) {
+    let value = |count: &DepthCount| match (count.value, count.depth) {
         (Some(value), _) => value.to_string(),
         (None, Some(_)) => "solvable".to_owned(),
         (None, None) => rest.to_owned(),
@@ -122,17 +122,19 @@ fn describe(table: &TableInfo, text: &mut String) {
             _ = writeln!(text, "{name}: {}", units::count(total));
         }
     }
-    if let (Some(state), Some(last @ Count { depth: Some(depth), .. })) =
-        (&table.longest, table.counts.last())
-    {
+    if let Some((last @ DepthCount { depth: Some(depth), .. }, state)) = &table.longest {
         let length = match table.is_game {
             true => format!("{} in {depth} plies", value(last)),
             false => format!("distance {depth}"),
         };
         _ = writeln!(text, "longest: {length}, from {state}");
     }
-    let row = |count: &Count| {
-        Some(vec![count.depth?.to_string(), value(count), units::count(count.states)])
+    let row = |count: &DepthCount| {
+        let depths = match (count.depth?, table.depths_per_count) {
+            (depth, 0 | 1) => depth.to_string(),
+            (first, span) => format!("{first}-{}", first.saturating_add(span - 1)),
+        };
+        Some(vec![depths, value(count), units::count(count.states)])
     };
     let rows: Vec<_> = table.counts.iter().filter_map(row).collect();
     if !rows.is_empty() {

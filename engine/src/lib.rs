@@ -72,6 +72,7 @@ pub use cluster::{Cluster, ClusterError, Peers};
 pub use draw::Film;
 pub use error::Error;
 #[cfg(feature = "files")]
+#[doc(hidden)]
 pub use files::write_whole;
 pub use limits::{Cancel, Limit, Progress, Stopped};
 pub use model::{
@@ -79,4 +80,4 @@ pub use model::{
     Symmetry, Value,
 };
 pub use search::{Field, Report, Search, Solution, Solver, Stats, Status, Step, Store};
-pub use table::{Abstraction, Count, PatternDatabase, Table, TableInfo, Tables};
+pub use table::{Abstraction, DepthCount, PatternDatabase, Table, TableInfo, Tables};

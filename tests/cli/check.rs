@@ -103,4 +103,8 @@ fn kattis_gets_its_codes_and_its_message() {
         assert!(folder.read("judgemessage.txt").starts_with(message));
     }
     assert_eq!(folder.engine("check --kattis raft in wrong .", "2").code, 3);
+    assert_eq!(
+        folder.with("ans", "").engine("check --kattis raft in ans . case_sensitive", "2").code,
+        42
+    );
 }

@@ -43,6 +43,15 @@ fn shortest_solutions_are_counted_beyond_64_bits() {
 }
 
 #[test]
+fn near_solutions_are_counted_in_a_space_too_large_to_finish() {
+    let ran = engine(
+        "explore sliding-tiles --format json --count --cost-limit 6",
+        "1 2 3 4\n5 6 7 8\n9 10 11 12\n0 13 14 15",
+    );
+    assert_eq!((ran.code, &ran.json()[0]["shortest_solutions"]), (3, &json!("1")));
+}
+
+#[test]
 fn a_limit_keeps_the_finished_layers() {
     let ran = engine("explore rules/hanoi --format json --cost-limit 2", "9 3");
     assert_eq!(

@@ -13,7 +13,7 @@ fn a_saved_table_answers_without_a_search() {
             let saved = &folder
                 .engine(
                     &format!("run {spec} --table t --adapter json"),
-                    input.replace('\n', "\r\n"),
+                    input.replace('\n', "\r\n\r\n  "),
                 )
                 .json()[0];
             let fresh = &folder.engine(&format!("run {spec} in --adapter json"), "").json()[0];
@@ -23,6 +23,33 @@ fn a_saved_table_answers_without_a_search() {
             );
         }
     }
+}
+
+#[test]
+fn a_table_does_not_outlive_the_map_that_its_scenario_names() {
+    let map = |row| format!("type octile\nheight 1\nwidth 3\nmap\n{row}\n");
+    let folder = Folder::new()
+        .with("a.map", map("..."))
+        .with("a.scen", "version 1\n0 a.map 3 1 0 0 2 0 2\n");
+    folder.engine("table build grid-map a.scen -o t --solver retrograde", "").answer();
+    assert!(folder.engine("run grid-map a.scen --table t", "").answer().starts_with('2'));
+    folder
+        .with("a.map", map(".@."))
+        .engine("run grid-map a.scen --table t", "")
+        .refused(&["not covered"]);
+}
+
+#[test]
+fn a_deep_table_is_summed_up_in_a_few_rows() {
+    let folder = Folder::new();
+    folder.engine("table build rules/hanoi -o t", "10 3").answer();
+    let info = folder.engine("table info t", "").answer();
+    assert!(
+        info.lines().count() < 280
+            && info.contains("longest: distance 1023")
+            && info.contains(" 0-3 "),
+        "{info}"
+    );
 }
 
 #[test]

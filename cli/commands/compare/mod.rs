@@ -72,27 +72,44 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let stores = if args.stores.is_empty() { vec![job.options.store] } else { args.stores.clone() };
     let bench = Bench { options: &job.options, tables: Tables::new(), repeat: args.repeat };
 
+    // IDA* has no store, so one run stands for all.
+    let stores_of =
+        |solver| stores.iter().take(if solver == Solver::IdaStar { 1 } else { stores.len() });
+    let pairs: Vec<_> = solvers
+        .iter()
+        .flat_map(|&solver| stores_of(solver).map(move |&store| (solver, store)))
+        .collect();
+
     let mut groups = Vec::new();
-    for (path, instances) in args.inputs.iter().zip(&inputs) {
-        for (instance, number) in instances.iter().zip(1..) {
-            let mut rows = Vec::new();
-            for &solver in &solvers {
-                // IDA* has no store, so one run stands for all.
-                for &store in
-                    stores.iter().take(if solver == Solver::IdaStar { 1 } else { stores.len() })
-                {
-                    rows.push(bench.measure(&**instance, solver, store)?);
-                }
+    let mut compare_all = || {
+        for (path, instances) in args.inputs.iter().zip(&inputs) {
+            for (instance, number) in instances.iter().zip(1..) {
+                let mut rows = Vec::new();
+                let result = pairs.iter().try_for_each(|&(solver, store)| {
+                    bench.measure(&**instance, solver, store).map(|row| rows.push(row))
+                });
+                groups.push(Group::new(
+                    path.display().to_string(),
+                    (number, instances.len()),
+                    rows,
+                ));
+                result?;
             }
-            groups.push(Group::new(path.display().to_string(), (number, instances.len()), rows));
         }
-    }
+        Ok(())
+    };
+    // Ctrl-C keeps the rows that are finished.
+    let interruption = match compare_all() {
+        Err(error) if Exit::of(&error) != Exit::INTERRUPTED => return Err(error),
+        result => result,
+    };
     console::print(&match args.format {
         Format::Table => rows::for_people(&groups).terminal(),
         Format::Markdown => rows::for_people(&groups).markdown(),
         Format::Csv => rows::for_programs(&groups).csv(),
         Format::Json => rows::json(&groups),
     })?;
+    interruption?;
     if let Some(path) = &args.html {
         let title =
             job.spec.layout.title.clone().unwrap_or_else(|| args.spec.display().to_string());
@@ -113,6 +130,10 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn measure(&self, instance: &dyn Instance, solver: Solver, store: Store) -> Result<Row, Error> {
         let mut runs = vec![self.run(instance, solver, store)?];
+        // So short a run mostly measures how cold the caches were.
+        if runs[0].is_finished() && runs[0].stats.time < Duration::from_millis(5) {
+            runs.clear();
+        }
         while runs.len() < self.repeat.into() && runs.iter().all(Row::is_finished) {
             runs.push(self.run(instance, solver, store)?);
         }

@@ -107,7 +107,9 @@ fn count_layers(
 
 fn farthest(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<Hardest<Id>, Error> {
     let mut recording = Recording::whole(space, meter)?;
-    let distances = distances_in(&mut recording, meter)?;
+    let (distances, false) = distances_in(&mut recording, meter)? else {
+        return Err(Error::Overflow);
+    };
     let entries = || (0..).zip(&recording.ids).map(|(node, &id)| (distances.get(node), id));
     let greatest = entries().map(|(entry, _)| entry).max().unwrap_or(0);
     let farthest = || entries().filter(|&(entry, _)| entry == greatest && entry != 0);

@@ -72,7 +72,7 @@ fn draw<P: Problem>(problem: &P, meter: &mut Meter<'_>) -> Result<Drawn<P::State
     let starts: HashSet<_> = problem.starts().into_iter().map(|start| sample.add(start)).collect();
     let (mut graph, mut moves) = (DiGraph::new(), Vec::new());
     while let Some(state) = sample.states.get(graph.node_count()).cloned() {
-        meter.tick()?;
+        sample.tick(meter)?;
         let (is_start, is_goal) = (starts.contains(&graph.node_count()), problem.is_goal(&state));
         let label = problem.describe(&state);
         let from =

@@ -72,7 +72,8 @@ impl<'p, P: Problem> Auditor<'p, P> {
 
     pub fn run(&mut self, meter: &mut Meter<'_>) -> Result<(), Broken> {
         self.gather(meter)?;
-        let mut into = vec![Vec::new(); self.sample.len()];
+        let mut into = Vec::new();
+        meter.cover(&mut into, self.sample.len(), Vec::new())?;
         for at in 0..self.sample.len() {
             meter.tick()?;
             let state = self.sample.states[at].clone();
@@ -155,7 +156,7 @@ impl<'p, P: Problem> Auditor<'p, P> {
         meter: &mut Meter<'_>,
     ) -> Result<bool, Broken> {
         while at < self.sample.len() && self.sample.len() <= most {
-            meter.tick()?;
+            self.sample.tick(meter)?;
             let state = self.sample.states[at].clone();
             neighbours(self, &state)?.into_iter().for_each(|(_, next)| _ = self.sample.add(next));
             at += 1;
@@ -167,7 +168,7 @@ impl<'p, P: Problem> Auditor<'p, P> {
     fn wander(&mut self, meter: &mut Meter<'_>) -> Result<(), Broken> {
         let mut at = self.sample.len() - 1;
         for step in 0..self.size as u64 / 4 {
-            meter.tick()?;
+            self.sample.tick(meter)?;
             let random = xxhash_rust::xxh3::xxh3_64(&step.to_le_bytes()) as usize;
             let mut moves = self.successors(&self.sample.states[at].clone())?;
             at = match moves.len() {

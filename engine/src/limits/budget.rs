@@ -35,6 +35,7 @@ impl Limit {
     }
 }
 
+#[doc(hidden)]
 impl From<Limit> for Error {
     #[cold]
     fn from(limit: Limit) -> Self {

@@ -169,7 +169,8 @@ impl Search {
     }
 
     /// Tests the time and memory limits and cancellation, for long work outside the engine. It
-    /// costs about as much as reading the clock.
+    /// costs about as much as reading the clock. Time counts only in a search that is
+    /// [`started`](Self::started), as the one given to a puzzle's preparation is.
     ///
     /// # Errors
     /// [`Error::Stopped`].

@@ -39,7 +39,7 @@ pub enum Status<S, M> {
 }
 
 /// The work of one search, counted alike for every solver.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Stats {
     /// The solver that ran, which is `Auto` only if none did.

@@ -5,7 +5,7 @@ use super::{BestFirst, BreadthFirst, Wanted, game};
 use crate::limits::Meter;
 use crate::space::{Direction, Recording, Space};
 use crate::store::{Column, Id};
-use crate::{Cost, Error, Limit};
+use crate::{Cost, Error};
 
 /// The body of a table, indexed by id.
 ///
@@ -16,7 +16,8 @@ pub(crate) struct Entries {
     pub column: Column,
     /// Whether an entry of 0 means "no goal" or "draw", rather than "not covered".
     pub complete: bool,
-    /// If the cost limit cut the table short: distances from this one up cannot be trusted.
+    /// If the cost limit cut the table short: distances from this one up cannot be trusted. It is
+    /// `Cost::MAX` if some overflowed.
     pub horizon: Option<Cost>,
 }
 
@@ -30,12 +31,14 @@ pub(crate) fn retrograde(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result
         };
         return Ok(Entries { column, complete: true, horizon });
     }
-    let mut recording = Recording::new(space, false, meter)?;
-    if abilities.game && recording.truncated {
-        return Err(Limit::Cost.into());
-    }
-    let mut by_node = match abilities.game {
-        true => game::by_recording(space, &mut recording, meter)?,
+    // A game's value depends on all of it, so the cost limit is held only against the result.
+    let cost_limit = meter.cost_limit;
+    meter.cost_limit = if abilities.game { Cost::MAX } else { cost_limit };
+    let recorded = Recording::new(space, false, meter);
+    meter.cost_limit = cost_limit;
+    let mut recording = recorded?;
+    let (mut by_node, mut overflowed) = match abilities.game {
+        true => (game::by_recording(space, &mut recording, meter)?, false),
         false => distances_in(&mut recording, meter)?,
     };
     let mut column = Column::default();
@@ -44,20 +47,26 @@ pub(crate) fn retrograde(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result
         meter.tick()?;
         let entry = match by_node.get(node) {
             entry if abilities.game => entry.max(1),
-            entry => entry.checked_add(1).ok_or(Error::Overflow)?,
+            Cost::MAX => {
+                overflowed = true;
+                1
+            }
+            entry => entry + 1,
         };
         column.set(id, entry, meter)?;
     }
     by_node.free(meter);
-    let horizon = recording.truncated.then(|| meter.cost_limit + 1);
+    let horizon = recording.truncated.then(|| cost_limit + 1);
+    let horizon = horizon.or((overflowed || recording.overflowed).then_some(Cost::MAX));
     Ok(Entries { column, complete: false, horizon })
 }
 
-/// One more than each node's distance to a goal, or 0 if it has none.
+/// One more than each node's distance to a goal, or 0 if it has none; and whether some
+/// distance overflowed.
 pub(crate) fn distances_in(
     recording: &mut Recording,
     meter: &mut Meter<'_>,
-) -> Result<Column, Error> {
+) -> Result<(Column, bool), Error> {
     let mut search = BestFirst::unseeded(recording, Direction::Backward, false, meter)?;
     search.counts_states = false;
     search.sow(&recording.goals, |_| Some(0), meter)?;
@@ -65,7 +74,8 @@ pub(crate) fn distances_in(
     while search.pop(&mut batch, meter)?.is_some() {
         search.relax(recording, &batch, meter)?;
     }
-    if search.overflowed() { Err(Error::Overflow) } else { Ok(search.finish(meter)) }
+    let overflowed = search.overflowed();
+    Ok((search.finish(meter), overflowed))
 }
 
 fn by_layers(
@@ -116,7 +126,7 @@ fn by_costs(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<(Column, Opt
         Ok(None)
     };
     match flood() {
-        Ok(None) if search.overflowed() => Err(Error::Overflow),
+        Ok(None) if search.overflowed() => Ok((search.finish(meter), Some(Cost::MAX))),
         Ok(horizon) => Ok((search.finish(meter), horizon)),
         Err(error) => {
             let reached = |&start: &Id| search.cost(start);

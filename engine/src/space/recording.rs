@@ -23,6 +23,8 @@ pub(crate) struct Recording {
     pub goals: Vec<Id>,
     /// Whether the cost limit cut the recording short. Moves beyond it are left out.
     pub truncated: bool,
+    /// Whether states were left out because their cost does not fit.
+    pub overflowed: bool,
     forward: Adjacency,
     backward: Adjacency,
     uniform_cost: Option<Cost>,
@@ -48,7 +50,11 @@ impl Recording {
     pub fn whole(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<Self, Error> {
         let through_goals = !space.abilities().game;
         let recording = Self::new(space, through_goals, meter)?;
-        if recording.truncated { Err(Limit::Cost.into()) } else { Ok(recording) }
+        match recording {
+            Self { truncated: true, .. } => Err(Limit::Cost.into()),
+            Self { overflowed: true, .. } => Err(Error::Overflow),
+            _ => Ok(recording),
+        }
     }
 
     /// The neighbours of a node, and the cost of each move.
@@ -100,9 +106,7 @@ impl Recording {
             }
         }
         meter.push(&mut self.forward.starts, self.forward.nodes.len())?;
-        if search.overflowed() && self.goals.is_empty() && !self.truncated {
-            return Err(Error::Overflow);
-        }
+        self.overflowed = search.overflowed();
         search.finish(meter).free(meter);
         Ok(())
     }

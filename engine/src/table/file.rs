@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use super::blocks::{Blocks, RECORDS};
 use super::section::Section;
 use super::shelf::{Build, lock};
-use super::{Body, Count, Data, Table, TableInfo, Tables};
+use super::{Body, Data, DepthCount, Table, TableInfo, Tables};
 use crate::limits::Meter;
 use crate::text::quote;
 use crate::{Error, Problem, Solver, Stats, Store, Value, sys, write_whole};
@@ -71,13 +71,34 @@ impl Tables {
         Self::of(Contents { rules: rules.to_owned(), is_opened: false, sections: Mutex::default() })
     }
 
-    /// Opens a file. The collection builds nothing: what the file lacks is
-    /// [not covered](Error::NotCovered). Compare its [`rules`](Self::rules) with yours.
+    /// Opens a file that was saved for `rules`. The collection builds nothing: what the file lacks is
+    /// [not covered](Error::NotCovered).
     ///
     /// # Errors
-    /// [`Error::File`] if it is no table file, of a later format, cut short or altered.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
+    /// [`Error::File`] if it is no table file, of a later format, cut short, altered, or made for
+    /// other rules.
+    pub fn open(path: impl AsRef<Path>, rules: &str) -> Result<Self, Error> {
+        let contents = Self::load(path.as_ref())?;
+        if contents.rules != rules {
+            let (path, found, rules) =
+                (path.as_ref().display(), quote(&contents.rules), quote(rules));
+            return Err(Error::File(format!(
+                "cannot use {path}: the table was made for {found}, not for {rules}"
+            )));
+        }
+        Ok(Self::of(contents))
+    }
+
+    /// The rules that a file was saved for, and what its tables hold.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    pub fn describe(path: impl AsRef<Path>) -> Result<(String, Vec<TableInfo>), Error> {
+        Self::load(path.as_ref())
+            .map(|contents| (contents.rules.clone(), Self::of(contents).saved()))
+    }
+
+    fn load(path: &Path) -> Result<Contents, Error> {
         let refuse = |why: &str| Error::File(format!("cannot use {}: {why}", path.display()));
         if std::fs::metadata(path).is_ok_and(|file| !file.is_file()) {
             return Err(refuse("it is not a file"));
@@ -90,9 +111,7 @@ impl Tables {
         bytes.split_last_chunk().filter(is_whole).ok_or_else(damaged)?;
         let mut input = Input { rest: &rest[..rest.len().saturating_sub(4)], file: &bytes };
         match input.number() {
-            Some(Self::FORMAT) => {
-                input.contents().map(Self::of).ok_or_else(|| refuse("the table is malformed"))
-            }
+            Some(Self::FORMAT) => input.contents().ok_or_else(|| refuse("the table is malformed")),
             Some(format) => Err(refuse(&format!("table format {format} needs a later release"))),
             None => Err(damaged()),
         }
@@ -113,11 +132,6 @@ impl Tables {
         let Output(mut bytes) = output;
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         write_whole(path, &bytes)
-    }
-
-    /// The name of the rules that a file's tables answer for.
-    pub fn rules(&self) -> Option<&str> {
-        self.file.as_ref().map(|contents| contents.rules.as_str())
     }
 
     /// Describes the tables that are, or will be, in the file.
@@ -152,17 +166,23 @@ impl Output {
         self.0.extend_from_slice(bytes);
     }
 
+    fn count(&mut self, count: &DepthCount) {
+        let value = VALUES.iter().position(|&value| value == count.value).unwrap_or(0);
+        self.numbers([value as u64, count.depth.unwrap_or(u64::MAX), count.states]);
+    }
+
     fn section(&mut self, Section { info, keys, entries }: &Section) {
         self.bytes(info.identity.as_bytes());
         self.numbers([info.is_game, info.is_complete, info.is_symmetric].map(u64::from));
         let key_bytes = keys.as_ref().map_or(0, |keys| keys.width as u64);
         self.numbers([info.entries, info.entry_bytes, key_bytes]);
-        self.bytes(info.longest.as_deref().unwrap_or_default().as_bytes());
-        self.numbers([info.counts.len() as u64]);
-        for count in &info.counts {
-            let value = VALUES.iter().position(|&value| value == count.value).unwrap_or(0);
-            self.numbers([value as u64, count.depth.unwrap_or(u64::MAX), count.states]);
+        self.numbers([info.longest.is_some().into()]);
+        if let Some((count, state)) = &info.longest {
+            self.count(count);
+            self.bytes(state.as_bytes());
         }
+        self.numbers([info.depths_per_count, info.counts.len() as u64]);
+        info.counts.iter().for_each(|count| self.count(count));
         keys.iter().chain([entries]).flat_map(Blocks::compressed).for_each(|b| self.bytes(b));
     }
 }
@@ -204,9 +224,13 @@ impl<'a> Input<'a> {
         Some(Blocks::new(width, len, Arc::clone(file), places))
     }
 
-    fn count(&mut self) -> Option<Count> {
+    fn count(&mut self) -> Option<DepthCount> {
         let (value, depth) = (*VALUES.get(self.size()?)?, self.number()?);
-        Some(Count { value, depth: (depth != u64::MAX).then_some(depth), states: self.number()? })
+        Some(DepthCount {
+            value,
+            depth: (depth != u64::MAX).then_some(depth),
+            states: self.number()?,
+        })
     }
 
     fn section(&mut self) -> Option<Section> {
@@ -220,7 +244,8 @@ impl<'a> Input<'a> {
             is_symmetric,
             entries: len as u64,
             entry_bytes: [1, 2, 4, 8].contains(&width).then_some(width as u64)?,
-            longest: Some(self.text()?).filter(|text| !text.is_empty()),
+            longest: if self.number()? == 0 { None } else { Some((self.count()?, self.text()?)) },
+            depths_per_count: self.number()?,
             counts: (0..self.number()?).map(|_| self.count()).collect::<Option<_>>()?,
         };
         let keys = if key_bytes == 0 { None } else { Some(self.blocks(key_bytes, len)?) };

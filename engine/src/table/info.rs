@@ -1,9 +1,12 @@
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use super::{Body, Table};
 use crate::space::View;
 use crate::store::Id;
 use crate::{Cost, Outcome, Problem, State, Value};
+
+const MOST_DEPTHS: u64 = 256;
 
 /// What a table holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,15 +26,17 @@ pub struct TableInfo {
     pub entry_bytes: u64,
     /// The states by value and depth, shallowest first. Goals that stand for positions of another
     /// game are left out.
-    pub counts: Vec<Count>,
-    /// One of the deepest states, [described](Problem::describe).
-    pub longest: Option<String>,
+    pub counts: Vec<DepthCount>,
+    /// How many depths each count covers, from its own up. It is 1 unless there are over 256.
+    pub depths_per_count: u64,
+    /// The deepest states, and one of them [described](Problem::describe).
+    pub longest: Option<(DepthCount, String)>,
 }
 
 /// The number of states of one value and depth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Count {
+pub struct DepthCount {
     /// The value, in a game.
     pub value: Option<Value>,
     /// The distance or the plies; `None` for draws, and for states that reach no goal.
@@ -40,7 +45,7 @@ pub struct Count {
     pub states: u64,
 }
 
-impl Count {
+impl DepthCount {
     /// The states that share a non-zero entry.
     pub(super) fn of_entry(entry: u64, states: u64, is_game: bool, is_complete: bool) -> Self {
         let outcome = is_game.then(|| Outcome::decode(entry));
@@ -51,7 +56,7 @@ impl Count {
 }
 
 impl<S: State> Table<S> {
-    /// Counts what the table holds, in one pass over it.
+    /// Counts what the table holds, in two passes over it.
     pub fn info<P: Problem<State = S>>(&self, problem: &P) -> TableInfo {
         let (keys, column) = match &self.0.body {
             Body::Built(keys, column) => (keys, column),
@@ -60,20 +65,37 @@ impl<S: State> Table<S> {
         };
         let (view, mut scratch) = (View::new(problem, self.0.symmetric), None);
         let (is_game, is_complete) = (problem.as_game().is_some(), self.0.complete);
-        let mut tally: BTreeMap<u64, (u64, Id)> = BTreeMap::new();
-        for id in 0..keys.bound() as Id {
-            let is_counted = match column.get(id) {
+        let ids = || 0..keys.bound() as Id;
+        let of_entry = |entry, states| DepthCount::of_entry(entry, states, is_game, is_complete);
+        let greatest = ids().map(|id| column.get(id)).max().filter(|&entry| entry > 0);
+        let span =
+            greatest.and_then(|entry| of_entry(entry, 0).depth).unwrap_or(0) / MOST_DEPTHS + 1;
+        let (mut tally, mut deepest) = (BTreeMap::new(), (0, 0, 0));
+        for id in ids() {
+            let entry = column.get(id);
+            let is_counted = match entry {
                 0 => false,
                 1 => !(is_game && is_complete),
                 2 | 3 => true,
                 _ => !is_game || !problem.is_goal(keys.state(view, id, &mut scratch)),
             };
             if is_counted {
-                tally.entry(column.get(id)).or_insert((0, id)).0 += 1;
+                let mut count = of_entry(entry, 0);
+                count.depth = count.depth.map(|depth| depth / span * span);
+                tally
+                    .entry((count.depth, count.value == Some(Value::Win)))
+                    .or_insert(count)
+                    .states += 1;
+                match entry.cmp(&deepest.0) {
+                    Ordering::Greater => deepest = (entry, 1, id),
+                    Ordering::Equal => deepest.1 += 1,
+                    Ordering::Less => {}
+                }
             }
         }
-        let count = |(&entry, &(states, _))| Count::of_entry(entry, states, is_game, is_complete);
-        let deepest = tally.last_key_value().filter(|&last| count(last).depth.is_some());
+        let (entry, states, id) = deepest;
+        let longest =
+            (states > 0).then(|| of_entry(entry, states)).filter(|count| count.depth.is_some());
         TableInfo {
             identity: problem.identity().unwrap_or_default(),
             is_game,
@@ -81,9 +103,10 @@ impl<S: State> Table<S> {
             is_symmetric: self.0.symmetric,
             entries: keys.bound() as u64,
             entry_bytes: column.width() as u64,
-            counts: tally.iter().map(count).collect(),
-            longest: deepest
-                .map(|(_, &(_, id))| problem.describe(keys.state(view, id, &mut scratch))),
+            counts: tally.into_values().collect(),
+            depths_per_count: span,
+            longest: longest
+                .map(|count| (count, problem.describe(keys.state(view, id, &mut scratch)))),
         }
     }
 }

@@ -39,6 +39,9 @@ impl<S: State> Table<S> {
             }
         }
         let proved = best.iter().map(|(cost, _)| *cost).chain(self.0.horizon).min();
+        if proved == Some(Cost::MAX) {
+            return Err(Error::Overflow);
+        }
         meter.prove(proved.unwrap_or(0))?;
         let Some((cost, start)) = best else { return Ok(None) };
         if !path {

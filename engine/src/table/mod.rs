@@ -11,7 +11,7 @@ mod pattern;
 mod section;
 mod shelf;
 
-pub use info::{Count, TableInfo};
+pub use info::{DepthCount, TableInfo};
 pub use pattern::{Abstraction, PatternDatabase};
 pub use shelf::Tables;
 
@@ -65,7 +65,11 @@ impl Search {
     pub fn table<P: Problem>(&self, problem: &P) -> Result<Table<P::State>, Error> {
         let (table, _) = self.metered(problem, Solver::Retrograde, |meter| {
             let table = self.fetch(View::new(problem, self.symmetry), None, meter)?;
-            if table.0.horizon.is_some() { Err(Limit::Cost.into()) } else { Ok(table) }
+            match table.0.horizon {
+                None => Ok(table),
+                Some(Cost::MAX) => Err(Error::Overflow),
+                Some(_) => Err(Limit::Cost.into()),
+            }
         })?;
         Ok(table)
     }

@@ -36,7 +36,9 @@ impl Section {
         if let Keys::Interned(_) = keys {
             let width = view.abilities().width.ok_or_else(|| {
                 let ability = "the `Packed` ability (from `Problem::as_packed`) or the `Dense` one";
-                Error::Unsupported(format!("saving a table needs {ability}"))
+                Error::Unsupported(format!(
+                    "saving a table needs {ability}, and the symmetry if they rely on it"
+                ))
             })?;
             let (mut packed, mut scratch) = (Vec::new(), None);
             meter.cover(&mut packed, len * width, 0)?;

@@ -34,6 +34,7 @@ impl Tables {
 
     /// Whether an [auxiliary](crate::Search::auxiliary) search has asked for a table, as one does
     /// for a pattern database.
+    #[doc(hidden)]
     pub fn serves_preparation(&self) -> bool {
         self.serves_preparation.load(Ordering::Relaxed)
     }

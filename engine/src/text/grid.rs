@@ -127,6 +127,7 @@ impl<'a> Reader<'a> {
                     return Err(self.error(line.offset + at, message));
                 }
             }
+            self.include(&grid.cells[start..]);
             grid.rows.push((grid.cells.len(), line.offset));
         }
         Ok(grid)
@@ -172,12 +173,13 @@ impl<'a> Reader<'a> {
             if self.is_strict() && self.rest().starts_with('\n') {
                 return Err(self.not_strict("a row"));
             }
-            let Some(line) = self.raw_line() else { return Ok(None) };
+            let is_whole = self.at_line_start();
+            let Some(line) = self.take_line() else { return Ok(None) };
             if self.is_strict() && !self.at_line_start() {
                 return Err(self.not_strict("a line end"));
             }
-            let all_spaces = spaces && width == Some(line.text.len());
-            if self.is_strict() || all_spaces || !line.text.chars().all(is_blank) {
+            let is_all_cells = spaces && is_whole && line.text.len() >= width.unwrap_or(1);
+            if self.is_strict() || is_all_cells || !line.text.chars().all(is_blank) {
                 return Ok(Some(line));
             }
         }

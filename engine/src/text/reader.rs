@@ -2,6 +2,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use super::{Source, quote};
 use crate::Error;
 
@@ -26,6 +28,7 @@ pub struct Reader<'a> {
     pub(super) offset: usize,
     strict: bool,
     notes: Vec<String>,
+    digest: u128,
 }
 
 pub(super) fn is_blank(ch: char) -> bool {
@@ -34,7 +37,7 @@ pub(super) fn is_blank(ch: char) -> bool {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(source: &'a Source, offset: usize, strict: bool) -> Self {
-        Self { source, offset, strict, notes: Vec::new() }
+        Self { source, offset, strict, notes: Vec::new(), digest: 0 }
     }
 
     /// The file being read.
@@ -92,7 +95,9 @@ impl<'a> Reader<'a> {
     /// Reads the next run of characters that are not blank. `what` names it in errors.
     pub fn token(&mut self, what: &str) -> Result<Token<'a>, Error> {
         let token = self.peek().ok_or_else(|| self.expected(what))?;
-        self.take(token).map(|()| token)
+        self.take(token)?;
+        self.include(token.text.as_bytes());
+        Ok(token)
     }
 
     /// Reads a whole number within `range`, and a comma after it. `what` names it in errors.
@@ -109,6 +114,7 @@ impl<'a> Reader<'a> {
         let value = value.filter(|value| !self.strict || value.to_string() == text);
         let value = value.ok_or_else(|| self.expected(wanted()))?;
         self.take(Token { text, offset: self.source.text().len() - rest.len() })?;
+        self.include(value.to_string().as_bytes());
         if let Some(after) = self.rest_of_blanks().strip_prefix(',').filter(|_| !self.strict) {
             self.offset = self.source.text().len() - after.len();
         }
@@ -131,19 +137,38 @@ impl<'a> Reader<'a> {
         if self.strict && !self.rest().starts_with('\n') {
             return Err(self.not_strict("a line end"));
         }
-        self.raw_line();
+        self.take_line();
         Ok(())
     }
 
     /// Reads the rest of the next line that is not blank, trimmed at both ends.
     pub fn line(&mut self) -> Option<Token<'a>> {
         self.offset = self.source.text().len() - self.rest().trim_start_matches(is_blank).len();
-        let line = self.raw_line()?;
-        Some(Token { text: line.text.trim_end_matches(is_blank), ..line })
+        let line = self.take_line()?;
+        let text = line.text.trim_end_matches(is_blank);
+        self.include(text.as_bytes());
+        Some(Token { text, ..line })
     }
 
     /// Reads the rest of the current line as it stands, for formats in which space has a meaning.
     pub fn raw_line(&mut self) -> Option<Token<'a>> {
+        self.take_line().inspect(|line| self.include(line.text.as_bytes()))
+    }
+
+    /// A [fingerprint](super::fingerprint) of the numbers, tokens, rows and lines read so far, which
+    /// does not change with the forms that are forgiven. Saved tables know their input by it.
+    pub fn fingerprint(&self) -> String {
+        format!("{:032x}", self.digest)
+    }
+
+    /// Adds to the [fingerprint](Self::fingerprint) something else that the instances depend on,
+    /// such as a file that the input names.
+    pub fn include(&mut self, bytes: &[u8]) {
+        self.digest =
+            xxh3_128([self.digest, xxh3_128(bytes)].map(u128::to_le_bytes).as_flattened());
+    }
+
+    pub(super) fn take_line(&mut self) -> Option<Token<'a>> {
         let rest = Some(self.rest()).filter(|rest| !rest.is_empty())?;
         let end = memchr::memchr(b'\n', rest.as_bytes());
         let line = Token { text: &rest[..end.unwrap_or(rest.len())], offset: self.offset };

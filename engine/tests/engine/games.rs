@@ -86,6 +86,8 @@ fn values_and_best_lines_agree_with_a_fixpoint() {
             }
             let line = search.solve(&game).unwrap().into_solution().unwrap().unwrap();
             assert_eq!(line.outcome(), Some(expected[game.starts[0] as usize]));
+            let limited = search.cost_limit(line.cost()).solve(&game).unwrap().into_solution();
+            assert_eq!(limited.unwrap().unwrap().outcome(), line.outcome());
             assert_eq!(line.states()[0], game.starts[0]);
             for step in line.steps() {
                 assert_eq!(game.out[*step.from as usize][*step.mv].0, *step.to);

@@ -67,6 +67,10 @@ fn a_solver_that_does_not_fit_names_one_that_does() {
 #[test]
 fn costs_overflow_only_where_the_optimum_does() {
     const DEAR: Cost = Cost::MAX / 2 + 1;
+    all_give(
+        &Graph::new(4, &[(0, 3, 1), (0, 1, 1), (1, 2, DEAR), (2, 3, DEAR)], &[0], &[3]),
+        Some(1),
+    );
     for result in results(&Graph::new(3, &[(0, 1, DEAR), (1, 2, DEAR)], &[0], &[2])) {
         assert!(matches!(result, Err(Error::Overflow)), "{result:?}");
     }

@@ -20,8 +20,7 @@ fn a_saved_table_answers_as_the_built_one_without_searching() {
         let is_game = seed % 2 == 0;
         let graph = if is_game { random_game(&mut rng) } else { Graph::random(&mut rng, 200) };
         save(&graph, search.clone(), &path);
-        let opened = Tables::open(&path).unwrap();
-        assert_eq!(opened.rules(), Some("graphs"));
+        let opened = Tables::open(&path, "graphs").unwrap();
         let from_file = Search::new().solver(Solver::Retrograde).tables(&opened).identity("one");
         let (built, saved) = (search.table(&graph).unwrap(), from_file.table(&graph).unwrap());
         assert_eq!(saved.stats().expanded, 0);
@@ -47,20 +46,21 @@ fn a_damaged_or_foreign_table_is_refused() {
     let path = folder.path().join("graph.table");
     let graph = Graph::new(3, &[(0, 1, 1), (1, 2, 1)], &[0], &[2]);
     save(&graph, Search::new(), &path);
-    let search = Search::new().tables(&Tables::open(&path).unwrap());
+    let search = Search::new().tables(&Tables::open(&path, "graphs").unwrap());
     assert!(matches!(search.clone().identity("two").table(&graph), Err(Error::NotCovered(_))));
     assert!(matches!(
         search.identity("one").table(&Graph::new(9, &[], &[0], &[2])),
         Err(Error::File(_))
     ));
 
+    assert!(matches!(Tables::open(&path, "mazes"), Err(Error::File(_))));
     let whole = std::fs::read(&path).unwrap();
     for at in 0..whole.len() {
         let mut flipped = whole.clone();
         flipped[at] ^= 1 << (at % 8);
         for damaged in [&flipped[..], &whole[..at]] {
             std::fs::write(&path, damaged).unwrap();
-            assert!(matches!(Tables::open(&path), Err(Error::File(_))), "byte {at}");
+            assert!(matches!(Tables::open(&path, "graphs"), Err(Error::File(_))), "byte {at}");
         }
     }
 }

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use statewave::Error;
-use statewave::text::{Alphabet, Source, unknown_name};
+use statewave::text::{Alphabet, Reader, Source, unknown_name};
 
 const CLEAN: &str = "2 5\n...XK\n.a..M\n";
 
@@ -100,6 +100,26 @@ fn any_bytes_give_a_grid_or_a_placed_error() {
             Ok((grid, _)) => assert!(grid.len() <= 3 * bytes.len()),
             Err(error) => assert!(matches!(error, Error::Input { place: Some(_), .. })),
         }
+    }
+}
+
+#[test]
+fn spaces_that_are_cells_count_in_the_grid_and_in_the_fingerprint() {
+    let read = |text: &str| {
+        let parse = |input: &mut Reader<'_>| {
+            input.number("a number", 0..=9)?;
+            Ok((
+                input.rows(&Alphabet::new(" #S"), None, |_| None)?.to_string(),
+                input.fingerprint(),
+            ))
+        };
+        Source::new("map", text).read(false, parse).unwrap().0
+    };
+    let (grid, fingerprint) = read("1\nS#\n  \n");
+    assert_eq!(grid, "S#\n  ");
+    assert_eq!(read(" 01 \r\n\r\ns#\r\n  ").1, fingerprint);
+    for other in ["2\nS#\n  \n", "1\nS#\n \n", "1\nS#  \n"] {
+        assert_ne!(read(other).1, fingerprint);
     }
 }
 

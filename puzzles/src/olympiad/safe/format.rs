@@ -63,6 +63,8 @@ impl Puzzle for SafeFormat {
         solution: &SolutionOf<Self>,
         search: &Search,
     ) -> Result<Vec<(String, Cost)>, Error> {
+        // Each second is a step, whose label takes about this many bytes.
+        search.check_room(solution.cost() * 160)?;
         let shifts = solution.states().last().into_iter().flat_map(|end| clearing.shifts(end));
         let steps = clearing.room.single_steps(shifts, search)?.into_iter();
         let steps = steps.map(|(from, to)| (clearing.room.shift_label(from, to), 1));
