@@ -134,7 +134,7 @@ impl<Z: Puzzle> Ready<'_, Z> {
 
     /// The search that finds as much as the answer needs.
     fn aimed(&self, search: &Search, detail: Detail) -> Search {
-        search.clone().path(detail != Detail::Text || self.puzzle.needs_path())
+        search.clone().keep_path(detail != Detail::Text || self.puzzle.needs_path())
     }
 
     fn answer(

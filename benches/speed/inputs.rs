@@ -48,7 +48,7 @@ pub fn write(name: &str, side: usize, path: &str) {
         ("chess", "endgame") => {
             include_str!("../../tests/cases/chess-endgame/large-QvQ.in").to_owned()
         }
-        ("chess", "tablebase") => "8/8/8/3k4/8/1r6/8/4K2Q w - - 0 1\n".to_owned(),
+        ("chess", "tablebase") => "8/8/8/2k5/8/1r6/8/4K2Q w - - 0 1\n".to_owned(),
         _ => panic!("no input {name}"),
     };
     std::fs::write(path, text).expect("the input can be written");

@@ -20,7 +20,7 @@ fn contestant(workload: &str, who: &str, input: &str) -> Contestant {
         ("maze", "dense" | "hashed" | "hashbrown") => Contestant::new(
             who,
             ENGINE,
-            &[&["run", "lines", "--store", who], &alone[..]].concat(),
+            &[&["run", "lines", "--solver", "bfs", "--store", who], &alone[..]].concat(),
             marks,
         ),
         ("hanoi", "toml") => Contestant::new(

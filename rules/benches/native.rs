@@ -126,7 +126,7 @@ fn maze(side: usize) -> String {
 }
 
 fn solve(problem: &impl Problem) -> Result<Option<Cost>, Error> {
-    let solution = Search::new().threads(1).path(false).solve(problem)?.into_solution()?;
+    let solution = Search::new().threads(1).keep_path(false).solve(problem)?.into_solution()?;
     Ok(solution.map(|solution| solution.cost()))
 }
 

@@ -141,7 +141,7 @@ impl<'a> Listing<'a> {
             readings.push(Reading { state, cost: 0, parent: None });
         }
         while let Some(((at, moves, state), index)) = open.pop_first() {
-            self.model.world.search.check()?;
+            self.model.world.search.check_limits()?;
             let (so_far, is_goal) = (readings[index].cost, self.model.is_goal(&state));
             farthest = farthest.max((at, moves, is_goal));
             if is_goal

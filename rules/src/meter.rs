@@ -49,7 +49,7 @@ impl<'a> Meter<'a> {
             return Err(Fault::new("`input` computes too much; move that work to `[let]`"));
         };
         self.left = STRIDE;
-        Ok(search.check()?)
+        Ok(search.check_limits()?)
     }
 
     /// Accounts for a new value of so many members, before it is made.

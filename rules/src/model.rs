@@ -75,7 +75,7 @@ impl Model {
 
     #[cold]
     fn evaluate(&self, expr: &Expr, state: &State) -> Option<i64> {
-        let value = self.world.search.check().map_err(Fault::from);
+        let value = self.world.search.check_limits().map_err(Fault::from);
         let value = value.and_then(|()| self.world.value(expr, state));
         value.map_err(|fault| self.record(state, fault)).ok()?.code()
     }
@@ -96,7 +96,7 @@ impl Model {
         visit: &mut dyn FnMut(Move, Cost, State) -> bool,
     ) -> bool {
         let mut count = 0;
-        let result = self.world.search.check().map_err(Fault::from).and_then(|()| {
+        let result = self.world.search.check_limits().map_err(Fault::from).and_then(|()| {
             self.world.moves(state, &mut |step| {
                 count += 1;
                 let goes_on = count <= skipped || visit(Move(count - 1), step.cost, step.next);

@@ -85,7 +85,7 @@ impl Puzzle for Rules {
         search: &Search,
     ) -> Result<Vec<(String, Cost)>, Error> {
         let steps = solution.steps().map(|step| {
-            search.check()?;
+            search.check_limits()?;
             Ok((
                 model.try_label(step.from, *step.mv).map_err(|fault| self.error(fault))?,
                 step.cost,

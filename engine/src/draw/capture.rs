@@ -31,7 +31,7 @@ impl Search {
     /// As [`solve`](Self::solve); [`Error::Unsupported`] for a board of more than 4096 × 4096 cells;
     /// and [`Error::Stopped`] if a limit is reached after the search, while the frames are made.
     pub fn film<P: Problem>(&self, problem: &P) -> Result<Film, Error> {
-        let (search, picture) = (self.clone().path(true), problem.as_picture());
+        let (search, picture) = (self.clone().keep_path(true), problem.as_picture());
         let start = problem.starts().into_iter().next();
         let (report, mut frames) = match &picture {
             Some(picture) => {
@@ -60,7 +60,7 @@ impl Search {
             Status::Solved(solution) => {
                 shoot(solution.states().first());
                 for step in solution.steps() {
-                    search.check().map_err(|error| with_bound(error, solution.cost()))?;
+                    search.check_limits().map_err(|error| with_bound(error, solution.cost()))?;
                     moves.push((escape::line(&problem.label(step.from, step.mv)), step.cost));
                     shoot(Some(step.to));
                 }

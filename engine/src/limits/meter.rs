@@ -49,10 +49,25 @@ impl<'a> Meter<'a> {
         }
     }
 
-    /// Forgets an abandoned attempt, but not the time that it took.
-    pub fn restart(&mut self) {
-        self.stats = Stats { solver: self.stats.solver, ..Stats::default() };
-        (self.held, self.lower_bound, self.depth) = (0, 0, 0);
+    /// Does `work`, unless it needs more than so many states. It is then forgotten, but for the time
+    /// that it took.
+    pub fn attempt<T>(
+        &mut self,
+        states: u64,
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Option<Result<T, Error>> {
+        let (limit, solver) = (self.state_limit, self.stats.solver);
+        self.state_limit = states.min(limit);
+        let result = work(self);
+        self.state_limit = limit;
+        match result {
+            Err(Error::Stopped(stop)) if stop.limit == Limit::States && states < limit => {
+                self.stats = Stats { solver, ..Stats::default() };
+                (self.held, self.lower_bound, self.depth) = (0, 0, 0);
+                None
+            }
+            result => Some(result),
+        }
     }
 
     /// Counts one unit of work, and now and then tests the limits.

@@ -30,7 +30,7 @@ pub trait Puzzle: Send + Sync + 'static {
 
     /// Makes the problem. Preparation that is itself a search runs on `search`, which carries the
     /// user's limits and the [`Tables`](crate::Tables) that instances share; any other long work
-    /// calls [`Search::check`] now and then.
+    /// calls [`Search::check_limits`] now and then.
     fn prepare(&self, instance: &Self::Instance, search: &Search) -> Result<Self::Problem, Error>;
 
     /// The answer in the puzzle's own format, with no final line end. `solution` is `None` if there

@@ -111,8 +111,17 @@ impl Solver {
         Err(Error::Unsupported(format!("solver `{self}` {reason}; use `{fitting}`")))
     }
 
+    /// Where `auto` would sweep a large dense space although it has a heuristic: the states for which
+    /// to try A* first. A* takes several times as long for each, but on open ground needs few.
+    pub(super) fn trial(self, abilities: &Abilities, budget: &Budget) -> Option<u64> {
+        let applies =
+            self == Self::Auto && abilities.heuristic && Self::best(abilities) == Self::Bfs;
+        let bound = abilities.ranks.filter(|&bound| applies && bound >= 1 << 12)?;
+        // Its columns take far more memory than the sweep's, which must not cause a limit.
+        (bound * 16 < budget.room()).then_some(bound / 10)
+    }
+
     fn best(abilities: &Abilities) -> Self {
-        // Sweeping a small dense space is so cheap that an estimate seldom repays its queue.
         let small = abilities.ranks.is_some_and(|bound| bound <= Store::SURELY_DENSE);
         match Self::uninformed(abilities) {
             Self::Bfs if small => Self::Bfs,

@@ -90,7 +90,7 @@ impl Search {
     }
 
     /// Whether solutions have their moves and states, as by default, or only their cost.
-    pub fn path(self, path: bool) -> Self {
+    pub fn keep_path(self, path: bool) -> Self {
         Self { path, ..self }
     }
 
@@ -174,7 +174,7 @@ impl Search {
     ///
     /// # Errors
     /// [`Error::Stopped`].
-    pub fn check(&self) -> Result<(), Error> {
+    pub fn check_limits(&self) -> Result<(), Error> {
         Ok(self.budget().check(Instant::now())?)
     }
 

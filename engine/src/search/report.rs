@@ -99,7 +99,7 @@ impl<S, M> Solution<S, M> {
         self.outcome
     }
 
-    /// The start, and the state after each move. With [`path(false)`](crate::Search::path), none.
+    /// The start, and the state after each move. With [`keep_path(false)`](crate::Search::keep_path), none.
     pub fn states(&self) -> &[S] {
         &self.states
     }

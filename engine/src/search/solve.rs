@@ -4,7 +4,7 @@ use crate::model::can_exist;
 use crate::solvers::{self, Found, Wanted};
 use crate::space::{Abilities, Space, Stored, View, Watcher};
 use crate::{
-    Cost, Error, Heuristic, Limit, Problem, Report, Search, Solution, Solver, Stats, Status, Store,
+    Cost, Error, Heuristic, Problem, Report, Search, Solution, Solver, Stats, Status, Store,
 };
 
 type Solved<P> = Option<Solution<<P as Problem>::State, <P as Problem>::Move>>;
@@ -44,8 +44,9 @@ impl Search {
             return Ok(Vec::new());
         }
         let (view, wanted) = (View::new(problem, false), Wanted { goals: count, path: false });
-        let step = view.abilities().uniform_cost();
-        let solver = if step.is_some() { Solver::Bfs } else { Solver::Dijkstra };
+        let abilities = view.abilities();
+        let solver =
+            if abilities.uniform_cost().is_some() { Solver::Bfs } else { Solver::Dijkstra };
         let (goals, _) = self.metered(problem, solver, |meter| {
             self.on_store(view, meter, &mut |space, meter| {
                 let found = forward(space, solver, wanted, meter)?;
@@ -89,19 +90,10 @@ impl Search {
             meter.stats.store = Some(store);
             work(&mut Stored::new(view, store), meter)
         };
-        if let Some((store, states)) = plan.first {
-            let limit = meter.state_limit;
-            meter.state_limit = states.min(limit);
-            let result = attempt(store, meter);
-            meter.state_limit = limit;
-            match result {
-                Err(Error::Stopped(stop)) if stop.limit == Limit::States && states < limit => {
-                    meter.restart();
-                }
-                result => return result,
-            }
-        }
-        attempt(plan.store, meter)
+        let first = plan
+            .first
+            .and_then(|(store, states)| meter.attempt(states, |meter| attempt(store, meter)));
+        first.unwrap_or_else(|| attempt(plan.store, meter))
     }
 
     fn report<P: Problem>(
@@ -110,8 +102,18 @@ impl Search {
         watcher: Option<Watcher<'_, P::State>>,
     ) -> Result<Report<P::State, P::Move>, Error> {
         let view = View::new(problem, self.symmetry);
-        let solver = self.solver.resolve(&view.abilities())?;
-        Ok(match self.metered(problem, solver, |meter| self.run(view, watcher, meter)) {
+        let abilities = view.abilities();
+        let solver = self.solver.resolve(&abilities)?;
+        let run = |meter: &mut Meter<'_>| {
+            let a_star = |meter: &mut Meter<'_>| {
+                meter.stats.solver = Solver::AStar;
+                self.run(view, watcher, meter)
+            };
+            let trial = self.solver.trial(&abilities, &meter.budget);
+            let tried = trial.and_then(|states| meter.attempt(states, a_star));
+            tried.unwrap_or_else(|| self.run(view, watcher, meter))
+        };
+        Ok(match self.metered(problem, solver, run) {
             Ok((Some(solution), stats)) => Report { status: Status::Solved(solution), stats },
             Ok((None, stats)) => Report { status: Status::Unsolvable, stats },
             Err(Error::Stopped(stop)) => {

@@ -122,6 +122,6 @@ impl Tuner {
         }
         self.batches += 1;
         // A batch's time is noisy, so sharing gets the benefit of the doubt.
-        (shared < alone * 1.2) != self.batches.is_multiple_of(16)
+        (shared < alone * 1.1) != self.batches.is_multiple_of(16)
     }
 }

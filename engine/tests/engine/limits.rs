@@ -153,6 +153,6 @@ fn a_started_clock_is_shared_with_preparation() {
     let search = Search::new().time_limit(Duration::from_millis(2)).started();
     std::thread::sleep(Duration::from_millis(3));
     assert!(
-        matches!(search.auxiliary().check(), Err(Error::Stopped(stop)) if stop.limit == Limit::Time)
+        matches!(search.auxiliary().check_limits(), Err(Error::Stopped(stop)) if stop.limit == Limit::Time)
     );
 }

@@ -25,7 +25,7 @@ fn every_solver_on_every_store_agrees_with_petgraph() {
             searches().filter(|(solver, _)| is_small || *solver != Solver::IdaStar)
         {
             let (path, search) = (rng.u8(..4) != 0, search.symmetry(rng.bool()));
-            match search.clone().path(path).solve(&graph) {
+            match search.clone().keep_path(path).solve(&graph) {
                 Err(Error::Unsupported(_)) if !fits(solver, &graph) => {}
                 result => {
                     assert!(fits(solver, &graph));
@@ -164,6 +164,22 @@ fn the_nearest_goals_come_in_order() {
             );
             assert!(goals.iter().all(|&(goal, cost)| distances[goal as usize] == Some(cost)));
         }
+    }
+}
+
+#[test]
+fn auto_keeps_a_star_only_while_it_makes_quick_progress() {
+    const NODES: u32 = 5000;
+    let edges: Vec<_> = (1..NODES).map(|node| (node / 2, node, 1)).collect();
+    let blind = Graph::new(NODES as usize, &edges, &[1], &[NODES - 1, NODES - 900, 4000]);
+    let informed = Graph { estimates: blind.distances_to_goals(), ..blind.clone() };
+    for (graph, solver) in [(informed, Solver::AStar), (blind, Solver::Bfs)] {
+        let report = Search::new().solve(&graph).unwrap();
+        assert_eq!(report.stats.solver, solver);
+        assert_eq!(
+            report.into_solution().unwrap().map(|solution| solution.cost()),
+            graph.optimum()
+        );
     }
 }
 

@@ -117,7 +117,7 @@ pub(super) fn judge_path<W: Walker>(
     let steps = copy.cells().iter().filter(|cell| marks.contains(cell)).count() as u64 - 1;
     let within =
         Walk { floor: Floor::of(copy, |cell| marks.contains(&cell)).into(), ..walk.clone() };
-    match Search::new().path(false).solve(&within)?.into_solution()? {
+    match Search::new().keep_path(false).solve(&within)?.into_solution()? {
         Some(solution) if solution.cost() == steps => expected.valid(steps, "step"),
         Some(_) => Err(Rejection::Wrong(format!(
             "the marked cells hold a way, but there are {steps} of them where {} suffice",

@@ -211,7 +211,7 @@ fn allocate() -> Box<Registers> {
 
 #[cold]
 fn is_stopped(search: &Search) -> bool {
-    search.check().is_err()
+    search.check_limits().is_err()
 }
 
 #[inline(always)]

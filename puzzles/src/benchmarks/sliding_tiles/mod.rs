@@ -117,7 +117,7 @@ impl Puzzle for SlidingTiles {
 /// Whether IDA* settles the board in so many expansions. The answer depends on the board alone,
 /// never on which tables other boards have had built, so neither do the moves that are printed.
 fn is_solved_within(problem: &Sliding, expansions: u64, search: &Search) -> Result<bool, Error> {
-    let trial = search.auxiliary().solver(Solver::IdaStar).path(false).state_limit(expansions);
+    let trial = search.auxiliary().solver(Solver::IdaStar).keep_path(false).state_limit(expansions);
     match trial.solve(problem)?.status {
         Status::Stopped(stop) if stop.limit == Limit::States => Ok(false),
         Status::Stopped(stop) => Err(Error::Stopped(Box::new(stop))),

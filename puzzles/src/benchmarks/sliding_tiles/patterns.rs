@@ -124,7 +124,7 @@ impl Patterns {
         let mut databases = Vec::new();
         let full = Arc::new(Layouts::new(frame, size.min(frame.tiles().max(1))));
         for (index, homes) in homes.chunks(size).enumerate() {
-            search.check()?;
+            search.check_limits()?;
             let is_full = index == 0 || homes.len() == size;
             let layouts = if is_full {
                 Arc::clone(&full)
