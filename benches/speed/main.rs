@@ -1,5 +1,5 @@
-//! Whole processes side by side: `cargo bench -- [peers | olympiad | threads] [WORKLOAD] [--runs N]
-//! [--against DIR]`. `docs/performance.md` gives the method and the figures.
+//! Whole processes side by side: `cargo bench --bench speed -- [peers | olympiad | threads]
+//! [WORKLOAD] [--runs N] [--against DIR]`. `docs/performance.md` gives the method and the figures.
 
 mod contestant;
 mod inputs;
@@ -27,6 +27,8 @@ fn main() {
         ["input", name, side, path] => {
             return inputs::write(name, side.parse().expect("a side"), path);
         }
+        // `cargo test --all-targets` runs this too, without the flag.
+        _ if !std::env::args().any(|word| word == "--bench") => return,
         _ => {}
     }
     let track = Track {

@@ -59,6 +59,8 @@ impl Track {
     /// standard input.
     pub fn race(&self, workload: &str, input: &str, mut contestants: Vec<Contestant>) {
         let output = |at: usize| self.folder.path().join(format!("output-{at}"));
+        // Linux can forget this process's peak, which reading earlier answers has raised.
+        _ = std::fs::write("/proc/self/clear_refs", "5");
         let mut samples = vec![(Vec::new(), Vec::new()); contestants.len()];
         for _ in 0..self.runs {
             for (at, Contestant { name, command, .. }) in contestants.iter_mut().enumerate() {

@@ -155,6 +155,10 @@ fn race(name: &str, contestants: [Contestant<'_>; 2]) -> Result<(), Error> {
 }
 
 fn main() -> Result<(), Error> {
+    // `cargo test --all-targets` runs this too, without the flag.
+    if !std::env::args().any(|word| word == "--bench") {
+        return Ok(());
+    }
     let (small, started) = (Source::new("maze", maze(300)), Instant::now());
     prepare("turning-maze", &small)?;
     println!("turning maze, 300×300: ready to search in {:.3} s", started.elapsed().as_secs_f64());
