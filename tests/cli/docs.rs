@@ -1,5 +1,7 @@
 use std::path::Path;
 
+use serde_json::{Value, json};
+
 use crate::{Folder, ROOT, files};
 
 fn example(name: &str, words: &str, input: &str) -> String {
@@ -12,10 +14,9 @@ fn the_examples_run() {
     assert_eq!(example("numbers", "", ""), "8 steps: +1 +1 *2 *2 *2 +1 *2 *2\n");
     assert!(example("walls", "test walls raft", "").ends_with("4 passed, 0 failed\n"));
     let json = example("walls", "run walls --adapter json", "1 4\ns#.e");
-    assert!(
-        json.contains(r#""cost":1,"moves":["R","R","R"]"#)
-            && json.contains(r#""solver":"zero-one""#)
-    );
+    let json: Value = serde_json::from_str(&json).unwrap();
+    assert_eq!((&json["cost"], &json["moves"]), (&json!(1), &json!(["R", "R", "R"])));
+    assert_eq!(json["stats"]["solver"], "zero-one");
 }
 
 #[test]
