@@ -52,17 +52,22 @@ struct Cursor<'a, T> {
     len: usize,
 }
 
-impl<T: Copy> Cursor<'_, T> {
+impl<T: Copy + Default> Cursor<'_, T> {
     #[inline(always)]
     fn write(&mut self, item: T) {
+        // Were it given the item, that would be built on the stack, and copying it would stall.
         #[cold]
-        fn lengthen<T: Copy>(items: &mut Vec<T>, item: T) {
-            items.resize(items.len() + 256, item);
+        #[inline(never)]
+        fn lengthen<T: Copy + Default>(items: &mut Vec<T>) -> &mut T {
+            let len = items.len();
+            items.resize(len + 256, T::default());
+            &mut items[len]
         }
-        match self.items.get_mut(self.len) {
-            Some(slot) => *slot = item,
-            None => lengthen(self.items, item),
-        }
+        let slot = match self.items.get_mut(self.len) {
+            Some(slot) => slot,
+            None => lengthen(self.items),
+        };
+        *slot = item;
         self.len += 1;
     }
 }

@@ -29,7 +29,7 @@ pub(crate) enum Direction {
 }
 
 /// A move out of one state of a batch.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Edge {
     /// The place of that state in the batch.
     pub from: u32,
