@@ -84,12 +84,15 @@ impl Pool {
 }
 
 /// Decides by the clock whether batches are shared. Either way gives the same result, so it simply
-/// keeps to the faster, and tries the other now and then.
+/// keeps to the faster, and tries the other ever more rarely while that keeps losing.
 #[derive(Debug, Default)]
 pub(super) struct Tuner {
-    /// Nanoseconds a state, alone and shared; 0 until measured.
-    pace: [f64; 2],
-    batches: u32,
+    is_sharing: bool,
+    /// Nanoseconds a state in the present way; 0 until measured.
+    pace: f64,
+    /// Batches since the other way was tried, and how many are to pass.
+    waited: u32,
+    patience: u32,
 }
 
 pub(super) struct Trial {
@@ -101,27 +104,65 @@ impl Tuner {
     const FEWEST_STATES: usize = 128;
     /// Less work than this does not repay waking a thread.
     const LEAST_NANOSECONDS: f64 = 150_000.0;
+    const MOST_PATIENCE: u32 = 32;
 
     /// Decides for a batch, unless it is too small to be worth timing.
     #[inline(always)]
     pub fn begin(&mut self, pool: &Pool, states: usize) -> Option<Trial> {
         let is_timed = states >= Self::FEWEST_STATES && pool.wanted != 1;
-        is_timed.then(|| Trial { shared: self.choose(pool, states), started: Instant::now() })
+        is_timed.then(|| Trial {
+            shared: self.choose(states) && pool.helpers().is_some(),
+            started: Instant::now(),
+        })
     }
 
     pub fn end(&mut self, trial: &Trial, states: usize) {
-        let latest = trial.started.elapsed().as_nanos() as f64 / states as f64;
-        let pace = &mut self.pace[usize::from(trial.shared)];
-        *pace = if *pace == 0.0 { latest } else { (*pace + latest.min(*pace * 1.25)) / 2.0 };
+        self.record(trial.shared, trial.started.elapsed().as_nanos() as f64 / states as f64);
     }
 
-    fn choose(&mut self, pool: &Pool, states: usize) -> bool {
-        let [alone, shared] = self.pace;
-        if alone * (states as f64) < Self::LEAST_NANOSECONDS || pool.helpers().is_none() {
-            return false;
+    fn choose(&self, states: usize) -> bool {
+        let is_large = self.pace * states as f64 >= Self::LEAST_NANOSECONDS;
+        is_large && self.is_sharing != (self.waited > self.patience)
+    }
+
+    fn record(&mut self, shared: bool, pace: f64) {
+        if shared == self.is_sharing {
+            // A batch in which a table grows is slow either way, so a rise counts for little.
+            let most = if self.pace == 0.0 { pace } else { self.pace * 1.1 };
+            (self.pace, self.waited) = (pace.min(most), self.waited.saturating_add(1));
+        } else if pace < self.pace {
+            *self = Self { is_sharing: shared, pace, ..Self::default() };
+        } else {
+            (self.waited, self.patience) = (0, (self.patience * 2 + 1).min(Self::MOST_PATIENCE));
         }
-        self.batches += 1;
-        // A batch's time is noisy, so sharing gets the benefit of the doubt.
-        (shared < alone * 1.1) != self.batches.is_multiple_of(16)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Tuner;
+
+    /// How many of 1,000 batches are shared, when each way has a pace and every 50th batch stalls.
+    fn shared_batches(tuner: &mut Tuner, states: usize, [alone, together]: [f64; 2]) -> usize {
+        let is_shared = |batch: &u32| {
+            let shared = tuner.choose(states);
+            let stall = if batch.is_multiple_of(50) { 20.0 } else { 1.0 };
+            tuner.record(shared, stall * if shared { together } else { alone });
+            shared
+        };
+        (0..1000).filter(is_shared).count()
+    }
+
+    #[test]
+    fn the_faster_way_gets_nearly_every_batch_even_when_it_changes() {
+        let tuner = &mut Tuner::default();
+        assert!(shared_batches(tuner, 30_000, [100.0, 115.0]) < 100);
+        assert!(shared_batches(tuner, 30_000, [100.0, 60.0]) > 900);
+        assert!(shared_batches(tuner, 30_000, [50.0, 60.0]) < 100);
+    }
+
+    #[test]
+    fn little_work_is_never_shared() {
+        assert_eq!(shared_batches(&mut Tuner::default(), 200, [10.0, 1.0]), 0);
     }
 }
