@@ -156,6 +156,7 @@ impl<Z: Puzzle> Ready<'_, Z> {
         let proved = |mut error| {
             if let Error::Stopped(stopped) = &mut error {
                 stopped.lower_bound = answer.cost.unwrap_or(0);
+                stopped.stats.clone_from(&answer.stats);
             }
             error
         };

@@ -29,6 +29,16 @@ fn a_limit_exits_3_with_the_lower_bound_and_the_statistics() {
 }
 
 #[test]
+fn a_limit_in_writing_the_moves_keeps_what_the_search_found() {
+    let spec = "state.at = { in = '0..=600000', start = '0' }\n\
+                action.step.do = 'at += 1'\ngoal.when = 'at == 600000'";
+    let folder = Folder::new().with("s.toml", spec);
+    let ran = folder.engine("run s.toml --adapter moves --memory-limit 70MiB", "");
+    assert_eq!(ran.out, "memory limit reached: lower bound 600000\n");
+    assert!(ran.err.contains("solver bfs") && !ran.err.contains("expanded 0,"), "{ran:?}");
+}
+
+#[test]
 fn one_instance_at_a_limit_loses_no_other_s_answer() {
     let ran = engine("run sliding-tiles --cost-limit 9", "1 2 0 3\n8 6 7 2 5 4 3 0 1\n1 2 3 0\n");
     let starts: Vec<_> = ran.out.lines().map(|line| line.split(' ').next().unwrap()).collect();
