@@ -158,9 +158,14 @@ impl Picture<State> for Scene<'_> {
         let variables = self.variables(state);
         let headings = variables.iter().filter(|(role, _)| *role == Role::Heading);
         let mut headings = headings.filter_map(|(_, value)| heading(value));
+        let is_set = |(role, value): &&(Role, Value)| {
+            matches!(role, Role::Pieces(_))
+                && !matches!(value, Value::Vector(..) | Value::Array(..))
+        };
+        let has_rival_sets = variables.iter().filter(is_set).count() > 1;
         let (mut colours, mut pieces) = (COLOURS.into_iter().cycle(), Vec::new());
         let mut colour = || colours.next().unwrap_or(Colour::Grey);
-        for (role, value) in &variables {
+        for ((role, value), variable) in variables.iter().zip(&self.world.spec.variables) {
             match (*role, value) {
                 (Role::Pieces(size), Value::Array(keys, elements)) => {
                     for (key, element) in keys.listed.iter().zip(&elements.items) {
@@ -168,8 +173,12 @@ impl Picture<State> for Scene<'_> {
                     }
                 }
                 (Role::Pieces(size), _) => {
-                    let arrow = value.vector().and_then(|_| headings.next());
-                    pieces.extend(self.place(value, size, colour(), &String::from_iter(arrow)));
+                    let sign = match value {
+                        Value::Vector(..) => headings.next(),
+                        // Colour alone would not tell them apart in plain text.
+                        _ => variable.name.chars().next().filter(|_| has_rival_sets),
+                    };
+                    pieces.extend(self.place(value, size, colour(), &String::from_iter(sign)));
                 }
                 (Role::Labels, Value::Array(keys, elements)) => {
                     for (key, element) in keys.listed.iter().zip(&elements.items) {

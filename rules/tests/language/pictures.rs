@@ -34,6 +34,14 @@ fn a_grid_is_enough_for_a_picture() {
 }
 
 #[test]
+fn several_sets_carry_their_initials() {
+    assert_eq!(
+        draw("tic-tac-toe", "O..\n.X.\n...").1,
+        [(Shape::Block, (1, 1), "x".to_owned()), (Shape::Block, (0, 0), "o".to_owned())]
+    );
+}
+
+#[test]
 fn the_picture_table_refines_it() {
     let (board, pieces, _) = draw("raft", "3 2\n..@\n...\n...");
     assert_eq!(board.rows[0], [Tile::Water, Tile::Water, Tile::Grass]);
