@@ -33,7 +33,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | describe a puzzle | [`Problem`], and its abilities [`Dense`], [`Packed`], [`Reversible`], [`Heuristic`], [`Symmetry`], [`Game`] and [`scene::Picture`] |
+//! | describe a puzzle | [`Problem`], and its abilities [`Dense`], [`Packed`], [`Reversible`], [`Heuristic`], [`Symmetry`], [`Game`], [`Scoring`], [`Dominance`] and [`scene::Picture`] |
 //! | solve it, within limits | [`Search`], [`Solver`], [`Store`] |
 //! | know every state's distance or value | [`Search::table`], [`Search::field`], [`PatternDatabase`] |
 //! | count and examine the space | [`Search::explore`], [`Search::optimal`], [`Search::hardest`] |
@@ -76,8 +76,8 @@ pub use error::Error;
 pub use files::write_whole;
 pub use limits::{Cancel, Limit, Progress, Stopped};
 pub use model::{
-    Cost, Dense, Game, Heuristic, Moves, Outcome, Packed, Player, Problem, Reversible, State,
-    Symmetry, Value,
+    Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
+    Reversible, Score, Scoring, State, Symmetry, Value,
 };
 pub use search::{Field, Report, Search, Solution, Solver, Stats, Status, Step, Store};
 pub use table::{Abstraction, DepthCount, PatternDatabase, Table, TableInfo, Tables};

@@ -35,6 +35,8 @@ pub trait Reversible<S>: Send + Sync {
 }
 
 /// A lower bound on the cost of reaching a goal. It need not be consistent.
+///
+/// With [`Scoring`](super::Scoring) it is an upper bound on what can still be gained instead.
 pub trait Heuristic<S>: Send + Sync {
     /// At most the least cost from `state` to a goal, or `None` if surely none can be reached.
     fn estimate(&self, state: &S) -> Option<Cost>;

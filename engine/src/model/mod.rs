@@ -4,6 +4,7 @@ mod abilities;
 mod game;
 mod moves;
 mod problem;
+mod scoring;
 
 pub(crate) use abilities::{Absent, can_exist};
 pub use abilities::{Dense, Heuristic, Packed, Reversible, Symmetry};
@@ -11,3 +12,4 @@ pub use game::{Game, Outcome, Player, Value};
 pub use moves::Moves;
 pub(crate) use moves::{Generator, Receiver};
 pub use problem::{Cost, Problem, State};
+pub use scoring::{Dominance, Gain, Score, Scoring};

@@ -1,7 +1,8 @@
 use std::fmt::Display;
 use std::mem::needs_drop;
+use std::ops::RangeInclusive;
 
-use super::{Cost, Problem, Reversible, State};
+use super::{Cost, Problem, Reversible, Scoring, State};
 use crate::Error;
 
 mod sealed {
@@ -35,9 +36,28 @@ impl<S, M, F: FnMut(M, Cost, &mut S) + ?Sized> Receiver<S, M> for F {
     }
 }
 
+/// Hands on each move of a scored problem with the bits of its gain in place of its cost.
+struct Scorer<'a, S, G, R: ?Sized> {
+    scoring: Option<G>,
+    from: &'a S,
+    receiver: &'a mut R,
+}
+
+impl<S, M, G: Scoring<S, M>, R: Receiver<S, M> + ?Sized> Receiver<S, M> for Scorer<'_, S, G, R> {
+    #[inline(always)]
+    fn receive(&mut self, mv: M, mut cost: Cost, next: &mut S) {
+        if let Some(scoring) = &self.scoring {
+            cost = scoring.gain(self.from, &mv, next).cast_unsigned();
+        }
+        self.receiver.receive(mv, cost, next);
+    }
+}
+
 type Listed<P> = (<P as Problem>::Move, Cost, <P as Problem>::State);
 
 /// Calls a problem's move generators, and holds their moves to its declared costs.
+///
+/// Costs play no part in a scored problem, so there the cost of each move carries its gain.
 pub(crate) struct Generator<'p, P: Problem> {
     problem: &'p P,
     least: Cost,
@@ -48,8 +68,13 @@ pub(crate) struct Generator<'p, P: Problem> {
 
 impl<'p, P: Problem> Generator<'p, P> {
     pub fn new(problem: &'p P) -> Self {
-        let (least, most) = problem.costs().into_inner();
+        let (least, most) = Self::costs(problem).into_inner();
         Self { problem, least, spread: most.saturating_sub(least), scratch: None, failure: None }
+    }
+
+    /// The range of what it gives as costs.
+    pub fn costs(problem: &P) -> RangeInclusive<Cost> {
+        if problem.as_scoring().is_some() { 0..=Cost::MAX } else { problem.costs() }
     }
 
     /// One that lets moves of any cost through.
@@ -62,7 +87,8 @@ impl<'p, P: Problem> Generator<'p, P> {
     where
         R: Receiver<P::State, P::Move> + ?Sized,
     {
-        self.problem.successors(from, &mut self.sink(from, receiver));
+        let mut scorer = Scorer { scoring: self.problem.as_scoring(), from, receiver };
+        self.problem.successors(from, &mut self.sink(from, &mut scorer));
     }
 
     /// Gives nothing unless the problem is reversible.

@@ -2,7 +2,9 @@ use std::fmt::Debug;
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 
-use super::{Absent, Dense, Game, Heuristic, Moves, Packed, Reversible, Symmetry};
+use super::{
+    Absent, Dense, Dominance, Game, Heuristic, Moves, Packed, Reversible, Scoring, Symmetry,
+};
 use crate::Error;
 use crate::scene::Picture;
 
@@ -111,6 +113,16 @@ pub trait Problem: Send + Sync {
 
     /// Makes this a game between two opponents.
     fn as_game(&self) -> Option<impl Game<Self::State>> {
+        None::<Absent>
+    }
+
+    /// Asks for the greatest score rather than the least cost.
+    fn as_scoring(&self) -> Option<impl Scoring<Self::State, Self::Move>> {
+        None::<Absent>
+    }
+
+    /// Names the parts of a state of which more is never worse.
+    fn as_dominance(&self) -> Option<impl Dominance<Self::State>> {
         None::<Absent>
     }
 

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use crate::model::Generator;
 use crate::text::{Reader, counted, quote};
-use crate::{Cost, Error, Problem};
+use crate::{Cost, Error, Gain, Problem, Score, Scoring};
 
 /// Why an output is not accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,12 +34,24 @@ impl From<Error> for Rejection {
 pub struct Expected<'a> {
     answer: &'a str,
     cost: Option<Cost>,
+    score: Option<Score>,
 }
 
 impl<'a> Expected<'a> {
     /// The engine's answer, and its optimum if there is a solution.
     pub fn new(answer: &'a str, cost: Option<Cost>) -> Self {
-        Self { answer, cost }
+        Self { answer, cost, score: None }
+    }
+
+    /// Adds the greatest score, for a problem with [`Scoring`].
+    #[must_use]
+    pub fn with_score(self, score: Option<Score>) -> Self {
+        Self { score, ..self }
+    }
+
+    /// The greatest score, if the problem is scored and has a solution.
+    pub fn score(&self) -> Option<Score> {
+        self.score
     }
 
     /// The engine's own answer.
@@ -90,10 +102,22 @@ impl<'a> Expected<'a> {
         }
     }
 
+    /// Judges a solution that was replayed and found valid, by its score.
+    pub fn valid_score(&self, total: Gain) -> Result<(), Rejection> {
+        match self.score {
+            Some(best) if Score::Finite(total) == best => Ok(()),
+            Some(best) if Score::Finite(total) < best => Err(Rejection::Wrong(format!(
+                "valid, but it scores {total} and the best is {best}"
+            ))),
+            _ => Err(Rejection::Failure(format!("a valid score of {total} beats the judge"))),
+        }
+    }
+
     /// Judges the claim that there is no solution.
     pub fn unsolvable(&self) -> Result<(), Rejection> {
         self.cost.map_or(Ok(()), |best| {
-            Err(Rejection::Wrong(format!("claims no solution, but there is one of cost {best}")))
+            let best = self.score.map_or(format!("cost {best}"), |score| format!("score {score}"));
+            Err(Rejection::Wrong(format!("claims no solution, but there is one of {best}")))
         })
     }
 }
@@ -107,16 +131,43 @@ pub fn replay<P: Problem>(
     problem: &P,
     labels: impl IntoIterator<Item = impl AsRef<str>>,
 ) -> Result<Cost, Rejection> {
+    let least = play(problem, labels, i128::from, |_| 0)?;
+    Ok(Cost::try_from(least).unwrap_or(Cost::MAX))
+}
+
+/// As [`replay`], for a problem with [`Scoring`]: returns the score of the best reading.
+///
+/// # Errors
+/// As [`replay`], and [`Rejection::Failure`] if the problem has no scores or the total overflows.
+pub fn replay_score<P: Problem>(
+    problem: &P,
+    labels: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result<Gain, Rejection> {
+    let unscored = || Rejection::Failure("the problem has no scores".to_owned());
+    let scoring = problem.as_scoring().ok_or_else(unscored)?;
+    let loss = |gain: Gain| -i128::from(gain);
+    let least =
+        play(problem, labels, |bits| loss(bits.cast_signed()), |goal| loss(scoring.worth(goal)))?;
+    Gain::try_from(-least).map_err(|_| Error::Overflow.into())
+}
+
+/// The least total of any reading of the labels, given the price of a move and of stopping.
+fn play<P: Problem>(
+    problem: &P,
+    labels: impl IntoIterator<Item = impl AsRef<str>>,
+    of_move: impl Fn(Cost) -> i128,
+    of_goal: impl Fn(&P::State) -> i128,
+) -> Result<i128, Rejection> {
     let mut generator = Generator::new(problem);
-    let mut reached: HashMap<_, Cost> = problem.starts().into_iter().map(|s| (s, 0)).collect();
+    let mut reached: HashMap<_, i128> = problem.starts().into_iter().map(|s| (s, 0)).collect();
     for (index, label) in labels.into_iter().enumerate() {
         let mut next = HashMap::new();
         for (state, so_far) in &reached {
             let moves = generator.list(state).map_err(|e| Rejection::Failure(e.to_string()))?;
             for (mv, cost, to) in moves {
                 if problem.label(state, &mv) == label.as_ref() {
-                    let best: &mut Cost = next.entry(to).or_insert(Cost::MAX);
-                    *best = so_far.saturating_add(cost).min(*best);
+                    let best: &mut i128 = next.entry(to).or_insert(i128::MAX);
+                    *best = (so_far + of_move(cost)).min(*best);
                 }
             }
         }
@@ -126,6 +177,7 @@ pub fn replay<P: Problem>(
         }
         reached = next;
     }
-    let costs = reached.iter().filter(|(state, _)| problem.is_goal(state)).map(|(_, &cost)| cost);
-    costs.min().ok_or_else(|| Rejection::Wrong("the moves do not reach a goal".to_owned()))
+    let goals = reached.iter().filter(|(state, _)| problem.is_goal(state));
+    let totals = goals.map(|(goal, so_far)| so_far + of_goal(goal));
+    totals.min().ok_or_else(|| Rejection::Wrong("the moves do not reach a goal".to_owned()))
 }

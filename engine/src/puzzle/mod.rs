@@ -5,7 +5,7 @@
 mod judge;
 mod params;
 
-pub use judge::{Expected, Rejection, replay};
+pub use judge::{Expected, Rejection, replay, replay_score};
 pub use params::{Param, Params};
 
 use crate::text::Reader;

@@ -86,6 +86,7 @@ impl Solver {
     pub(crate) fn resolve(self, abilities: &Abilities) -> Result<Self, Error> {
         let Abilities { least_cost: least, most_cost: most, .. } = *abilities;
         let reason = match self {
+            _ if abilities.scored => "finds least costs, but this problem has scores".into(),
             Self::Auto => return Ok(Self::best(abilities)),
             Self::Retrograde => return Ok(self),
             _ if abilities.game => "finds paths, but this is a game between two opponents".into(),
@@ -124,7 +125,7 @@ impl Solver {
     fn best(abilities: &Abilities) -> Self {
         let small = abilities.ranks.is_some_and(|bound| bound <= Store::SURELY_DENSE);
         match Self::uninformed(abilities) {
-            Self::Bfs if small => Self::Bfs,
+            Self::Bfs if small && !abilities.dominance => Self::Bfs,
             _ if abilities.heuristic && !abilities.game => Self::AStar,
             uninformed => uninformed,
         }

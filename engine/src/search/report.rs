@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::{Cost, Error, Outcome, Solver, Stopped, Store};
+use crate::{Cost, Error, Gain, Outcome, Score, Solver, Stopped, Store};
 
 /// What [`Search::solve`](crate::Search::solve) found, and what that took.
 #[derive(Clone, Debug)]
@@ -64,9 +64,10 @@ pub struct Stats {
 pub struct Solution<S, M> {
     pub(crate) cost: Cost,
     pub(crate) outcome: Option<Outcome>,
+    pub(crate) score: Option<Score>,
     pub(crate) states: Vec<S>,
     pub(crate) moves: Vec<M>,
-    /// The cost of each move, or nothing if all cost the same.
+    /// The cost of each move, or nothing if all cost the same. With a score, the bits of its gain.
     pub(crate) costs: Vec<Cost>,
 }
 
@@ -80,21 +81,31 @@ pub struct Step<'a, S, M> {
     pub mv: &'a M,
     /// Its cost.
     pub cost: Cost,
+    /// Its [gain](crate::Scoring::gain), which is 0 unless the problem is scored.
+    pub gain: Gain,
     /// The state after it.
     pub to: &'a S,
 }
 
 impl<S, M> Solution<S, M> {
     pub(crate) fn of_cost(cost: Cost) -> Self {
-        Self { cost, outcome: None, states: Vec::new(), moves: Vec::new(), costs: Vec::new() }
+        let (states, moves, costs) = (Vec::new(), Vec::new(), Vec::new());
+        Self { cost, outcome: None, score: None, states, moves, costs }
     }
 
-    /// The total cost. In a game it is the plies to the end, and 0 for a draw.
+    /// The total cost. In a game it is the plies to the end, and 0 for a draw. With a
+    /// [score](Self::score) it is 0.
     pub fn cost(&self) -> Cost {
         self.cost
     }
 
-    /// The result of a game, for the player who moves first.
+    /// The total, if the problem has [`Scoring`](crate::Scoring). Where it is unbounded, the path
+    /// goes round a cycle that gains.
+    pub fn score(&self) -> Option<Score> {
+        self.score
+    }
+
+    /// The result of a game without scores, for the player who moves first.
     pub fn outcome(&self) -> Option<Outcome> {
         self.outcome
     }
@@ -113,11 +124,10 @@ impl<S, M> Solution<S, M> {
     pub fn steps(&self) -> impl ExactSizeIterator<Item = Step<'_, S, M>> {
         let usual =
             if self.outcome.is_some() { 1 } else { self.cost / self.moves.len().max(1) as Cost };
-        self.moves.iter().enumerate().map(move |(at, mv)| Step {
-            from: &self.states[at],
-            mv,
-            cost: self.costs.get(at).copied().unwrap_or(usual),
-            to: &self.states[at + 1],
+        self.moves.iter().enumerate().map(move |(at, mv)| {
+            let cost = self.costs.get(at).copied().unwrap_or(usual);
+            let (cost, gain) = self.score.map_or((cost, 0), |_| (0, cost.cast_signed()));
+            Step { from: &self.states[at], mv, cost, gain, to: &self.states[at + 1] }
         })
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Abilities {
     pub reversible: bool,
     pub heuristic: bool,
     pub game: bool,
+    pub scored: bool,
+    pub dominance: bool,
 }
 
 impl Abilities {
@@ -70,7 +72,7 @@ impl<'p, P: Problem> View<'p, P> {
         let whole = self.symmetric || !problem.as_symmetry().is_some_and(|s| s.is_required());
         let ranks = problem.as_dense().map(|dense| dense.bound()).filter(|_| whole);
         let rank_width = ranks.map(|bound| bound.max(1).ilog2() as usize / 8 + 1);
-        let (least_cost, most_cost) = problem.costs().into_inner();
+        let (least_cost, most_cost) = Generator::costs(problem).into_inner();
         Abilities {
             least_cost,
             most_cost: most_cost.max(least_cost),
@@ -82,6 +84,8 @@ impl<'p, P: Problem> View<'p, P> {
             reversible: whole && problem.as_reversible().is_some(),
             heuristic: problem.as_heuristic().is_some(),
             game: problem.as_game().is_some(),
+            scored: problem.as_scoring().is_some(),
+            dominance: problem.as_dominance().is_some(),
         }
     }
 
