@@ -27,6 +27,8 @@ pub struct Model {
     /// The error of the least state that had one, so that threads cannot change which is told.
     fault: Mutex<Option<(State, Error)>>,
     failed: AtomicBool,
+    /// Whether a limit has ever cut an evaluation short. That spoils one search, not the model.
+    was_stopped: AtomicBool,
 }
 
 /// A move of a rules puzzle: its place among the moves from its state.
@@ -42,21 +44,27 @@ impl std::fmt::Debug for Model {
 }
 
 impl Model {
-    pub(crate) fn new(world: World) -> Result<Self> {
+    pub(crate) fn new(mut world: World) -> Result<Self> {
+        let (starts, program) = (world.starts()?, Program::new(&world)?);
+        world.search = world.search.inheriting();
         Ok(Self {
-            starts: world.starts()?,
-            program: Program::new(&world)?,
+            starts,
+            program,
             ranks: Ranks::new(&world.layout),
             form: Form::new(&world.layout),
             drawing: OnceLock::new(),
             fault: Mutex::default(),
             failed: AtomicBool::new(false),
+            was_stopped: AtomicBool::new(false),
             world,
         })
     }
 
     #[cold]
     fn record(&self, state: &State, fault: Fault) {
+        if fault.is_limit() && self.world.search.check_limits().is_err() {
+            return self.was_stopped.store(true, Relaxed);
+        }
         let mut known = self.fault.lock().unwrap_or_else(PoisonError::into_inner);
         let is_limit = |error: &Error| matches!(error, Error::Stopped(_));
         let precedes =
@@ -191,7 +199,8 @@ impl Problem for Model {
 
     fn fault(&self) -> Option<Error> {
         let known = self.fault.lock().unwrap_or_else(PoisonError::into_inner);
-        known.as_ref().map(|(_, error)| error.clone())
+        let limit = || self.was_stopped.load(Relaxed).then(|| self.world.search.check_limits());
+        known.as_ref().map(|(_, error)| error.clone()).or_else(|| limit()?.err())
     }
 
     #[inline(always)]

@@ -43,6 +43,9 @@ impl Puzzle for Rules {
     type Problem = Model;
 
     fn read(&self, input: &mut Reader<'_>) -> Result<Vec<Instance>, Error> {
+        if let Some(at) = self.0.ignored_cost {
+            input.note_at(&self.0.source.place(at), "a game counts plies, so `cost` is ignored");
+        }
         Ok(vec![Instance::read(&self.0.input, input).map_err(|fault| self.error(fault))?])
     }
 

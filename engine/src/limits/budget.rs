@@ -1,9 +1,9 @@
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use super::machine;
+use super::{Instant, machine};
 use crate::{Cost, Error, Stats, sys};
 
 /// What stopped a search.
@@ -106,18 +106,28 @@ pub(crate) struct Budget {
     cancel: Option<Cancel>,
     /// Microseconds after the start at which memory is next observed.
     next_look: AtomicU64,
+    /// A limit that the problem ran into, after which its answers cannot be trusted.
+    spent: OnceLock<Limit>,
 }
 
 impl Budget {
     pub fn new(time: Option<Duration>, memory: Option<u64>, cancel: Option<Cancel>) -> Self {
         // A search that ends within a millisecond, and has no limit of its own, never looks.
         let next_look = AtomicU64::new(if memory.is_some() { 0 } else { 1000 });
-        Self { started: Instant::now(), time, memory, cancel, next_look }
+        Self { started: Instant::now(), time, memory, cancel, next_look, spent: OnceLock::new() }
+    }
+
+    /// Makes every later check fail, even if memory has been freed since.
+    pub fn spend(&self, limit: Limit) {
+        _ = self.spent.set(limit);
     }
 
     pub fn check(&self, now: Instant) -> Result<(), Limit> {
         if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) {
             return Err(Limit::Cancelled);
+        }
+        if let Some(&limit) = self.spent.get() {
+            return Err(limit);
         }
         let elapsed = now.saturating_duration_since(self.started);
         if self.time.is_some_and(|time| elapsed >= time) {

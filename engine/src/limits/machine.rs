@@ -14,9 +14,14 @@ pub(crate) fn ceiling() -> u64 {
     *CEILING
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(target_family = "wasm")]
 fn available() -> Option<u64> {
-    let mut system = sysinfo::System::new();
+    None
+}
+
+#[cfg(not(any(target_os = "linux", target_family = "wasm")))]
+fn available() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
     Some(system.available_memory()).filter(|&bytes| bytes > 0)
 }
@@ -32,29 +37,34 @@ mod linux {
 
     type Read<'a> = &'a dyn Fn(&Path) -> Option<String>;
 
-    /// The least that the machine, the process's control groups and `ulimit -v` leave.
+    /// The least that the machine, the process's control groups and `ulimit -v` or `-d` leave.
     pub fn available(read: Read<'_>) -> Option<u64> {
         let field = |path: &str, name| field(&read(Path::new(path))?, name);
         let machine = field("/proc/meminfo", "MemAvailable:").map(|kib| kib * 1024);
         // Address space is reserved ahead of use, so only a part of it can become resident.
-        let address_space = field("/proc/self/limits", "Max address space").map(|limit| {
-            limit.saturating_sub(field("/proc/self/status", "VmSize:").unwrap_or(0) * 1024) / 2
-        });
-        [machine, address_space, control_groups(read)].into_iter().flatten().min()
+        let address_space = |limit, used| {
+            let used = field("/proc/self/status", used).unwrap_or(0) * 1024;
+            Some(field("/proc/self/limits", limit)?.saturating_sub(used) / 2)
+        };
+        let all = address_space("Max address space", "VmSize:");
+        let data = address_space("Max data size", "VmData:");
+        [machine, all, data, control_groups(read)].into_iter().flatten().min()
     }
 
     fn control_groups(read: Read<'_>) -> Option<u64> {
         let groups = read(Path::new("/proc/self/cgroup"))?;
         let room = |line: &str| {
             let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-            let (root, limit, used) = match controllers {
-                "" => ("/sys/fs/cgroup", "memory.max", "anon "),
-                "memory" => ("/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "),
+            // Past `memory.high` the kernel does not kill a process, but all but stops it.
+            let (root, limits, used): (_, &[&str], _) = match controllers {
+                "" => ("/sys/fs/cgroup", &["memory.max", "memory.high"], "anon "),
+                "memory" => ("/sys/fs/cgroup/memory", &["memory.limit_in_bytes"], "total_rss "),
                 _ => return None,
             };
             let room_in = |group: &Path| {
                 let folder = Path::new(root).join(group);
-                let limit = field(&read(&folder.join(limit))?, "")?;
+                let limit = |name| field(&read(&folder.join(name))?, "");
+                let limit = limits.iter().filter_map(limit).min()?;
                 let used = read(&folder.join("memory.stat")).and_then(|stat| field(&stat, used));
                 Some(limit.saturating_sub(used.unwrap_or(0)))
             };
@@ -81,6 +91,7 @@ mod linux {
             ("/sys/fs/cgroup/jobs/one/memory.max", "max\n"),
             ("/sys/fs/cgroup/jobs/memory.max", "5000\n"),
             ("/sys/fs/cgroup/jobs/memory.stat", "anon 1200\nfile 3000\n"),
+            ("/sys/fs/cgroup/jobs/one/memory.high", "2000\n"),
         ];
         let with = |count: usize| {
             let file = |path: &Path| files[..count].iter().find(|file| path == Path::new(file.0));
@@ -88,5 +99,6 @@ mod linux {
         };
         assert_eq!(with(4), Some(8000 * 1024));
         assert_eq!(with(6), Some(3800));
+        assert_eq!(with(7), Some(2000));
     }
 }

@@ -5,9 +5,13 @@
 //! whatever else the process holds.
 
 mod budget;
+mod clock;
 mod machine;
 mod meter;
+mod running;
 
 pub(crate) use budget::{Budget, Pacer, Watch};
 pub use budget::{Cancel, Limit, Progress, Stopped};
+pub(crate) use clock::Instant;
 pub(crate) use meter::Meter;
+pub(crate) use running::Running;

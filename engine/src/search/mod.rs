@@ -13,11 +13,11 @@ pub use report::{Report, Solution, Stats, Status, Step};
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::limits::Budget;
+use crate::limits::{Budget, Instant, Running};
 use crate::space::Pool;
-use crate::{Cancel, Cost, Error, Progress, Tables};
+use crate::{Cancel, Cost, Error, Limit, Progress, Tables};
 
 type Reporter = Arc<dyn Fn(&Progress) + Send + Sync>;
 
@@ -44,6 +44,7 @@ pub struct Search {
     memory: Option<u64>,
     cancel: Option<Cancel>,
     clock: Option<Arc<Budget>>,
+    inherits: bool,
 }
 
 impl Default for Search {
@@ -64,6 +65,7 @@ impl Default for Search {
             memory: None,
             cancel: None,
             clock: None,
+            inherits: false,
         }
     }
 }
@@ -100,7 +102,12 @@ impl Search {
         Self { pool: Arc::new(Pool::new(threads)), ..self }
     }
 
-    /// Stops each search after this long.
+    /// Stops each search after this long. `wasm32-unknown-unknown` has no clock, so there it stops
+    /// nothing.
+    #[cfg_attr(
+        all(target_family = "wasm", target_os = "unknown"),
+        deprecated = "this target has no clock: use `state_limit`"
+    )]
     pub fn time_limit(self, time: Duration) -> Self {
         Self { time: Some(time), clock: None, ..self }
     }
@@ -162,6 +169,14 @@ impl Search {
         }
     }
 
+    /// The value for a problem to keep, if its own methods do long work. While a search calls
+    /// them, the limits of time, memory and cancellation are that search's; at other times they are
+    /// this one's. Once [`check_limits`](Self::check_limits) or [`check_room`](Self::check_room)
+    /// has failed, the search is over, and `check_limits` keeps saying so.
+    pub fn inheriting(self) -> Self {
+        Self { inherits: true, ..self }
+    }
+
     /// Whether the [`Tables`] are being saved to a file or come from one. Preparation that would
     /// skip a large table for an easy instance should then ask for it all the same.
     pub fn saves_tables(&self) -> bool {
@@ -175,7 +190,7 @@ impl Search {
     /// # Errors
     /// [`Error::Stopped`].
     pub fn check_limits(&self) -> Result<(), Error> {
-        Ok(self.budget().check(Instant::now())?)
+        self.test(|budget| budget.check(Instant::now()))
     }
 
     /// Tests that the memory limit leaves room for so many more bytes, before a large allocation.
@@ -183,12 +198,22 @@ impl Search {
     /// # Errors
     /// [`Error::Stopped`].
     pub fn check_room(&self, bytes: u64) -> Result<(), Error> {
-        if bytes >= 1 << 20 { Ok(self.budget().afford(bytes)?) } else { Ok(()) }
+        if bytes >= 1 << 20 { self.test(|budget| budget.afford(bytes)) } else { Ok(()) }
+    }
+
+    fn test(&self, test: impl FnOnce(&Budget) -> Result<(), Limit>) -> Result<(), Error> {
+        let budget = self.budget();
+        let result = test(&budget);
+        if let (Err(limit), true) = (result, self.inherits) {
+            budget.spend(limit);
+        }
+        Ok(result?)
     }
 
     pub(crate) fn budget(&self) -> Arc<Budget> {
         let fresh = || Arc::new(Budget::new(self.time, self.memory, self.cancel.clone()));
-        self.clock.clone().unwrap_or_else(fresh)
+        let inherited = self.inherits.then(Running::budget).flatten();
+        inherited.or_else(|| self.clock.clone()).unwrap_or_else(fresh)
     }
 }
 

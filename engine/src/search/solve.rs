@@ -1,5 +1,5 @@
 use super::follow;
-use crate::limits::Meter;
+use crate::limits::{Meter, Running};
 use crate::model::can_exist;
 use crate::solvers::{self, Found, Wanted};
 use crate::space::{Abilities, Space, Stored, View, Watcher};
@@ -67,6 +67,7 @@ impl Search {
         work: impl FnOnce(&mut Meter<'_>) -> Result<T, Error>,
     ) -> Result<(T, Stats), Error> {
         let mut meter = Meter::new(self);
+        let _running = Running::enter(&meter.budget);
         meter.stats.solver = solver;
         let result = work(&mut meter);
         match problem.fault().map_or(result, Err) {

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Source, quote};
+use super::{Place, Source, quote};
 use crate::Error;
 
 /// A piece of the text, and where it starts.
@@ -82,7 +82,12 @@ impl<'a> Reader<'a> {
 
     /// Tells the user how something doubtful was read.
     pub fn note(&mut self, offset: usize, message: impl Display) {
-        self.notes.push(format!("{}: {message}", self.source.place(offset)));
+        self.note_at(&self.source.place(offset), message);
+    }
+
+    /// As [`note`](Self::note), about a place in another file, such as the spec.
+    pub fn note_at(&mut self, place: &Place, message: impl Display) {
+        self.notes.push(format!("{place}: {message}"));
     }
 
     /// The next run of characters that are not blank, which stays unread.

@@ -32,6 +32,8 @@ pub(crate) struct Spec {
     pub scenery: Scenery,
     /// How many expressions have a [memo](Expr::memo).
     pub memos: usize,
+    /// Where a game has a `cost`, which means nothing there.
+    pub ignored_cost: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -94,6 +96,8 @@ impl Spec {
         let constants = constants::lets(&mut checker, &top, input.len(), params)?;
         let (variables, types) = play::variables(&mut checker, &state)?;
         let actions = top.named("action")?;
+        let cost = actions.iter().find_map(|action| action.table().ok()?.get("cost"));
+        let ignored_cost = top.get("game").and(cost).map(|cost| cost.at());
         let actions = actions.iter().map(|entry| play::action(&mut checker, entry, &variables));
         let actions = actions.collect::<Result<_>>()?;
         let ending = play::ending(&mut checker, &top)?;
@@ -112,6 +116,7 @@ impl Spec {
             none,
             scenery,
             memos,
+            ignored_cost,
         })
     }
 

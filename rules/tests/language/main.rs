@@ -6,6 +6,7 @@ mod errors;
 mod expressions;
 mod gallery;
 mod judging;
+mod limits;
 mod pictures;
 mod reading;
 
