@@ -1,53 +1,37 @@
-//! Compiling the rules for one input.
+//! Compiling the rules for one input, in three stages.
 //!
-//! | Stage | Modules |
+//! | Stage | Does |
 //! |---|---|
-//! | Partial evaluation takes values apart into numbers | `lower`, `term`, `operators`, `lists`, `sets`, `sequence`, `reduce`, `locate`, `tabulate`, `variables`, `actions` |
-//! | A graph of those numbers is shared, folded and tabulated as it is built | `graph`, `simplify`, `arith`, `table` |
-//! | Guards become tables, and the rest register bytecode | `sieve`, `emit`, `generator`, `machine` |
-//! | The inner loops of constants take the same road | `folding` |
+//! | [`lower`] | Evaluates what is constant, and takes the values that are left apart into numbers |
+//! | [`graph`] | Holds those numbers as nodes, which are shared, simplified and tabulated |
+//! | [`bytecode`] | Turns guards into tables and the rest into register bytecode, and runs both |
+//!
+//! The first and the last know only the second. [`constants`] sends the inner loops of `[let]`
+//! through the same stages.
 //!
 //! Compiled code has no errors of its own. It gives up, and the [`World`] decides; so does it for
 //! the rare rules that have no form as bytecode.
 
-mod actions;
-mod arith;
-mod emit;
-mod folding;
-mod generator;
+mod bytecode;
+mod constants;
 mod graph;
-mod lists;
-mod locate;
 mod lower;
-mod machine;
-mod operators;
-mod reduce;
-mod sequence;
-mod sets;
-mod sieve;
-mod simplify;
-mod table;
-mod tabulate;
-mod term;
+mod stop;
 #[cfg(test)]
 mod tests;
-mod variables;
 
-pub(crate) use folding::Folder;
+pub(crate) use bytecode::Formula;
+pub(crate) use constants::Folder;
 
 use std::ops::RangeInclusive;
 
-use statewave::{Cost, Search};
+use statewave::Cost;
 
-use self::actions::Grounding;
-use self::arith::Bounds;
-use self::emit::Emitter;
-use self::generator::Generator;
-use self::graph::Node;
-use self::lower::{Lowered, Lowering, Stop};
-use self::machine::{Code, Exit, FOR_FORMULAS, Machine};
+use self::bytecode::Generator;
+use self::graph::{Bounds, Node};
+use self::lower::{Grounding, Lowering};
+use self::stop::{Lowered, Stop};
 use crate::fault::Result;
-use crate::state::State;
 use crate::tree::{Expr, Needs};
 use crate::world::World;
 
@@ -62,10 +46,6 @@ pub(crate) struct Program {
     pub heuristic: Formula,
 }
 
-/// A compiled condition or estimate.
-#[derive(Default)]
-pub(crate) struct Formula(Code);
-
 impl Program {
     pub fn new(world: &World) -> Result<Self> {
         Self::unrolling(world, &COPIES)
@@ -74,10 +54,10 @@ impl Program {
     /// Compiles with the first of some allowances for unrolling that works.
     pub fn unrolling(world: &World, copies: &[u64]) -> Result<Self> {
         let formula = |expr: &Option<Expr>| match expr {
-            Some(expr) => attempt(world, copies, |lowering| {
-                Formula::new(expr, world.layout.words(), lowering)
-            })
-            .map(Option::unwrap_or_default),
+            Some(expr) => {
+                attempt(world, copies, |lowering| formula(expr, world.layout.words(), lowering))
+                    .map(Option::unwrap_or_default)
+            }
             None => Ok(Formula::default()),
         };
         let (moves, costs) = attempt(world, copies, moves)?
@@ -118,7 +98,8 @@ fn moves(lowering: &mut Lowering<'_>) -> Lowered<(Generator, Option<Bounds>)> {
     }
     let costs = grounding.costs;
     lowering.spend(0)?;
-    Ok((Generator::new(rules, lowering)?, costs))
+    let words = lowering.world.layout.words();
+    Ok((Generator::new(rules, words, &mut lowering.graph, &mut lowering.meter)?, costs))
 }
 
 /// Bounds on the costs that need no compiling: those that are constant, and else any.
@@ -131,22 +112,8 @@ fn stated_costs(world: &World) -> Option<Bounds> {
     costs.reduce(Bounds::hull)
 }
 
-impl Formula {
-    fn new(expr: &Expr, words: usize, lowering: &mut Lowering<'_>) -> Lowered<Self> {
-        let (sound, value) = lowering.scoped(|lowering| lowering.number_of(expr))?;
-        lowering.spend(0)?;
-        let mut emitter = Emitter::new(&lowering.graph, words);
-        emitter.formula(sound, value.unwrap_or(Node::ZERO))?;
-        emitter.finish().map(Self)
-    }
-
-    /// Its value in a state, unless it gives up.
-    #[inline]
-    pub fn run(&self, state: &State, search: &Search) -> Option<i64> {
-        let mut machine = Machine::new(&self.0, state, search, &FOR_FORMULAS);
-        let (exit, at) = machine.run(0);
-        let value = (exit == Exit::Yield).then(|| machine.second(&self.0.instructions[at - 1]));
-        machine.release(&FOR_FORMULAS);
-        value
-    }
+fn formula(expr: &Expr, words: usize, lowering: &mut Lowering<'_>) -> Lowered<Formula> {
+    let (sound, value) = lowering.scoped(|lowering| lowering.number_of(expr))?;
+    lowering.spend(0)?;
+    Formula::new(&lowering.graph, words, sound, value.unwrap_or(Node::ZERO))
 }

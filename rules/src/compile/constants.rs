@@ -3,11 +3,10 @@
 
 use foldhash::HashMap;
 
-use super::arith::Bounds;
-use super::graph::Form;
-use super::lower::{Lowered, Lowering, Stop};
-use super::term::{Sort, Term};
-use super::{COPIES, Formula, attempt};
+use super::graph::{Bounds, Form};
+use super::lower::{Lowering, Sort, Term};
+use super::stop::{Lowered, Stop};
+use super::{COPIES, Formula, attempt, formula};
 use crate::check::Type;
 use crate::fault::Result;
 use crate::state::State;
@@ -87,5 +86,5 @@ fn compile(expr: &Expr, locals: &[Value], lowering: &mut Lowering<'_>) -> Lowere
         lowering.locals.push(graph.term(sort, &nodes));
         words += 2;
     }
-    Formula::new(expr, words, lowering)
+    formula(expr, words, lowering)
 }

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::arith::Arith::{Add, Eq, Le, Max, Min, Sub};
-use super::graph::Node;
-use super::lower::{Lowered, Lowering, Stop};
+use super::Lowering;
 use super::term::{Item, SetTerm, Term};
+use crate::compile::graph::Arith::{Add, Eq, Le, Max, Min, Sub};
+use crate::compile::graph::Node;
+use crate::compile::stop::{Lowered, Stop};
 use crate::value::{Op, Value};
 
 /// The longest list that is sorted by comparing and swapping.

@@ -2,17 +2,16 @@
 
 use statewave::{Cost, Moves, Search};
 
-use super::actions::{Rule, Step};
-use super::arith::Arith;
 use super::emit::Emitter;
-use super::graph::{Form, Graph, Node, mask_of};
-use super::lower::{Lowered, Lowering};
+use super::guards::GuardTables;
 use super::machine::{Code, Exit, FOR_FORMULAS, FOR_MOVES, Machine, Opcode};
-use super::sieve::Sieve;
+use crate::compile::graph::{Arith, Form, Graph, Node, Rule, Step, mask_of};
+use crate::compile::stop::Lowered;
+use crate::meter::Meter;
 use crate::model::Move;
 use crate::state::State;
 
-/// What to do for a rule that has passed the sieve.
+/// What to do for a rule that has passed the guard tables.
 #[derive(Clone, Copy)]
 enum Effect {
     /// The next state is `word & keep ^ flip`.
@@ -22,7 +21,7 @@ enum Effect {
 }
 
 pub(crate) struct Generator {
-    blocks: Vec<(Sieve, Vec<Effect>)>,
+    blocks: Vec<(GuardTables, Vec<Effect>)>,
     /// It starts with what the rules share. There is none if every effect is direct.
     code: Option<Code>,
 }
@@ -31,37 +30,40 @@ pub(crate) struct Generator {
 type Words<'a> = (u64, Option<(&'a Machine<'a>, &'a [super::machine::Register])>);
 
 impl Generator {
-    pub(super) fn new(mut rules: Vec<Rule>, lowering: &mut Lowering<'_>) -> Lowered<Self> {
-        let (words, unsieved) =
-            (lowering.world.layout.words(), rules.iter().map(Vec::len).collect::<Vec<_>>());
-        let sieves = rules.chunks_mut(64).map(|block| Sieve::new(block, lowering));
-        let sieves = sieves.collect::<Lowered<Vec<_>>>()?;
-        lowering.spend(0)?;
-        let graph = &lowering.graph;
+    pub fn new(
+        mut rules: Vec<Rule>,
+        words: usize,
+        graph: &mut Graph,
+        meter: &mut Meter<'_>,
+    ) -> Lowered<Self> {
+        let lengths: Vec<_> = rules.iter().map(Vec::len).collect();
+        let tables = rules.chunks_mut(64).map(|block| GuardTables::new(block, graph, meter));
+        let tables = tables.collect::<Lowered<Vec<_>>>()?;
+        let graph = &*graph;
         let is_coded = |rule: &&Rule| direct(graph, rule).is_none();
         let mut emitter = Emitter::new(graph, words);
         emitter.share(rules.iter().filter(is_coded))?;
-        // Rules that the sieve cannot refuse need no dispatch, while they follow the shared code.
+        // Rules that the tables cannot refuse need no dispatch, while they follow the shared code.
         let leading =
-            rules.iter().zip(unsieved).take_while(|(rule, len)| rule.len() == *len).count();
+            rules.iter().zip(lengths).take_while(|(rule, len)| rule.len() == *len).count();
         let leading = if rules[..leading].iter().any(|rule| is_coded(&rule)) { leading } else { 0 };
         rules[..leading].iter().try_for_each(|rule| emitter.rule(rule))?;
         emitter.stop(Opcode::Halt)?;
         let (mut effects, mut blocks) = (vec![Effect::Coded(0); leading], Vec::new());
         for rule in &rules[leading..] {
-            lowering.meter.spend(rule.len() as u64)?;
+            meter.spend(rule.len() as u64)?;
             effects.push(direct(graph, rule).unwrap_or(Effect::Coded(emitter.here())));
             if is_coded(&rule) {
                 emitter.rule(rule)?;
                 emitter.stop(Opcode::Halt)?;
             }
         }
-        for (first, (sieve, effects)) in
-            (0..).step_by(64).zip(sieves.into_iter().zip(effects.chunks(64)))
+        for (first, (guards, effects)) in
+            (0..).step_by(64).zip(tables.into_iter().zip(effects.chunks(64)))
         {
             let done = leading.saturating_sub(first);
             blocks.extend(
-                (done < effects.len()).then(|| (sieve.without_first(done), effects.to_vec())),
+                (done < effects.len()).then(|| (guards.without_first(done), effects.to_vec())),
             );
         }
         let code = rules.iter().any(|rule| is_coded(&rule)).then(|| emitter.finish());
@@ -69,7 +71,7 @@ impl Generator {
     }
 
     /// One that leaves every state to the evaluator.
-    pub(super) fn absent() -> Self {
+    pub fn absent() -> Self {
         Self { blocks: Vec::new(), code: Some(Code::default()) }
     }
 
@@ -116,7 +118,7 @@ impl Generator {
 
     /// The costs and ends of the moves, and whether that is all of them.
     #[cfg(test)]
-    pub(super) fn list(&self, state: &State, search: &Search) -> (Vec<(Cost, State)>, bool) {
+    pub fn list(&self, state: &State, search: &Search) -> (Vec<(Cost, State)>, bool) {
         let mut machine =
             self.code.as_ref().map(|code| Machine::new(code, state, search, &FOR_MOVES));
         let mut moves = Vec::new();
@@ -171,8 +173,8 @@ impl Generator {
                 passing &= passing - 1;
             }
             if resume.is_none() {
-                let Some((sieve, next)) = blocks.next() else { return Exit::Halt };
-                (passing, effects) = (sieve.passing(state.first), next);
+                let Some((guards, next)) = blocks.next() else { return Exit::Halt };
+                (passing, effects) = (guards.passing(state.first), next);
             }
         }
     }

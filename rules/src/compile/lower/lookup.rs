@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::arith::Arith::{Add, Ge, Max, Min, Mul, Ne, Sub};
-use super::arith::Bounds;
-use super::graph::{Form, Node, TableId};
-use super::lower::{Lowered, Lowering, Stop};
-use super::table::Table;
+use super::Lowering;
 use super::term::{Sort, Term};
+use crate::compile::graph::Arith::{Add, Ge, Max, Min, Mul, Ne, Sub};
+use crate::compile::graph::{Bounds, Form, Node, Table, TableId};
+use crate::compile::stop::{Lowered, Stop};
 use crate::layout::MOST_NUMBERED_CELLS;
 use crate::value::{Frame, Grid, Keys, Set, Value};
 
@@ -19,14 +18,14 @@ const MOST_COMPARED: u64 = 256;
 
 /// A table over the cells of a frame or, with none, over the codes of scalars.
 #[derive(Clone, Copy)]
-pub(super) struct Locator {
+pub(crate) struct Locator {
     frame: Option<Frame>,
     table: TableId,
 }
 
 /// Which of the tables about one value is meant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Purpose {
+pub(crate) enum Purpose {
     Place,
     Membership,
     Character,

@@ -6,10 +6,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::arith::Arith::{Add, Mul};
-use super::graph::Node;
-use super::lower::{Lowered, Lowering, Stop};
+use super::Lowering;
 use super::term::{SetTerm, Sort, Term};
+use crate::compile::graph::Arith::{Add, Mul};
+use crate::compile::graph::Node;
+use crate::compile::stop::{Lowered, Stop};
 use crate::fault::Result;
 use crate::meter::Meter;
 use crate::value::{List, Set, Value};

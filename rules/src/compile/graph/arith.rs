@@ -4,7 +4,7 @@
 use crate::value::{floor_div, floor_mod};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Arith {
+pub(crate) enum Arith {
     Add,
     Sub,
     Mul,
@@ -151,7 +151,7 @@ impl Arith {
 
 /// The least and the greatest that a number can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Bounds {
+pub(crate) struct Bounds {
     pub least: i64,
     pub most: i64,
 }

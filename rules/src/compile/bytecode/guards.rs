@@ -6,9 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::actions::{Rule, Step};
-use super::graph::{Form, Graph, Node, mask_of};
-use super::lower::{Lowered, Lowering};
+use crate::compile::graph::{Form, Graph, Node, Rule, Step, mask_of};
+use crate::compile::stop::Lowered;
+use crate::meter::Meter;
 
 /// The bits of the two windows together.
 const BITS: u32 = 12;
@@ -58,54 +58,54 @@ impl Windows {
 }
 
 /// Tells which of up to 64 rules may apply.
-pub(super) struct Sieve {
+pub(super) struct GuardTables {
     all: u64,
-    meshes: Vec<(Windows, Box<[u64]>)>,
+    tables: Vec<(Windows, Box<[u64]>)>,
 }
 
 /// The conditions that depend on some bits, each with the rules that need it.
 type Conditions = BTreeMap<u64, BTreeMap<Node, u64>>;
 
-impl Sieve {
+impl GuardTables {
     /// Takes the filters that it can test out of the rules.
-    pub fn new(rules: &mut [Rule], lowering: &mut Lowering<'_>) -> Lowered<Self> {
-        let (mut conditions, mut meshes) = (Conditions::new(), Vec::new());
+    pub fn new(rules: &mut [Rule], graph: &mut Graph, meter: &mut Meter<'_>) -> Lowered<Self> {
+        let (mut conditions, mut tables) = (Conditions::new(), Vec::new());
         for (index, rule) in rules.iter().enumerate() {
             for test in leading_filters(rule) {
-                let Some(bits) = support(&lowering.graph, test) else { continue };
+                let Some(bits) = support(graph, test) else { continue };
                 *conditions.entry(bits).or_default().entry(test).or_default() |= 1 << index;
             }
         }
-        let (word, mut taken) = (lowering.graph.make(Form::Word(0)), BTreeSet::new());
-        while meshes.len() < MOST_TABLES
+        let (word, mut taken) = (graph.make(Form::Word(0)), BTreeSet::new());
+        while tables.len() < MOST_TABLES
             && let Some(bits) = gather(&conditions)
         {
-            lowering.meter.spend(1 << BITS)?;
+            meter.spend(1 << BITS)?;
             let windows = Windows::around(bits);
-            let mut mesh = vec![u64::MAX; 1 << windows.width()];
+            let mut table = vec![u64::MAX; 1 << windows.width()];
             for (own, tests) in conditions.extract_if(.., |own, _| own & !bits == 0) {
                 taken.extend(tests.keys().copied());
-                let (own, mut passing) = (windows.read(own), vec![u64::MAX; mesh.len()]);
-                for number in (0..mesh.len()).filter(|number| number & !own == 0) {
-                    lowering.meter.spend(tests.len() as u64)?;
+                let (own, mut passing) = (windows.read(own), vec![u64::MAX; table.len()]);
+                for number in (0..table.len()).filter(|number| number & !own == 0) {
+                    meter.spend(tests.len() as u64)?;
                     let given = (word, windows.word(number) as i64);
-                    let failing = tests
-                        .iter()
-                        .filter(|(test, _)| lowering.graph.evaluate(**test, given) == 0);
+                    let failing =
+                        tests.iter().filter(|(test, _)| graph.evaluate(**test, given) == 0);
                     failing.for_each(|(_, rules)| passing[number] &= !rules);
                 }
-                mesh.iter_mut()
+                table
+                    .iter_mut()
                     .enumerate()
                     .for_each(|(number, rules)| *rules &= passing[number & own]);
             }
-            meshes.push((windows, mesh.into()));
+            tables.push((windows, table.into()));
         }
         for rule in rules.iter_mut() {
             let rest = rule.split_off(leading_filters(rule).count());
             rule.retain(|step| !matches!(step, Step::Filter(test) if taken.contains(test)));
             rule.extend(rest);
         }
-        Ok(Self { all: u64::MAX >> (64 - rules.len()), meshes })
+        Ok(Self { all: u64::MAX >> (64 - rules.len()), tables })
     }
 
     /// Never lets the first few rules pass.
@@ -116,7 +116,9 @@ impl Sieve {
     /// A bit for each rule whose tabulated filters hold in a state with this first word.
     #[inline(always)]
     pub fn passing(&self, word: u64) -> u64 {
-        self.meshes.iter().fold(self.all, |rules, (windows, mesh)| rules & mesh[windows.read(word)])
+        self.tables
+            .iter()
+            .fold(self.all, |rules, (windows, table)| rules & table[windows.read(word)])
     }
 }
 

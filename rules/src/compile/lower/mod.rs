@@ -1,17 +1,30 @@
-//! From checked expressions to terms, by partial evaluation.
+//! The first stage: from checked expressions to terms, by partial evaluation.
 //!
 //! Whatever does not depend on the state is evaluated at once, and functions are inlined. What
 //! could be an error is collected as a condition beside the value. Code that finds such a
 //! condition false gives up, and the evaluator then finds the right result or words the error.
 
+mod ground;
+mod lists;
+mod lookup;
+mod operators;
+mod reduce;
+mod sequence;
+mod sets;
+mod tabulate;
+mod term;
+mod variables;
+
+pub(crate) use ground::Grounding;
+pub(crate) use term::{Sort, Term};
+
 use std::mem::{replace, take};
 
 use foldhash::HashMap;
 
-use super::graph::{Graph, Node};
-use super::locate::{Locator, Purpose};
-use super::term::{Sort, Term};
-use crate::fault::Fault;
+use self::lookup::{Locator, Purpose};
+use crate::compile::graph::{Graph, Node};
+use crate::compile::stop::{Lowered, Stop};
 use crate::meter::Meter;
 use crate::tree::{Expr, Kind};
 use crate::value::Value;
@@ -22,24 +35,7 @@ const MOST_NODES: usize = 1 << 19;
 const DEEPEST_NODE: u32 = 500;
 const MOST_STEPS: u64 = 1 << 24;
 
-/// Why an expression has no term.
-pub(super) enum Stop {
-    /// To evaluate it is an error in any state.
-    Fails,
-    /// It has no form as bytecode, or none within the budgets.
-    Unsupported,
-    Limit(Fault),
-}
-
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Self {
-        if fault.is_limit() { Self::Limit(fault) } else { Self::Fails }
-    }
-}
-
-pub(super) type Lowered<T> = Result<T, Stop>;
-
-pub(super) struct Lowering<'w> {
+pub(crate) struct Lowering<'w> {
     pub world: &'w World,
     pub graph: Graph,
     pub meter: Meter<'w>,

@@ -2,8 +2,8 @@
 
 use super::arith::Arith::{self, *};
 use super::arith::Bounds;
-use super::graph::{Form, Graph, Node, mask_of};
 use super::table::Table;
+use super::{Form, Graph, Node, mask_of};
 
 impl Graph {
     pub fn binary(&mut self, arith: Arith, a: Node, b: Node) -> Node {

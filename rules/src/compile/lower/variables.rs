@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use super::arith::Arith::{self, Eq, Le, Ne, Sub};
-use super::graph::{Form, Node};
-use super::lower::{Lowered, Lowering, Stop};
+use super::Lowering;
 use super::term::{SetTerm, Term};
+use crate::compile::graph::Arith::{self, Eq, Le, Ne, Sub};
+use crate::compile::graph::{Form, Node};
+use crate::compile::stop::{Lowered, Stop};
 use crate::layout::{Coding, Field, Placed, Slot};
 use crate::spec::Write;
 use crate::value::Value;
 
 /// A state being made.
-pub(super) struct Next {
+pub(crate) struct Next {
     pub words: Vec<Node>,
     /// The variables that are written and, of those that are not arrays, their new terms.
     pub written: Vec<(usize, Option<Term>)>,

@@ -3,15 +3,15 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::arith::Arith::Le;
-use super::arith::Bounds;
-use super::graph::{Carry, Form, Node};
-use super::lower::{Lowered, Lowering, Stop};
+use super::Lowering;
 use super::term::{Item, Term};
+use crate::compile::graph::Arith::Le;
+use crate::compile::graph::{Bounds, Carry, Form, Node};
+use crate::compile::stop::{Lowered, Stop};
 use crate::value::{Set, Value};
 
 /// The members of a collection, numbered from `first` to `last`.
-pub(super) struct Sequence {
+pub(crate) struct Sequence {
     first: Node,
     last: Node,
     source: Source,
@@ -28,7 +28,7 @@ enum Source {
 }
 
 /// A loop over a sequence.
-pub(super) struct Walk {
+pub(crate) struct Walk {
     pub place: Carry,
     pub running: Node,
     pub item: Item,
@@ -36,7 +36,7 @@ pub(super) struct Walk {
 
 /// How well a sequence repays unrolling.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     /// It has the same members in every state, or is written out.
     Fixed,
     /// It is a subset, which a loop goes through by its set bits.

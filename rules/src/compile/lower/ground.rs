@@ -1,12 +1,12 @@
-//! Actions as rules: one for each combination of the parameters that are unrolled.
+//! Grounding, which turns actions into rules: one for each combination of the parameters that are unrolled.
 
 use std::mem::{replace, take};
 
-use super::arith::{Arith, Bounds};
-use super::graph::{Carry, Node};
-use super::lower::{Lowered, Lowering, Stop};
+use super::Lowering;
 use super::sequence::Shape;
 use super::term::Item;
+use crate::compile::graph::{Arith, Bounds, Node, Rule, Step};
+use crate::compile::stop::{Lowered, Stop};
 use crate::spec::Action;
 use crate::tree::{Binder, Expr, Kind};
 use crate::value::Value;
@@ -14,22 +14,8 @@ use crate::value::Value;
 /// The most rules that unrolling makes of one action.
 const MOST_RULES: u64 = 1 << 12;
 
-/// Steps that are taken in order, until a filter fails.
-pub(super) type Rule = Vec<Step>;
-
-#[derive(Clone)]
-pub(super) enum Step {
-    Filter(Node),
-    /// Gives up on the state unless this holds.
-    Require(Node),
-    /// Tries some rules for each value of a variable, while a condition holds.
-    Loop(Carry, Node, Vec<Rule>),
-    /// Makes a move: its cost, and the words of the next state.
-    Move(Node, Vec<Node>),
-}
-
 /// Collects the rules of some actions.
-pub(super) struct Grounding<'a, 'w> {
+pub(crate) struct Grounding<'a, 'w> {
     pub lowering: &'a mut Lowering<'w>,
     /// Bounds on the costs of the moves so far.
     pub costs: Option<Bounds>,
@@ -119,7 +105,7 @@ impl Grounding<'_, '_> {
         }
         let sequence = self.lowering.sequence(&source)?;
         let (count, copies) = (self.lowering.extent(&sequence).count(), self.lowering.copies);
-        // A subset of one word, or a short range, leaves filters that the sieve can take.
+        // A subset of one word, or a short range, leaves filters that the guard tables can take.
         let most = match sequence.shape() {
             Shape::Fixed => room,
             Shape::Subset if self.lowering.world.layout.words() == 1 => room.min(64),

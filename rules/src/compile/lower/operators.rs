@@ -3,10 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::arith::{Arith, Bounds};
-use super::graph::{Graph, Node};
-use super::lower::{Lowered, Lowering, Stop};
+use super::Lowering;
 use super::term::{Item, SetTerm, Term};
+use crate::compile::graph::{Arith, Bounds, Graph, Node};
+use crate::compile::stop::{Lowered, Stop};
 use crate::value::{Op, Value};
 
 impl Lowering<'_> {

@@ -3,12 +3,12 @@
 //! Each reduction is an associative way to combine partial results, so the same few lines serve an
 //! unrolled comprehension and the body of a loop.
 
-use super::arith::{Arith, Bounds};
-use super::graph::{Carry, Form, Graph, Node};
-use super::lower::{Lowered, Lowering, Stop};
+use super::Lowering;
 use super::sequence::{Sequence, Shape};
 use super::term::{Item, Sort, Term};
 use crate::check::Type;
+use crate::compile::graph::{Arith, Bounds, Carry, Form, Graph, Node};
+use crate::compile::stop::{Lowered, Stop};
 use crate::tree::{Binder, Expr, Reduce, Reduction};
 
 /// The most members that are unrolled: of a fixed collection, and of any other.

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::arith::Arith::{self, And, Eq, Ones, Or, Shl, Shr};
-use super::graph::{Form, Node};
-use super::lower::{Lowered, Lowering, Stop};
-use super::table::Table;
+use super::Lowering;
 use super::term::{Item, SetTerm, Term};
+use crate::compile::graph::Arith::{self, And, Eq, Ones, Or, Shl, Shr};
+use crate::compile::graph::{Form, Node, Table};
+use crate::compile::stop::{Lowered, Stop};
 use crate::value::{Algebra, DIRECTIONS, Set, Value};
 
 /// The most parts in the expression of one set, which the functions here recurse over.

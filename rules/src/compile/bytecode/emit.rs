@@ -5,11 +5,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::actions::{Rule, Step};
-use super::arith::Arith;
-use super::graph::{Carry, Form, Graph, Node, mask_of};
-use super::lower::{Lowered, Stop};
 use super::machine::{Code, Instruction, Opcode, Register, WORDS, ZERO};
+use crate::compile::graph::{Arith, Carry, Form, Graph, Node, Rule, Step, mask_of};
+use crate::compile::stop::{Lowered, Stop};
 
 const MOST_INSTRUCTIONS: usize = 1 << 20;
 /// The most nodes that are looked at for sharing.

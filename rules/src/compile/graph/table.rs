@@ -5,7 +5,7 @@ const FEW: usize = 1 << 14;
 
 /// A function of one number, by look-up. Numbers outside the table take its last entry.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) struct Table {
+pub(crate) struct Table {
     first: i64,
     /// The index of the last entry.
     last: u64,

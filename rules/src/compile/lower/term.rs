@@ -3,12 +3,12 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::graph::{Graph, Node};
+use crate::compile::graph::{Graph, Node};
 use crate::value::{Algebra, Keys, Set, Value};
 
 /// What the number of a scalar stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sort {
+pub(crate) enum Sort {
     Int,
     Bool,
     Char,
@@ -35,7 +35,7 @@ impl Sort {
 
 /// Only numbers exist at run time. Everything else is taken apart while compiling.
 #[derive(Clone, Debug)]
-pub(super) enum Term {
+pub(crate) enum Term {
     Known(Value),
     /// One of some known values, by its place.
     Choice(Node, Rc<[Value]>),
@@ -51,7 +51,7 @@ pub(super) enum Term {
 
 /// A member of a collection, which may be there in some states only.
 #[derive(Clone, Debug)]
-pub(super) struct Item {
+pub(crate) struct Item {
     pub present: Node,
     pub term: Term,
 }
@@ -65,7 +65,7 @@ impl From<Term> for Item {
 /// A set as it was written. It is computed only as far as its use demands: a test of membership
 /// in a union is two tests, and builds no union.
 #[derive(Debug)]
-pub(super) enum SetTerm {
+pub(crate) enum SetTerm {
     Known(Arc<Set>),
     Choice(Node, Rc<[Value]>),
     /// A bit for each member of a universe.

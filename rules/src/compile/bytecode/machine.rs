@@ -6,9 +6,7 @@ use std::thread::LocalKey;
 
 use statewave::Search;
 
-use super::arith::Arith;
-use super::graph::put;
-use super::table::Table;
+use crate::compile::graph::{Arith, Table, put};
 use crate::state::State;
 use crate::value::Frame;
 

@@ -1,15 +1,22 @@
-//! The intermediate form: a graph of pure, total functions of a state's words.
+//! The second stage, the intermediate form: a graph of pure, total functions of a state's words.
 //!
 //! Equal nodes are made once, which shares common subexpressions. Each knows bounds on its value,
 //! which remove most checks and give the range of costs. A chain of operations that depends on
 //! one small number becomes a single look-up.
 
+mod arith;
+mod rule;
+mod simplify;
+mod table;
+
+pub(crate) use arith::{Arith, Bounds};
+pub(crate) use rule::{Rule, Step};
+pub(crate) use table::Table;
+
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::arith::{Arith, Bounds};
-use super::table::Table;
 use crate::value::Frame;
 
 /// The most values of a number whose functions are tabulated.
@@ -18,7 +25,7 @@ const SMALL: u64 = 1 << 13;
 const MOST_TABULATED: u64 = 1 << 23;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Node(u32);
+pub(crate) struct Node(u32);
 
 impl Node {
     pub const FALSE: Self = Self(0);
@@ -27,10 +34,10 @@ impl Node {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct TableId(pub u32);
+pub(crate) struct TableId(pub u32);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Constant(i64),
     Word(usize),
     /// The bits of `of` from `shift` up, as many as `most` has. They are known not to pass it.
@@ -74,7 +81,7 @@ pub(super) enum Form {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Carry {
+pub(crate) struct Carry {
     pub variable: Node,
     pub first: Node,
     pub next: Node,
@@ -119,7 +126,7 @@ impl Form {
 }
 
 /// A node, and what is known of it.
-pub(super) struct Facts {
+pub(crate) struct Facts {
     pub form: Form,
     pub bounds: Bounds,
     /// The small number that it is, or is one operation on.
@@ -133,7 +140,7 @@ pub(super) struct Facts {
     depth: u32,
 }
 
-pub(super) struct Graph {
+pub(crate) struct Graph {
     nodes: Vec<Facts>,
     known: HashMap<Form, Node>,
     pub tables: Vec<Arc<Table>>,
@@ -369,11 +376,11 @@ impl Graph {
 }
 
 /// All the bits up to the highest of a number.
-pub(super) fn mask_of(most: u64) -> u64 {
+pub(crate) fn mask_of(most: u64) -> u64 {
     u64::MAX.unbounded_shr(most.leading_zeros())
 }
 
 #[inline(always)]
-pub(super) fn put(into: i64, value: i64, shift: u32, mask: i64) -> i64 {
+pub(crate) fn put(into: i64, value: i64, shift: u32, mask: i64) -> i64 {
     into & !mask | value.wrapping_shl(shift) & mask
 }

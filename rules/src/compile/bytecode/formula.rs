@@ -1,0 +1,32 @@
+//! Compiled conditions and estimates.
+
+use statewave::Search;
+
+use super::emit::Emitter;
+use super::machine::{Code, Exit, FOR_FORMULAS, Machine};
+use crate::compile::graph::{Graph, Node};
+use crate::compile::stop::Lowered;
+use crate::state::State;
+
+/// Code that gives one number. The default always gives up.
+#[derive(Default)]
+pub(crate) struct Formula(Code);
+
+impl Formula {
+    /// Code for `value` in a state of so many words, which gives up unless `sound` holds.
+    pub fn new(graph: &Graph, words: usize, sound: Node, value: Node) -> Lowered<Self> {
+        let mut emitter = Emitter::new(graph, words);
+        emitter.formula(sound, value)?;
+        emitter.finish().map(Self)
+    }
+
+    /// Its value in a state, unless it gives up.
+    #[inline]
+    pub fn run(&self, state: &State, search: &Search) -> Option<i64> {
+        let mut machine = Machine::new(&self.0, state, search, &FOR_FORMULAS);
+        let (exit, at) = machine.run(0);
+        let value = (exit == Exit::Yield).then(|| machine.second(&self.0.instructions[at - 1]));
+        machine.release(&FOR_FORMULAS);
+        value
+    }
+}

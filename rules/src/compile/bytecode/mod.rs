@@ -1,0 +1,10 @@
+//! The third stage: from the graph to guard tables and register bytecode, and running them.
+
+mod emit;
+mod formula;
+mod generator;
+mod guards;
+mod machine;
+
+pub(crate) use formula::Formula;
+pub(crate) use generator::Generator;
