@@ -1,5 +1,6 @@
-//! Whole processes side by side: `cargo bench --bench speed -- [peers | olympiad | threads]
-//! [WORKLOAD] [--runs N] [--against DIR]`. `docs/performance.md` gives the method and the figures.
+//! Whole processes side by side: `cargo bench -p statewave-benches --bench speed -- [peers |
+//! olympiad | threads] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
+//! `docs/performance.md` gives the method and the figures.
 
 mod contestant;
 mod inputs;
@@ -10,6 +11,7 @@ mod peers;
 mod race;
 mod workloads;
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 
 use race::Track;
@@ -34,6 +36,7 @@ fn main() {
     let track = Track {
         folder: tempfile::tempdir().expect("a temporary folder"),
         runs: option("--runs").map_or(5, |runs| runs.parse().expect("--runs takes a number")),
+        engine: option("--engine").map(PathBuf::from).map(OnceCell::from).unwrap_or_default(),
         only: names.get(1).map(|name| name.to_string()),
     };
     let is_wanted = |part| names.first().is_none_or(|name| *name == part);

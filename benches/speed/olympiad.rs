@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::race::{Contestant, ENGINE, Track, heading};
+use crate::race::{Contestant, Track, heading};
 
 /// Each puzzle, the shapes of its inputs and the statement's largest side, if it has one to grow.
 const PUZZLES: [(&str, &str, usize); 10] = [
@@ -48,7 +48,7 @@ pub fn run(track: &Track, rivals: Option<&Path>) {
                 let rival =
                     rivals.map(|folder| folder.join(puzzle)).filter(|program| program.exists());
                 let rival = rival.map(|program| Contestant::new("rival", program, &[], answer));
-                let ours = Contestant::new("engine", ENGINE, &["run", puzzle], answer);
+                let ours = Contestant::new("engine", track.engine(), &["run", puzzle], answer);
                 track.race(
                     &workload,
                     &track.input(&name, side),

@@ -1,20 +1,21 @@
 //! Running contestants in turn, as processes, and comparing their medians.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use tempfile::TempDir;
 use wait4::Wait4;
-
-pub const ENGINE: &str = env!("CARGO_BIN_EXE_engine");
 
 pub struct Track {
     pub folder: TempDir,
     pub runs: usize,
     /// A part of the names of the workloads to run.
     pub only: Option<String>,
+    /// The command line to race, once it is known.
+    pub engine: OnceCell<PathBuf>,
 }
 
 pub struct Contestant {
@@ -42,6 +43,20 @@ pub fn this_program() -> PathBuf {
 }
 
 impl Track {
+    /// Builds the `engine` command, unless one was given. Cargo builds no other package's program
+    /// for a benchmark.
+    pub fn engine(&self) -> &Path {
+        self.engine.get_or_init(|| {
+            let mut cargo = Command::new(env!("CARGO"));
+            cargo.args(["build", "--release", "--message-format=json-render-diagnostics"]);
+            cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).stderr(Stdio::inherit());
+            let output = cargo.output().expect("cargo runs");
+            let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+            let program = |message: serde_json::Value| Some(message["executable"].as_str()?.into());
+            messages.flatten().find_map(program).expect("the command line builds")
+        })
+    }
+
     pub fn wants(&self, workload: &str) -> bool {
         self.only.as_ref().is_none_or(|only| workload.contains(only))
     }

@@ -1,6 +1,6 @@
 //! The engine against other crates, and against itself on more threads.
 
-use crate::race::{Contestant, ENGINE, Track, heading, this_program};
+use crate::race::{Contestant, Track, heading, this_program};
 
 fn whole(text: &str) -> String {
     text.trim().to_owned()
@@ -14,18 +14,18 @@ fn states(json: &str) -> String {
     serde_json::from_str::<serde_json::Value>(json).expect("a line of JSON")["states"].to_string()
 }
 
-fn contestant(workload: &str, who: &str, input: &str) -> Contestant {
+fn contestant(track: &Track, workload: &str, who: &str, input: &str) -> Contestant {
     let alone = ["--threads", "1"];
     match (workload, who) {
         ("maze", "dense" | "hashed" | "hashbrown") => Contestant::new(
             who,
-            ENGINE,
+            track.engine(),
             &[&["run", "lines", "--solver", "bfs", "--store", who], &alone[..]].concat(),
             marks,
         ),
         ("hanoi", "toml") => Contestant::new(
             who,
-            ENGINE,
+            track.engine(),
             &[&["explore", "rules/hanoi", "--format", "json"], &alone[..]].concat(),
             states,
         ),
@@ -43,7 +43,7 @@ fn run(track: &Track, workload: &str, contestants: &str) {
         track.race(
             workload,
             &input,
-            contestants.split(' ').map(|who| contestant(workload, who, &input)).collect(),
+            contestants.split(' ').map(|who| contestant(track, workload, who, &input)).collect(),
         );
     }
 }
@@ -74,7 +74,7 @@ pub fn threads(track: &Track) {
     ];
     for (input, words) in commands.into_iter().filter(|(input, _)| track.wants(input)) {
         let on = |name, threads| {
-            Contestant::new(name, ENGINE, &[words, &["--threads", threads]].concat(), whole)
+            Contestant::new(name, track.engine(), &[words, &["--threads", threads]].concat(), whole)
         };
         track.race(
             &format!("run {input}"),
