@@ -41,8 +41,8 @@ impl Figure {
     /// The squares attacked or defended from `from`.
     #[inline(always)]
     pub(crate) fn attacks(self, from: Square, occupied: BitBoard) -> BitBoard {
-        let diagonal = || cozy_chess::get_bishop_moves(from, occupied);
-        let straight = || cozy_chess::get_rook_moves(from, occupied);
+        let diagonal = || bishop_moves(from, occupied);
+        let straight = || rook_moves(from, occupied);
         match self.piece() {
             Piece::Pawn => cozy_chess::get_pawn_attacks(from, self.color()),
             Piece::Knight => cozy_chess::get_knight_moves(from),
@@ -79,6 +79,19 @@ impl Figure {
         let colour = [Colour::White, Colour::Black][self.color() as usize];
         scene::Piece::new(cell, Shape::Glyph, colour).labelled(glyph)
     }
+}
+
+// cozy-chess inlines its look-ups, and each unit of code that does so gets its own copy of their
+// 700 KB table. These two keep it to one.
+
+#[inline(never)]
+fn bishop_moves(from: Square, occupied: BitBoard) -> BitBoard {
+    cozy_chess::get_bishop_moves(from, occupied)
+}
+
+#[inline(never)]
+fn rook_moves(from: Square, occupied: BitBoard) -> BitBoard {
+    cozy_chess::get_rook_moves(from, occupied)
 }
 
 impl fmt::Debug for Figure {
