@@ -1,5 +1,6 @@
 use std::fmt;
 
+use super::erased::AnyProblem;
 use super::laws::{Auditor, Broken};
 use crate::{Error, Problem, Search, Solver};
 
@@ -98,6 +99,10 @@ impl Search {
     /// # Errors
     /// If the problem itself fails, and [`Error::Stopped`] at a limit.
     pub fn audit<P: Problem>(&self, problem: &P, states: usize) -> Result<Audit, Error> {
+        self.audit_any(&AnyProblem::new(problem), states)
+    }
+
+    fn audit_any(&self, problem: &AnyProblem<'_>, states: usize) -> Result<Audit, Error> {
         let (audit, _) = self.metered(problem, Solver::Auto, |meter| {
             let mut auditor = Auditor::new(problem, states);
             match auditor.run(meter) {

@@ -5,10 +5,11 @@ use petgraph::dot::{Config, Dot};
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use petgraph::visit::EdgeRef;
 
+use super::erased::{AnyProblem, AnyState};
 use super::sample::Sample;
 use crate::limits::Meter;
 use crate::model::Generator;
-use crate::{Cost, Error, Problem, Search, Solution, Solver};
+use crate::{Cost, Error, Problem, Search, Solver};
 
 /// Every reachable state and move, with labels, for other tools to draw.
 #[derive(Debug)]
@@ -40,15 +41,19 @@ impl Search {
     /// As [`solve`](Self::solve); [`Error::Stopped`] at a limit; [`Error::Unsupported`] if there are
     /// more than [`StateGraph::MOST_STATES`] states or [`StateGraph::MOST_MOVES`] moves.
     pub fn graph<P: Problem>(&self, problem: &P) -> Result<StateGraph, Error> {
+        self.graph_any(&AnyProblem::new(problem))
+    }
+
+    fn graph_any(&self, problem: &AnyProblem<'_>) -> Result<StateGraph, Error> {
         let ((mut graph, sample), _) =
             self.metered(problem, Solver::Bfs, |meter| draw(problem, meter))?;
-        let solution = self.auxiliary().solve(problem)?.into_solution()?;
+        let solution = problem.solution(&self.auxiliary())?;
         let node = |state| sample.find(state).map(NodeIndex::new);
-        for index in solution.iter().flat_map(Solution::states).filter_map(node) {
+        for index in solution.iter().filter_map(node) {
             graph[index].on_solution = true;
         }
-        for step in solution.iter().flat_map(Solution::steps) {
-            let (Some(from), Some(to)) = (node(step.from), node(step.to)) else { continue };
+        for step in solution.windows(2) {
+            let (Some(from), Some(to)) = (node(&step[0]), node(&step[1])) else { continue };
             if let Some(edge) =
                 graph.edges_connecting(from, to).min_by_key(|e| (e.weight().cost, e.id()))
             {
@@ -65,9 +70,9 @@ impl Search {
     }
 }
 
-type Drawn<S> = (DiGraph<Node, Move>, Sample<S>);
+type Drawn = (DiGraph<Node, Move>, Sample<AnyState>);
 
-fn draw<P: Problem>(problem: &P, meter: &mut Meter<'_>) -> Result<Drawn<P::State>, Error> {
+fn draw(problem: &AnyProblem<'_>, meter: &mut Meter<'_>) -> Result<Drawn, Error> {
     let (mut sample, mut generator) = (Sample::new(), Generator::new(problem));
     let starts: HashSet<_> = problem.starts().into_iter().map(|start| sample.add(start)).collect();
     let (mut graph, mut moves) = (DiGraph::new(), Vec::new());

@@ -5,15 +5,13 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
+use super::erased::{AnyProblem, AnyState};
 use super::sample::Sample;
 use super::{Audit, Law, Violation};
 use crate::limits::Meter;
 use crate::model::Generator;
 use crate::space::View;
-use crate::{
-    Cost, Dense, Error, Game, Heuristic, Limit, Packed, Problem, Reversible, Solver, Store,
-    Symmetry,
-};
+use crate::{Cost, Dense, Error, Game, Heuristic, Limit, Packed, Problem, Solver, Store, Symmetry};
 
 /// The most goals that are searched for one that should be listed.
 const MOST_GOALS: usize = 1 << 24;
@@ -35,20 +33,20 @@ impl From<Limit> for Broken {
     }
 }
 
-type Neighbours<S> = Vec<(Cost, S)>;
+type Neighbours = Vec<(Cost, AnyState)>;
 
-pub(super) struct Auditor<'p, P: Problem> {
-    problem: &'p P,
+pub(super) struct Auditor<'p> {
+    problem: &'p AnyProblem<'p>,
     /// Symmetric only if ranks and goals cover canonical states alone.
-    view: View<'p, P>,
-    generator: Generator<'p, P>,
-    sample: Sample<P::State>,
+    view: View<'p, AnyProblem<'p>>,
+    generator: Generator<'p, AnyProblem<'p>>,
+    sample: Sample<AnyState>,
     size: usize,
     pub audit: Audit,
 }
 
-impl<'p, P: Problem> Auditor<'p, P> {
-    pub fn new(problem: &'p P, size: usize) -> Self {
+impl<'p> Auditor<'p> {
+    pub fn new(problem: &'p AnyProblem<'p>, size: usize) -> Self {
         let laws = [
             (Law::Determinism, true),
             (Law::Costs, true),
@@ -95,7 +93,7 @@ impl<'p, P: Problem> Auditor<'p, P> {
         &self,
         holds: bool,
         law: Law,
-        state: &P::State,
+        state: &AnyState,
         detail: &dyn Fn() -> String,
     ) -> Result<(), Broken> {
         match holds {
@@ -108,18 +106,18 @@ impl<'p, P: Problem> Auditor<'p, P> {
         }
     }
 
-    fn ends_play(&self, state: &P::State) -> bool {
+    fn ends_play(&self, state: &AnyState) -> bool {
         self.problem.as_game().is_some() && self.problem.is_goal(state)
     }
 
-    fn successors(&mut self, state: &P::State) -> Result<Neighbours<P::State>, Error> {
+    fn successors(&mut self, state: &AnyState) -> Result<Neighbours, Error> {
         let moves = if self.ends_play(state) { Vec::new() } else { self.generator.list(state)? };
         Ok(moves.into_iter().map(|(_, cost, next)| (cost, next)).collect())
     }
 
-    fn predecessors(&mut self, state: &P::State) -> Result<Neighbours<P::State>, Error> {
+    fn predecessors(&mut self, state: &AnyState) -> Result<Neighbours, Error> {
         let mut moves = Vec::new();
-        let mut list = |(), cost, earlier: &mut P::State| moves.push((cost, earlier.clone()));
+        let mut list = |(), cost, earlier: &mut AnyState| moves.push((cost, earlier.clone()));
         self.generator.predecessors(state, &mut list);
         self.generator.check().map(|()| moves)
     }
@@ -135,13 +133,13 @@ impl<'p, P: Problem> Auditor<'p, P> {
             self.wander(meter)?;
             self.add_solution(meter);
         }
-        if let Some(reversible) = self.problem.as_reversible() {
-            let (first, share) = (self.sample.len(), self.size / 4);
-            reversible
-                .goals()
-                .into_iter()
-                .take(share / 2 + 1)
-                .for_each(|goal| _ = self.sample.add(goal));
+        if self.problem.as_reversible().is_some() {
+            let (first, share, mut listed) = (self.sample.len(), self.size / 4, 0);
+            self.problem.each_goal(|goal| {
+                self.sample.add(goal);
+                listed += 1;
+                listed <= share / 2
+            });
             self.spread(first, first + share, Self::predecessors, meter)?;
         }
         Ok(())
@@ -152,7 +150,7 @@ impl<'p, P: Problem> Auditor<'p, P> {
         &mut self,
         mut at: usize,
         most: usize,
-        neighbours: impl Fn(&mut Self, &P::State) -> Result<Neighbours<P::State>, Error>,
+        neighbours: impl Fn(&mut Self, &AnyState) -> Result<Neighbours, Error>,
         meter: &mut Meter<'_>,
     ) -> Result<bool, Broken> {
         while at < self.sample.len() && self.sample.len() <= most {
@@ -183,15 +181,14 @@ impl<'p, P: Problem> Auditor<'p, P> {
     fn add_solution(&mut self, meter: &Meter<'_>) {
         if self.problem.as_heuristic().is_some() {
             let search = meter.search.auxiliary().solver(Solver::AStar).store(Store::Hashed);
-            let report =
-                search.symmetry(false).state_limit(self.size as u64 * 50).solve(self.problem);
-            if let Ok(Some(solution)) = report.and_then(crate::Report::into_solution) {
-                solution.states.into_iter().for_each(|state| _ = self.sample.add(state));
+            let search = search.symmetry(false).state_limit(self.size as u64 * 50);
+            for state in self.problem.solution(&search).unwrap_or_default() {
+                self.sample.add(state);
             }
         }
     }
 
-    fn check_moves(&mut self, state: &P::State) -> Result<Neighbours<P::State>, Broken> {
+    fn check_moves(&mut self, state: &AnyState) -> Result<Neighbours, Broken> {
         let (problem, moves) = (self.problem, self.successors(state)?);
         let same =
             moves == self.successors(state)? && problem.is_goal(state) == problem.is_goal(state);
@@ -224,7 +221,7 @@ impl<'p, P: Problem> Auditor<'p, P> {
     }
 
     /// A round trip also rules out collisions, but naming both states says more.
-    fn check_encodings(&self, state: &P::State, other: &P::State) -> Result<(), Broken> {
+    fn check_encodings(&self, state: &AnyState, other: &AnyState) -> Result<(), Broken> {
         let describe = |state| self.problem.describe(state);
         if let Some(dense) = self.problem.as_dense() {
             let state = &self.view.canonical(state);
@@ -250,17 +247,13 @@ impl<'p, P: Problem> Auditor<'p, P> {
         Ok(())
     }
 
-    fn check_reversal(
-        &mut self,
-        state: &P::State,
-        moves: &Neighbours<P::State>,
-    ) -> Result<(), Broken> {
+    fn check_reversal(&mut self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
         if self.problem.as_reversible().is_none() {
             return Ok(());
         }
         let (problem, view) = (self.problem, self.view);
         let own = view.canonical(state);
-        let lists = |moves: Neighbours<_>, cost| {
+        let lists = |moves: Neighbours, cost| {
             moves.iter().any(|m| m.0 == cost && view.canonical(&m.1) == own)
         };
         for (cost, next) in moves {
@@ -287,17 +280,25 @@ impl<'p, P: Problem> Auditor<'p, P> {
     }
 
     fn check_goals(&self, meter: &mut Meter<'_>) -> Result<(), Broken> {
-        let Some(reversible) = self.problem.as_reversible() else { return Ok(()) };
+        if self.problem.as_reversible().is_none() {
+            return Ok(());
+        }
         let goals = || self.sample.states.iter().filter(|state| self.problem.is_goal(state));
         let mut unlisted: HashSet<_> = goals().map(|goal| self.view.canonical(goal)).collect();
-        for (count, goal) in reversible.goals().into_iter().enumerate() {
-            meter.tick()?;
+        let (mut count, mut verdict) = (0, None);
+        self.problem.each_goal(|goal| {
             let detail = || "`goals` lists it, but `is_goal` denies it".into();
-            self.ensure(self.problem.is_goal(&goal), Law::Predecessors, &goal, &detail)?;
+            let checked = meter.tick().map_err(Broken::from).and_then(|()| {
+                self.ensure(self.problem.is_goal(&goal), Law::Predecessors, &goal, &detail)
+            });
             unlisted.remove(&self.view.canonical(&goal));
-            if count == MOST_GOALS || (unlisted.is_empty() && count >= self.size) {
-                return Ok(());
-            }
+            let is_enough = count == MOST_GOALS || (unlisted.is_empty() && count >= self.size);
+            count += 1;
+            verdict = (is_enough || checked.is_err()).then_some(checked);
+            verdict.is_none()
+        });
+        if let Some(verdict) = verdict {
+            return verdict;
         }
         goals().try_for_each(|goal| {
             let is_listed = !unlisted.contains(&self.view.canonical(goal));
@@ -307,17 +308,13 @@ impl<'p, P: Problem> Auditor<'p, P> {
         })
     }
 
-    fn check_symmetry(
-        &mut self,
-        state: &P::State,
-        moves: &Neighbours<P::State>,
-    ) -> Result<(), Broken> {
+    fn check_symmetry(&mut self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
         let (problem, view) = (self.problem, View::new(self.problem, true));
         let twin = view.canonical(state);
         if twin == *state {
             return Ok(());
         }
-        let classes = |from: &P::State, moves: &Neighbours<P::State>| -> HashSet<_> {
+        let classes = |from: &AnyState, moves: &Neighbours| -> HashSet<_> {
             let again =
                 |next| problem.as_game().is_some_and(|game| game.turn(from) == game.turn(next));
             moves.iter().map(|(cost, next)| (*cost, again(next), view.canonical(next))).collect()

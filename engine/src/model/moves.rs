@@ -53,6 +53,7 @@ impl<S, M, G: Scoring<S, M>, R: Receiver<S, M> + ?Sized> Receiver<S, M> for Scor
     }
 }
 
+type Visit<'a, S, M> = &'a mut dyn FnMut(M, Cost, &mut S);
 type Listed<P> = (<P as Problem>::Move, Cost, <P as Problem>::State);
 
 /// Calls a problem's move generators, and holds their moves to its declared costs.
@@ -105,10 +106,14 @@ impl<'p, P: Problem> Generator<'p, P> {
     /// The moves from a state as a list, for code that is in no hurry.
     pub fn list(&mut self, from: &P::State) -> Result<Vec<Listed<P>>, Error> {
         let mut moves = Vec::new();
-        self.successors(from, &mut |mv, cost, next: &mut P::State| {
-            moves.push((mv, cost, next.clone()));
-        });
+        self.visit(from, &mut |mv, cost, next| moves.push((mv, cost, next.clone())));
         self.check().map(|()| moves)
+    }
+
+    /// As [`successors`](Self::successors), with one copy of the problem's code for all callers.
+    #[inline(never)]
+    pub fn visit(&mut self, from: &P::State, visit: Visit<'_, P::State, P::Move>) {
+        self.successors(from, visit);
     }
 
     /// Reports the first bad move since the last call.

@@ -21,6 +21,16 @@ pub(crate) fn follow<P: Problem>(
     mut state_at: impl FnMut(usize) -> P::State,
     meter: &mut Meter<'_>,
 ) -> Result<Solution<P::State, P::Move>, Error> {
+    replay(view, (cost, len), &mut state_at, meter)
+}
+
+/// Compiled once for each problem, however many solvers call it.
+fn replay<P: Problem>(
+    view: View<'_, P>,
+    (cost, len): (Cost, usize),
+    state_at: &mut dyn FnMut(usize) -> P::State,
+    meter: &mut Meter<'_>,
+) -> Result<Solution<P::State, P::Move>, Error> {
     let is = |state: &P::State, target: &P::State| match view.is_symmetric() {
         true => view.canonical(state) == *target,
         false => state == target,
@@ -34,7 +44,7 @@ pub(crate) fn follow<P: Problem>(
     for at in 1..len {
         meter.tick()?;
         let (target, mut cheapest) = (state_at(at), None);
-        generator.successors(&from, &mut |mv, cost, next: &mut P::State| {
+        generator.visit(&from, &mut |mv, cost, next| {
             if is(next, &target) && cheapest.as_ref().is_none_or(|&(_, least, _)| cost < least) {
                 cheapest = Some((mv, cost, next.clone()));
             }

@@ -37,19 +37,11 @@ impl Contents {
             let table = build(meter)?;
             if table.0.horizon.is_none() {
                 let section = Section::new(identity, &table, problem, meter)?;
-                lock(&self.sections).insert(identity.to_owned(), Arc::new(section));
+                self.add(section);
             }
             return Ok(table);
         }
-        let section = lock(&self.sections).get(identity).cloned().ok_or_else(|| {
-            Error::NotCovered(format!("the file holds no table for {}", quote(identity)))
-        })?;
-        if !section.fits(problem) {
-            return Err(Error::File(format!(
-                "the table {} was made for other rules",
-                quote(identity)
-            )));
-        }
+        let section = self.find(identity, &|section| section.fits(problem))?;
         let store = Some(if section.keys.is_some() { Store::Packed } else { Store::Dense });
         Ok(Table(Arc::new(Data {
             symmetric: section.info.is_symmetric,
@@ -58,6 +50,19 @@ impl Contents {
             stats: Stats { solver: Solver::Retrograde, store, ..Stats::default() },
             body: Body::Saved(section),
         })))
+    }
+
+    fn add(&self, section: Section) {
+        lock(&self.sections).insert(section.info.identity.clone(), Arc::new(section));
+    }
+
+    fn find(&self, identity: &str, fits: &dyn Fn(&Section) -> bool) -> Result<Arc<Section>, Error> {
+        let name = quote(identity);
+        match lock(&self.sections).get(identity) {
+            Some(section) if fits(section) => Ok(Arc::clone(section)),
+            Some(_) => Err(Error::File(format!("the table {name} was made for other rules"))),
+            None => Err(Error::NotCovered(format!("the file holds no table for {name}"))),
+        }
     }
 }
 

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 
 use super::{Body, Table};
 use crate::space::View;
-use crate::store::Id;
+use crate::store::{Column, Id};
 use crate::{Cost, Outcome, Problem, State, Value};
 
 const MOST_DEPTHS: u64 = 256;
@@ -64,8 +64,34 @@ impl<S: State> Table<S> {
             Body::Saved(section) => return section.info.clone(),
         };
         let (view, mut scratch) = (View::new(problem, self.0.symmetric), None);
-        let (is_game, is_complete) = (problem.as_game().is_some(), self.0.complete);
-        let ids = || 0..keys.bound() as Id;
+        let mut info = TableInfo {
+            identity: problem.identity().unwrap_or_default(),
+            is_game: problem.as_game().is_some(),
+            is_complete: self.0.complete,
+            is_symmetric: self.0.symmetric,
+            entries: keys.bound() as u64,
+            entry_bytes: column.width() as u64,
+            counts: Vec::new(),
+            depths_per_count: 1,
+            longest: None,
+        };
+        let is_goal = &mut |id| problem.is_goal(keys.state(view, id, &mut scratch));
+        if let Some((count, id)) = info.count(column, is_goal) {
+            info.longest = Some((count, problem.describe(keys.state(view, id, &mut scratch))));
+        }
+        info
+    }
+}
+
+impl TableInfo {
+    /// Fills in the counts, and returns that of the deepest states with one of them.
+    fn count(
+        &mut self,
+        column: &Column,
+        is_goal: &mut dyn FnMut(Id) -> bool,
+    ) -> Option<(DepthCount, Id)> {
+        let Self { is_game, is_complete, entries, .. } = *self;
+        let ids = || 0..entries as Id;
         let of_entry = |entry, states| DepthCount::of_entry(entry, states, is_game, is_complete);
         let greatest = ids().map(|id| column.get(id)).max().filter(|&entry| entry > 0);
         let span =
@@ -77,7 +103,7 @@ impl<S: State> Table<S> {
                 0 => false,
                 1 => !(is_game && is_complete),
                 2 | 3 => true,
-                _ => !is_game || !problem.is_goal(keys.state(view, id, &mut scratch)),
+                _ => !is_game || !is_goal(id),
             };
             if is_counted {
                 let mut count = of_entry(entry, 0);
@@ -93,20 +119,8 @@ impl<S: State> Table<S> {
                 }
             }
         }
+        (self.counts, self.depths_per_count) = (tally.into_values().collect(), span);
         let (entry, states, id) = deepest;
-        let longest =
-            (states > 0).then(|| of_entry(entry, states)).filter(|count| count.depth.is_some());
-        TableInfo {
-            identity: problem.identity().unwrap_or_default(),
-            is_game,
-            is_complete,
-            is_symmetric: self.0.symmetric,
-            entries: keys.bound() as u64,
-            entry_bytes: column.width() as u64,
-            counts: tally.into_values().collect(),
-            depths_per_count: span,
-            longest: longest
-                .map(|count| (count, problem.describe(keys.state(view, id, &mut scratch)))),
-        }
+        Some((of_entry(entry, states), id)).filter(|(count, _)| states > 0 && count.depth.is_some())
     }
 }

@@ -1,7 +1,9 @@
 //! Reading a solution off a table, by choosing at each state a move that the table agrees with.
 
 use std::collections::VecDeque;
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
 
 use super::Table;
 use crate::limits::Meter;
@@ -63,7 +65,7 @@ impl<S: State> Table<S> {
         meter: &mut Meter<'_>,
     ) -> Result<bool, Error> {
         let entrance = path.last().cloned().ok_or_else(inconsistent)?;
-        let (mut parents, mut open) = (HashMap::new(), VecDeque::new());
+        let (mut parents, mut open) = (HashMap::default(), VecDeque::new());
         let (mut generator, mut state) = (Generator::new(problem), entrance.clone());
         let exit = 'plateau: loop {
             meter.tick()?;

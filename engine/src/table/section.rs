@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::blocks::Blocks;
 use super::{Body, Table, TableInfo};
 use crate::limits::Meter;
-use crate::space::View;
+use crate::space::{StrayRank, View};
 use crate::store::{Column, Id, Keys};
 use crate::{Dense, Error, Problem};
 
@@ -22,6 +22,22 @@ fn damaged() -> Error {
     Error::File("the table is damaged: a block of it cannot be read".to_owned())
 }
 
+#[cold]
+fn unpackable() -> Error {
+    let ability = "the `Packed` ability (from `Problem::as_packed`) or the `Dense` one";
+    Error::Unsupported(format!(
+        "saving a table needs {ability}, and the symmetry if they rely on it"
+    ))
+}
+
+type Pack<'a> = &'a mut dyn FnMut(Id, &mut [u8]) -> Result<(), StrayRank>;
+
+/// How to write the state of an id, in a table that is not indexed by rank.
+struct Packing<'a> {
+    width: usize,
+    pack: Pack<'a>,
+}
+
 impl Section {
     pub fn new<P: Problem>(
         identity: &str,
@@ -31,20 +47,28 @@ impl Section {
     ) -> Result<Self, Error> {
         let Body::Built(keys, column) = &table.0.body else { return Err(damaged()) };
         let info = TableInfo { identity: identity.to_owned(), ..table.info(problem) };
-        let (view, len) = (View::new(problem, table.0.symmetric), keys.bound());
-        let (mut order, mut sorted) = (Vec::new(), None);
-        if let Keys::Interned(_) = keys {
-            let width = view.abilities().width.ok_or_else(|| {
-                let ability = "the `Packed` ability (from `Problem::as_packed`) or the `Dense` one";
-                Error::Unsupported(format!(
-                    "saving a table needs {ability}, and the symmetry if they rely on it"
-                ))
-            })?;
-            let (mut packed, mut scratch) = (Vec::new(), None);
+        let (view, mut scratch) = (View::new(problem, table.0.symmetric), None);
+        let pack = &mut |id, bytes: &mut [u8]| view.pack(keys.state(view, id, &mut scratch), bytes);
+        let packing = match keys {
+            Keys::Ranks(_) => None,
+            _ => Some(Packing { width: view.abilities().width.ok_or_else(unpackable)?, pack }),
+        };
+        Self::compress(info, column, packing, meter)
+    }
+
+    fn compress(
+        info: TableInfo,
+        column: &Column,
+        packing: Option<Packing<'_>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Error> {
+        let (len, mut order, mut sorted) = (info.entries as usize, Vec::new(), None);
+        if let Some(Packing { width, pack }) = packing {
+            let mut packed = Vec::new();
             meter.cover(&mut packed, len * width, 0)?;
             for (id, bytes) in (0..).zip(packed.chunks_mut(width)) {
                 meter.tick()?;
-                view.pack(keys.state(view, id, &mut scratch), bytes)?;
+                pack(id, bytes)?;
                 meter.push(&mut order, id)?;
             }
             let key = |id: Id| &packed[id as usize * width..][..width];

@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use super::Table;
 use crate::limits::Meter;
-use crate::{Error, Problem};
+use crate::{Error, Limit, Problem};
 
-type Slot = Arc<Mutex<Option<Box<dyn Any + Send>>>>;
+/// A `Table` of some type of state, once it is built.
+type Held = Option<Box<dyn Any + Send>>;
+type Slot = Arc<Mutex<Held>>;
 pub(super) type Build<'a, S> = &'a mut dyn FnMut(&mut Meter<'_>) -> Result<Table<S>, Error>;
 
 /// Tables by [identity](Problem::identity), shared between searches and threads so that each is
@@ -46,6 +48,11 @@ impl Tables {
         false
     }
 
+    fn slot(&self, identity: &str, meter: &Meter<'_>) -> Slot {
+        self.serves_preparation.fetch_or(meter.search.is_auxiliary, Ordering::Relaxed);
+        Arc::clone(lock(&self.slots).entry(identity.to_owned()).or_default())
+    }
+
     pub(super) fn fetch<P: Problem>(
         &self,
         identity: &str,
@@ -53,17 +60,8 @@ impl Tables {
         meter: &mut Meter<'_>,
         build: Build<'_, P::State>,
     ) -> Result<Table<P::State>, Error> {
-        self.serves_preparation.fetch_or(meter.search.is_auxiliary, Ordering::Relaxed);
-        let slot = Arc::clone(lock(&self.slots).entry(identity.to_owned()).or_default());
-        // The limits hold while another thread builds the table.
-        let mut slot = loop {
-            match slot.try_lock() {
-                Ok(guard) => break guard,
-                Err(TryLockError::Poisoned(poisoned)) => break poisoned.into_inner(),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200)),
-            }
-            meter.look()?;
-        };
+        let slot = self.slot(identity, meter);
+        let mut slot = wait_for(&slot, meter)?;
         let held = slot.as_ref().and_then(|table| table.downcast_ref::<Table<P::State>>());
         let covers = |table: &&Table<_>| {
             table.0.complete
@@ -81,6 +79,18 @@ impl Tables {
             *slot = Some(Box::new(table.clone()));
         }
         Ok(table)
+    }
+}
+
+/// Locks a slot. The limits hold while another thread builds its table.
+fn wait_for<'a>(slot: &'a Slot, meter: &mut Meter<'_>) -> Result<MutexGuard<'a, Held>, Limit> {
+    loop {
+        match slot.try_lock() {
+            Ok(guard) => return Ok(guard),
+            Err(TryLockError::Poisoned(poisoned)) => return Ok(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200)),
+        }
+        meter.look()?;
     }
 }
 
