@@ -7,7 +7,7 @@ use std::sync::{LazyLock, Mutex};
 use indicatif::ProgressBar;
 use serde::Serialize;
 use serde_json::{Value, json};
-use statewave::{Cancel, Error, Progress, Stats, Stopped};
+use statewave::{Cancel, Error, Log, Progress, Stats, Stopped};
 
 use crate::exit::Exit;
 use crate::units;
@@ -61,6 +61,16 @@ pub(crate) fn stats_line(stats: &Stats) -> String {
         "solver {solver}, store {store}: expanded {expanded}, generated {generated}, stored {stored}, \
          time {time}, memory {peak}"
     )
+}
+
+/// The time of each stage, and the notes.
+pub(crate) fn tell_log(log: &Log) {
+    let stage = |(name, time)| format!("{name} {}", units::time(time));
+    let stages: Vec<_> = log.stages().into_iter().map(stage).collect();
+    if !stages.is_empty() {
+        tell(format!("stages: {}", stages.join(", ")));
+    }
+    log.notes().iter().for_each(|note| tell(plain(note)));
 }
 
 pub(crate) fn stats_json(stats: &Stats) -> Value {

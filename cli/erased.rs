@@ -30,6 +30,7 @@ pub(crate) trait Instance: Send + Sync {
 pub(crate) trait Prepared {
     fn identity(&self) -> Option<String>;
     fn is_game(&self) -> bool;
+    fn hints(&self, search: &Search) -> Vec<String>;
     fn solve(&self, search: &Search, detail: Detail) -> Result<Answer, Error>;
     #[cfg(feature = "cluster")]
     fn solve_among(
@@ -66,6 +67,8 @@ pub(crate) struct Answer {
     pub outcome: Option<Outcome>,
     pub text: String,
     pub steps: Vec<(String, Cost)>,
+    /// Why there may be no solution.
+    pub hints: Vec<String>,
     pub stats: Stats,
 }
 
@@ -151,6 +154,7 @@ impl<Z: Puzzle> Ready<'_, Z> {
             outcome: solution.and_then(|solution| solution.outcome()),
             text: String::new(),
             steps: Vec::new(),
+            hints: Vec::new(),
             stats,
         };
         let proved = |mut error| {
@@ -161,7 +165,12 @@ impl<Z: Puzzle> Ready<'_, Z> {
             error
         };
         if detail >= Detail::Text {
-            answer.text = puzzle.answer(problem, solution, &auxiliary).map_err(proved)?;
+            answer.text = search
+                .stage("answer", || puzzle.answer(problem, solution, &auxiliary))
+                .map_err(proved)?;
+            if solution.is_none() {
+                answer.hints = search.stage("answer", || self.hints(search));
+            }
         }
         if let (Detail::Steps, Some(solution)) = (detail, solution) {
             auxiliary
@@ -180,6 +189,10 @@ impl<Z: Puzzle> Prepared for Ready<'_, Z> {
 
     fn is_game(&self) -> bool {
         self.problem.as_game().is_some()
+    }
+
+    fn hints(&self, search: &Search) -> Vec<String> {
+        self.puzzle.hints(&self.problem, &search.auxiliary())
     }
 
     fn solve(&self, search: &Search, detail: Detail) -> Result<Answer, Error> {

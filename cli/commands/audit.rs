@@ -32,20 +32,21 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let (options, tables, mut exit) = (&job.options, Tables::new(), Exit::OK);
     let audit = |index: usize| {
         let search = options.start_with(&tables);
-        (
-            index,
-            instances[index]
-                .prepare(&search)
-                .and_then(|ready| ready.audit(&search, args.sample as usize)),
-        )
+        let result = instances[index].prepare(&search).and_then(|ready| {
+            Ok((ready.audit(&search, args.sample as usize)?, ready.hints(&search)))
+        });
+        (index, result)
     };
     options.each(instances.len(), &audit, &mut |(index, result)| {
         let text = match result {
-            Ok(Audit { violation: Some(violation), .. }) => {
+            Ok((Audit { violation: Some(violation), .. }, _)) => {
                 exit = exit.or(Exit::FAILED);
                 format!("FAIL: {}", console::plain(&violation.to_string()))
             }
-            Ok(audit) => coverage(&audit),
+            Ok((audit, hints)) => {
+                let hint = |hint: &String| format!("\nhint: {}", console::plain(hint));
+                coverage(&audit) + &hints.iter().map(hint).collect::<String>()
+            }
             Err(error) if Exit::of(&error) == Exit::LIMIT => {
                 exit = exit.or(console::failure(&error));
                 error.to_string()

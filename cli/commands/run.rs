@@ -2,10 +2,10 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use statewave::{Cost, Error, Limit, Search, Solver, Stats, Tables, write_whole};
+use statewave::{Cost, Error, Limit, Log, Search, Solver, Stats, Tables, write_whole};
 
 use crate::args::SearchArgs;
-use crate::erased::{Answer, Detail, Instance};
+use crate::erased::{Answer, Detail, Prepared};
 use crate::exit::Exit;
 use crate::job::{self, Job};
 use crate::spec::Adapter;
@@ -60,7 +60,10 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let output = args.output.clone().or_else(|| file(&io.output, "OUTPUT.TXT"));
     let output = output.filter(|path| path != Path::new("-"));
     let source = job::open(input.as_deref())?;
-    let instances = job.read(&source, args.strict)?;
+    // The first instance's log has the time of reading them all.
+    let first_log = Log::new();
+    let instances =
+        Search::new().logged_to(&first_log).stage("reading", || job.read(&source, args.strict))?;
     let (tables, saved) = match &args.table {
         Some(path) => (Tables::open(path, &job.spec.rules_name())?, Some(job.input_name(&source)?)),
         None => (Tables::new(), None),
@@ -76,13 +79,16 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
 
     let options = &job.options;
     let solve = |index: usize| {
-        let search = options.start_with(&tables);
-        match &saved {
-            None => instances[index].prepare(&search)?.solve(&search, detail),
+        let log = if index == 0 { first_log.clone() } else { Log::new() };
+        let search = options.start_with(&tables).logged_to(&log);
+        let solve = |prepared: &dyn Prepared| match &saved {
+            None => prepared.solve(&search, detail),
             Some(input) => {
-                look_up(&*instances[index], search, &tables, &job::table_name(input, index), detail)
+                look_up(prepared, search.clone(), &tables, &job::table_name(input, index), detail)
             }
-        }
+        };
+        let prepared = search.stage("preparation", || instances[index].prepare(&search));
+        (prepared.and_then(|prepared| search.stage("search", || solve(&*prepared))), log)
     };
     let mut printer = Printer {
         adapter,
@@ -95,12 +101,14 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     #[cfg(feature = "cluster")]
     if let Some(member) = member {
         match member.each(&instances, &|it, peers, search| it.solve_among(peers, search, detail)) {
-            Ok(answers) => answers.into_iter().try_for_each(|answer| printer.take(Ok(answer)))?,
+            Ok(answers) => {
+                answers.into_iter().try_for_each(|answer| printer.take(Ok(answer), &Log::new()))?
+            }
             Err(exit) => return Ok(exit),
         }
         return printer.finish(output);
     }
-    options.each(instances.len(), &solve, &mut |result| printer.take(result))?;
+    options.each(instances.len(), &solve, &mut |(result, log)| printer.take(result, &log))?;
     printer.finish(output)
 }
 
@@ -115,13 +123,12 @@ fn any_case(name: &str) -> PathBuf {
 /// Answers from the instance's own table or, if the file holds its pattern databases instead, by a
 /// search that uses them.
 fn look_up(
-    instance: &dyn Instance,
+    prepared: &dyn Prepared,
     search: Search,
     tables: &Tables,
     fallback: &str,
     detail: Detail,
 ) -> Result<Answer, Error> {
-    let prepared = instance.prepare(&search)?;
     let identity = prepared.identity().unwrap_or_else(|| fallback.to_owned());
     let is_saved = tables.saved().iter().any(|table| table.identity == identity);
     let search = search.identity(&identity);
@@ -142,13 +149,18 @@ struct Printer {
 }
 
 impl Printer {
-    fn take(&mut self, result: Result<Answer, Error>) -> Result<(), Error> {
+    fn take(&mut self, result: Result<Answer, Error>, log: &Log) -> Result<(), Error> {
         let is_json = self.adapter == Adapter::Json;
         let mut text = match result {
             Ok(answer) => {
                 if self.stats {
                     console::tell(console::stats_line(&answer.stats));
+                    console::tell_log(log);
                 }
+                answer
+                    .hints
+                    .iter()
+                    .for_each(|hint| console::tell(format!("hint: {}", console::plain(hint))));
                 self.answer(answer)
             }
             Err(Error::Stopped(stopped)) if stopped.limit != Limit::Cancelled => {
@@ -162,6 +174,9 @@ impl Printer {
                     console::tell(console::limit_line(&stopped));
                 }
                 console::tell(console::stats_line(&stopped.stats));
+                if self.stats {
+                    console::tell_log(log);
+                }
                 self.exit = self.exit.or(Exit::LIMIT);
                 text
             }

@@ -79,5 +79,5 @@ pub use model::{
     Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
     Reversible, Score, Scoring, State, Symmetry, Value,
 };
-pub use search::{Field, Report, Search, Solution, Solver, Stats, Status, Step, Store};
+pub use search::{Field, Log, Report, Search, Solution, Solver, Stats, Status, Step, Store};
 pub use table::{Abstraction, DepthCount, PatternDatabase, Table, TableInfo, Tables};

@@ -36,6 +36,9 @@ fn the_spec_chooses_solver_store_and_adapter_and_flags_override_it() {
     }
     let ran = folder.engine("run my.toml --adapter moves --solver auto --store auto --stats", lake);
     assert!(ran.err.starts_with("solver bfs, store dense: expanded 2"), "{ran:?}");
+    let stages = ran.err.lines().find_map(|line| line.strip_prefix("stages: ")).unwrap();
+    let names: Vec<_> = stages.split(", ").filter_map(|stage| stage.split(' ').next()).collect();
+    assert_eq!(names, ["reading", "preparation", "search", "answer"]);
     assert_eq!(ran.answer(), "down\nright\n");
 }
 

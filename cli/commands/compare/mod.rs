@@ -4,12 +4,12 @@ mod rows;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use statewave::{Error, Solver, Store, Tables, write_whole};
+use statewave::{Error, Search, Solver, Store, Tables, write_whole};
 
 use rows::{Group, Row, Verdict};
 
 use crate::args::{self, SearchArgs};
-use crate::erased::{Detail, Instance};
+use crate::erased::{Detail, Instance, Prepared};
 use crate::exit::Exit;
 use crate::job::{self, Job, Options};
 use crate::{App, console};
@@ -84,9 +84,9 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let mut compare_all = || {
         for (path, instances) in args.inputs.iter().zip(&inputs) {
             for (instance, number) in instances.iter().zip(1..) {
-                let mut rows = Vec::new();
+                let (prepared, mut rows) = (bench.prepare(&**instance), Vec::new());
                 let result = pairs.iter().try_for_each(|&(solver, store)| {
-                    bench.measure(&**instance, solver, store).map(|row| rows.push(row))
+                    bench.measure(&prepared, solver, store).map(|row| rows.push(row))
                 });
                 groups.push(Group::new(
                     path.display().to_string(),
@@ -127,27 +127,39 @@ struct Bench<'a> {
     repeat: u16,
 }
 
+/// An instance that is prepared once for all its runs, or why it could not be.
+type Preparation<'a> = Result<Box<dyn Prepared + 'a>, Error>;
+
 impl Bench<'_> {
-    fn measure(&self, instance: &dyn Instance, solver: Solver, store: Store) -> Result<Row, Error> {
-        let mut runs = vec![self.run(instance, solver, store)?];
+    fn start(&self, usual: Duration) -> Search {
+        self.options.start().time_limit(self.options.time_limit.unwrap_or(usual)).started()
+    }
+
+    fn prepare<'a>(&self, instance: &'a dyn Instance) -> Preparation<'a> {
+        instance.prepare(&self.start(PREPARATION_TIME).tables(&self.tables))
+    }
+
+    fn measure(
+        &self,
+        prepared: &Preparation<'_>,
+        solver: Solver,
+        store: Store,
+    ) -> Result<Row, Error> {
+        let mut runs = vec![self.run(prepared, solver, store)?];
         // So short a run mostly measures how cold the caches were.
         if runs[0].is_finished() && runs[0].stats.time < Duration::from_millis(5) {
             runs.clear();
         }
         while runs.len() < self.repeat.into() && runs.iter().all(Row::is_finished) {
-            runs.push(self.run(instance, solver, store)?);
+            runs.push(self.run(prepared, solver, store)?);
         }
         runs.sort_by_key(|run| run.stats.time);
         Ok(runs.swap_remove(runs.len() / 2))
     }
 
-    fn run(&self, instance: &dyn Instance, solver: Solver, store: Store) -> Result<Row, Error> {
-        let start = |usual| {
-            self.options.start().time_limit(self.options.time_limit.unwrap_or(usual)).started()
-        };
-        let prepared = instance.prepare(&start(PREPARATION_TIME).tables(&self.tables));
-        let result = prepared.and_then(|ready| {
-            ready.solve(&start(RUN_TIME).solver(solver).store(store), Detail::Cost)
+    fn run(&self, prepared: &Preparation<'_>, solver: Solver, store: Store) -> Result<Row, Error> {
+        let result = prepared.as_ref().map_err(Error::clone).and_then(|ready| {
+            ready.solve(&self.start(RUN_TIME).solver(solver).store(store), Detail::Cost)
         });
         let (verdict, stats) = match result {
             Ok(answer) => (Verdict::Finished(answer.cost, answer.outcome), answer.stats),

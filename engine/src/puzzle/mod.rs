@@ -60,6 +60,13 @@ pub trait Puzzle: Send + Sync + 'static {
         Ok(solution.steps().map(|step| (problem.label(step.from, step.mv), step.cost)).collect())
     }
 
+    /// Likely mistakes in a problem that is not wrong as such, a sentence each. The command line
+    /// shows them when there is no solution, and in an audit.
+    fn hints(&self, problem: &Self::Problem, search: &Search) -> Vec<String> {
+        let _ = (problem, search);
+        Vec::new()
+    }
+
     /// Reads someone's answer to one instance from `output`, and judges it. The default compares
     /// tokens with the engine's answer; where several answers are optimal, replay instead.
     fn check(

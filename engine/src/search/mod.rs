@@ -2,12 +2,14 @@
 
 mod choice;
 mod field;
+mod log;
 mod replay;
 mod report;
 mod solve;
 
 pub use choice::{Solver, Store};
 pub use field::Field;
+pub use log::Log;
 pub(crate) use replay::follow;
 pub use report::{Report, Solution, Stats, Status, Step};
 
@@ -43,6 +45,7 @@ pub struct Search {
     time: Option<Duration>,
     memory: Option<u64>,
     cancel: Option<Cancel>,
+    log: Option<Log>,
     clock: Option<Arc<Budget>>,
     inherits: bool,
 }
@@ -64,6 +67,7 @@ impl Default for Search {
             time: None,
             memory: None,
             cancel: None,
+            log: None,
             clock: None,
             inherits: false,
         }
