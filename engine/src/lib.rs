@@ -44,6 +44,7 @@
 //! solutions (`Search::film`), and `cluster` searches across several machines (`Cluster`).
 
 mod analysis;
+pub mod closures;
 #[cfg(feature = "cluster")]
 mod cluster;
 #[cfg(feature = "draw")]

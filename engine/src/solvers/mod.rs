@@ -6,6 +6,7 @@ mod breadth_first;
 mod game;
 mod ida_star;
 mod multi_source;
+mod ordered_queue;
 mod queue;
 mod retrograde;
 
@@ -14,6 +15,7 @@ pub(crate) use bidirectional::bidirectional;
 pub(crate) use breadth_first::{BreadthFirst, breadth_first};
 pub(crate) use ida_star::ida_star;
 pub(crate) use multi_source::{Labels, multi_source};
+pub(crate) use ordered_queue::OrderedQueue;
 pub(crate) use retrograde::{Entries, distances_in, retrograde};
 
 use crate::Cost;

@@ -1,5 +1,7 @@
 //! Finding a state's place in an arena by its hash.
 
+pub(super) mod growing;
+
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::hint::select_unpredictable;
 

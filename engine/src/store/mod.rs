@@ -15,6 +15,7 @@ mod zeroed;
 
 pub(crate) use batch::Batch;
 pub(crate) use column::{Bits, Column, Marks};
+pub(crate) use index::growing::GrowingIndex;
 pub(crate) use index::hash_state;
 pub(crate) use interner::Interner;
 pub(crate) use keys::Keys;

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod audit;
+mod closures;
 mod games;
 mod graph;
 mod limits;
