@@ -1,18 +1,24 @@
 //! Filling the templates of `[output]`.
 
-use statewave::{Cost, Optimal, Outcome, Search};
+use std::sync::Arc;
 
+use statewave::puzzle::Summary;
+use statewave::{Cost, Error, Gain, Optimal, Outcome, Problem, Search};
+
+use crate::distances::least_costs;
+use crate::eval::{Constants, Evaluator};
 use crate::fault::Result;
 use crate::meter::Meter;
 use crate::model::Model;
 use crate::spec::{Figure, Spec, Template};
 use crate::state::State;
-use crate::value::Value;
+use crate::value::{Set, Table, Value};
 
 /// A solution, as templates see it.
 #[derive(Default)]
 pub(crate) struct Line<'a> {
     pub cost: Cost,
+    pub score: Gain,
     pub outcome: Option<Outcome>,
     pub states: &'a [State],
     pub labels: Vec<String>,
@@ -22,7 +28,9 @@ impl Template {
     pub fn fill(&self, model: &Model, line: &Line<'_>, search: &Search) -> Result<String> {
         let (world, search) = (&model.world, &search.auxiliary());
         let last = line.states.last().map(|state| world.values(state)).transpose()?;
+        let within = |bound| within(model, bound, search);
         let mut evaluator = world.evaluator(last.as_deref().unwrap_or_default());
+        evaluator.within = Some(&within);
         let counts = self.names(Figure::Ways) || self.names(Figure::OnBest);
         let optimal = counts.then(|| search.optimal(model)).transpose()?;
         for &figure in &self.figures {
@@ -30,6 +38,7 @@ impl Template {
             let value = match (figure, &optimal) {
                 _ if !self.names(figure) => Value::Int(0),
                 (Figure::Cost, _) => number(line.cost),
+                (Figure::Score, _) => Value::Int(line.score),
                 (Figure::Moves, _) => {
                     Value::list(line.labels.iter().map(|label| (**label).into()).collect(), meter)?
                 }
@@ -49,6 +58,45 @@ impl Template {
     }
 }
 
+impl Summary for Spec {
+    fn replaces_answers(&self) -> bool {
+        self.output.summing.as_ref().is_some_and(|summing| summing.replaces_answers)
+    }
+
+    fn write(&self, answers: &[String], search: &Search) -> Result<String, Error> {
+        let Some(summing) = &self.output.summing else { return Ok(String::new()) };
+        let is_a_number = self.output.found.is_a_number();
+        let value = |answer: &String| if is_a_number { number(answer) } else { (**answer).into() };
+        let constants = Constants::new(Vec::new(), self.memos);
+        let mut evaluator = Evaluator::new(&constants, &[], Meter::new(search));
+        let answers = Value::list(answers.iter().map(value).collect(), &mut evaluator.meter);
+        let text = answers.and_then(|answers| {
+            evaluator.locals.push(answers);
+            evaluator.value(&summing.text)
+        });
+        let text = text.map_err(|fault| fault.into_error(&self.source))?;
+        Ok(text.to_string().trim_end_matches('\n').to_owned())
+    }
+}
+
+/// The table of the states that cost at most `bound` to reach.
+fn within(model: &Model, bound: i64, search: &Search) -> Result<Value> {
+    let mut meter = Meter::new(search);
+    let reached = least_costs(model.starts(), Some(bound), |state, steps| {
+        meter.spend(16)?;
+        model.world.moves(state, &mut |step| {
+            steps.push((step.next, step.cost.into()));
+            Ok(std::ops::ControlFlow::Continue(()))
+        })
+    })?;
+    let (states, costs): (Vec<_>, Vec<_>) = reached.into_iter().unzip();
+    let mut entries: Vec<_> = records(model, &states, &mut meter)?.members().zip(costs).collect();
+    entries.sort_unstable();
+    let (states, costs): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+    let states = Arc::new(Set::new(states, &mut meter)?);
+    Ok(Value::Table(Arc::new(Table::new(states, costs.into_iter().map(Value::Int)))))
+}
+
 fn number(number: impl ToString) -> Value {
     let digits = number.to_string();
     digits.parse().map_or_else(|_| Value::Huge(digits.into()), Value::Int)
@@ -57,7 +105,7 @@ fn number(number: impl ToString) -> Value {
 fn count_states(model: &Model, search: &Search) -> Result<u64> {
     let exploration = search.explore(model)?;
     match exploration.stopped {
-        Some(stopped) => Err(statewave::Error::Stopped(Box::new(stopped)).into()),
+        Some(stopped) => Err(Error::Stopped(Box::new(stopped)).into()),
         None => Ok(exploration.states()),
     }
 }

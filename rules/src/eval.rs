@@ -4,13 +4,13 @@
 //! and comes back here only for a state that the bytecode gives up on.
 
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::fault::{Fault, Result};
 use crate::input::Input;
 use crate::meter::Meter;
-use crate::tree::{Binder, Expr, Kind, Reduce, Reduction};
-use crate::value::{Value, overflow};
+use crate::tree::{Binder, Expr, Kind, Reading, Recurrence, Reduce, Reduction};
+use crate::value::{Table, Value, overflow};
 
 /// What a reduction that took a shortcut counts as.
 const SHORTCUT_STEPS: u64 = 256;
@@ -23,6 +23,12 @@ pub(crate) struct Constants {
     pub memos: Vec<OnceLock<Value>>,
 }
 
+impl Constants {
+    pub fn new(named: Vec<Value>, memos: usize) -> Self {
+        Self { named, memos: std::iter::repeat_with(OnceLock::new).take(memos).collect() }
+    }
+}
+
 pub(crate) struct Evaluator<'a, 'r> {
     constants: &'a Constants,
     pub state: &'a [Value],
@@ -32,6 +38,8 @@ pub(crate) struct Evaluator<'a, 'r> {
     base: usize,
     pub input: Option<Input<'a, 'r>>,
     pub shortcut: Option<Shortcut<'a>>,
+    /// In a template, the table of the states within a cost.
+    pub within: Option<&'a dyn Fn(i64) -> Result<Value>>,
 }
 
 /// May know the value of a reduction sooner, given the locals of its function.
@@ -40,7 +48,8 @@ type Visit<'v, 'a, 'r> = &'v mut dyn FnMut(&mut Evaluator<'a, 'r>) -> Result<Con
 
 impl<'a, 'r> Evaluator<'a, 'r> {
     pub fn new(constants: &'a Constants, state: &'a [Value], meter: Meter<'a>) -> Self {
-        Self { constants, state, meter, locals: Vec::new(), base: 0, input: None, shortcut: None }
+        let (input, shortcut, within) = (None, None, None);
+        Self { constants, state, meter, locals: Vec::new(), base: 0, input, shortcut, within }
     }
 
     pub fn value(&mut self, expr: &Expr) -> Result<Value> {
@@ -99,12 +108,37 @@ impl<'a, 'r> Evaluator<'a, 'r> {
                 self.locals.truncate(outer);
                 value
             }
-            Kind::Read(reading, arguments) => {
-                let arguments = self.values(arguments)?;
-                let input = self.input.as_mut().ok_or_else(|| Fault::new("there is no input"))?;
-                input.read(*reading, &arguments, &mut self.meter)
+            Kind::Read(Reading::Part(part), inside) => self.part(*part, &inside[0]),
+            Kind::Read(reading, arguments) => match &arguments[..] {
+                [only] => self.value(only).and_then(|only| self.read(reading, &[only])),
+                _ => self.values(arguments).and_then(|arguments| self.read(reading, &arguments)),
+            },
+            Kind::Distances(graph) => {
+                let outer = self.locals.len();
+                let value = self.distances(graph);
+                self.locals.truncate(outer);
+                value
+            }
+            Kind::Recurrence(table) => self.recurrence(table),
+            Kind::Within(bound) => {
+                let within = self.within.ok_or_else(|| Fault::new("there is no search"))?;
+                within(self.value(bound)?.int()?)
             }
         }
+    }
+
+    /// Fills a table in place: between two entries, nothing else holds it.
+    fn recurrence(&mut self, Recurrence { keys, entry }: &Recurrence) -> Result<Value> {
+        let order = self.value(keys)?;
+        let mut table = Arc::new(Table::unfilled(order.to_set(&mut self.meter)?, &mut self.meter)?);
+        for key in order.members() {
+            self.locals.extend([Value::Table(Arc::clone(&table)), key.clone()]);
+            let value = self.value(entry);
+            self.locals.clear();
+            let value = value.map_err(|f| f.noting(format_args!("; in entry {}", key.brief())))?;
+            Arc::make_mut(&mut table).set(&key, value, &mut self.meter)?;
+        }
+        Ok(Value::Table(table))
     }
 
     /// Calls `visit` with the binders bound in every way, until it breaks. A fault leaves them

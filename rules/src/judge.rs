@@ -4,22 +4,22 @@
 //! beforehand. Instead every move whose label stands next in the text is followed. A reading is
 //! accepted if it ends at a goal and fills the template to the very text that was given.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ops::ControlFlow::Continue;
 
 use statewave::puzzle::{Expected, Rejection};
 use statewave::text::{Reader, quote};
-use statewave::{Cost, Problem};
+use statewave::{Cost, Gain, Problem, Score, Scoring};
 
 use crate::answer::Line;
-use crate::check::Type;
 use crate::fault::Result;
 use crate::model::Model;
-use crate::spec::Figure;
+use crate::spec::Template;
 use crate::state::State;
-use crate::tree::{Expr, Kind, Needs};
-use crate::value::Op;
+use crate::tree::{Expr, Needs};
+use crate::value::overflow;
 
 /// A `found` template that prints the moves, after nothing but fixed text and numbers.
 pub(crate) struct Listing<'a> {
@@ -29,10 +29,31 @@ pub(crate) struct Listing<'a> {
     is_last: bool,
 }
 
+/// A cost, or the opposite of a score.
+type Price = i128;
+
+/// An output with single spaces between its tokens, and the places where the answer may end.
+struct Claim {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Claim {
+    fn may_end(&self, at: usize) -> bool {
+        self.ends.binary_search(&at).is_ok()
+    }
+
+    /// Where an answer ends, if it is the one claimed.
+    fn end_of(&self, answer: &str) -> Option<usize> {
+        let answer = tidy(answer);
+        (self.text.starts_with(&answer) && self.may_end(answer.len())).then_some(answer.len())
+    }
+}
+
 /// A state that some moves at the start of the text lead to.
 struct Reading {
     state: State,
-    cost: Cost,
+    cost: Price,
     /// The reading that it extends, and the label that it adds.
     parent: Option<(usize, String)>,
 }
@@ -61,59 +82,100 @@ fn skip(text: &str, mut at: usize, piece: &str) -> Option<usize> {
 }
 
 /// Keeps the least cost in an entry, and tells whether that is a new one.
-fn is_cheapest<K: Ord>(entry: Entry<'_, K, Cost>, cost: Cost) -> bool {
-    let least = entry.or_insert(Cost::MAX);
+fn is_cheapest<K: Ord>(entry: Entry<'_, K, Price>, cost: Price) -> bool {
+    let least = entry.or_insert(Price::MAX);
     cost < std::mem::replace(least, cost.min(*least))
 }
 
 impl<'a> Listing<'a> {
     pub fn of(model: &'a Model) -> Option<Self> {
         let spec = &model.world.spec;
-        let Kind::Apply(_, parts) = &spec.found.text.kind else { return None };
-        let is_moves = |expr: &Expr| matches!(expr.kind, Kind::Local(local) if spec.found.figures[local] == Figure::Moves);
-        let is_plain = |part: &Expr| is_fixed(part) || part.ty == Type::Int;
-        let place = parts.iter().position(|part| !is_plain(part))?;
-        let separator = match &parts[place].kind {
-            _ if spec.ending.stuck.is_some() => return None,
-            _ if is_moves(&parts[place]) => " ".to_owned(),
-            Kind::Apply(Op::Join, both) if is_moves(&both[0]) && is_fixed(&both[1]) => {
-                model.world.evaluator(&[]).value(&both[1]).ok()?.to_string()
-            }
-            _ => return None,
+        let (place, separator) =
+            spec.output.found.listing().filter(|_| spec.ending.stuck.is_none())?;
+        let separator = match separator {
+            Some(separator) => model.world.evaluator(&[]).value(separator).ok()?.to_string(),
+            None => " ".to_owned(),
         };
+        let parts = spec.output.found.parts();
         Some(Self { model, before: &parts[..place], separator, is_last: place + 1 == parts.len() })
     }
 
     pub fn judge(&self, output: &mut Reader<'_>, expected: &Expected<'_>) -> Result<(), Rejection> {
-        let (start, mut tokens) = (output.clone(), Vec::new());
-        while output.peek().is_some() {
-            tokens.push(output.token("a move")?.text);
-        }
-        let verdict = self.verdict(&tidy(&tokens.join(" ")), &start, expected);
-        verdict.map_err(|fault| {
+        let claim = self.claim(output.clone(), expected);
+        let verdict = self.verdict(&claim, output, expected);
+        let end = verdict.map_err(|fault| {
             Rejection::Failure(fault.into_error(&self.model.world.spec.source).to_string())
-        })?
+        })??;
+        for _ in claim.text[..end].split_whitespace() {
+            output.token("a move")?;
+        }
+        Ok(())
     }
 
+    /// The text that holds the answer. Among cases it may end with any line, and has about as many
+    /// as the engine's unless each move has its own.
+    fn claim(&self, mut output: Reader<'_>, expected: &Expected<'_>) -> Claim {
+        let has_cases = self.model.world.spec.cases.is_some();
+        let lines = match has_cases && !self.separator.contains('\n') {
+            true => 2 * expected.answer().lines().count() + 2,
+            false => usize::MAX,
+        };
+        let mut claim = Claim { text: String::new(), ends: vec![0] };
+        for line in std::iter::from_fn(|| output.line()).take(lines) {
+            claim.text += if claim.text.is_empty() { "" } else { " " };
+            claim.text += &tidy(line.text);
+            claim.ends.push(claim.text.len());
+        }
+        if !has_cases {
+            claim.ends = vec![claim.text.len()];
+        }
+        claim
+    }
+
+    /// Where the answer ends, if it is right.
     fn verdict(
         &self,
-        text: &str,
+        claim: &Claim,
         start: &Reader<'_>,
         expected: &Expected<'_>,
-    ) -> Result<Result<(), Rejection>> {
-        let world = &self.model.world;
-        let claims_none =
-            text == tidy(&world.spec.none.fill(self.model, &Line::default(), &world.search)?);
-        let replayed = match self.skip_header(text) {
-            Some(at) => self.replay(text, at)?,
+    ) -> Result<Result<usize, Rejection>> {
+        let (spec, search) = (&self.model.world.spec, &self.model.world.search);
+        let stated = |template: &Template| {
+            template.fill(self.model, &Line::default(), search).map(|text| claim.end_of(&text))
+        };
+        let replayed = match self.skip_header(&claim.text) {
+            Some(at) => self.replay(claim, at)?,
             None => Err(start.expected("the start of an answer").into()),
         };
-        Ok(match replayed {
-            Ok(cost) if self.model.costs() == (1..=1) => expected.valid(cost, "move"),
-            Ok(cost) => expected.valid(cost, "cost unit"),
-            Err(_) if claims_none => expected.unsolvable(),
-            Err(rejection) => Err(rejection),
+        let (price, end) = match (replayed, stated(&spec.output.none)?) {
+            (Ok((_, 0)), Some(end @ 1..)) | (Err(_), Some(end)) => {
+                return Ok(expected.unsolvable().map(|()| end));
+            }
+            (Err(rejection), None) if expected.score() == Some(Score::Unbounded) => {
+                return Ok(stated(&spec.output.unbounded)?.ok_or(rejection));
+            }
+            (Err(rejection), None) => return Ok(Err(rejection)),
+            (Ok(best), _) => best,
+        };
+        let verdict = match (spec.ending.is_scored, self.model.costs() == (1..=1)) {
+            (true, _) => expected.valid_score(Gain::try_from(-price).map_err(|_| overflow())?),
+            (_, is_unit) => {
+                let cost = price.try_into().unwrap_or(Cost::MAX);
+                expected.valid(cost, if is_unit { "move" } else { "cost unit" })
+            }
+        };
+        Ok(match verdict {
+            Err(Rejection::Wrong(_)) if spec.output.accepts_any => Ok(end),
+            verdict => verdict.map(|()| end),
         })
+    }
+
+    /// What a move adds to the price of a reading.
+    fn price(&self, cost: Cost) -> Price {
+        match self.model.world.spec.ending.is_scored {
+            true => -Price::from(cost.cast_signed()),
+            false => cost.into(),
+        }
     }
 
     fn skip_header(&self, text: &str) -> Option<usize> {
@@ -131,8 +193,9 @@ impl<'a> Listing<'a> {
         })
     }
 
-    /// The least cost of a reading of the whole text, whose moves start at `at`.
-    fn replay(&self, text: &str, at: usize) -> Result<Result<Cost, Rejection>> {
+    /// The least price of a reading of the claim, whose moves start at `at`, and where it ends.
+    fn replay(&self, claim: &Claim, at: usize) -> Result<Result<(Price, usize), Rejection>> {
+        let (text, accepts_any) = (&claim.text, self.model.world.spec.output.accepts_any);
         let (mut readings, mut best, mut farthest) = (Vec::new(), None, (at, 0, false));
         // By place in the text, then by the number of moves, which the text may state.
         let (mut open, mut silent) = (BTreeMap::new(), BTreeMap::new());
@@ -145,10 +208,14 @@ impl<'a> Listing<'a> {
             let (so_far, is_goal) = (readings[index].cost, self.model.is_goal(&state));
             farthest = farthest.max((at, moves, is_goal));
             if is_goal
-                && (at == text.len() || !self.is_last)
-                && self.text(&readings, index)? == text
+                && (claim.may_end(at) || !self.is_last)
+                && let price = so_far - self.worth(&state)
+                && let Some(end) = claim.end_of(&self.text(&readings, index, price)?)
             {
-                best = Some(best.map_or(so_far, |best: Cost| best.min(so_far)));
+                let rank = |&(price, end): &(Price, usize)| {
+                    (if accepts_any { 0 } else { price }, Reverse(end), price)
+                };
+                best = best.into_iter().chain([(price, end)]).min_by_key(rank);
             }
             let Some(from) = skip(text, at, if moves == 0 { "" } else { &self.separator }) else {
                 continue;
@@ -158,7 +225,7 @@ impl<'a> Listing<'a> {
                 let Some(end) = skip(text, from, &label) else {
                     return Ok(Continue(()));
                 };
-                let (cost, parent) = (so_far.saturating_add(step.cost), Some((index, label)));
+                let (cost, parent) = (so_far + self.price(step.cost), Some((index, label)));
                 let reading = Reading { state: step.next.clone(), cost, parent };
                 // Moves that print nothing could be repeated for ever.
                 if end == at && !is_cheapest(silent.entry((at, step.next.clone())), cost) {
@@ -188,15 +255,21 @@ impl<'a> Listing<'a> {
         }))
     }
 
+    fn worth(&self, goal: &State) -> Price {
+        self.model.as_scoring().map_or(0, |scoring| scoring.worth(goal).into())
+    }
+
     /// What the template makes of a reading.
-    fn text(&self, readings: &[Reading], last: usize) -> Result<String> {
+    fn text(&self, readings: &[Reading], last: usize, price: Price) -> Result<String> {
         let parent = |reading: &&Reading| Some(&readings[reading.parent.as_ref()?.0]);
         let mut chain: Vec<_> = std::iter::successors(Some(&readings[last]), parent).collect();
         chain.reverse();
         let states: Vec<_> = chain.iter().map(|reading| reading.state.clone()).collect();
         let labels = chain.iter().filter_map(|reading| Some(reading.parent.clone()?.1)).collect();
-        let line = Line { cost: readings[last].cost, outcome: None, states: &states, labels };
+        let (cost, score) =
+            (price.try_into().unwrap_or(Cost::MAX), (-price).try_into().unwrap_or(0));
+        let line = Line { cost, score, outcome: None, states: &states, labels };
         let world = &self.model.world;
-        Ok(tidy(&world.spec.found.fill(self.model, &line, &world.search)?))
+        Ok(tidy(&world.spec.output.found.fill(self.model, &line, &world.search)?))
     }
 }

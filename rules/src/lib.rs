@@ -34,14 +34,15 @@
 //! | Module | Does |
 //! |---|---|
 //! | `spec`, `syntax`, `check` | Parse the TOML and its expressions, and check them into a typed `tree` |
-//! | `input`, `world`, `eval`, `value` | Read an input, evaluate the constants, and define what the rules mean |
+//! | `input`, `world`, `eval`, `distances`, `value` | Read an input, evaluate the constants, and define what the rules mean |
 //! | `layout`, `state`, `packing` | Pack the variables into words, and derive ranks and bytes |
 //! | `compile` | Turn the rules into tables and register bytecode |
-//! | `model`, `answer`, `judge`, `picture` | Face the solvers and the user |
+//! | `model`, `resources`, `answer`, `judge`, `picture` | Face the solvers and the user |
 
 mod answer;
 mod check;
 mod compile;
+mod distances;
 mod eval;
 mod fault;
 mod input;
@@ -51,6 +52,7 @@ mod meter;
 mod model;
 mod packing;
 mod picture;
+mod resources;
 mod rules;
 mod spec;
 mod state;

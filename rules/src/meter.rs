@@ -52,11 +52,17 @@ impl<'a> Meter<'a> {
         Ok(search.check_limits()?)
     }
 
-    /// Accounts for a new value of so many members, before it is made.
-    pub fn allocate<Member>(&mut self, members: u64) -> Result<()> {
+    /// Refuses a value that has too many members.
+    pub fn hold(&self, members: u64) -> Result<()> {
         if members > MOST_MEMBERS {
             return Err(Fault::new(format!("too large: a value of over {MOST_MEMBERS} members")));
         }
+        Ok(())
+    }
+
+    /// Accounts for a new value of so many members, before it is made.
+    pub fn allocate<Member>(&mut self, members: u64) -> Result<()> {
+        self.hold(members)?;
         if let Some(search) = self.search {
             search.check_room(members * size_of::<Member>() as u64)?;
         }

@@ -6,12 +6,15 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use statewave::scene::Picture;
-use statewave::{Cost, Dense, Error, Game, Heuristic, Moves, Outcome, Packed, Problem};
+use statewave::{
+    Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Moves, Outcome, Packed, Problem, Scoring,
+};
 
 use crate::compile::{Formula, Program};
 use crate::fault::{Fault, Result};
 use crate::packing::{Form, Ranks};
 use crate::picture::Drawing;
+use crate::resources::Resources;
 use crate::state::State;
 use crate::tree::Expr;
 use crate::world::World;
@@ -23,6 +26,7 @@ pub struct Model {
     program: Program,
     ranks: Option<Ranks>,
     form: Form,
+    resources: Option<Resources>,
     drawing: OnceLock<Option<Drawing>>,
     /// The error of the least state that had one, so that threads cannot change which is told.
     fault: Mutex<Option<(State, Error)>>,
@@ -31,9 +35,9 @@ pub struct Model {
     was_stopped: AtomicBool,
 }
 
-/// A move of a rules puzzle: its place among the moves from its state.
+/// A move of a rules puzzle: its place among the moves from its state, and the bits of its gain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Move(pub(crate) u64);
+pub struct Move(pub(crate) u64, pub(crate) Cost);
 
 impl std::fmt::Debug for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -52,6 +56,7 @@ impl Model {
             program,
             ranks: Ranks::new(&world.layout),
             form: Form::new(&world.layout),
+            resources: Resources::new(&world),
             drawing: OnceLock::new(),
             fault: Mutex::default(),
             failed: AtomicBool::new(false),
@@ -107,7 +112,8 @@ impl Model {
         let result = self.world.search.check_limits().map_err(Fault::from).and_then(|()| {
             self.world.moves(state, &mut |step| {
                 count += 1;
-                let goes_on = count <= skipped || visit(Move(count - 1), step.cost, step.next);
+                let goes_on =
+                    count <= skipped || visit(Move(count - 1, step.cost), step.cost, step.next);
                 Ok(if goes_on { Continue(()) } else { Break(()) })
             })
         });
@@ -133,7 +139,8 @@ impl Model {
         } else if self.holds(&self.program.won, ending.won.as_ref(), state) {
             Some(Outcome::win(0))
         } else {
-            (stuck != Outcome::DRAW && self.is_stuck(state)).then_some(stuck)
+            let matters = stuck != Outcome::DRAW || ending.worth.is_some();
+            (matters && self.is_stuck(state)).then_some(stuck)
         }
     }
 
@@ -194,7 +201,16 @@ impl Problem for Model {
     }
 
     fn describe(&self, state: &State) -> String {
-        self.world.describe(state)
+        let Some(template) = &self.world.spec.output.state else {
+            return self.world.describe(state);
+        };
+        match self.world.value(template, state) {
+            Ok(text) => text.to_string().trim_end_matches('\n').to_owned(),
+            Err(fault) => {
+                self.record(state, fault);
+                self.world.describe(state)
+            }
+        }
     }
 
     fn fault(&self) -> Option<Error> {
@@ -223,6 +239,16 @@ impl Problem for Model {
         self.world.spec.ending.stuck.map(|stuck| Referee(self, stuck))
     }
 
+    #[inline(always)]
+    fn as_scoring(&self) -> Option<impl Scoring<State, Move>> {
+        self.world.spec.ending.is_scored.then_some(Scorer(self))
+    }
+
+    #[inline(always)]
+    fn as_dominance(&self) -> Option<impl Dominance<State>> {
+        self.resources.as_ref()
+    }
+
     fn as_picture(&self) -> Option<impl Picture<State>> {
         let drawing = self.drawing.get_or_init(|| {
             let drawing = Drawing::new(&self.world, self.starts.first());
@@ -239,6 +265,21 @@ impl Heuristic<State> for Estimate<'_> {
     fn estimate(&self, state: &State) -> Option<Cost> {
         let Self(model, expr) = self;
         Some(model.compute(&model.program.heuristic, expr, state)?.max(0) as Cost)
+    }
+}
+
+struct Scorer<'a>(&'a Model);
+
+impl Scoring<State, Move> for Scorer<'_> {
+    #[inline(always)]
+    fn gain(&self, _: &State, mv: &Move, _: &State) -> Gain {
+        mv.1.cast_signed()
+    }
+
+    fn worth(&self, goal: &State) -> Gain {
+        let Self(model) = self;
+        let worth = model.world.spec.ending.worth.as_ref();
+        worth.and_then(|worth| model.compute(&model.program.worth, worth, goal)).unwrap_or(0)
     }
 }
 

@@ -1,15 +1,15 @@
 use std::sync::Arc;
 
-use statewave::puzzle::{Expected, Params, Puzzle, Rejection, SolutionOf};
+use statewave::puzzle::{Expected, Params, Puzzle, Rejection, SolutionOf, Summary};
 use statewave::text::{Reader, Source};
-use statewave::{Cost, Error, Search};
+use statewave::{Cost, Error, Score, Search};
 
 use crate::answer::Line;
 use crate::fault::Fault;
-use crate::input::Instance;
+use crate::input::{self, Instance};
 use crate::judge::Listing;
 use crate::model::Model;
-use crate::spec::{Figure, Spec};
+use crate::spec::{Figure, Spec, schema};
 use crate::world::World;
 
 /// A puzzle written in the rules language. See the [crate documentation](crate) for an example.
@@ -18,11 +18,10 @@ pub struct Rules(Arc<Spec>);
 
 impl Rules {
     /// The top-level keys of a spec that belong to the language.
-    pub const KEYS: &[&str] =
-        &["input", "let", "state", "action", "goal", "game", "output", "picture"];
+    pub const KEYS: &[&str] = &schema::NAMES;
 
     /// A JSON object that maps each of the [keys](Self::KEYS) to its JSON schema.
-    pub const SCHEMA: &str = include_str!("schema.json");
+    pub const SCHEMA: &str = schema::SCHEMA;
 
     /// Parses a spec and checks its names and types. Top-level keys that are not
     /// [its own](Self::KEYS) are ignored. It asks `params` for every constant of `[let]`.
@@ -46,7 +45,7 @@ impl Puzzle for Rules {
         if let Some(at) = self.0.ignored_cost {
             input.note_at(&self.0.source.place(at), "a game counts plies, so `cost` is ignored");
         }
-        Ok(vec![Instance::read(&self.0.input, input).map_err(|fault| self.error(fault))?])
+        input::instances(&self.0, input).map_err(|fault| self.error(fault))
     }
 
     fn prepare(&self, instance: &Instance, search: &Search) -> Result<Model, Error> {
@@ -61,9 +60,14 @@ impl Puzzle for Rules {
         solution: Option<&SolutionOf<Self>>,
         search: &Search,
     ) -> Result<String, Error> {
-        let (mut template, mut line) = (&self.0.none, Line::default());
+        let (output, mut line) = (&self.0.output, Line::default());
+        let template = match solution.map(|solution| solution.score()) {
+            None => &output.none,
+            Some(Some(Score::Unbounded)) => &output.unbounded,
+            Some(_) => &output.found,
+        };
         if let Some(solution) = solution {
-            template = &self.0.found;
+            line.score = solution.score().and_then(Score::finite).unwrap_or(0);
             (line.cost, line.outcome) = (solution.cost(), solution.outcome());
             line.states = solution.states();
             if template.needs_path() && line.states.is_empty() {
@@ -78,7 +82,7 @@ impl Puzzle for Rules {
     }
 
     fn needs_path(&self) -> bool {
-        self.0.found.needs_path()
+        self.0.output.found.needs_path()
     }
 
     fn steps(
@@ -103,12 +107,18 @@ impl Puzzle for Rules {
         output: &mut Reader<'_>,
         expected: &Expected<'_>,
     ) -> Result<(), Rejection> {
-        match Listing::of(model) {
-            Some(listing) => listing.judge(output, expected),
-            None => match self.0.none_beside_a_number() {
-                Some(none) => expected.number(output, &none),
-                None => expected.tokens(output),
-            },
+        let (spec, is_unbounded) = (&self.0, expected.score() == Some(Score::Unbounded));
+        let may_be_unbounded = spec.ending.is_scored && spec.ending.stuck.is_none();
+        match (Listing::of(model), spec.output.none_beside_a_number()) {
+            (Some(listing), _) if !is_unbounded || spec.output.accepts_any => {
+                listing.judge(output, expected)
+            }
+            (_, Some(none)) if !may_be_unbounded => expected.number(output, &none),
+            _ => expected.tokens(output),
         }
+    }
+
+    fn summary(&self) -> Option<&dyn Summary> {
+        self.0.output.summing.as_ref().map(|_| &*self.0 as &dyn Summary)
     }
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use crate::check::Type;
+use crate::syntax::Pattern;
 use crate::value::{Op, Value};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Expr {
     pub kind: Kind,
     pub ty: Type,
@@ -23,10 +24,11 @@ pub(crate) struct Needs {
     /// A bit for each local name.
     pub locals: u64,
     pub state: bool,
+    /// It reads the input, or searches for a template.
     pub input: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Kind {
     Literal(Value),
     /// A name of `input` or a constant of `[let]`.
@@ -41,10 +43,36 @@ pub(crate) enum Kind {
     Call(Arc<Expr>, Vec<Expr>),
     Reduce(Box<Reduce>),
     Read(Reading, Vec<Expr>),
+    Distances(Box<Distances>),
+    /// Only ever the whole of a constant.
+    Recurrence(Box<Recurrence>),
+    /// In a template, the states that cost at most this much to reach.
+    Within(Box<Expr>),
+}
+
+/// `distances(starts, step for node in nodes, binders)`.
+#[derive(Clone, Debug)]
+pub(crate) struct Distances {
+    pub starts: Expr,
+    pub nodes: Binder,
+    /// The local name that `nodes` binds.
+    pub node: usize,
+    pub binders: Vec<Binder>,
+    pub step: Expr,
+    /// The places of `to` and `cost`, if a step is a record with those and not just a node.
+    pub fields: Option<(usize, usize)>,
+}
+
+/// A table whose entries are computed in the order of `keys`.
+#[derive(Clone, Debug)]
+pub(crate) struct Recurrence {
+    pub keys: Expr,
+    /// A function of the table so far, and of a key.
+    pub entry: Expr,
 }
 
 /// A comprehension, and what is made of its items.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Reduce {
     pub reduction: Reduction,
     pub binders: Vec<Binder>,
@@ -65,7 +93,7 @@ pub(crate) enum Reduction {
 }
 
 /// Binds the next local name to `source` or, if it iterates, to each of its members.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Binder {
     pub name: String,
     pub iterates: bool,
@@ -74,7 +102,7 @@ pub(crate) struct Binder {
 }
 
 /// What `input` can take from the input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Reading {
     Int,
     Ints,
@@ -82,6 +110,51 @@ pub(crate) enum Reading {
     Word,
     Words,
     Grid,
+    Matrix,
+    /// Refuses the input with a message, unless a condition holds.
+    Require,
+    /// Evaluates its argument, which reads, within a part of the input.
+    Part(Part),
+    /// Matches all that is left of such a part.
+    Pattern(Arc<Pattern>),
+}
+
+/// A line, or a block of them up to a blank one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Part {
+    pub is_block: bool,
+    /// Whether it is read again and again, while there is text.
+    pub repeats: bool,
+}
+
+impl Kind {
+    /// The expressions directly inside it, but for the body of a function.
+    pub fn parts(&self) -> Vec<&Expr> {
+        match self {
+            Self::Literal(_) | Self::Constant(_) | Self::Local(_) | Self::Variable(_) => Vec::new(),
+            Self::Apply(_, parts) | Self::Call(_, parts) | Self::Read(_, parts) => {
+                parts.iter().collect()
+            }
+            Self::If(parts) => parts.iter().collect(),
+            Self::Reduce(reduce) => {
+                let bound = reduce.binders.iter().flat_map(Binder::parts);
+                bound.chain([&reduce.item]).chain(&reduce.otherwise).collect()
+            }
+            Self::Distances(graph) => {
+                let bound =
+                    [&graph.nodes].into_iter().chain(&graph.binders).flat_map(Binder::parts);
+                bound.chain([&graph.step, &graph.starts]).collect()
+            }
+            Self::Recurrence(table) => vec![&table.keys, &table.entry],
+            Self::Within(bound) => vec![bound],
+        }
+    }
+}
+
+impl Binder {
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        [&self.source].into_iter().chain(&self.filter)
+    }
 }
 
 impl Expr {

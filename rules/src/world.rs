@@ -14,7 +14,7 @@ use crate::fault::{Fault, Result};
 use crate::input::Instance;
 use crate::layout::{Layout, Placed, Slot};
 use crate::meter::Meter;
-use crate::spec::{Action, Spec, Variable, Write};
+use crate::spec::{Action, Constant, Spec, Variable, Write};
 use crate::state::State;
 use crate::tree::Expr;
 use crate::value::{Keys, Value};
@@ -30,6 +30,7 @@ pub(crate) struct World {
 pub(crate) struct Step<'s, 'a> {
     action: &'s Action,
     evaluator: &'s mut Evaluator<'a, 'a>,
+    /// Its cost, or the bits of its gain.
     pub cost: Cost,
     pub next: State,
 }
@@ -51,12 +52,15 @@ impl Step<'_, '_> {
 
 impl World {
     pub fn new(spec: &Arc<Spec>, instance: &Instance, search: &Search) -> Result<Self> {
-        let memos = std::iter::repeat_with(Default::default).take(spec.memos).collect();
-        let constants = Constants { named: instance.0.clone(), memos };
+        let constants = Constants::new(instance.0.clone(), spec.memos);
         let (layout, search) = (Layout::new(Vec::new()), search.clone());
         let mut world = Self { spec: Arc::clone(spec), constants, layout, search };
-        for expr in &spec.constants {
-            let value = world.constant(expr)?;
+        for Constant { name, value } in &spec.constants {
+            let value = world.constant(value).inspect_err(|fault| {
+                if fault.is_limit() {
+                    world.search.note(format_args!("stopped while computing `{name}` of `[let]`"));
+                }
+            })?;
             world.constants.named.push(value);
         }
         let (mut evaluator, mut bits) = (world.evaluator(&[]), 0);
@@ -183,15 +187,16 @@ impl World {
             return Ok(None);
         }
         let cost = evaluator.value(&action.cost)?.int()?;
-        let negative = |_| Fault::at(action.cost.at, format!("the cost {cost} is negative"));
-        let cost = cost.try_into().map_err(negative)?;
+        if cost < 0 && !self.spec.ending.is_scored {
+            return Err(Fault::at(action.cost.at, format!("the cost {cost} is negative")));
+        }
         let (mut next, mut written) = (state.clone(), Vec::new());
         evaluator.meter.spend(self.layout.words() as u64)?;
         for write in &action.writes {
             let result = self.write(write, &mut next, &mut written, evaluator);
             result.map_err(|fault| fault.or_at(write.at))?;
         }
-        Ok(self.is_allowed(&next)?.then_some((cost, next)))
+        Ok(self.is_allowed(&next)?.then_some((cost.cast_unsigned(), next)))
     }
 
     fn write(

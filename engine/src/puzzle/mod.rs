@@ -78,6 +78,22 @@ pub trait Puzzle: Send + Sync + 'static {
         let _ = problem;
         expected.tokens(output)
     }
+
+    /// What is said of all the instances together, after their answers.
+    fn summary(&self) -> Option<&dyn Summary> {
+        None
+    }
+}
+
+/// The end of an output that has several instances, such as the sum of their answers.
+pub trait Summary {
+    /// The text, with no final line end, given the answers of the instances that have a solution.
+    fn write(&self, answers: &[String], search: &Search) -> Result<String, Error>;
+
+    /// Whether it is the whole output, and the answers themselves are left out.
+    fn replaces_answers(&self) -> bool {
+        false
+    }
 }
 
 /// A puzzle that a spec can ask for by name.

@@ -6,10 +6,11 @@ use super::operators::{could_hold, signature};
 use super::{Checker, Type, expected, member};
 use crate::fault::{Fault, Result};
 use crate::syntax::{Name, Syntax};
-use crate::tree::{Binder, Expr, Kind, Reading, Reduce, Reduction};
+use crate::tree::{Binder, Expr, Kind, Part, Reading, Reduce, Reduction};
 use crate::value::{DIRECTIONS, Op, Value};
 
-pub(super) const CONSTANTS: [&str; 7] = ["U", "R", "D", "L", "DIRS", "KING", "KNIGHT"];
+pub(super) const CONSTANTS: [&str; 8] = ["U", "R", "D", "L", "DIRS", "KING", "KNIGHT", "DIRS3"];
+const DIRS3: &str = "[(-1, 0, 0), (0, -1, 0), (0, 0, -1), (0, 0, 1), (0, 1, 0), (1, 0, 0)]";
 const KING: [(i64, i64); 8] =
     [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)];
 const KNIGHT: [(i64, i64); 8] =
@@ -19,19 +20,28 @@ enum Builtin {
     Plain(Op),
     Reduce(Reduction),
     Read(Reading),
+    Distances,
+    Within,
+}
+
+const fn part(is_block: bool, repeats: bool) -> Builtin {
+    Builtin::Read(Reading::Part(Part { is_block, repeats }))
 }
 
 /// Each function: its name, its parameters, how many of them it takes, and what it is.
-static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 37] = [
+static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 49] = [
     ("abs", "n", 1..=1, Builtin::Plain(Op::Abs)),
     ("all", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::All)),
     ("any", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Any)),
     ("arrow", "d", 1..=1, Builtin::Plain(Op::Arrow)),
+    ("block", "[reading]", 0..=1, part(true, false)),
+    ("blocks", "[reading]", 0..=1, part(true, true)),
     ("cells", "grid[, chars]", 1..=2, Builtin::Plain(Op::Cells)),
     ("code", "ch", 1..=1, Builtin::Plain(Op::Code)),
     ("count", "grid, chars, corner, size", 4..=4, Builtin::Plain(Op::Count)),
     ("digit", "ch", 1..=1, Builtin::Plain(Op::Digit)),
     ("dist", "a, b", 2..=2, Builtin::Plain(Op::Dist)),
+    ("distances", "starts, step for node in nodes, ...", 2..=2, Builtin::Distances),
     ("find", "grid, chars", 2..=2, Builtin::Plain(Op::Find)),
     ("first", "items[, otherwise]", 1..=2, Builtin::Reduce(Reduction::First)),
     ("gcd", "a, b", 2..=2, Builtin::Plain(Op::Gcd)),
@@ -39,25 +49,34 @@ static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 37] = [
     ("int", "range", 1..=1, Builtin::Read(Reading::Int)),
     ("ints", "range", 1..=1, Builtin::Read(Reading::Ints)),
     ("join", "items, separator", 2..=2, Builtin::Plain(Op::Join)),
+    ("keys", "table", 1..=1, Builtin::Plain(Op::Keys)),
     ("lcm", "a, b", 2..=2, Builtin::Plain(Op::Lcm)),
     ("left", "d", 1..=1, Builtin::Plain(Op::Left)),
     ("len", "items", 1..=1, Builtin::Plain(Op::Len)),
     ("letter", "alphabet", 1..=1, Builtin::Read(Reading::Letter)),
+    ("line", "[reading]", 0..=1, part(false, false)),
+    ("lines", "[reading]", 0..=1, part(false, true)),
     ("list", "items", 1..=1, Builtin::Plain(Op::ListOf)),
     ("lower", "text", 1..=1, Builtin::Plain(Op::Lower)),
+    ("matrix", "range[, rows[, columns]]", 1..=3, Builtin::Read(Reading::Matrix)),
     ("max", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Max)),
     ("min", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Min)),
+    ("numbers", "text", 1..=1, Builtin::Plain(Op::Numbers)),
     ("paint", "grid, cells, ch", 3..=3, Builtin::Plain(Op::Paint)),
     ("position", "items, member", 2..=2, Builtin::Plain(Op::Position)),
     ("pow", "a, b", 2..=2, Builtin::Plain(Op::Pow)),
     ("reach", "start, cells", 2..=2, Builtin::Plain(Op::Reach)),
+    ("require", "condition, message", 2..=2, Builtin::Plain(Op::Require)),
     ("reversed", "items", 1..=1, Builtin::Plain(Op::Reversed)),
     ("right", "d", 1..=1, Builtin::Plain(Op::Right)),
     ("set", "items", 1..=1, Builtin::Plain(Op::SetOf)),
     ("size", "grid", 1..=1, Builtin::Plain(Op::Size)),
     ("sorted", "items", 1..=1, Builtin::Plain(Op::Sorted)),
+    ("split", "text[, separator]", 1..=2, Builtin::Plain(Op::Split)),
     ("sum", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Sum)),
     ("upper", "text", 1..=1, Builtin::Plain(Op::Upper)),
+    ("values", "table", 1..=1, Builtin::Plain(Op::Values)),
+    ("within", "cost", 1..=1, Builtin::Within),
     ("word", "alphabet", 1..=1, Builtin::Read(Reading::Word)),
     ("words", "alphabet", 1..=1, Builtin::Read(Reading::Words)),
 ];
@@ -72,7 +91,8 @@ impl Checker {
             Some(unit @ 0..4) => return self.literal(DIRECTIONS[unit].into(), at),
             Some(4) => &DIRECTIONS,
             Some(5) => &KING,
-            Some(_) => &KNIGHT,
+            Some(6) => &KNIGHT,
+            Some(_) => return self.derived(DIRS3, Vec::new(), at),
             None => return Err(self.unknown(name, false, at)),
         };
         let items = vectors.iter().map(|&vector| self.literal(Value::from(vector), at));
@@ -87,26 +107,46 @@ impl Checker {
         if !arity.contains(&arguments.len()) {
             return Err(super::wrong_arguments(name, parameters, arguments.len(), at));
         }
-        let arguments = self.all(arguments)?;
-        match *builtin {
-            Builtin::Plain(ref op) => self.apply(op.clone(), arguments, at),
-            Builtin::Reduce(reduction) => self.reduce(reduction, arguments, at),
-            Builtin::Read(reading) if self.reading => self.read(reading, arguments, at),
-            Builtin::Read(_) => Err(Fault::at(at, format!("`{name}` can be used only in `input`"))),
+        let misplaced = |place| Err(Fault::at(at, format!("`{name}` can be used only in {place}")));
+        match builtin {
+            Builtin::Distances => return self.distances(&arguments[0], &arguments[1], at),
+            Builtin::Read(Reading::Part(part)) if self.reading => {
+                return self.part(*part, arguments.first(), at);
+            }
+            _ => {}
+        }
+        let mut arguments = self.all(arguments)?;
+        match (builtin, arguments.first().map(|first| &first.ty)) {
+            (Builtin::Plain(Op::Require), _) if self.reading => {
+                let ty = result(&Op::Require, &arguments)?;
+                self.make(Kind::Read(Reading::Require, arguments), ty, at)
+            }
+            (Builtin::Plain(op), _) => self.apply(op.clone(), arguments, at),
+            (Builtin::Reduce(reduction), _) => self.reduce(*reduction, arguments, at),
+            (Builtin::Read(Reading::Int), Some(Type::Bool)) => {
+                self.zero_or_one(arguments.remove(0))
+            }
+            (Builtin::Read(Reading::Int), Some(Type::Char | Type::Text | Type::Unknown)) => {
+                self.apply(Op::Number, arguments, at)
+            }
+            (Builtin::Read(reading), _) if self.reading => {
+                self.read(reading.clone(), arguments, at)
+            }
+            (Builtin::Read(_), _) => misplaced("`input`"),
+            _ => {
+                let Some(state) = self.searched.clone() else {
+                    return misplaced("`found` and `none`, where moves have costs");
+                };
+                let ty = signature(&arguments, &[Type::Int], state.table(Type::Int))?;
+                self.make(Kind::Within(Box::new(arguments.remove(0))), ty, at)
+            }
         }
     }
 
-    fn read(&mut self, reading: Reading, arguments: Vec<Expr>, at: usize) -> Result<Expr> {
-        let (first, result) = match reading {
-            Reading::Int => (Type::Int.list(), Type::Int),
-            Reading::Ints => (Type::Int.list(), Type::Int.list()),
-            Reading::Letter => (Type::Text, Type::Char),
-            Reading::Word => (Type::Text, Type::Text),
-            Reading::Words => (Type::Text, Type::Text.list()),
-            Reading::Grid => (Type::Text, Type::Grid),
-        };
-        let ty = signature(&arguments, &[first, Type::Int, Type::Int], result)?;
-        self.make(Kind::Read(reading, arguments), ty, at)
+    fn zero_or_one(&mut self, condition: Expr) -> Result<Expr> {
+        let at = condition.at;
+        let parts = [condition, self.literal(Value::Int(1), at)?, self.literal(Value::Int(0), at)?];
+        self.make(Kind::If(Box::new(parts)), Type::Int, at)
     }
 
     /// Makes every reduction one over binders, which lets it stop early and build no list.
@@ -133,6 +173,8 @@ impl Checker {
                 (vec![Binder { name, iterates: true, source: items, filter: None }], item)
             }
         };
+        let counts = reduction == Reduction::Sum && item.ty == Type::Bool;
+        let item = if counts { self.zero_or_one(item)? } else { item };
         let items = std::slice::from_ref(&item);
         let ty = match (reduction, &otherwise) {
             (Reduction::Sum, _) => signature(items, &[Type::Int], Type::Int)?,
@@ -158,22 +200,33 @@ pub(super) fn result(op: &Op, arguments: &[Expr]) -> Result<Type> {
         (Op::Cells, _) => takes(&[Grid, Text], Vector.set()),
         (Op::Code | Op::Digit, _) => takes(&[Char], Int),
         (Op::Count, _) => takes(&[Grid, Text, Vector, Vector], Int),
+        (Op::Dist, [a, b]) if a.ty.join(&b.ty).is_some_and(|ty| ty.is_triple()) => Ok(Int),
         (Op::Dist, _) => takes(&[Vector, Vector], Int),
         (Op::Find, _) => takes(&[Grid, Text], Vector),
         (Op::Join, [items, _]) => member(items).and(takes(&[items.ty.clone(), Text], Text)),
+        (Op::Keys | Op::Values, [table]) => match &table.ty {
+            Type::Table(key, _) if *op == Op::Keys => Ok(Type::clone(key).set()),
+            Type::Table(_, entry) => Ok(Type::clone(entry).list()),
+            Unknown => Ok(Unknown),
+            _ => Err(expected("a table", table)),
+        },
         (Op::Left | Op::Right, _) => takes(&[Vector], Vector),
         (Op::Len, [items]) => member(items).map(|_| Int),
         (Op::ListOf, [items]) => member(items).map(Type::list),
         (Op::Lower | Op::Upper, [text]) => takes(&[Text], text.ty.clone()),
+        (Op::Number, _) => takes(&[Text], Int),
+        (Op::Numbers, _) => takes(&[Text], Int.list()),
         (Op::Paint, [_, painted, _]) => takes(&[Grid, cells(painted)?, Char], Grid),
         (Op::Position, [items, value]) => could_hold(items, value).map(|()| Int),
         (Op::Reach, [_, open]) => takes(&[Vector, cells(open)?], Vector.set()),
+        (Op::Require, _) => takes(&[Type::Bool, Text], Type::Bool),
         (Op::Reversed | Op::Sorted, [items]) => match items.ty {
             Char | Text | Unknown => Ok(items.ty.clone()),
             _ => member(items).map(Type::list),
         },
         (Op::SetOf, [items]) => member(items).map(Type::set),
         (Op::Size, _) => takes(&[Grid], Vector),
+        (Op::Split, _) => takes(&[Text, Text], Text.list()),
         _ => Ok(Text),
     }
 }

@@ -4,7 +4,10 @@
 //! argument types that it is called with, and once with unknown ones for the sake of its names.
 
 mod builtins;
+mod derived;
 mod operators;
+mod reading;
+mod tables;
 mod types;
 
 pub(crate) use types::Type;
@@ -45,6 +48,13 @@ pub(crate) struct Checker {
     pub locals: Vec<(String, Type)>,
     /// Whether this is `input`, which alone may read.
     pub reading: bool,
+    /// In a template that may search, the type of a state.
+    pub searched: Option<Type>,
+    /// The names of `[let]` that are not defined yet, and the one that is being checked.
+    pub pending: Vec<String>,
+    pub defining: Option<String>,
+    /// The constant that holds the number of the case, if there are cases.
+    pub case: Option<usize>,
     pub memos: usize,
     expressions: usize,
     depth: usize,
@@ -66,6 +76,14 @@ impl Checker {
         self.checked.clear();
     }
 
+    /// Checks an expression that sees none of the spec's names, but these.
+    pub fn apart(&mut self, names: &[Name], types: &[Type], body: &Syntax) -> Result<Expr> {
+        let outer = (self.horizon.replace(0), self.case.take());
+        let body = self.function(names, types, body);
+        (self.horizon, self.case) = outer;
+        body
+    }
+
     fn find(&self, name: &str) -> Option<(usize, Definition)> {
         let found = self.definitions.get(name);
         found.filter(|(rank, _)| self.horizon.is_none_or(|horizon| *rank < horizon)).cloned()
@@ -73,6 +91,23 @@ impl Checker {
 
     /// The fault of a name that is not a value, or with `called` not a function.
     fn unknown(&self, name: &str, called: bool, at: usize) -> Fault {
+        if self.defining.as_deref() == Some(name) {
+            let advice = format!("a table, \"{name}[key in keys]\", may read its earlier entries");
+            return Fault::at(
+                at,
+                format!("`{name}` uses itself; there is no recursion, but {advice}"),
+            );
+        }
+        if self.pending.iter().any(|later| later == name) {
+            let advice = if self.reading { "`input` comes before `[let]`" } else { "move that up" };
+            return Fault::at(at, format!("`{name}` is used before its definition; {advice}"));
+        }
+        if self.horizon == Some(0) && self.definitions.contains_key(name) {
+            return Fault::at(
+                at,
+                format!("`{name}` belongs to one case; this sees only `answers`"),
+            );
+        }
         let takes_arguments =
             |name: &str| Some(matches!(self.find(name)?.1, Definition::Function(Some(_), _)));
         let defined = self.definitions.keys().map(String::as_str);
@@ -121,10 +156,14 @@ impl Checker {
     fn form(&mut self, form: &Form, at: usize) -> Result<Expr> {
         match form {
             Form::Literal(value) => self.literal(value.clone(), at),
+            Form::Quoted(string) => self.literal((*string.text).into(), at),
             Form::Name(name) => self.name(name, at),
-            Form::Apply(op, operands) => {
-                let operands = self.all(operands)?;
-                self.apply(op.clone(), operands, at)
+            Form::Apply(op, written) => {
+                let operands = self.all(written)?;
+                match is_from_the_end(op, written, &operands) {
+                    true => self.derived("a[len(a) + b]", operands, at),
+                    false => self.apply(op.clone(), operands, at),
+                }
             }
             Form::And(operands) => self.connective(operands, false, at),
             Form::Or(operands) => self.connective(operands, true, at),
@@ -156,7 +195,10 @@ impl Checker {
             Some((rank, Definition::Function(None, body))) => {
                 self.call((rank, name), &[], &body, Vec::new(), at)
             }
-            _ => self.builtin_constant(name, at),
+            _ => match self.case.filter(|_| name == "case") {
+                Some(index) => self.make(Kind::Constant(index), Type::Int, at),
+                None => self.builtin_constant(name, at),
+            },
         }
     }
 
@@ -180,6 +222,7 @@ impl Checker {
         let record = self.check(record)?;
         let fields: Vec<_> = match &record.ty {
             Type::Vector => vec![("r", Type::Int), ("c", Type::Int)],
+            ty if ty.is_triple() => ["x", "y", "z"].map(|axis| (axis, Type::Int)).into(),
             Type::Record(names, types) => {
                 names.iter().map(String::as_str).zip(types.iter().cloned()).collect()
             }
@@ -265,37 +308,25 @@ impl Checker {
     }
 
     fn make(&mut self, kind: Kind, ty: Type, at: usize) -> Result<Expr> {
-        let (mut needs, mut levels) = (Needs::default(), 1);
-        let (mut parts, mut deepest): (Vec<&Expr>, _) = (Vec::new(), 0);
+        let (mut needs, mut levels, mut deepest) = (Needs::default(), 1, 0);
         match &kind {
-            Kind::Literal(_) | Kind::Constant(_) => {}
             Kind::Local(local) => needs.locals = 1 << local,
             Kind::Variable(_) => needs.state = true,
-            Kind::Apply(_, operands) => parts.extend(operands),
-            Kind::If(branches) => parts.extend(&**branches),
-            Kind::Call(body, arguments) => {
-                (needs, deepest) = (Needs { locals: 0, ..body.needs }, body.depth);
-                parts.extend(arguments);
+            Kind::Call(body, _) => {
+                (needs, deepest) = (Needs { locals: 0, ..body.needs }, body.depth)
             }
-            Kind::Reduce(reduce) => {
-                levels += 2 * reduce.binders.len();
-                for binder in &reduce.binders {
-                    parts.extend(binder.filter.iter().chain([&binder.source]));
-                }
-                parts.extend(reduce.otherwise.iter().chain([&reduce.item]));
-            }
-            Kind::Read(_, arguments) => {
-                needs.input = true;
-                parts.extend(arguments);
-            }
+            Kind::Reduce(reduce) => levels += 2 * reduce.binders.len(),
+            Kind::Distances(graph) => levels += 4 + 2 * graph.binders.len(),
+            Kind::Read(..) | Kind::Within(_) => needs.input = true,
+            _ => {}
         }
-        for part in parts {
+        for part in kind.parts() {
             needs.locals |= part.needs.locals;
             needs.state |= part.needs.state;
             needs.input |= part.needs.input;
             deepest = deepest.max(part.depth);
         }
-        if matches!(kind, Kind::Reduce(_)) {
+        if matches!(kind, Kind::Reduce(_) | Kind::Distances(_) | Kind::Recurrence(_)) {
             needs.locals &= ((1u128 << self.locals.len()) - 1) as u64;
         }
         self.expressions += 1;
@@ -312,6 +343,17 @@ impl Checker {
     }
 }
 
+/// Whether this is `list[-1]` or the like. Only an index written so counts from the end: one that
+/// turns out negative is a mistake.
+fn is_from_the_end(op: &Op, written: &[Syntax], operands: &[Expr]) -> bool {
+    let (Op::Index, [_, Syntax { form: Form::Apply(Op::Negate, number), .. }]) = (op, written)
+    else {
+        return false;
+    };
+    matches!(number[0].form, Form::Literal(Value::Int(1..)))
+        && matches!(operands[0].ty, Type::List(_) | Type::Text | Type::Char)
+}
+
 pub(crate) fn expected(wanted: impl std::fmt::Display, found: &Expr) -> Fault {
     Fault::at(found.at, format!("expected {wanted}, found {}", found.ty))
 }
@@ -324,6 +366,7 @@ fn wrong_arguments(name: &str, parameters: &str, found: usize, at: usize) -> Fau
 fn member(collection: &Expr) -> Result<Type> {
     collection.ty.member().ok_or_else(|| match collection.ty {
         Type::Grid => expected("a collection, such as `cells(grid)`", collection),
+        Type::Table(..) => expected("a collection: `keys(table)` or `values(table)`", collection),
         _ => expected("a collection", collection),
     })
 }

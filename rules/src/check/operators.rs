@@ -5,10 +5,13 @@ use std::sync::Arc;
 use super::{Checker, Type, expected, member};
 use crate::fault::{Fault, Result};
 use crate::tree::{Expr, Kind};
-use crate::value::Op;
+use crate::value::{Op, TRIPLE};
 
 impl Checker {
     pub fn apply(&mut self, op: Op, operands: Vec<Expr>, at: usize) -> Result<Expr> {
+        if let Some(body) = super::derived::on_triples(&op, &operands) {
+            return self.derived(&body, operands, at);
+        }
         let (operands, ty) = match (symbol(&op), <[Expr; 2]>::try_from(operands)) {
             (Some(symbol), Ok([a, b])) => {
                 let (a, b) = self.reconcile(a, b)?;
@@ -46,7 +49,7 @@ impl Checker {
 }
 
 /// How an arithmetic operator or a comparison is written.
-fn symbol(op: &Op) -> Option<&'static str> {
+pub(super) fn symbol(op: &Op) -> Option<&'static str> {
     Some(match op {
         Op::Add => "+",
         Op::Subtract => "-",
@@ -114,6 +117,16 @@ fn other(op: &Op, operands: &[Expr]) -> Result<Type> {
             _ => Err(expected("an integer or a vector", a)),
         },
         (Op::In, [value, collection]) => could_hold(collection, value).map(|()| Type::Bool),
+        (Op::Through | Op::Until, [a, b]) if a.ty.join(&b.ty) == Some(Type::Vector) => {
+            Ok(Type::Vector.set())
+        }
+        // Before a function is called, it is not known what its range runs over.
+        (Op::Through | Op::Until, [a, b])
+            if a.ty.join(&b.ty).is_some_and(|ty| ty == Type::Unknown || ty.is_triple()) =>
+        {
+            Ok(Type::Unknown)
+        }
+        (Op::Through | Op::Until, [a, b]) if a.ty == Type::Vector => Err(expected(&a.ty, b)),
         (Op::Through | Op::Until, _) => {
             signature(operands, &[Type::Int, Type::Int], Type::Int.list())
         }
@@ -121,6 +134,10 @@ fn other(op: &Op, operands: &[Expr]) -> Result<Type> {
         (Op::Vector, _) => signature(operands, &[Type::Int, Type::Int], Type::Vector),
         (Op::List, _) => common().map(Type::list),
         (Op::Set, _) => common().map(Type::set),
+        (Op::Record(names), _) if **names == TRIPLE => {
+            let parts = [Type::Int, Type::Int, Type::Int];
+            signature(operands, &parts, Type::Record(Arc::clone(names), parts.clone().into()))
+        }
         (Op::Record(names), _) => {
             Ok(Type::Record(Arc::clone(names), operands.iter().map(|e| e.ty.clone()).collect()))
         }
@@ -136,7 +153,7 @@ fn indexed(collection: &Expr, index: &Expr) -> Result<Type> {
         Type::Array(keys, element) if is_slice && !matches!(**keys, Type::List(_)) => {
             (Type::List(Arc::clone(keys)), Type::List(Arc::clone(element)))
         }
-        Type::Array(keys, element) => match keys.join(&index.ty) {
+        Type::Array(keys, element) | Type::Table(keys, element) => match keys.join(&index.ty) {
             Some(joined) => (joined, Type::clone(element)),
             None => return Err(expected(keys, index)),
         },
@@ -146,7 +163,7 @@ fn indexed(collection: &Expr, index: &Expr) -> Result<Type> {
             return Ok(Type::Unknown);
         }
         Type::List(_) | Type::Char | Type::Text => (Type::Int, member(collection)?),
-        _ => return Err(expected("a list, an array, a string or a grid", collection)),
+        _ => return Err(expected("a list, an array, a table, a string or a grid", collection)),
     };
     signature(std::slice::from_ref(index), &[wanted], result)
 }

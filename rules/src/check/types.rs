@@ -1,7 +1,7 @@
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use crate::value::Value;
+use crate::value::{TRIPLE, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
@@ -18,6 +18,8 @@ pub(crate) enum Type {
     Set(Arc<Type>),
     /// The types of the indices and of the elements.
     Array(Arc<Type>, Arc<Type>),
+    /// The types of the keys and of the entries. Like a grid, it is no collection.
+    Table(Arc<Type>, Arc<Type>),
     Record(Arc<[String]>, Arc<[Type]>),
 }
 
@@ -28,6 +30,15 @@ impl Type {
 
     pub fn set(self) -> Self {
         Self::Set(Arc::new(self))
+    }
+
+    /// A table with keys of this type.
+    pub fn table(self, entry: Self) -> Self {
+        Self::Table(Arc::new(self), Arc::new(entry))
+    }
+
+    pub fn is_triple(&self) -> bool {
+        matches!(self, Self::Record(names, _) if **names == TRIPLE)
     }
 
     pub(super) fn of_literal(value: &Value) -> Self {
@@ -59,6 +70,7 @@ impl Type {
             (Self::Char, Self::Text) | (Self::Text, Self::Char) => Self::Text,
             (Self::List(a), Self::List(b)) => a.join(b)?.list(),
             (Self::Set(a), Self::Set(b)) => a.join(b)?.set(),
+            (Self::Table(k, a), Self::Table(l, b)) => k.join(l)?.table(a.join(b)?),
             (Self::Record(names, a), Self::Record(others, b)) if names == others => {
                 let fields = a.iter().zip(b.iter()).map(|(a, b)| a.join(b));
                 Self::Record(Arc::clone(names), fields.collect::<Option<_>>()?)
@@ -75,7 +87,9 @@ impl Type {
     pub(super) fn size(&self) -> usize {
         1 + match self {
             Self::List(member) | Self::Set(member) => member.size(),
-            Self::Array(index, element) => index.size() + element.size(),
+            Self::Array(index, element) | Self::Table(index, element) => {
+                index.size() + element.size()
+            }
             Self::Record(_, fields) => fields.iter().map(Self::size).sum(),
             _ => 0,
         }
@@ -93,6 +107,8 @@ impl Type {
             Self::List(member) => format!("list{plural} of {}", member.noun("s")),
             Self::Set(member) => format!("set{plural} of {}", member.noun("s")),
             Self::Array(_, element) => format!("array{plural} of {}", element.noun("s")),
+            Self::Table(_, entry) => format!("table{plural} of {}", entry.noun("s")),
+            _ if self.is_triple() => format!("vector{plural} of three"),
             Self::Record(names, _) => format!("record{plural} {{{}}}", names.join(", ")),
         }
     }

@@ -43,6 +43,7 @@ pub(crate) struct Program {
     pub costs: RangeInclusive<Cost>,
     pub reached: Formula,
     pub won: Formula,
+    pub worth: Formula,
     pub heuristic: Formula,
 }
 
@@ -69,6 +70,7 @@ impl Program {
             costs: least.max(0) as Cost..=most.max(0) as Cost,
             reached: formula(&ending.reached)?,
             won: formula(&ending.won)?,
+            worth: formula(&ending.worth)?,
             heuristic: formula(&ending.heuristic)?,
         })
     }

@@ -4,6 +4,7 @@ use statewave::text::unknown_name;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::keys::Key;
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Form, Name, Snippet, Syntax};
 use crate::value::{Op, Value};
@@ -18,6 +19,7 @@ pub(super) struct Entry<'a> {
 }
 
 /// The entries of a table, in the order written.
+#[derive(Default)]
 pub(super) struct Table<'a> {
     pub entries: Vec<Entry<'a>>,
     name: &'a str,
@@ -46,15 +48,24 @@ impl<'a> Table<'a> {
 
     /// The one of two keys that is given.
     pub fn either(&self, first: &str, second: &str) -> Result<Entry<'a>> {
-        let name = self.name.escape_debug();
+        let missing = || format!("{} needs `{first}` or `{second}`", self.name.escape_debug());
+        self.at_most_one(first, second)?.ok_or_else(|| Fault::at(self.at, missing()))
+    }
+
+    pub fn at_most_one(&self, first: &str, second: &str) -> Result<Option<Entry<'a>>> {
         match (self.get(first), self.get(second)) {
-            (Some(entry), None) | (None, Some(entry)) => Ok(entry),
-            (None, None) => {
-                Err(Fault::at(self.at, format!("{name} needs `{first}` or `{second}`")))
-            }
-            (_, Some(extra)) => {
+            (Some(_), Some(extra)) => {
                 Err(Fault::at(extra.at(), format!("give `{first}` or `{second}`, not both")))
             }
+            (first, second) => Ok(first.or(second)),
+        }
+    }
+
+    /// Refuses keys that mean nothing here, with the reason.
+    pub fn without(&self, keys: &[&str], reason: &str) -> Result<()> {
+        match self.entries.iter().find(|entry| keys.contains(&entry.key)) {
+            Some(entry) => Err(Fault::at(entry.at(), format!("`{}` {reason}", entry.key))),
+            None => Ok(()),
         }
     }
 
@@ -101,10 +112,10 @@ impl<'a> Entry<'a> {
     }
 
     /// The value, as a table that has no keys but these.
-    pub fn table_of(&self, keys: &[&str]) -> Result<Table<'a>> {
-        let table = self.table()?;
+    pub fn table_of(&self, keys: &[Key]) -> Result<Table<'a>> {
+        let (table, keys) = (self.table()?, keys.iter().map(|key| key.name).collect::<Vec<_>>());
         match table.entries.iter().find(|entry| !keys.contains(&entry.key)) {
-            Some(entry) => Err(Fault::at(entry.at(), unknown_name("key", entry.key, keys))),
+            Some(entry) => Err(Fault::at(entry.at(), unknown_name("key", entry.key, &keys))),
             None => Ok(table),
         }
     }
@@ -114,14 +125,11 @@ impl<'a> Entry<'a> {
         Ok(Snippet::quoted(text, &self.file[self.value.span()], self.value.span().start))
     }
 
-    /// One of some words.
-    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+    /// The meaning of one of some words.
+    pub fn choice<T: Copy, const N: usize>(&self, words: [&str; N], meanings: [T; N]) -> Result<T> {
         let word = self.snippet()?.text;
-        let found = choices.iter().find(|(choice, _)| *choice == word);
-        found.map(|&(_, value)| value).ok_or_else(|| {
-            let valid: Vec<_> = choices.iter().map(|(choice, _)| choice).collect();
-            Fault::at(self.value.span().start, unknown_name("value", &word, &valid))
-        })
+        let unknown = || Fault::at(self.value.span().start, unknown_name("value", &word, &words));
+        Ok(meanings[words.iter().position(|&other| other == word).ok_or_else(unknown)?])
     }
 
     /// A string as an expression; an integer, a boolean or an array as itself.

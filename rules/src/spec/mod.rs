@@ -2,10 +2,12 @@
 
 mod constants;
 mod entry;
+mod keys;
 mod output;
 mod play;
+pub(crate) mod schema;
 
-pub(crate) use output::{Figure, Scenery, Template};
+pub(crate) use output::{Figure, Output, Scenery, Template};
 
 use statewave::Outcome;
 use statewave::puzzle::Params;
@@ -22,18 +24,34 @@ pub(crate) struct Spec {
     pub source: Source,
     /// The first constants, which are read from the input.
     pub input: Vec<Expr>,
+    /// If there are cases, the next: the number of the case, and what is read for it.
+    pub cases: Option<Cases>,
     /// The rest, from `[let]`.
-    pub constants: Vec<Expr>,
+    pub constants: Vec<Constant>,
     pub variables: Vec<Variable>,
     pub actions: Vec<Action>,
     pub ending: Ending,
-    pub found: Template,
-    pub none: Template,
+    pub output: Output,
     pub scenery: Scenery,
     /// How many expressions have a [memo](Expr::memo).
     pub memos: usize,
     /// Where a game has a `cost`, which means nothing there.
     pub ignored_cost: Option<usize>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Cases {
+    pub count: Option<Expr>,
+    /// The closing line.
+    pub until: Option<String>,
+    pub input: Vec<Expr>,
+    pub at: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct Constant {
+    pub name: String,
+    pub value: Expr,
 }
 
 #[derive(Debug)]
@@ -47,6 +65,8 @@ pub(crate) struct Variable {
     pub at_most: Option<Expr>,
     /// A collection of the values that it may start with.
     pub starts: Expr,
+    /// 1 if more of it is never worse, and -1 if less is.
+    pub better: Option<i64>,
 }
 
 #[derive(Debug)]
@@ -55,6 +75,7 @@ pub(crate) struct Action {
     pub binders: Vec<Binder>,
     pub guard: Option<Expr>,
     pub writes: Vec<Write>,
+    /// Its cost or, if the spec [is scored](Ending::is_scored), its gain.
     pub cost: Expr,
     pub say: Option<Expr>,
 }
@@ -71,13 +92,16 @@ pub(crate) struct Write {
 /// `[goal]` or `[game]`.
 #[derive(Debug, Default)]
 pub(crate) struct Ending {
-    /// The goal or, in a game, that the player to move has lost.
+    /// The goal or, in a game, that the player to move has lost or that scoring is over.
     pub reached: Option<Expr>,
     pub won: Option<Expr>,
     pub always: Option<Expr>,
     pub heuristic: Option<Expr>,
     /// In a game, and only there, what having no move comes to.
     pub stuck: Option<Outcome>,
+    /// Whether the greatest score is wanted, and not the least cost or a win.
+    pub is_scored: bool,
+    pub worth: Option<Expr>,
 }
 
 impl Spec {
@@ -87,33 +111,37 @@ impl Spec {
         })?;
         let top = Table::new(source.text(), document.get_ref(), "a rules spec", 0);
         let mut checker = Checker::default();
-        let input = constants::input(&mut checker, &top)?;
+        let (input, cases) = constants::input(&mut checker, &top)?;
         // `[let]` may speak of the state, whose types in turn depend on the constants.
         let state = top.named("state")?;
         for (index, entry) in state.iter().enumerate() {
             checker.define(&entry.name()?, Definition::Variable(index, Type::Unknown))?;
         }
-        let constants = constants::lets(&mut checker, &top, input.len(), params)?;
+        let read = input.len() + cases.as_ref().map_or(0, |cases| 1 + cases.input.len());
+        let constants = constants::lets(&mut checker, &top, read, params)?;
         let (variables, types) = play::variables(&mut checker, &state)?;
-        let actions = top.named("action")?;
+        let actions = top.get("action").map(|entry| entry.table()).transpose()?;
+        let actions = actions.map(|table| table.entries).unwrap_or_default();
+        let is_scored = play::is_scored(&top, &actions);
         let cost = actions.iter().find_map(|action| action.table().ok()?.get("cost"));
         let ignored_cost = top.get("game").and(cost).map(|cost| cost.at());
-        let actions = actions.iter().map(|entry| play::action(&mut checker, entry, &variables));
+        let actions =
+            actions.iter().map(|entry| play::action(&mut checker, entry, &variables, is_scored));
         let actions = actions.collect::<Result<_>>()?;
-        let ending = play::ending(&mut checker, &top)?;
+        let ending = play::ending(&mut checker, &top, is_scored)?;
         let state = Type::Record(Self::names(&variables), types.into());
-        let (found, none) = output::templates(&mut checker, &top, &ending, &state)?;
+        let output = output::templates(&mut checker, &top, &ending, &state)?;
         let scenery = output::scenery(&mut checker, &top, &variables)?;
         let (source, memos) = (source.clone(), checker.memos);
         Ok(Self {
             source,
             input,
+            cases,
             constants,
             variables,
             actions,
             ending,
-            found,
-            none,
+            output,
             scenery,
             memos,
             ignored_cost,
@@ -124,6 +152,15 @@ impl Spec {
     pub fn names(variables: &[Variable]) -> std::sync::Arc<[String]> {
         variables.iter().map(|variable| variable.name.clone()).collect()
     }
+}
+
+fn optional(
+    checker: &mut Checker,
+    table: &Table<'_>,
+    key: &str,
+    ty: &Type,
+) -> Result<Option<Expr>> {
+    table.get(key).map(|entry| checker.typed(&entry.expression()?, ty)).transpose()
 }
 
 /// Refuses an expression that reads the state where there is none.

@@ -3,23 +3,43 @@
 use statewave::scene::Tile;
 use statewave::text::unknown_name;
 
-use super::entry::Table;
-use super::{Ending, Variable, stateless};
+use super::entry::{Entry, Table};
+use super::{Ending, Variable, keys, stateless};
 use crate::check::{Checker, Type, expected};
 use crate::fault::{Fault, Result};
-use crate::syntax::{self, Snippet};
-use crate::tree::{Expr, Kind};
+use crate::syntax::{self, Name, Snippet};
+use crate::tree::{Expr, Kind, Needs};
+use crate::value::Op;
 
 /// Something that a template can say about the solution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Figure {
     Cost,
+    Score,
     Moves,
     Path,
     OnBest,
     Ways,
     Value,
     States,
+}
+
+#[derive(Debug)]
+pub(crate) struct Output {
+    pub found: Template,
+    pub none: Template,
+    pub unbounded: Template,
+    pub state: Option<Expr>,
+    pub summing: Option<Summing>,
+    /// Whether a valid list of moves is right even if it is not optimal.
+    pub accepts_any: bool,
+}
+
+/// `last` or `total`: a function of the answers to the cases.
+#[derive(Debug)]
+pub(crate) struct Summing {
+    pub text: Expr,
+    pub replaces_answers: bool,
 }
 
 /// A template of `[output]`. Its first local names are the figures.
@@ -40,6 +60,33 @@ impl Template {
     pub fn needs_path(&self) -> bool {
         self.text.needs.state || self.names(Figure::Moves) || self.names(Figure::Path)
     }
+
+    /// Its fixed texts and its expressions, in order.
+    pub fn parts(&self) -> &[Expr] {
+        if let Kind::Apply(_, parts) = &self.text.kind { parts } else { &[] }
+    }
+
+    /// Whether it prints one integer, and nothing else.
+    pub fn is_a_number(&self) -> bool {
+        matches!(self.parts(), [Expr { ty: Type::Int, .. }])
+    }
+
+    /// If it prints the moves after nothing but fixed text and numbers: the place of that part, and
+    /// any separator but a space.
+    pub fn listing(&self) -> Option<(usize, Option<&Expr>)> {
+        let is_moves = |expr: &Expr| match expr.kind {
+            Kind::Local(local) => self.figures[local] == Figure::Moves,
+            _ => false,
+        };
+        let is_fixed = |part: &Expr| part.needs == Needs::default();
+        let place = self.parts().iter().position(|part| !is_fixed(part) && part.ty != Type::Int)?;
+        match &self.parts()[place].kind {
+            Kind::Apply(Op::Join, both) if is_moves(&both[0]) && is_fixed(&both[1]) => {
+                Some((place, Some(&both[1])))
+            }
+            _ => is_moves(&self.parts()[place]).then_some((place, None)),
+        }
+    }
 }
 
 /// What `[picture]` adds to the picture that any grid gets.
@@ -52,27 +99,41 @@ pub(crate) struct Scenery {
     pub sizes: Vec<(usize, Expr)>,
 }
 
-/// `found` and `none`.
 pub(super) fn templates(
     checker: &mut Checker,
     top: &Table<'_>,
     ending: &Ending,
     state: &Type,
-) -> Result<(Template, Template)> {
-    let output = top.get("output").map(|entry| entry.table_of(&["found", "none"])).transpose()?;
+) -> Result<Output> {
+    let table = top.get("output").map(|entry| entry.table_of(keys::OUTPUT)).transpose()?;
+    let table = table.unwrap_or_default();
+    if !ending.is_scored || ending.stuck.is_some() {
+        table.without(&["unbounded"], "goes with a `[goal]`, and a `gain` or a `worth`")?;
+    }
+    if top.get("cases").is_none() {
+        table.without(&["last", "total"], "goes with `[cases]`")?;
+    }
     let states = || state.clone().list();
     let mut names = vec![
         ("states", Figure::States, Type::Int),
-        ("cost", Figure::Cost, Type::Int),
         ("moves", Figure::Moves, Type::Text.list()),
         ("path", Figure::Path, states()),
     ];
-    names.extend(match ending.stuck {
-        None => [("on_best", Figure::OnBest, states()), ("ways", Figure::Ways, Type::Int)],
-        Some(_) => [("value", Figure::Value, Type::Text), ("plies", Figure::Cost, Type::Int)],
-    });
+    let cost = |name| (name, Figure::Cost, Type::Int);
+    let (default, more) = match (ending.is_scored, ending.stuck) {
+        (true, _) => ("${score}", vec![("score", Figure::Score, Type::Int)]),
+        (_, Some(_)) => {
+            ("${value}", vec![cost("cost"), cost("plies"), ("value", Figure::Value, Type::Text)])
+        }
+        (_, None) => {
+            checker.searched = Some(state.clone());
+            let ways = ("ways", Figure::Ways, Type::Int);
+            ("${cost}", vec![cost("cost"), ("on_best", Figure::OnBest, states()), ways])
+        }
+    };
+    names.extend(more);
     let mut template = |key, default, names: &[(&str, Figure, Type)]| {
-        let snippet = match output.as_ref().and_then(|output| output.get(key)) {
+        let snippet = match table.get(key) {
             Some(entry) => entry.snippet()?,
             None => Snippet::standing_at(default, 0),
         };
@@ -81,9 +142,33 @@ pub(super) fn templates(
         checker.locals.clear();
         Ok::<_, Fault>(Template { text, figures: names.iter().map(|name| name.1).collect() })
     };
-    let found = template("found", ending.stuck.map_or("${cost}", |_| "${value}"), &names)?;
-    let none = template("none", "unsolvable", &names[..1])?;
-    Ok((found, Template { text: stateless(none.text)?, ..none }))
+    let found = template("found", default, &names)?;
+    let mut pathless = |key, default| {
+        let template = template(key, default, &names[..1])?;
+        Ok::<_, Fault>(Template { text: stateless(template.text)?, ..template })
+    };
+    let (none, unbounded) = (pathless("none", "unsolvable")?, pathless("unbounded", "unbounded")?);
+    checker.searched = None;
+    let state = table.get("state").map(|key| checker.check(&syntax::template(&key.snippet()?)?));
+    let state = state.transpose()?;
+    let summing = table.at_most_one("last", "total")?.map(|entry| summing(checker, &entry, &found));
+    let accepts_any = table.get("accept").map_or(Ok(false), |entry| {
+        let is_any = entry.choice(keys::ACCEPT, [false, true])?;
+        if is_any && (ending.stuck.is_some() || found.listing().is_none()) {
+            let message = "only moves can be judged valid, so `found` must print `${moves}` or \
+                           `${join(moves, separator)}`, after nothing but numbers and fixed text";
+            return Err(Fault::at(entry.at(), message));
+        }
+        Ok(is_any)
+    })?;
+    Ok(Output { found, none, unbounded, state, summing: summing.transpose()?, accepts_any })
+}
+
+fn summing(checker: &mut Checker, entry: &Entry<'_>, found: &Template) -> Result<Summing> {
+    let names = [Name { text: "answers".to_owned(), at: entry.at() }];
+    let answer = if found.is_a_number() { Type::Int } else { Type::Text };
+    let text = checker.apart(&names, &[answer.list()], &syntax::template(&entry.snippet()?)?)?;
+    Ok(Summing { text, replaces_answers: entry.key == "total" })
 }
 
 pub(super) fn scenery(
@@ -93,14 +178,15 @@ pub(super) fn scenery(
 ) -> Result<Scenery> {
     let mut scenery = Scenery::default();
     let Some(entry) = top.get("picture") else { return Ok(scenery) };
-    let keys = ["grid", "size", "floor", "wall", "water", "grass", "sand", "hazard"];
     let tiles = [Tile::Floor, Tile::Wall, Tile::Water, Tile::Grass, Tile::Sand, Tile::Hazard];
-    let table = entry.table_of(&keys)?;
+    let table = entry.table_of(keys::PICTURE)?;
     if let Some(entry) = table.get("grid") {
         scenery.grid = Some(stateless(checker.typed(&entry.expression()?, &Type::Grid)?)?);
     }
     for entry in &table.entries {
-        let Some(tile) = keys[2..].iter().position(|&key| key == entry.key) else { continue };
+        let Some(tile) = keys::PICTURE[2..].iter().position(|key| key.name == entry.key) else {
+            continue;
+        };
         match checker.collection(&entry.expression()?)? {
             (cells, Type::Vector) => scenery.tiles.push((tiles[tile], stateless(cells)?)),
             (other, _) => return Err(expected("a collection of vectors", &other)),
@@ -116,19 +202,10 @@ pub(super) fn scenery(
     Ok(scenery)
 }
 
-impl super::Spec {
+impl Output {
     /// If every answer is either one number or one fixed text, that text.
     pub fn none_beside_a_number(&self) -> Option<String> {
-        let (Kind::Apply(_, found), Kind::Apply(_, none)) =
-            (&self.found.text.kind, &self.none.text.kind)
-        else {
-            return None;
-        };
-        match (&found[..], &none[..]) {
-            ([Expr { ty: Type::Int, .. }], [Expr { kind: Kind::Literal(none), .. }]) => {
-                (!self.found.names(Figure::Ways)).then(|| none.to_string())
-            }
-            _ => None,
-        }
+        let [Expr { kind: Kind::Literal(none), .. }] = self.none.parts() else { return None };
+        (self.found.is_a_number() && !self.found.names(Figure::Ways)).then(|| none.to_string())
     }
 }

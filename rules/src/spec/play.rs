@@ -6,7 +6,7 @@ use statewave::Outcome;
 use statewave::text::unknown_name;
 
 use super::entry::{Entry, Table};
-use super::{Action, Ending, Variable, Write, stateless};
+use super::{Action, Ending, Variable, Write, keys, optional, stateless};
 use crate::check::{Checker, Definition, Type, expected};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Assignment, Form, Syntax};
@@ -30,7 +30,7 @@ pub(super) fn variables(
 }
 
 fn variable(checker: &mut Checker, entry: &Entry<'_>) -> Result<(Variable, Type)> {
-    let table = entry.table_of(&["for", "in", "subset_of", "at_most", "start", "start_in"])?;
+    let table = entry.table_of(keys::VARIABLE)?;
     let index = table.get("for").map(|entry| array_index(checker, &entry)).transpose()?;
     let (domain, start) = (table.either("in", "subset_of")?, table.either("start", "start_in")?);
     let is_subset = domain.key == "subset_of";
@@ -48,10 +48,15 @@ fn variable(checker: &mut Checker, entry: &Entry<'_>) -> Result<(Variable, Type)
     } else if starts.ty.member().and_then(|member| member.join(&ty)).is_none() {
         return Err(expected(ty.list(), &starts));
     }
+    let better = table.get("better").map(|entry| match ty {
+        Type::Int | Type::Bool | Type::Char | Type::Set(_) => entry.choice(keys::BETTER, [1, -1]),
+        _ => Err(Fault::at(entry.at(), format!("there is no more or less of {ty}"))),
+    });
+    let (name, better) = (entry.key.to_owned(), better.transpose()?);
     if let Some((_, key)) = checker.locals.pop() {
         ty = Type::Array(Arc::new(key), Arc::new(ty));
     }
-    Ok((Variable { name: entry.key.to_owned(), index, domain, is_subset, at_most, starts }, ty))
+    Ok((Variable { name, index, domain, is_subset, at_most, starts, better }, ty))
 }
 
 fn array_index(checker: &mut Checker, entry: &Entry<'_>) -> Result<Binder> {
@@ -83,21 +88,23 @@ fn stored(checker: &mut Checker, value: Expr, place: &Type) -> Result<Expr> {
     if value.ty.join(&wanted).is_some() { Ok(value) } else { Err(expected(wanted, &value)) }
 }
 
-fn optional(
-    checker: &mut Checker,
-    table: &Table<'_>,
-    key: &str,
-    ty: &Type,
-) -> Result<Option<Expr>> {
-    table.get(key).map(|entry| checker.typed(&entry.expression()?, ty)).transpose()
+/// Whether an action has a `gain`, or the end a `worth`.
+pub(super) fn is_scored(top: &Table<'_>, actions: &[Entry<'_>]) -> bool {
+    let has = |entry: &Entry<'_>, key| entry.table().is_ok_and(|table| table.get(key).is_some());
+    actions.iter().any(|action| has(action, "gain"))
+        || ["goal", "game"].iter().filter_map(|key| top.get(key)).any(|end| has(&end, "worth"))
 }
 
 pub(super) fn action(
     checker: &mut Checker,
     entry: &Entry<'_>,
     variables: &[Variable],
+    is_scored: bool,
 ) -> Result<Action> {
-    let table = entry.table_of(&["for", "if", "do", "cost", "say"])?;
+    let table = entry.table_of(keys::ACTION)?;
+    if is_scored {
+        table.without(&["cost"], "plays no part beside a score; make it a negative `gain`")?;
+    }
     let binders = match table.get("for") {
         Some(entry) => checker.binders(&syntax::binders(&entry.snippet()?)?)?,
         None => Vec::new(),
@@ -114,9 +121,10 @@ pub(super) fn action(
         }
         writes.push(write);
     }
-    let cost = match optional(checker, &table, "cost", &Type::Int)? {
+    let cost = match optional(checker, &table, if is_scored { "gain" } else { "cost" }, &Type::Int)?
+    {
         Some(cost) => cost,
-        None => checker.literal(Value::Int(1), entry.at())?,
+        None => checker.literal(Value::Int(if is_scored { 0 } else { 1 }), entry.at())?,
     };
     let say = table.get("say").map(|entry| checker.check(&syntax::template(&entry.snippet()?)?));
     let say = say.transpose()?;
@@ -150,23 +158,32 @@ fn write(checker: &mut Checker, assignment: Assignment, variables: &[Variable]) 
     Ok(Write { variable, index, value: stored(checker, value, &ty)?, at })
 }
 
-pub(super) fn ending(checker: &mut Checker, top: &Table<'_>) -> Result<Ending> {
+pub(super) fn ending(checker: &mut Checker, top: &Table<'_>, is_scored: bool) -> Result<Ending> {
     let entry = top.either("goal", "game")?;
     if entry.key == "goal" {
-        let table = entry.table_of(&["when", "always", "heuristic"])?;
+        let table = entry.table_of(keys::GOAL)?;
         return Ok(Ending {
             reached: Some(checker.typed(&table.require("when")?.expression()?, &Type::Bool)?),
             always: optional(checker, &table, "always", &Type::Bool)?,
             heuristic: optional(checker, &table, "heuristic", &Type::Int)?,
+            worth: optional(checker, &table, "worth", &Type::Int)?,
+            is_scored,
             ..Ending::default()
         });
     }
-    let table = entry.table_of(&["lost", "won", "stuck"])?;
-    let outcomes = [("win", Outcome::win(0)), ("loss", Outcome::loss(0)), ("draw", Outcome::DRAW)];
+    let table = entry.table_of(keys::GAME)?;
+    match is_scored {
+        true => table.without(&["lost", "won", "stuck"], "is for games without scores; use `over`"),
+        false => table.without(&["over"], "is for games with a `gain` or a `worth`"),
+    }?;
+    let outcomes = [Outcome::win(0), Outcome::loss(0), Outcome::DRAW];
+    let stuck = table.get("stuck").map(|key| key.choice(keys::STUCK, outcomes)).transpose()?;
     Ok(Ending {
-        reached: optional(checker, &table, "lost", &Type::Bool)?,
+        reached: optional(checker, &table, if is_scored { "over" } else { "lost" }, &Type::Bool)?,
         won: optional(checker, &table, "won", &Type::Bool)?,
-        stuck: Some(table.get("stuck").map_or(Ok(Outcome::DRAW), |key| key.choice(&outcomes))?),
+        stuck: stuck.or(Some(Outcome::DRAW)),
+        worth: optional(checker, &table, "worth", &Type::Int)?,
+        is_scored,
         ..Ending::default()
     })
 }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use statewave::text::quote;
 
 use crate::fault::{Fault, Result};
@@ -60,6 +62,10 @@ impl Snippet {
         Self { text: text.to_owned(), offsets: vec![offset; text.len() + 1] }
     }
 
+    pub(super) fn part(&self, Range { start, end }: Range<usize>) -> Self {
+        Self { text: self.text[start..end].to_owned(), offsets: self.offsets[start..=end].to_vec() }
+    }
+
     pub(super) fn place(&self, index: usize) -> usize {
         self.offsets[index]
     }
@@ -80,7 +86,9 @@ pub(super) enum Class {
 pub(super) struct Token<'a> {
     pub class: Class,
     pub text: &'a str,
+    /// Its place in the file, and in the snippet.
     pub at: usize,
+    pub index: usize,
 }
 
 fn is_word_part(ch: char) -> bool {
@@ -111,10 +119,10 @@ pub(super) fn tokens(
         let at = snippet.place(index);
         let (class, length) = next_token(rest).map_err(|fault| fault.or_at(at))?;
         let text = &rest[..length];
-        tokens.push(Token { class, text, at });
+        tokens.push(Token { class, text, at, index });
         braces += i64::from(text == "{") - i64::from(text == "}");
         if class == Class::End || (in_template && braces < 0) {
-            tokens.push(Token { class: Class::End, text: "", at });
+            tokens.push(Token { class: Class::End, text: "", at, index });
             return Ok((tokens, index + length));
         }
         rest = &rest[length..];

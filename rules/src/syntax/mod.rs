@@ -2,9 +2,11 @@
 
 mod lexer;
 mod parser;
+mod pattern;
 
 pub(crate) use lexer::{Snippet, is_name};
-pub(crate) use parser::{assignments, binders, expression, signature, template};
+pub(crate) use parser::{assignments, binders, expression, signature, statements, template};
+pub(crate) use pattern::{Field, Hole, Pattern, Piece, pattern};
 
 use crate::fault::Fault;
 use crate::value::{Op, Value};
@@ -38,6 +40,8 @@ pub(crate) struct Syntax {
 #[derive(Clone, Debug)]
 pub(crate) enum Form {
     Literal(Value),
+    /// A string, which is a pattern where one is wanted.
+    Quoted(Snippet),
     Name(String),
     /// An operator, or a bracket that makes a value of its operands.
     Apply(Op, Vec<Syntax>),
@@ -58,6 +62,15 @@ pub(crate) struct Binder {
     pub iterates: bool,
     pub source: Syntax,
     pub filter: Option<Syntax>,
+}
+
+/// What follows the name in a key of `[let]`.
+pub(crate) enum Head {
+    Plain,
+    /// `(a, b)`
+    Function(Vec<Name>),
+    /// `[key in collection]`
+    Table(Box<Binder>),
 }
 
 /// `name[index] op= value`.

@@ -3,9 +3,11 @@
 use statewave::text::quote;
 
 use super::lexer::{Class, Token, tokens};
-use super::{Assignment, Binder, DEEPEST, Form, Name, Snippet, Syntax, too_deep, within_budget};
+use super::{
+    Assignment, Binder, DEEPEST, Form, Head, Name, Snippet, Syntax, too_deep, within_budget,
+};
 use crate::fault::{Fault, Result};
-use crate::value::{Op, Value};
+use crate::value::{Op, TRIPLE, Value};
 
 /// How tightly operators bind.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,25 +35,39 @@ pub(crate) fn binders(snippet: &Snippet) -> Result<Vec<Binder>> {
 }
 
 pub(crate) fn assignments(snippet: &Snippet) -> Result<Vec<Assignment>> {
+    whole(snippet, |parser| parser.sequence(Parser::assignment))
+}
+
+/// Those of `input`: `name = value`, or a call whose value is not wanted.
+pub(crate) fn statements(snippet: &Snippet) -> Result<Vec<(Option<Name>, Syntax)>> {
     whole(snippet, |parser| {
-        let mut all = Vec::new();
-        while parser.peek(0).class != Class::End {
-            within_budget(all.len(), parser.peek(0).at)?;
-            all.push(parser.assignment()?);
-            if parser.peek(0).class != Class::End && !parser.eat(";") {
-                return Err(parser.expected("`;` or an operator"));
-            }
-        }
-        Ok(all)
+        parser.sequence(|parser| match parser.peek(1).text {
+            "(" => Ok((None, parser.expression()?)),
+            _ => match parser.assignment()? {
+                Assignment { name, index: None, op: None, value } => Ok((Some(name), value)),
+                Assignment { name, .. } => Err(Fault::at(name.at, "expected `name = value`")),
+            },
+        })
     })
 }
 
-/// A key of `[let]`: a name and, for a function, its parameters.
-pub(crate) fn signature(snippet: &Snippet) -> Result<(Name, Option<Vec<Name>>)> {
+/// A key of `[let]`.
+pub(crate) fn signature(snippet: &Snippet) -> Result<(Name, Head)> {
     whole(snippet, |parser| {
         let name = parser.name()?;
-        let parameters = parser.eat("(").then(|| parser.listed(")", Parser::name));
-        Ok((name, parameters.transpose()?))
+        let head = if parser.eat("(") {
+            Head::Function(parser.listed(")", Parser::name)?)
+        } else if parser.eat("[") {
+            let key = parser.binder()?;
+            if parser.peek(0).text == "," {
+                let message = "a table has one key; for two, use vectors: `p in (0, 0)..<(n, m)`";
+                return Err(Fault::at(parser.peek(0).at, message));
+            }
+            parser.expect("]").map(|()| Head::Table(Box::new(key)))?
+        } else {
+            Head::Plain
+        };
+        Ok((name, head))
     })
 }
 
@@ -62,7 +78,7 @@ pub(crate) fn template(snippet: &Snippet) -> Result<Syntax> {
         let rest = &snippet.text[index..];
         if rest.starts_with("${") {
             let (tokens, end) = tokens(snippet, index + 2, true)?;
-            let mut parser = Parser::new(tokens);
+            let mut parser = Parser::new(snippet, tokens);
             parts.push(parser.expression()?);
             parser.expect("}")?;
             index = end;
@@ -79,7 +95,7 @@ fn whole<'a, T>(
     snippet: &'a Snippet,
     parse: impl FnOnce(&mut Parser<'a>) -> Result<T>,
 ) -> Result<T> {
-    let mut parser = Parser::new(tokens(snippet, 0, false)?.0);
+    let mut parser = Parser::new(snippet, tokens(snippet, 0, false)?.0);
     let parsed = parse(&mut parser)?;
     match parser.peek(0).class {
         Class::End => Ok(parsed),
@@ -92,6 +108,7 @@ fn apply(op: Op, operands: impl Into<Vec<Syntax>>, at: usize) -> Syntax {
 }
 
 struct Parser<'a> {
+    snippet: &'a Snippet,
     tokens: Vec<Token<'a>>,
     next: usize,
     /// The levels above the expression being parsed.
@@ -101,8 +118,8 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(tokens: Vec<Token<'a>>) -> Self {
-        Self { tokens, next: 0, depth: 0, height: 0 }
+    fn new(snippet: &'a Snippet, tokens: Vec<Token<'a>>) -> Self {
+        Self { snippet, tokens, next: 0, depth: 0, height: 0 }
     }
 
     fn peek(&self, ahead: usize) -> Token<'a> {
@@ -140,7 +157,7 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self) -> Result<Name> {
-        let Token { class: Class::Name, text, at } = self.peek(0) else {
+        let Token { class: Class::Name, text, at, .. } = self.peek(0) else {
             return Err(self.expected("a name"));
         };
         self.next += 1;
@@ -161,6 +178,19 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(items)
+    }
+
+    /// Items with semicolons between them, up to the end.
+    fn sequence<T>(&mut self, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        while self.peek(0).class != Class::End {
+            within_budget(all.len(), self.peek(0).at)?;
+            all.push(item(self)?);
+            if self.peek(0).class != Class::End && !self.eat(";") {
+                return Err(self.expected("`;` or an operator"));
+            }
+        }
+        Ok(all)
     }
 
     fn assignment(&mut self) -> Result<Assignment> {
@@ -300,7 +330,7 @@ impl<'a> Parser<'a> {
     }
 
     fn primary(&mut self) -> Result<Syntax> {
-        let Token { class, text, at } = self.peek(0);
+        let Token { class, text, at, index } = self.peek(0);
         self.next += 1;
         let form = match (class, text) {
             (Class::Number, _) => match text.replace('_', "").parse() {
@@ -310,7 +340,9 @@ impl<'a> Parser<'a> {
                     return Err(Fault::at(at, message));
                 }
             },
-            (Class::Quoted, _) => Form::Literal(text[1..text.len() - 1].into()),
+            (Class::Quoted, _) => {
+                Form::Quoted(self.snippet.part(index + 1..index + text.len() - 1))
+            }
             (Class::Name, _) if self.eat("(") => {
                 Form::Call(text.to_owned(), self.listed(")", Self::item)?)
             }
@@ -347,9 +379,15 @@ impl<'a> Parser<'a> {
     fn parenthesised(&mut self, at: usize) -> Result<Syntax> {
         let mut value = self.item()?;
         if self.eat(",") {
-            value = apply(Op::Vector, [value, self.expression()?], at);
+            let second = self.expression()?;
+            value = match self.eat(",").then(|| self.expression()).transpose()? {
+                Some(third) => {
+                    apply(Op::Record(TRIPLE.map(String::from).into()), [value, second, third], at)
+                }
+                None => apply(Op::Vector, [value, second], at),
+            };
             if self.peek(0).text == "," {
-                let message = "a vector has two parts; for more, write a list or a record";
+                let message = "a vector has two or three parts; for more, write a list or a record";
                 return Err(Fault::at(self.peek(0).at, message));
             }
         }

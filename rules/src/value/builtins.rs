@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{DIRECTIONS, Op, Set, Value, overflow};
+use super::{DIRECTIONS, Op, Set, Value, overflow, text};
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
 
@@ -44,6 +44,18 @@ impl Op {
             }
             (Self::Text, _) => join(arguments.iter().cloned(), &[], meter)?,
             (Self::Join, [items, separator]) => join(items.members(), separator.chars(), meter)?,
+            (Self::Require, [Value::Bool(true), _]) => Value::Bool(true),
+            (Self::Require, [_, message]) => return Err(Fault::new(message)),
+            (Self::Number, [string]) => text::number(string.chars())?,
+            (Self::Numbers, [string]) => text::numbers(string.chars(), meter)?,
+            (Self::Split, [string, separator @ ..]) => {
+                text::split(string.chars(), separator.first().map(Value::chars), meter)?
+            }
+            (Self::Keys, [Value::Table(table)]) => Value::Set(Arc::clone(table.keys())),
+            (Self::Values, [Value::Table(table)]) => {
+                meter.allocate::<Value>(table.keys().len())?;
+                Value::list(table.values().collect(), meter)?
+            }
             (Self::Len, [items]) => Int(items.len() as i64),
             (Self::ListOf, [items]) => Value::list(items.to_vec(meter)?, meter)?,
             (Self::SetOf, [items]) => Value::Set(items.to_set(meter)?),

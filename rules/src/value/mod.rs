@@ -5,10 +5,13 @@ mod grid;
 mod ops;
 mod set;
 mod show;
+mod table;
+mod text;
 
 pub(crate) use grid::{Frame, Grid};
 pub(crate) use ops::{Op, floor_div, floor_mod, overflow};
 pub(crate) use set::{Algebra, Set};
+pub(crate) use table::Table;
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -18,6 +21,9 @@ use crate::meter::Meter;
 
 /// The unit vectors up, right, down and left.
 pub(crate) const DIRECTIONS: [(i64, i64); 4] = [(-1, 0), (0, 1), (1, 0), (0, -1)];
+
+/// A vector of three is a record with these fields, which no spec can write.
+pub(crate) const TRIPLE: [&str; 3] = ["0", "1", "2"];
 
 pub(crate) type Members<'a> = Box<dyn Iterator<Item = Value> + 'a>;
 
@@ -39,6 +45,7 @@ pub(crate) enum Value {
     Set(Arc<Set>),
     Grid(Arc<Grid>),
     Array(Arc<Keys>, Arc<List>),
+    Table(Arc<Table>),
     Record(Arc<Record>),
     /// A number of solutions beyond 64 bits, in decimal, or `unbounded`.
     Huge(Arc<str>),
@@ -116,6 +123,7 @@ impl Value {
             Self::List(list) | Self::Array(_, list) => list.weight,
             Self::Record(record) => record.fields.weight,
             Self::Set(set) => set.weight(),
+            Self::Table(table) => table.weight(),
             Self::Grid(grid) => grid.cells().len() as u64,
             Self::Text(_) | Self::Range { .. } => 1 + self.len(),
             _ => 1,
@@ -178,13 +186,14 @@ impl Value {
         }
     }
 
-    /// The members of a collection in order, or the fields of a record.
+    /// The members of a collection in order, the fields of a record or the entries of a table.
     pub fn members(&self) -> Members<'_> {
         match self {
             &Self::Range { first, len } => Box::new((0..len).map(move |i| Self::Int(first + i))),
             Self::List(list) | Self::Array(_, list) => Box::new(list.items.iter().cloned()),
             Self::Record(record) => Box::new(record.fields.items.iter().cloned()),
             Self::Set(set) => set.members(),
+            Self::Table(table) => table.values(),
             _ => Box::new(self.chars().iter().copied().map(Self::Char)),
         }
     }
@@ -235,6 +244,9 @@ impl Ord for Value {
             (Self::Vector(a, b), Self::Vector(c, d)) => (a, b).cmp(&(c, d)),
             (Self::Char(_) | Self::Text(_), _) => self.chars().cmp(other.chars()),
             (Self::Grid(a), Self::Grid(b)) => a.rows().cmp(b.rows()),
+            (Self::Table(a), Self::Table(b)) => {
+                a.keys().members().zip(a.values()).cmp(b.keys().members().zip(b.values()))
+            }
             (Self::Huge(a), Self::Huge(b)) => a.cmp(b),
             (Self::Huge(_), _) => Ordering::Greater,
             (_, Self::Huge(_)) => Ordering::Less,

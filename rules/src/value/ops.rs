@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Algebra, Set, Value};
+use super::{Algebra, Frame, Set, Value};
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
 
@@ -48,21 +48,28 @@ pub(crate) enum Op {
     Find,
     Gcd,
     Join,
+    Keys,
     Lcm,
     Left,
     Len,
     ListOf,
     Lower,
+    /// `int` of a string.
+    Number,
+    Numbers,
     Paint,
     Position,
     Pow,
     Reach,
+    Require,
     Reversed,
     Right,
     SetOf,
     Size,
     Sorted,
+    Split,
     Upper,
+    Values,
 }
 
 pub(crate) fn overflow() -> Fault {
@@ -123,6 +130,11 @@ impl Op {
             }
             (Self::In, [member, collection]) => {
                 Value::Bool(collection.position(member, meter)?.is_some())
+            }
+            (Self::Through | Self::Until, &[Value::Vector(top, left), Value::Vector(r, c)]) => {
+                let mut side = |a, b| self.apply(&[Value::Int(a), Value::Int(b)], meter);
+                let (rows, columns) = (side(top, r)?.len(), side(left, c)?.len());
+                Value::Set(Arc::new(Set::rectangle(Frame { top, left, rows, columns }, meter)?))
             }
             (Self::Through | Self::Until, [a, b]) => {
                 let (first, end) = (a.int()?, i128::from(b.int()?));
@@ -219,6 +231,7 @@ impl Value {
             (Self::Array(keys, list), _) if keys.are_lists() || !index.is_list() => {
                 Ok(list.items[keys.place(index)?].clone())
             }
+            (Self::Table(table), _) => table.get(index),
             (Self::Grid(grid), _) => {
                 let found = index.vector().and_then(|cell| grid.get(cell));
                 found.map(Self::Char).ok_or_else(|| grid.outside(index))

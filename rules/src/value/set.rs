@@ -3,8 +3,11 @@
 use std::iter::successors;
 
 use super::{Frame, List, Members, Value};
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::meter::Meter;
+
+/// The largest rectangle that is spelled out as bits, to combine it or to cross it.
+const MOST_BITS: u64 = 1 << 26;
 
 #[derive(Debug)]
 pub(crate) enum Set {
@@ -13,6 +16,8 @@ pub(crate) enum Set {
         first: i64,
         len: i64,
     },
+    /// All the cells of a frame, of which there are some.
+    Rectangle(Frame),
     Cells(Cells),
     Sorted(List),
 }
@@ -69,6 +74,38 @@ impl Set {
         })
     }
 
+    pub fn rectangle(frame: Frame, meter: &mut Meter<'_>) -> Result<Self> {
+        match (frame.rows.min(frame.columns), frame.rows.max(frame.columns)) {
+            (0, _) => Self::new(Vec::new(), meter),
+            (_, ..=0x8000_0000) => Ok(Self::Rectangle(frame)),
+            _ => Err(Fault::new("too large: a side of a rectangle is at most 2147483648")),
+        }
+    }
+
+    /// A frame and a bit for each of its cells, if this is a part of a grid or a modest rectangle.
+    pub fn bits(&self, meter: &mut Meter<'_>) -> Result<Option<(Frame, Vec<u64>)>> {
+        let frame = match self {
+            Self::Cells(cells) => cells.frame,
+            Self::Rectangle(frame) if frame.area() <= MOST_BITS => *frame,
+            _ => return Ok(None),
+        };
+        meter.allocate::<u64>(frame.area() / 64)?;
+        Ok(self.to_bits(frame).map(|words| (frame, words)))
+    }
+
+    /// The members at some places.
+    pub fn subset(&self, places: impl Iterator<Item = u64>, meter: &mut Meter<'_>) -> Result<Self> {
+        let members = places.filter_map(|place| self.member(place));
+        let Some((frame, mut words)) = self.bits(meter)? else {
+            return Self::new(members.collect(), meter);
+        };
+        words.fill(0);
+        for place in members.filter_map(|member| frame.place(member.vector()?)) {
+            words[place as usize / 64] |= 1 << (place % 64);
+        }
+        Ok(Self::of_cells(frame, words))
+    }
+
     /// The cells of a frame whose bits are set.
     pub fn of_cells(frame: Frame, words: Vec<u64>) -> Self {
         let mut before = vec![0];
@@ -82,6 +119,7 @@ impl Set {
     pub fn len(&self) -> u64 {
         match self {
             Self::Span { len, .. } => *len as u64,
+            Self::Rectangle(frame) => frame.area(),
             Self::Cells(cells) => cells.before[cells.words.len()],
             Self::Sorted(list) => list.items.len() as u64,
         }
@@ -97,16 +135,16 @@ impl Set {
 
     /// A rectangle around the members, if they are vectors and its area can be counted.
     pub fn frame(&self) -> Option<Frame> {
-        if let Self::Cells(cells) = self {
-            Some(cells.frame)
-        } else {
-            Frame::around(self.members())
+        match self {
+            Self::Rectangle(frame) | Self::Cells(Cells { frame, .. }) => Some(*frame),
+            _ => Frame::around(self.members()),
         }
     }
 
     pub fn members(&self) -> Members<'_> {
         match self {
             &Self::Span { first, len } => Box::new((0..len).map(move |i| Value::Int(first + i))),
+            Self::Rectangle(frame) => Box::new((0..frame.area()).map(|at| frame.cell(at).into())),
             Self::Cells(cells) => Box::new(
                 (0..)
                     .zip(&cells.words)
@@ -128,6 +166,7 @@ impl Set {
                 let place = value.code()?.checked_sub(*first)?;
                 (0..*len).contains(&place).then_some(place as u64)
             }
+            Self::Rectangle(frame) => frame.place(value.vector()?),
             Self::Cells(cells) => {
                 let place = cells.frame.place(value.vector()?)? as usize;
                 let (word, bit) = (cells.words[place / 64], 1 << (place % 64));
@@ -143,6 +182,7 @@ impl Set {
         match self {
             _ if place >= self.len() => None,
             Self::Span { first, .. } => Some(Value::Int(first + place as i64)),
+            Self::Rectangle(frame) => Some(frame.cell(place).into()),
             Self::Cells(cells) => {
                 let index = cells.before.partition_point(|&before| before <= place) - 1;
                 let bit =
@@ -165,12 +205,11 @@ impl Set {
     }
 
     pub fn combine(&self, algebra: Algebra, other: &Self, meter: &mut Meter<'_>) -> Result<Self> {
-        if let Self::Cells(cells) = self
-            && let Some(mut words) = other.to_bits(cells.frame)
+        if let Some((frame, mut words)) = self.bits(meter)?
+            && let Some(others) = other.to_bits(frame)
         {
-            meter.spend(words.len() as u64)?;
-            words.iter_mut().zip(&cells.words).for_each(|(b, &a)| *b = algebra.on_bits(a, *b));
-            return Ok(Self::of_cells(cells.frame, words));
+            words.iter_mut().zip(others).for_each(|(a, b)| *a = algebra.on_bits(*a, b));
+            return Ok(Self::of_cells(frame, words));
         }
         if algebra == Algebra::Intersection && self.len() > other.len() {
             return other.combine(algebra, self, meter);
@@ -187,10 +226,13 @@ impl Set {
 
     /// A bit for each cell of a frame, if it holds every member.
     fn to_bits(&self, frame: Frame) -> Option<Vec<u64>> {
-        if let Self::Cells(cells) = self
-            && cells.frame == frame
-        {
-            return Some(cells.words.clone());
+        match self {
+            Self::Cells(cells) if cells.frame == frame => return Some(cells.words.clone()),
+            Self::Rectangle(whole) if *whole == frame => {
+                let word = |first: u64| u64::MAX >> (64 - (frame.area() - first).min(64));
+                return Some((0..frame.area()).step_by(64).map(word).collect());
+            }
+            _ => {}
         }
         let mut words = vec![0; frame.area().div_ceil(64) as usize];
         for member in self.members() {

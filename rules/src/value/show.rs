@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-use super::Value;
+use super::{Set, TRIPLE, Value};
 
 /// The most characters of one value in a message.
 const BRIEF: usize = 400;
@@ -17,11 +17,13 @@ impl Display for Value {
                 f.write_str(if index == 0 { "" } else { "\n" })?;
                 row.iter().try_for_each(|ch| ch.fmt(f))
             }),
-            Self::Range { .. } | Self::List(_) | Self::Set(_) | Self::Array(..) => {
-                self.members().enumerate().try_for_each(|(index, member)| {
-                    write!(f, "{}{member}", if index == 0 { "" } else { " " })
-                })
-            }
+            Self::Range { .. }
+            | Self::List(_)
+            | Self::Set(_)
+            | Self::Array(..)
+            | Self::Table(_) => self.members().enumerate().try_for_each(|(index, member)| {
+                write!(f, "{}{member}", if index == 0 { "" } else { " " })
+            }),
             _ => self.write_literal(f),
         }
     }
@@ -32,6 +34,11 @@ impl Value {
     pub fn brief(&self) -> String {
         if let Some((first, len @ 3..)) = self.span() {
             return format!("{first}..={}", first + (len - 1));
+        }
+        if let Self::Set(set) = self
+            && let (Set::Rectangle(frame), 3..) = (&**set, set.len())
+        {
+            return format!("{:?}..={:?}", frame.cell(0), frame.cell(frame.area() - 1));
         }
         let mut out = Shortened(String::new());
         let whole = self.write_literal(&mut out).is_ok();
@@ -45,13 +52,14 @@ impl Value {
             Self::Huge(digits) => return out.write_str(digits),
             Self::Vector(row, column) => return write!(out, "({row}, {column})"),
             Self::Char(_) | Self::Text(_) | Self::Grid(_) => return write!(out, "'{self}'"),
+            Self::Record(record) if *record.names == TRIPLE => ('(', ')'),
             Self::Set(_) | Self::Record(_) => ('{', '}'),
-            Self::Range { .. } | Self::List(_) | Self::Array(..) => ('[', ']'),
+            Self::Range { .. } | Self::List(_) | Self::Array(..) | Self::Table(_) => ('[', ']'),
         };
         out.write_char(open)?;
         for (index, member) in self.members().enumerate() {
             out.write_str(if index == 0 { "" } else { ", " })?;
-            if let Self::Record(record) = self {
+            if let (Self::Record(record), '{') = (self, open) {
                 write!(out, "{} = ", record.names[index])?;
             }
             member.write_literal(out)?;

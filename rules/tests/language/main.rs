@@ -1,6 +1,7 @@
 //! The language as its users meet it.
 
 mod bad_specs;
+mod cases;
 mod docs;
 mod errors;
 mod expressions;
@@ -9,9 +10,11 @@ mod judging;
 mod limits;
 mod pictures;
 mod reading;
+mod tables;
+mod text;
 
 use statewave::puzzle::{Expected, Param, Params, Puzzle, Rejection};
-use statewave::text::Source;
+use statewave::text::{Reader, Source};
 use statewave::{Error, Search};
 use statewave_rules::Rules;
 
@@ -44,16 +47,67 @@ impl Case {
     }
 
     fn judge(&self, output: &str) -> Result<(), Rejection> {
-        let ((answer, cost), output) = (self.solve().unwrap(), Source::new("output", output));
+        let output = Source::new("output", output);
         let mut reader = output.reader();
-        self.rules.check(&self.model, &mut reader, &Expected::new(&answer, cost))?;
+        self.check(&mut reader)?;
+        Ok(reader.end()?)
+    }
+
+    fn check(&self, output: &mut Reader<'_>) -> Result<(), Rejection> {
+        let best = self.search.solve(&self.model).unwrap().into_solution().unwrap();
+        let answer = self.rules.answer(&self.model, best.as_ref(), &self.search).unwrap();
+        let expected = Expected::new(&answer, best.as_ref().map(|best| best.cost()));
+        self.rules.check(&self.model, output, &expected.with_score(best.and_then(|it| it.score())))
+    }
+}
+
+/// A spec on every case of an input.
+struct File {
+    rules: Rules,
+    cases: Vec<Case>,
+}
+
+impl File {
+    fn with(spec: &str, input: &str, mut params: Params) -> Result<Self, Error> {
+        let rules = Rules::parse(&Source::new("spec.toml", spec), &mut params)?;
+        params.finish()?;
+        let (instances, _) = Source::new("input", input).read(false, |input| rules.read(input))?;
+        let cases = instances.iter().map(|instance| {
+            let search = Search::new().threads(1).memory_limit(2 << 30);
+            Ok(Case { rules: rules.clone(), model: rules.prepare(instance, &search)?, search })
+        });
+        Ok(Self { cases: cases.collect::<Result<_, Error>>()?, rules })
+    }
+
+    /// The cases that print an answer, and any summary.
+    fn parts(&self) -> Result<(&[Case], Option<String>), Error> {
+        let Some(summary) = self.rules.summary() else { return Ok((&self.cases, None)) };
+        let answers = self.cases.iter().map(Case::solve).collect::<Result<Vec<_>, _>>()?;
+        let solved: Vec<_> =
+            answers.into_iter().filter(|it| it.1.is_some()).map(|it| it.0).collect();
+        let text = summary.write(&solved, &Search::new())?;
+        Ok((if summary.replaces_answers() { &[] } else { &self.cases }, Some(text)))
+    }
+
+    fn output(&self) -> Result<String, Error> {
+        let (cases, summary) = self.parts()?;
+        let answers = cases.iter().map(|case| Ok(case.solve()?.0)).chain(summary.map(Ok));
+        Ok(answers.collect::<Result<Vec<_>, Error>>()?.join("\n"))
+    }
+
+    fn judge(&self, output: &str) -> Result<(), Rejection> {
+        let (output, (cases, summary)) = (Source::new("output", output), self.parts().unwrap());
+        let mut reader = output.reader();
+        cases.iter().try_for_each(|case| case.check(&mut reader))?;
+        Expected::new(&summary.unwrap_or_default(), None).tokens(&mut reader)?;
         Ok(reader.end()?)
     }
 }
 
 /// The answer, or the first line of the error.
 fn run(spec: &str, input: &str) -> String {
-    outcome(Case::new(spec, input))
+    let output = File::with(spec, input, Params::new()).and_then(|file| file.output());
+    output.unwrap_or_else(|error| error.to_string().lines().next().unwrap().to_owned())
 }
 
 fn outcome(case: Result<Case, Error>) -> String {
@@ -99,9 +153,8 @@ fn run_tests(spec: &str) -> usize {
             params.set(name, Param::Untyped(value.to_string()), None);
         }
         let [input, output] = ["input", "output"].map(|key| test[key].as_str().unwrap());
-        let case = Case::with(spec, input, params, Search::new())
-            .unwrap_or_else(|e| panic!("{e}\n{spec}"));
-        assert_eq!(case.judge(output), Ok(()), "{:?} in\n{spec}", case.solve());
+        let file = File::with(spec, input, params).unwrap_or_else(|e| panic!("{e}\n{spec}"));
+        assert_eq!(file.judge(output), Ok(()), "{:?} in\n{spec}", file.output());
     }
     tests.len()
 }

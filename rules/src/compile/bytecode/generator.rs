@@ -92,8 +92,8 @@ impl Generator {
             #[inline(always)]
             |cost, (first, rest)| {
                 match rest {
-                    None => out.push(Move(count), cost, State::of_word(first)),
-                    Some((machine, rest)) => out.push_with(Move(count), cost, |next| {
+                    None => out.push(Move(count, cost), cost, State::of_word(first)),
+                    Some((machine, rest)) => out.push_with(Move(count, cost), cost, |next| {
                         next.first = first;
                         let words = next.rest.iter_mut().zip(rest);
                         words.for_each(|(word, &register)| *word = machine.get(register) as u64);

@@ -134,8 +134,10 @@ impl Grounding<'_, '_> {
             return Ok(Self::dead(rule));
         }
         let cost = self.lowering.number_of(&action.cost)?;
-        let is_natural = self.lowering.graph.with(Arith::Ge, cost, 0);
-        self.lowering.require(is_natural)?;
+        if !self.lowering.world.spec.ending.is_scored {
+            let is_natural = self.lowering.graph.with(Arith::Ge, cost, 0);
+            self.lowering.require(is_natural)?;
+        }
         let bounds = self.lowering.graph[cost].bounds;
         self.costs = Some(self.costs.map_or(bounds, |costs| costs.hull(bounds)));
         let next = self.lowering.perform(&action.writes)?;

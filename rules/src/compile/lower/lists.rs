@@ -90,6 +90,7 @@ impl Lowering<'_> {
     pub fn index(&mut self, collection: &Term, index: &Term) -> Lowered<Term> {
         let is_slice = match (collection, index) {
             (Term::Array(keys, _), _) if keys.are_lists() => false,
+            (Term::Known(Value::Table(table)), _) => return self.entry(table, index),
             (Term::Choice(..) | Term::Scalar(..), _) => return Err(Stop::Unsupported),
             (_, Term::Choice(_, values)) => values[0].is_list(),
             (_, Term::Known(value)) => value.is_list(),

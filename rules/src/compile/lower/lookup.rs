@@ -8,7 +8,7 @@ use crate::compile::graph::Arith::{Add, Ge, Max, Min, Mul, Ne, Sub};
 use crate::compile::graph::{Bounds, Form, Node, Table, TableId};
 use crate::compile::stop::{Lowered, Stop};
 use crate::layout::MOST_NUMBERED_CELLS;
-use crate::value::{Frame, Grid, Keys, Set, Value};
+use crate::value::{self, Frame, Grid, Keys, Set, Value};
 
 /// A table may always have this many entries, and else this many for each member.
 const FEW_ENTRIES: u64 = 1 << 16;
@@ -43,8 +43,20 @@ impl Lowering<'_> {
             let place = self.graph.select(inside, place, absent);
             return Ok(self.graph.assume(place, Bounds::new(-1, set.len() as i64 - 1)));
         }
+        if let Set::Rectangle(frame) = **set {
+            let (row, column) = self.parts(term)?;
+            return Ok(self.graph.make(Form::Cell(frame, row, column)));
+        }
         let collection = Value::Set(Arc::clone(set));
         self.place_among(&collection, Arc::as_ptr(set).cast(), term)
+    }
+
+    /// The entry of a table, which must have the key.
+    pub fn entry(&mut self, table: &value::Table, key: &Term) -> Lowered<Term> {
+        let place = self.place_in(table.keys(), key)?;
+        let found = self.graph.with(Ge, place, 0);
+        self.require(found)?;
+        self.choose(place, table.values().collect())
     }
 
     /// The place of an index among the keys of an array, which it must be one of.
@@ -69,7 +81,8 @@ impl Lowering<'_> {
             let number = self.number(term)?;
             return Ok(self.graph.between(number, least, most));
         }
-        if set.len() > MOST_NUMBERED_CELLS && term.known().is_none() {
+        let is_listed = !matches!(**set, Set::Rectangle(_));
+        if is_listed && set.len() > MOST_NUMBERED_CELLS && term.known().is_none() {
             let (collection, address) = (Value::Set(Arc::clone(set)), Arc::as_ptr(set).cast());
             if let Some(found) = self.look_up(&collection, (address, Purpose::Membership), term)? {
                 return Ok(found);

@@ -145,7 +145,7 @@ impl<'w> Lowering<'w> {
                 term
             }
             Kind::Reduce(reduce) => self.reduce(reduce),
-            Kind::Literal(_) | Kind::Constant(_) | Kind::Read(..) => Err(Stop::Unsupported),
+            _ => Err(Stop::Unsupported),
         }
     }
 

@@ -12,7 +12,7 @@ use statewave::{Dense, Packed, Search};
 
 use super::{COPIES, Program};
 use crate::fault::Result;
-use crate::input::Instance;
+use crate::input;
 use crate::packing::{Form, Ranks};
 use crate::spec::Spec;
 use crate::state::State;
@@ -20,7 +20,7 @@ use crate::world::World;
 
 fn world(spec: &str, input: &str) -> Result<World> {
     let spec = Arc::new(Spec::parse(&Source::new("spec", spec), &mut Params::new())?);
-    let instance = Instance::read(&spec.input, &mut Source::new("input", input).reader())?;
+    let instance = input::instances(&spec, &mut Source::new("input", input).reader())?.remove(0);
     World::new(&spec, &instance, &Search::new())
 }
 

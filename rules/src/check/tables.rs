@@ -1,0 +1,77 @@
+//! The two ways to make a table: `distances`, and a `[let]` with a key in brackets.
+
+use std::sync::Arc;
+
+use super::{Checker, Type, expected, member};
+use crate::fault::{Fault, Result};
+use crate::syntax::{self, Form, Name, Syntax};
+use crate::tree::{Distances, Expr, Kind, Recurrence};
+
+/// The type of a table's entries is found by trying, and settles within so many rounds.
+const ROUNDS: usize = 8;
+
+impl Checker {
+    pub(super) fn distances(&mut self, starts: &Syntax, graph: &Syntax, at: usize) -> Result<Expr> {
+        let (starts, node) = (self.check(starts)?, self.locals.len());
+        let (step, binders) = match &graph.form {
+            Form::For(step, binders) if binders[0].iterates => (step, binders),
+            _ => {
+                let message =
+                    "expected the steps from each node: `p + d for p in cells, d in DIRS`";
+                return Err(Fault::at(graph.at, message));
+            }
+        };
+        let (mut binders, step) = (self.binders(binders)?, self.check(step)?);
+        self.locals.truncate(node);
+        let nodes = binders.remove(0);
+        let key = member(&nodes.source)?;
+        if starts.ty.member().and_then(|start| start.join(&key)).is_none() {
+            return Err(expected(format!("the starts, as {}", key.list()), &starts));
+        }
+        let field = |name: &str, wanted: &Type| {
+            let Type::Record(names, types) = &step.ty else { return None };
+            let place = names.iter().position(|other| other == name)?;
+            types[place].join(wanted).map(|_| place)
+        };
+        let fields = match (step.ty.join(&key), field("to", &key).zip(field("cost", &Type::Int))) {
+            (_, Some(fields)) => Some(fields),
+            (Some(_), None) => None,
+            (None, None) => {
+                let wanted = format!("{key} like the nodes, or a record with `to` and `cost`");
+                return Err(expected(wanted, &step));
+            }
+        };
+        let graph = Distances { starts, nodes, node, binders, step, fields };
+        self.make(Kind::Distances(Box::new(graph)), key.table(Type::Int), at)
+    }
+
+    /// The table `name[key in collection] = entry`, in which `name` is the table so far.
+    pub fn recurrence(
+        &mut self,
+        name: &Name,
+        key: &syntax::Binder,
+        entry: &Syntax,
+    ) -> Result<Expr> {
+        let source = &key.source;
+        let keys = match (&key.filter, key.iterates) {
+            (None, true) => source.clone(),
+            (Some(_), true) => {
+                let item = Syntax { form: Form::Name(key.name.text.clone()), at: source.at };
+                Syntax { form: Form::For(Box::new(item), vec![key.clone()]), at: source.at }
+            }
+            (_, false) => return Err(Fault::at(key.name.at, "expected `key in collection`")),
+        };
+        let ((keys, key_type), mut guess) = (self.collection(&keys)?, Type::Unknown);
+        for _ in 0..ROUNDS {
+            let ty = Type::Table(Arc::new(key_type.clone()), Arc::new(guess.clone()));
+            let names = [name.clone(), key.name.clone()];
+            let entry = self.function(&names, &[ty.clone(), key_type.clone()], entry)?;
+            if entry.ty.fits(&guess) {
+                let table = Box::new(Recurrence { keys, entry });
+                return self.make(Kind::Recurrence(table), ty, name.at);
+            }
+            guess = entry.ty.join(&guess).ok_or_else(|| expected(&guess, &entry))?;
+        }
+        Err(Fault::at(entry.at, "the entries of a table must all have one type"))
+    }
+}

@@ -1,0 +1,145 @@
+//! `distances`: the least cost of reaching each node of a graph that a comprehension describes.
+
+use std::cell::OnceCell;
+use std::hash::Hash;
+use std::mem::take;
+use std::ops::ControlFlow::Continue;
+use std::sync::Arc;
+
+use statewave::closures::reach;
+
+use crate::eval::Evaluator;
+use crate::fault::{Fault, Result};
+use crate::meter::Meter;
+use crate::tree::{Binder, Distances, Expr, Kind};
+use crate::value::{Frame, Op, Set, Table, Value, overflow};
+
+impl Evaluator<'_, '_> {
+    pub fn distances(&mut self, graph: &Distances) -> Result<Value> {
+        let starts = self.value(&graph.starts)?;
+        let nodes = self.value(&graph.nodes.source)?.to_set(&mut self.meter)?;
+        let place = |start: Value| {
+            let outside = || format!("the start {} is not one of the nodes", start.brief());
+            nodes.place(&start).ok_or_else(|| Fault::at(graph.starts.at, outside()))
+        };
+        let places = starts.members().map(place).collect::<Result<Vec<_>>>()?;
+        let table = match (graph.offsets(), nodes.bits(&mut self.meter)?) {
+            (Some(offsets), Some(cells)) if !places.is_empty() => {
+                let offsets = self.value(offsets)?.to_vec(&mut self.meter)?;
+                flood(&starts, cells, &offsets, &mut self.meter)?
+            }
+            _ => self.spread(graph, &nodes, places)?,
+        };
+        Ok(Value::Table(Arc::new(table)))
+    }
+
+    /// The distances in any graph, whose nodes go by their places.
+    fn spread(&mut self, graph: &Distances, nodes: &Set, starts: Vec<u64>) -> Result<Table> {
+        let mut reached = least_costs(starts, None, |&place, steps| {
+            self.locals.extend(nodes.member(place));
+            if self.passes(graph.nodes.filter.as_ref())? {
+                let _ = self.bind(&graph.binders, &mut |this| {
+                    let (to, cost) = graph.edge(this.value(&graph.step)?)?;
+                    let step = nodes.place(&to).map(|to| (to, cost.into()));
+                    step.map_or(Ok(()), |step| this.meter.push(steps, step)).map(Continue)
+                })?;
+            }
+            self.locals.pop();
+            Ok(())
+        })?;
+        reached.sort_unstable();
+        let keys = nodes.subset(reached.iter().map(|&(place, _)| place), &mut self.meter)?;
+        Ok(Table::new(Arc::new(keys), reached.into_iter().map(|(_, cost)| Value::Int(cost))))
+    }
+}
+
+impl Distances {
+    /// The neighbour and the cost that a value of `step` stands for.
+    fn edge(&self, step: Value) -> Result<(Value, i64)> {
+        let (Some((to, cost)), Value::Record(edge)) = (self.fields, &step) else {
+            return Ok((step, 1));
+        };
+        match edge.fields.items[cost].int()? {
+            cost @ ..0 => Err(Fault::at(self.step.at, format!("the cost {cost} is negative"))),
+            cost => Ok((edge.fields.items[to].clone(), cost)),
+        }
+    }
+
+    /// `offsets`, if this is `p + d for p in cells, d in offsets`: the same steps from every node.
+    fn offsets(&self) -> Option<&Expr> {
+        let [Binder { iterates: true, source, filter: None, .. }] = &self.binders[..] else {
+            return None;
+        };
+        let Kind::Apply(Op::Add, terms) = &self.step.kind else { return None };
+        let is_plain = terms.iter().all(|term| matches!(term.kind, Kind::Local(_)))
+            && self.step.needs.locals == 0b11 << self.node
+            && self.nodes.filter.is_none();
+        (is_plain && !source.uses_local(self.node)).then_some(source)
+    }
+}
+
+/// Each node that costs at most `bound` to reach, with its least cost. `steps` lists the
+/// neighbours of a node, and what they cost.
+pub(crate) fn least_costs<Node: Clone + Eq + Hash>(
+    starts: impl IntoIterator<Item = Node>,
+    bound: Option<i64>,
+    mut steps: impl FnMut(&Node, &mut Vec<(Node, i128)>) -> Result<()>,
+) -> Result<Vec<(Node, i64)>> {
+    let fault = OnceCell::new();
+    let reached = reach(starts, |node: &Node| {
+        let mut next = Vec::new();
+        _ = steps(node, &mut next).map_err(|found| fault.set(found));
+        next
+    });
+    let is_within = |cost| fault.get().is_none() && bound.is_none_or(|bound| cost <= bound.into());
+    let reached: Result<_> = reached
+        .take_while(|&(_, cost)| is_within(cost))
+        .map(|(node, cost)| Ok((node, cost.try_into().map_err(|_| overflow())?)))
+        .collect();
+    fault.into_inner().map_or(reached, Err)
+}
+
+/// The fewest steps to each cell, where the same steps lead from every one. Nothing is evaluated,
+/// which makes it some fifty times faster than the general way.
+fn flood(
+    starts: &Value,
+    (frame, cells): (Frame, Vec<u64>),
+    offsets: &[Value],
+    meter: &mut Meter<'_>,
+) -> Result<Table> {
+    meter.allocate::<u32>(frame.area())?;
+    let offsets: Vec<_> = offsets.iter().filter_map(Value::vector).collect();
+    let (mut open, mut counts) = (cells.clone(), vec![0u32; frame.area() as usize]);
+    let mut enter = |cell, count, layer: &mut Vec<(i64, i64)>| {
+        if let Some(place) = frame.place(cell).map(|place| place as usize)
+            && open[place / 64] >> (place % 64) & 1 == 1
+        {
+            open[place / 64] ^= 1 << (place % 64);
+            counts[place] = count;
+            layer.push(cell);
+        }
+    };
+    let (mut layer, mut next, mut count) = (Vec::new(), Vec::new(), 0);
+    starts.members().filter_map(|start| start.vector()).for_each(|cell| enter(cell, 0, &mut layer));
+    while !layer.is_empty() {
+        meter.spend(layer.len() as u64 * offsets.len() as u64)?;
+        count += 1;
+        for (row, column) in layer.drain(..) {
+            for &(down, across) in &offsets {
+                enter((row.wrapping_add(down), column.wrapping_add(across)), count, &mut next);
+            }
+        }
+        (layer, next) = (take(&mut next), layer);
+    }
+    let reached: Vec<_> = cells.iter().zip(open).map(|(cells, open)| cells ^ open).collect();
+    let mut kept = 0;
+    for (first, &word) in (0..).step_by(64).zip(&reached) {
+        for bit in Set::ones(word) {
+            counts[kept] = counts[first + bit as usize];
+            kept += 1;
+        }
+    }
+    counts.truncate(kept);
+    counts.shrink_to_fit();
+    Ok(Table::of_counts(Set::of_cells(frame, reached), counts))
+}
