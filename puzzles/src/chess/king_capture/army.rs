@@ -1,6 +1,7 @@
 //! The black pieces on a board of any size, and the squares that they attack.
 
 use cozy_chess::Piece;
+use statewave::text::fingerprint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Cell {
@@ -128,6 +129,13 @@ impl Army {
                 }
             }
         }
+    }
+
+    /// Names the table of a hunt of this army by such `moves`.
+    pub(super) fn identity(&self, moves: &str) -> String {
+        let men = self.men.iter().map(|man| format!("{}{} ", man.piece, self.name(man.cell)));
+        let men = fingerprint(men.collect::<String>().as_bytes());
+        format!("king-capture {}x{} {moves} {men}", self.rows, self.columns)
     }
 
     /// A square's name as in chess, from `a1` at the bottom left. After file `z` comes `aa`.

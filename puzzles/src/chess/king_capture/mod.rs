@@ -1,15 +1,17 @@
 //! A white king takes every black piece, never stepping on an attacked square. Black never moves.
 //!
-//! Between two captures nothing changes but the king's square, so on a small board one move of the
-//! model is a whole walk to a piece. That leaves a state for each capture, not for each square.
+//! There are two models of it, [`BySteps`] and [`ByWalks`]. A [`Hunt`] is whichever suits the input,
+//! with the heuristic, the notation and the picture that they share.
 
 mod army;
+mod by_steps;
+mod by_walks;
+mod flood;
 mod format;
 mod leg;
 #[cfg(test)]
 mod tests;
 mod tour;
-mod walks;
 
 pub(crate) use format::KingCapture;
 
@@ -17,22 +19,36 @@ use std::ops::RangeInclusive;
 
 use cozy_chess::{Color, Piece};
 use statewave::scene::{self, Board, Picture};
-use statewave::text::fingerprint;
 use statewave::{Cost, Dense, Heuristic, Moves, Problem};
 
 use super::board::{Figure, chequered};
 use army::{Army, Cell, Pieces};
+use by_steps::BySteps;
+use by_walks::ByWalks;
 use tour::Tour;
-use walks::Walks;
 
 pub(crate) struct Hunt {
+    model: Model,
     army: Army,
-    start: Cell,
-    /// With `None`, a move is one step.
-    walks: Option<Walks>,
     tour: Tour,
 }
 
+enum Model {
+    Steps(BySteps),
+    Walks(ByWalks),
+}
+
+/// The same expression for either model.
+macro_rules! either {
+    ($hunt:expr, |$model:ident| $body:expr) => {
+        match &$hunt.model {
+            Model::Steps($model) => $body,
+            Model::Walks($model) => $body,
+        }
+    };
+}
+
+/// The state of both models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Hunter {
     king: Cell,
@@ -40,15 +56,13 @@ pub(crate) struct Hunter {
 }
 
 impl Hunt {
+    /// It goes by steps unless walks are wanted and the board is small enough for them.
     fn new(army: Army, start: Cell, by_walks: bool) -> Self {
-        let walks = if by_walks { Walks::new(&army) } else { None };
-        Self { tour: Tour::new(&army), army, start, walks }
-    }
-
-    /// The number of squares on which a move can end.
-    fn stops(&self) -> u64 {
-        let Army { rows, columns, .. } = self.army;
-        self.walks.as_ref().map_or(u64::from(rows) * u64::from(columns), Walks::stops)
+        let model = match by_walks.then(|| ByWalks::new(&army, start)).flatten() {
+            Some(walks) => Model::Walks(walks),
+            None => Model::Steps(BySteps { army: army.clone(), start }),
+        };
+        Self { model, tour: Tour::new(&army), army }
     }
 }
 
@@ -57,28 +71,20 @@ impl Problem for Hunt {
     type Move = Cell;
 
     fn starts(&self) -> impl IntoIterator<Item = Hunter> {
-        [Hunter { king: self.start, left: self.army.all() }]
+        either!(self, |model| Vec::from_iter(model.starts()))
     }
 
     fn is_goal(&self, hunter: &Hunter) -> bool {
-        hunter.left.is_empty()
+        either!(self, |model| model.is_goal(hunter))
     }
 
     #[inline]
-    fn successors(&self, &Hunter { king, left }: &Hunter, out: &mut impl Moves<Hunter, Cell>) {
-        match &self.walks {
-            Some(walks) => walks.captures(king, left, |piece, steps| {
-                let king = self.army.men[piece].cell;
-                out.push(king, steps, Hunter { king, left: left.without(piece) });
-            }),
-            None => self.army.steps(king, left, |king, left| {
-                out.push(king, 1, Hunter { king, left });
-            }),
-        }
+    fn successors(&self, hunter: &Hunter, out: &mut impl Moves<Hunter, Cell>) {
+        either!(self, |model| model.successors(hunter, out));
     }
 
     fn costs(&self) -> RangeInclusive<Cost> {
-        1..=if self.walks.is_some() { Walks::LONGEST } else { 1 }
+        either!(self, |model| model.costs())
     }
 
     fn label(&self, from: &Hunter, &to: &Cell) -> String {
@@ -93,14 +99,7 @@ impl Problem for Hunt {
     }
 
     fn identity(&self) -> Option<String> {
-        let Army { rows, columns, men } = &self.army;
-        let men = men.iter().map(|man| format!("{}{} ", man.piece, self.army.name(man.cell)));
-        let men = fingerprint(men.collect::<String>().as_bytes());
-        let moves = match self.walks {
-            Some(_) => format!("walks from {}", self.army.name(self.start)),
-            None => "steps".to_owned(),
-        };
-        Some(format!("king-capture {rows}x{columns} {moves} {men}"))
+        either!(self, |model| model.identity())
     }
 
     fn as_dense(&self) -> Option<impl Dense<Hunter>> {
@@ -118,26 +117,17 @@ impl Problem for Hunt {
 
 impl Dense<Hunter> for Hunt {
     fn bound(&self) -> u64 {
-        self.stops() << self.army.men.len()
+        either!(self, |model| model.bound())
     }
 
     #[inline]
-    fn rank(&self, &Hunter { king, left }: &Hunter) -> u64 {
-        let stop = match &self.walks {
-            Some(walks) => walks.stop_on(king),
-            None => u64::from(king.row) * u64::from(self.army.columns) + u64::from(king.column),
-        };
-        u64::from(left.0) * self.stops() + stop
+    fn rank(&self, hunter: &Hunter) -> u64 {
+        either!(self, |model| model.rank(hunter))
     }
 
     #[inline]
     fn unrank(&self, rank: u64) -> Hunter {
-        let (stop, columns) = (rank % self.stops(), u64::from(self.army.columns));
-        let king = match self.walks {
-            Some(_) => self.army.men.get(stop as usize).map_or(self.start, |man| man.cell),
-            None => Cell { row: (stop / columns) as u16, column: (stop % columns) as u16 },
-        };
-        Hunter { king, left: Pieces((rank / self.stops()) as u32) }
+        either!(self, |model| model.unrank(rank))
     }
 }
 

@@ -100,7 +100,7 @@ fn the_reported_moves_are_single_steps_that_replay() {
         let Some(solution) = solution else { continue };
         let steps = puzzle::<KingCapture>().steps(&problem, &solution, &search).unwrap();
         assert_eq!(Some(steps.len() as u64), optimum);
-        let by_steps = Hunt::new(problem.army, problem.start, false);
+        let by_steps = Hunt::new(problem.army, solution.states()[0].king, false);
         let replayed = statewave::puzzle::replay(&by_steps, steps.iter().map(|step| &step.0));
         assert_eq!(replayed.ok(), optimum, "{text}");
     }

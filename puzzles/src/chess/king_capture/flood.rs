@@ -87,14 +87,14 @@ struct Threat {
     shadows: Vec<(usize, Cells)>,
 }
 
-pub(super) struct Walks {
+pub(super) struct Flood {
     board: Cells,
     threats: Vec<Threat>,
     /// The piece that starts on each bit, or else the number of pieces.
     piece_on: [u8; 256],
 }
 
-impl Walks {
+impl Flood {
     /// No walk passes a square twice.
     pub(super) const LONGEST: Cost = (SIDE * SIDE) as Cost;
 
@@ -122,12 +122,8 @@ impl Walks {
         Some(Self { board: cells().collect(), threats, piece_on })
     }
 
-    /// The number of squares on which the king stands between walks: the pieces' and his first.
-    pub(super) fn stops(&self) -> u64 {
-        self.threats.len() as u64 + 1
-    }
-
-    pub(super) fn stop_on(&self, cell: Cell) -> u64 {
+    /// The piece that starts on a cell, or else the number of pieces.
+    pub(super) fn piece_on(&self, cell: Cell) -> usize {
         self.piece_on[bit(cell)].into()
     }
 
