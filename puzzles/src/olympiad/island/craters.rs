@@ -71,8 +71,14 @@ impl Problem for Island {
         false
     }
 
+    #[inline(always)]
     fn successors(&self, &from: &Cell, out: &mut impl Moves<Cell, ()>) {
-        self.land.around(from, &SIDES, |_, to| out.push((), 1, to));
+        self.land.around(
+            from,
+            &SIDES,
+            #[inline(always)]
+            |_, to| out.push((), 1, to),
+        );
     }
 
     fn source(&self, start: &Cell) -> Option<u32> {

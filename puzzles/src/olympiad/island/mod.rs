@@ -2,7 +2,7 @@
 //!
 //! The best is either two separate channels or one that forks. A distance field gives each cell's
 //! two nearest craters, and so the cost of forking there; the search digs in from the ocean and
-//! chooses where to fork.
+//! chooses where to fork. The same field tells it which way to dig.
 
 mod craters;
 mod format;
@@ -13,7 +13,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use statewave::scene::{Board, Colour, Picture, Piece, Shape, Tile};
-use statewave::{Cost, Dense, Error, Field, Moves, Problem, Search};
+use statewave::{Cost, Dense, Error, Field, Heuristic, Moves, Problem, Search};
 
 use super::floor::{Cell, Position, SIDES};
 use craters::{CRATER, Island};
@@ -149,8 +149,22 @@ impl Problem for Digging {
         Some(self)
     }
 
+    fn as_heuristic(&self) -> Option<impl Heuristic<Works>> {
+        Some(self)
+    }
+
     fn as_picture(&self) -> Option<impl Picture<Works>> {
         Some(self)
+    }
+}
+
+/// Wherever a channel forks, it has yet to come beside a crater as far as the second nearest.
+impl Heuristic<Works> for Digging {
+    fn estimate(&self, works: &Works) -> Option<Cost> {
+        match works {
+            Works::Reached(cell) => Some(self.nearest.nearest(&*self.island, cell).nth(1)?.1 - 1),
+            _ => Some(0),
+        }
     }
 }
 
