@@ -37,17 +37,52 @@ impl Floor {
     }
 
     pub fn of(grid: &Grid, is_open: impl Fn(u8) -> bool) -> Self {
-        let (mut floor, mut flags) = (Self::closed(grid.height(), grid.width()), Vec::new());
+        Self::of_shifted(grid, grid.width(), |_| 0, is_open)
+    }
+
+    /// A floor `width` wide, on which each row of the grid lies `shift(row)` cells to the right.
+    pub fn of_shifted(
+        grid: &Grid,
+        width: usize,
+        shift: impl Fn(usize) -> usize,
+        is_open: impl Fn(u8) -> bool,
+    ) -> Self {
+        let (mut floor, mut flags) = (Self::closed(grid.height(), width), Vec::new());
         for row in 0..grid.height() {
             flags.clear();
+            flags.resize(shift(row), 0);
             flags.extend(grid.row(row).iter().map(|&cell| u8::from(is_open(cell))));
             floor.set_row(row, &flags);
         }
         floor
     }
 
+    /// The floor of the top left corners at which a square covers only open cells. The square must
+    /// fit the rectangle. It takes a pass over the bits for each doubling of the side.
+    pub fn places_for_square(mut self, side: usize) -> Self {
+        let mut covered = 1;
+        while covered < side {
+            let more = covered.min(side - covered);
+            self.keep_if_open_ahead(more);
+            self.keep_if_open_ahead(more * self.stride);
+            covered += more;
+        }
+        let mut places = Self::closed(self.height - side + 1, self.width - side + 1);
+        let rows = places.bits.chunks_mut(places.stride / 8).zip(self.bits.chunks(self.stride / 8));
+        rows.for_each(|(row, wider)| row.copy_from_slice(&wider[..row.len()]));
+        places
+    }
+
+    /// Closes every cell unless the one so many cells further on is open too.
+    fn keep_if_open_ahead(&mut self, cells: usize) {
+        let ahead = [&self.bits[cells / 8..], &vec![0; cells / 8 + 1]].concat();
+        for (byte, (&low, &high)) in self.bits.iter_mut().zip(ahead.iter().zip(&ahead[1..])) {
+            *byte &= (u16::from_le_bytes([low, high]) >> (cells % 8)) as u8;
+        }
+    }
+
     /// Sets a row from one flag, 0 or 1, for each cell.
-    pub fn set_row(&mut self, row: usize, flags: &[u8]) {
+    fn set_row(&mut self, row: usize, flags: &[u8]) {
         // The multiplication moves the low bit of each byte into the top byte.
         let gather =
             |eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;

@@ -111,8 +111,9 @@ fn each_seed(test: impl Fn(&mut Rng)) {
 #[test]
 fn raft_agrees_with_testing_every_cell_under_it() {
     each_seed(|rng| {
-        let size = rng.usize(2..=11);
-        let side = rng.usize(1..=3.min(size - 1));
+        // Few places keep IDA* quick, and some rafts are wider than a byte of the floor.
+        let side = if rng.bool() { rng.usize(1..=3) } else { rng.usize(4..=20) };
+        let size = side + rng.usize(1..=8);
         let mut lake =
             random_map(rng, size, size, &("@".to_owned() + &".".repeat(3 * side * side)));
         lake[..side].iter_mut().for_each(|row| row[..side].fill(b'.'));

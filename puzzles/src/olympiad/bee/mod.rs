@@ -41,12 +41,7 @@ fn shift(row: usize, rows: usize) -> usize {
 impl Comb {
     fn new(rows: Grid, home: Position) -> Self {
         let size = rows.height();
-        let mut floor = Floor::closed(size, size);
-        for row in 0..size {
-            for (column, &cell) in rows.row(row).iter().enumerate() {
-                floor.set((row, column + shift(row, size)), cell != ENEMY);
-            }
-        }
+        let floor = Floor::of_shifted(&rows, size, |row| shift(row, size), |cell| cell != ENEMY);
         let home = floor.cell((home.0, home.1 + shift(home.0, size)));
         Self { rows: rows.into(), floor: floor.into(), home }
     }
@@ -74,18 +69,23 @@ impl Problem for Comb {
         rim.filter(|&cell| self.floor.is_open(cell)).map(|cell| Bee { cell, is_inside: false })
     }
 
+    #[inline(always)]
     fn is_goal(&self, bee: &Bee) -> bool {
         bee.is_inside && bee.cell == self.home
     }
 
+    #[inline(always)]
     fn successors(&self, bee: &Bee, out: &mut impl Moves<Bee, Self::Move>) {
         if !bee.is_inside {
             return out.push(None, 1, Bee { is_inside: true, ..*bee });
         }
         let heading = |index| Some(HEADINGS[usize::from(index)]);
-        self.floor.around(bee.cell, &STEPS, |index, cell| {
-            out.push(heading(index), 1, Bee { cell, ..*bee })
-        });
+        self.floor.around(
+            bee.cell,
+            &STEPS,
+            #[inline(always)]
+            |index, cell| out.push(heading(index), 1, Bee { cell, is_inside: true }),
+        );
     }
 
     fn label(&self, from: &Bee, heading: &Self::Move) -> String {
@@ -114,10 +114,12 @@ impl Dense<Bee> for Comb {
         self.floor.bound() * 2
     }
 
+    #[inline(always)]
     fn rank(&self, bee: &Bee) -> u64 {
         u64::from(bee.cell) + u64::from(!bee.is_inside) * self.floor.bound()
     }
 
+    #[inline(always)]
     fn unrank(&self, rank: u64) -> Bee {
         let outside = rank.checked_sub(self.floor.bound());
         Bee { cell: outside.unwrap_or(rank) as Cell, is_inside: outside.is_none() }

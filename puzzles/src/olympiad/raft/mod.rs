@@ -21,31 +21,13 @@ pub(super) struct Raft {
 }
 
 impl Raft {
-    /// The walk of the raft's top left corner over the places where the whole raft floats.
+    /// The raft steps to any side, as long as all of it stays on water. Its place is that of its top
+    /// left corner.
     fn voyage(&self) -> Walk<Self> {
-        let (side, places) = (self.side, self.lake.height() - self.side + 1);
-        let mut floor = Floor::closed(places, places);
-        // For each column, the water from this row up; then the running count of columns with too
-        // little. A place is open if that count does not grow across it, whatever the raft's size.
-        let mut water = vec![0u16; self.lake.width()];
-        let (mut shallow, mut flags) = (vec![0u16; water.len() + 1], vec![0; places]);
-        for row in 0..self.lake.height() {
-            for (depth, &cell) in water.iter_mut().zip(self.lake.row(row)) {
-                *depth = (*depth + 1) * u16::from(cell != ISLAND);
-            }
-            let Some(top) = (row + 1).checked_sub(side) else { continue };
-            let mut count = 0;
-            for (total, &depth) in shallow[1..].iter_mut().zip(&water) {
-                count += u16::from(depth < side as u16);
-                *total = count;
-            }
-            for (flag, (left, right)) in flags.iter_mut().zip(shallow.iter().zip(&shallow[side..]))
-            {
-                *flag = u8::from(left == right);
-            }
-            floor.set_row(top, &flags);
-        }
-        Walk::new(self.clone(), floor, (0, 0), (places - 1, places - 1))
+        let water = Floor::of(&self.lake, |cell| cell != ISLAND);
+        let places = water.places_for_square(self.side);
+        let bottom_right = (places.height - 1, places.width - 1);
+        Walk::new(self.clone(), places, (0, 0), bottom_right)
     }
 }
 
