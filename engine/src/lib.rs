@@ -80,5 +80,7 @@ pub use model::{
     Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
     Reversible, Score, Scoring, State, Symmetry, Value,
 };
-pub use search::{Field, Log, Report, Search, Solution, Solver, Stats, Status, Step, Store};
+pub use search::{
+    Bounded, Field, Log, Report, Search, Solution, Solver, Stats, Status, Step, Store,
+};
 pub use table::{Abstraction, DepthCount, PatternDatabase, Table, TableInfo, Tables};

@@ -80,7 +80,8 @@ impl Peers {
             };
             findings.cost.map(replay).transpose()
         })?;
-        Ok(Report { status: solution.map_or(Status::Unsolvable, Status::Solved), stats })
+        let status = solution.map_or(Status::Unsolvable, Status::Solved);
+        Ok(Report { status, stats, unproved: None })
     }
 
     /// The findings, and their states unpacked.
@@ -121,6 +122,7 @@ fn goal(search: &Search, abilities: &Abilities) -> Result<Aim, Error> {
     let Abilities { least_cost: least, most_cost: most, game, .. } = *abilities;
     let obstacle = match search.solver {
         _ if game => "finds paths, but this is a game between two opponents".to_owned(),
+        _ if abilities.scored => "cannot maximise".to_owned(),
         _ if least != most => {
             format!("needs moves of equal cost, but these cost from {least} to {most}")
         }

@@ -141,6 +141,11 @@ impl Budget {
         Ok(())
     }
 
+    /// Whether no more than a twentieth of the time is left.
+    pub fn is_nearly_over(&self) -> bool {
+        self.time.is_some_and(|time| self.started.elapsed() >= time - time / 20)
+    }
+
     /// The bytes that the process may still take.
     pub fn room(&self) -> u64 {
         self.memory.unwrap_or(u64::MAX).min(machine::ceiling()).saturating_sub(machine::resident())

@@ -130,6 +130,11 @@ impl<'a> Meter<'a> {
         self.grow(bytes, bytes)
     }
 
+    /// The bytes accounted for.
+    pub fn held(&self) -> usize {
+        self.held as usize
+    }
+
     pub fn release(&mut self, bytes: usize) {
         self.held = self.held.saturating_sub(bytes as u64);
     }

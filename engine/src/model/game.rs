@@ -2,6 +2,9 @@ use std::fmt;
 
 use super::Absent;
 
+/// The plies at which the line of a drawn game is cut off.
+pub(crate) const LONGEST_DRAWN_LINE: usize = 100;
+
 /// Two opponents. Play ends at goals; other dead ends and endless play are draws.
 ///
 /// Costs play no part: a game is measured in plies, the moves of both players together.
@@ -56,20 +59,21 @@ impl fmt::Display for Value {
 pub struct Outcome {
     value: Value,
     plies: u32,
+    is_counted: bool,
 }
 
 impl Outcome {
     /// Neither player can force a win.
-    pub const DRAW: Self = Self { value: Value::Draw, plies: 0 };
+    pub const DRAW: Self = Self { value: Value::Draw, plies: 0, is_counted: true };
 
     /// The player to move wins in so many plies.
     pub const fn win(plies: u32) -> Self {
-        Self { value: Value::Win, plies }
+        Self { value: Value::Win, plies, is_counted: true }
     }
 
     /// The player to move loses in so many plies.
     pub const fn loss(plies: u32) -> Self {
-        Self { value: Value::Loss, plies }
+        Self { value: Value::Loss, plies, is_counted: true }
     }
 
     /// The result for the player to move.
@@ -77,12 +81,18 @@ impl Outcome {
         self.value
     }
 
-    /// The plies to the end, which a draw does not have.
+    /// The plies to the end. A draw has none, and they may be missing if they were
+    /// [not asked for](crate::Search::keep_plies).
     pub const fn plies(self) -> Option<u32> {
         match self.value {
             Value::Draw => None,
+            _ if !self.is_counted => None,
             _ => Some(self.plies),
         }
+    }
+
+    pub(crate) fn without_plies(self) -> Self {
+        Self { plies: 0, is_counted: self.value == Value::Draw, ..self }
     }
 
     /// The outcome one ply earlier, for the same player or for the opponent.

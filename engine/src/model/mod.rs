@@ -8,6 +8,7 @@ mod scoring;
 
 pub(crate) use abilities::{Absent, can_exist};
 pub use abilities::{Dense, Heuristic, Packed, Reversible, Symmetry};
+pub(crate) use game::LONGEST_DRAWN_LINE;
 pub use game::{Game, Outcome, Player, Value};
 pub use moves::Moves;
 pub(crate) use moves::{Generator, Receiver};

@@ -16,6 +16,44 @@ pub type Gain = i64;
 /// one who would move next. The score is the first mover's total less the other's. A dead end that
 /// is no goal is worth 0, [`outcome`](super::Game::outcome) is not asked, and play must end: a
 /// position that can repeat is an error.
+///
+/// ```
+/// use statewave::{Gain, Moves, Problem, Score, Scoring, Search};
+///
+/// /// Take coins from a row, but never two neighbours.
+/// struct Coins(Vec<Gain>);
+///
+/// impl Problem for Coins {
+///     type State = usize;
+///     type Move = bool;
+///
+///     fn starts(&self) -> impl IntoIterator<Item = usize> {
+///         [0]
+///     }
+///     fn is_goal(&self, &at: &usize) -> bool {
+///         at >= self.0.len()
+///     }
+///     fn successors(&self, &at: &usize, out: &mut impl Moves<usize, bool>) {
+///         if at < self.0.len() {
+///             out.push(true, 1, at + 2);
+///             out.push(false, 1, at + 1);
+///         }
+///     }
+///     fn as_scoring(&self) -> Option<impl Scoring<usize, bool>> {
+///         Some(self)
+///     }
+/// }
+///
+/// impl Scoring<usize, bool> for Coins {
+///     fn gain(&self, &at: &usize, &takes: &bool, _: &usize) -> Gain {
+///         if takes { self.0[at] } else { 0 }
+///     }
+/// }
+///
+/// let solution = Search::new().solve(&Coins(vec![5, 1, 2, 10, 6]))?.into_solution()?;
+/// assert_eq!(solution.and_then(|solution| solution.score()), Some(Score::Finite(15)));
+/// # Ok::<(), statewave::Error>(())
+/// ```
 pub trait Scoring<S, M>: Send + Sync {
     /// What a move gains.
     fn gain(&self, from: &S, mv: &M, to: &S) -> Gain {

@@ -9,7 +9,7 @@ use crate::space::Abilities;
 use crate::store::NO_ID;
 use crate::text::unknown_name;
 
-/// An algorithm. Each gives the true optimum on any problem that it accepts.
+/// An algorithm. Each gives the true optimum on any problem that it accepts, or says that it has not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Solver {
@@ -33,6 +33,17 @@ pub enum Solver {
     /// Iterative-deepening A*, which stores only one path. It needs a
     /// [`Heuristic`](crate::Heuristic).
     IdaStar,
+    /// Depth-first branch and bound, which remembers as many states as fit.
+    DepthFirst,
+    /// Beam search, ever wider until its best solution is proved optimal. At a limit it gives that
+    /// solution as [`Bounded`](crate::Status::Bounded).
+    Beam,
+    /// Best-first search that drops dominated states. It needs [`Dominance`](crate::Dominance).
+    Pareto,
+    /// Dynamic programming over all reachable states. It needs [`Scoring`](crate::Scoring).
+    Dynamic,
+    /// Alpha-beta search of a [`Game`](crate::Game), which remembers as many positions as fit.
+    AlphaBeta,
 }
 
 /// Where a search keeps its states.
@@ -65,6 +76,11 @@ impl Solver {
         Self::Bidirectional,
         Self::AStar,
         Self::IdaStar,
+        Self::DepthFirst,
+        Self::Beam,
+        Self::Pareto,
+        Self::Dynamic,
+        Self::AlphaBeta,
     ];
 
     /// The name in specs and on the command line.
@@ -79,16 +95,38 @@ impl Solver {
             Self::Bidirectional => "bidirectional",
             Self::AStar => "a-star",
             Self::IdaStar => "ida-star",
+            Self::DepthFirst => "depth-first",
+            Self::Beam => "beam",
+            Self::Pareto => "pareto",
+            Self::Dynamic => "dynamic",
+            Self::AlphaBeta => "alpha-beta",
         }
+    }
+
+    /// Whether it heeds a [weight](crate::Search::weight).
+    pub fn takes_weight(self) -> bool {
+        matches!(self, Self::AStar | Self::IdaStar)
+    }
+
+    /// Whether it can maximise.
+    pub(crate) fn takes_scores(self) -> bool {
+        use Solver::{AStar, AlphaBeta, Beam, DepthFirst, Dynamic, Pareto};
+        matches!(self, AStar | DepthFirst | Beam | Pareto | Dynamic | AlphaBeta)
     }
 
     /// The solver to run, or why this one cannot.
     pub(crate) fn resolve(self, abilities: &Abilities) -> Result<Self, Error> {
         let Abilities { least_cost: least, most_cost: most, .. } = *abilities;
         let reason = match self {
-            _ if abilities.scored => "finds least costs, but this problem has scores".into(),
             Self::Auto => return Ok(Self::best(abilities)),
-            Self::Retrograde => return Ok(self),
+            _ if abilities.scored && !self.takes_scores() => {
+                "cannot maximise, and this problem has scores".into()
+            }
+            Self::Dynamic if !abilities.scored => {
+                "needs the `Scoring` ability (gains to maximise, from `Problem::as_scoring`)".into()
+            }
+            Self::AlphaBeta if !abilities.game => "needs a game between two opponents".into(),
+            Self::Retrograde | Self::Dynamic | Self::AlphaBeta => return Ok(self),
             _ if abilities.game => "finds paths, but this is a game between two opponents".into(),
             Self::Bfs if least != most => {
                 format!("needs moves of equal cost, but these cost from {least} to {most}")
@@ -100,6 +138,9 @@ impl Solver {
                 "needs the `Reversible` ability (goals and predecessors, from \
                  `Problem::as_reversible`)"
                     .into()
+            }
+            Self::Pareto if !abilities.dominance => {
+                "needs the `Dominance` ability (resources, from `Problem::as_dominance`)".into()
             }
             Self::AStar | Self::IdaStar if !abilities.heuristic => {
                 "needs the `Heuristic` ability (from `Problem::as_heuristic`, or `heuristic` under \
@@ -122,10 +163,18 @@ impl Solver {
         (bound * 16 < budget.room()).then_some(bound / 10)
     }
 
+    /// Whether `auto` should turn to alpha-beta search if a game proves large. A game whose ranks
+    /// are few, or that can be analysed backwards on them, is best left whole.
+    pub(super) fn may_prune(self, abilities: &Abilities) -> bool {
+        let most = if abilities.reversible { u32::MAX.into() } else { Store::SURELY_DENSE };
+        self == Self::Auto && abilities.game && abilities.ranks.is_none_or(|bound| bound > most)
+    }
+
     fn best(abilities: &Abilities) -> Self {
         let small = abilities.ranks.is_some_and(|bound| bound <= Store::SURELY_DENSE);
         match Self::uninformed(abilities) {
-            Self::Bfs if small && !abilities.dominance => Self::Bfs,
+            _ if abilities.dominance && !abilities.game => Self::Pareto,
+            Self::Bfs if small => Self::Bfs,
             _ if abilities.heuristic && !abilities.game => Self::AStar,
             uninformed => uninformed,
         }
@@ -133,6 +182,7 @@ impl Solver {
 
     fn uninformed(abilities: &Abilities) -> Self {
         match abilities.uniform_cost() {
+            _ if abilities.scored => Self::Dynamic,
             _ if abilities.game => Self::Retrograde,
             Some(_) => Self::Bfs,
             None if abilities.most_cost == 1 => Self::ZeroOne,

@@ -2,6 +2,7 @@
 
 mod choice;
 mod field;
+mod improve;
 mod log;
 mod replay;
 mod report;
@@ -11,7 +12,7 @@ pub use choice::{Solver, Store};
 pub use field::Field;
 pub use log::Log;
 pub(crate) use replay::follow;
-pub use report::{Report, Solution, Stats, Status, Step};
+pub use report::{Bounded, Report, Solution, Stats, Status, Step};
 
 use std::fmt;
 use std::sync::Arc;
@@ -35,6 +36,9 @@ pub struct Search {
     pub(crate) store: Store,
     pub(crate) symmetry: bool,
     pub(crate) path: bool,
+    pub(crate) plies: bool,
+    pub(crate) weight: f64,
+    pub(crate) remembered: Option<usize>,
     pub(crate) pool: Arc<Pool>,
     pub(crate) states: Option<u64>,
     pub(crate) cost: Option<Cost>,
@@ -57,6 +61,9 @@ impl Default for Search {
             store: Store::Auto,
             symmetry: true,
             path: true,
+            plies: true,
+            weight: 1.0,
+            remembered: None,
             pool: Arc::default(),
             states: None,
             cost: None,
@@ -100,6 +107,26 @@ impl Search {
         Self { path, ..self }
     }
 
+    /// Whether a game's [`Outcome`](crate::Outcome) must have its plies, as by default. Alpha-beta
+    /// search saves much by leaving them out, but a path or a cost limit needs them.
+    pub fn keep_plies(self, plies: bool) -> Self {
+        Self { plies, ..self }
+    }
+
+    /// Lets A* and IDA*, if chosen by name, settle for a solution within `weight` times the optimum:
+    /// a cost of at most that, or a positive score of at least the optimum over `weight`. It comes
+    /// as [`Status::Bounded`] unless it is proved optimal all the same. Other solvers take no notice.
+    /// A weight below 1 is an error when the search runs.
+    pub fn weight(self, weight: f64) -> Self {
+        Self { weight, ..self }
+    }
+
+    /// Fixes the states that the depth-first solvers remember, so that tests can make them forget.
+    #[doc(hidden)]
+    pub fn remembering(self, states: usize) -> Self {
+        Self { remembered: Some(states), ..self }
+    }
+
     /// The most threads to use, or 0 for one on each core. Results do not depend on it, and a
     /// small search starts none.
     pub fn threads(self, threads: usize) -> Self {
@@ -121,8 +148,8 @@ impl Search {
         Self { memory: Some(bytes), clock: None, ..self }
     }
 
-    /// Stops once more states than this are stored or, in IDA*, expanded. It only tightens an
-    /// earlier limit.
+    /// Stops once more states than this are stored or, by IDA*, depth-first and alpha-beta search,
+    /// expanded. It only tightens an earlier limit.
     pub fn state_limit(self, states: u64) -> Self {
         Self { states: Some(self.states.map_or(states, |old| old.min(states))), ..self }
     }
@@ -166,6 +193,8 @@ impl Search {
             solver,
             store,
             path: true,
+            plies: true,
+            weight: 1.0,
             cost: None,
             identity: None,
             is_auxiliary: true,

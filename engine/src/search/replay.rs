@@ -4,7 +4,7 @@
 use crate::limits::Meter;
 use crate::model::Generator;
 use crate::space::View;
-use crate::{Cost, Error, Problem, Solution};
+use crate::{Cost, Error, Gain, Problem, Solution};
 
 fn fickle() -> Error {
     Error::Model(
@@ -21,13 +21,25 @@ pub(crate) fn follow<P: Problem>(
     mut state_at: impl FnMut(usize) -> P::State,
     meter: &mut Meter<'_>,
 ) -> Result<Solution<P::State, P::Move>, Error> {
-    replay(view, (cost, len), &mut state_at, meter)
+    let solution = replay(view, len, &mut state_at, meter)?;
+    // A heuristic that overestimates can leave a path cheaper than it was thought to be.
+    let is_sound = solution.cost <= cost && view.problem.is_goal(&solution.states[len - 1]);
+    if is_sound { Ok(solution) } else { Err(fickle()) }
 }
 
-/// Compiled once for each problem, however many solvers call it.
-fn replay<P: Problem>(
+/// The score of a path that should end at a goal, with this worth, and score at least `least`.
+pub(super) fn total(gains: &[Cost], worth: Option<Gain>, least: Gain) -> Result<Gain, Error> {
+    let gained: i128 = gains.iter().map(|gain| i128::from(gain.cast_signed())).sum();
+    let total = gained + i128::from(worth.ok_or_else(fickle)?);
+    Some(Gain::try_from(total).map_err(|_| Error::Overflow)?)
+        .filter(|&t| t >= least)
+        .ok_or_else(fickle)
+}
+
+/// The best moves through some states. Compiled once for each problem, however many solvers call it.
+pub(super) fn replay<P: Problem>(
     view: View<'_, P>,
-    (cost, len): (Cost, usize),
+    len: usize,
     state_at: &mut dyn FnMut(usize) -> P::State,
     meter: &mut Meter<'_>,
 ) -> Result<Solution<P::State, P::Move>, Error> {
@@ -37,7 +49,13 @@ fn replay<P: Problem>(
     };
     let first = state_at(0);
     let mut from = view.problem.starts().into_iter().find(|s| is(s, &first)).ok_or_else(fickle)?;
-    let is_uniform = view.abilities().uniform_cost().is_some();
+    let abilities = view.abilities();
+    let has_costs = !abilities.game && !abilities.scored;
+    let lists_costs = abilities.scored || (has_costs && abilities.uniform_cost().is_none());
+    let beats = |cost: Cost, other: Cost| match abilities.scored {
+        true => cost.cast_signed() > other.cast_signed(),
+        false => cost < other,
+    };
     let (mut solution, mut generator) = (Solution::of_cost(0), Generator::new(view.problem));
     meter.reserve(&mut solution.states, len)?;
     meter.reserve(&mut solution.moves, len - 1)?;
@@ -45,21 +63,20 @@ fn replay<P: Problem>(
         meter.tick()?;
         let (target, mut cheapest) = (state_at(at), None);
         generator.visit(&from, &mut |mv, cost, next| {
-            if is(next, &target) && cheapest.as_ref().is_none_or(|&(_, least, _)| cost < least) {
+            if is(next, &target) && cheapest.as_ref().is_none_or(|&(_, best, _)| beats(cost, best))
+            {
                 cheapest = Some((mv, cost, next.clone()));
             }
         });
         let (mv, cost, next) = cheapest.ok_or_else(fickle)?;
-        solution.cost = solution.cost.checked_add(cost).ok_or(Error::Overflow)?;
+        if has_costs {
+            solution.cost = solution.cost.checked_add(cost).ok_or(Error::Overflow)?;
+        }
         solution.states.push(std::mem::replace(&mut from, next));
         solution.moves.push(mv);
-        if !is_uniform {
+        if lists_costs {
             meter.push(&mut solution.costs, cost)?;
         }
-    }
-    // A heuristic that overestimates can leave a path cheaper than it was thought to be.
-    if solution.cost > cost || !view.problem.is_goal(&from) {
-        return Err(fickle());
     }
     solution.states.push(from);
     Ok(solution)

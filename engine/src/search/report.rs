@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::{Cost, Error, Gain, Outcome, Score, Solver, Stopped, Store};
+use crate::{Cost, Error, Gain, Limit, Outcome, Score, Solver, Stopped, Store};
 
 /// What [`Search::solve`](crate::Search::solve) found, and what that took.
 #[derive(Clone, Debug)]
@@ -10,10 +10,39 @@ pub struct Report<S, M> {
     pub status: Status<S, M>,
     /// The work done.
     pub stats: Stats,
+    /// With [`Status::Stopped`]: the best solution that bidirectional search or IDA* had found. It
+    /// is not proved optimal.
+    pub unproved: Option<Solution<S, M>>,
 }
 
 impl<S, M> Report<S, M> {
-    /// The solution, or `None` if it is proved that there is none.
+    /// With `stops`, an unproved solution does not change what a limit is reported as.
+    pub(super) fn of(
+        result: Result<(Option<Solution<S, M>>, Stats), Error>,
+        unproved: Option<Bounded<S, M>>,
+        stops: bool,
+    ) -> Result<Self, Error> {
+        let (mut status, stats, limit) = match result {
+            Ok((solution, stats)) => {
+                (solution.map_or(Status::Unsolvable, Status::Solved), stats, None)
+            }
+            Err(Error::Stopped(stop)) => {
+                (Status::Stopped(*stop.clone()), stop.stats, Some(stop.limit))
+            }
+            Err(error) => return Err(error),
+        };
+        let mut beside = None;
+        match unproved {
+            None => {}
+            Some(found) if stops => beside = Some(found.solution),
+            Some(found) if found.is_proved() => status = Status::Solved(found.solution),
+            Some(found) => status = Status::Bounded(Bounded { limit, ..found }),
+        }
+        Ok(Self { status, stats, unproved: beside })
+    }
+
+    /// The solution, or `None` if it is proved that there is none. It is optimal, or within the
+    /// [weight](crate::Search::weight) if one was set.
     ///
     /// # Errors
     /// [`Error::Stopped`] if a limit left the question open.
@@ -21,6 +50,10 @@ impl<S, M> Report<S, M> {
         match self.status {
             Status::Solved(solution) => Ok(Some(solution)),
             Status::Unsolvable => Ok(None),
+            Status::Bounded(Bounded { solution, limit: None, .. }) => Ok(Some(solution)),
+            Status::Bounded(Bounded { limit: Some(limit), lower_bound, .. }) => {
+                Err(Error::Stopped(Box::new(Stopped { limit, lower_bound, stats: self.stats })))
+            }
             Status::Stopped(stopped) => Err(Error::Stopped(Box::new(stopped))),
         }
     }
@@ -36,6 +69,29 @@ pub enum Status<S, M> {
     Unsolvable,
     /// At a limit, with the question open.
     Stopped(Stopped),
+    /// With a solution that is not proved optimal. This takes a [weight](crate::Search::weight), or
+    /// a limit on a solver that improves its solutions; [`Solver::Auto`] never ends so.
+    Bounded(Bounded<S, M>),
+}
+
+/// A solution, and how much better another could be.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Bounded<S, M> {
+    /// The best that was found.
+    pub solution: Solution<S, M>,
+    /// No solution costs less than this.
+    pub lower_bound: Cost,
+    /// If the problem is scored: no solution scores more than this.
+    pub upper_bound: Option<Score>,
+    /// The limit that stopped the search, or `None` if the solution is within the weight.
+    pub limit: Option<Limit>,
+}
+
+impl<S, M> Bounded<S, M> {
+    pub(crate) fn is_proved(&self) -> bool {
+        self.solution.cost <= self.lower_bound && self.solution.score >= self.upper_bound
+    }
 }
 
 /// The work of one search, counted alike for every solver.
@@ -50,7 +106,7 @@ pub struct Stats {
     pub expanded: u64,
     /// Moves generated.
     pub generated: u64,
-    /// Distinct states reached; for IDA*, the most held at once.
+    /// Distinct states reached; for IDA*, depth-first and alpha-beta search, the most held at once.
     pub stored: u64,
     /// The time on the wall clock.
     pub time: Duration,
@@ -59,7 +115,7 @@ pub struct Stats {
     pub peak_bytes: u64,
 }
 
-/// An optimal path from a start to a goal or, in a game, a best line.
+/// A path from a start to a goal or, in a game, a best line. Its [`Status`] says if it is optimal.
 #[derive(Clone, Debug)]
 pub struct Solution<S, M> {
     pub(crate) cost: Cost,
@@ -91,6 +147,19 @@ impl<S, M> Solution<S, M> {
     pub(crate) fn of_cost(cost: Cost) -> Self {
         let (states, moves, costs) = (Vec::new(), Vec::new(), Vec::new());
         Self { cost, outcome: None, score: None, states, moves, costs }
+    }
+
+    pub(crate) fn of_score(score: Score) -> Self {
+        Self { score: Some(score), ..Self::of_cost(0) }
+    }
+
+    pub(crate) fn of_outcome(outcome: Outcome) -> Self {
+        Self { outcome: Some(outcome), ..Self::of_cost(outcome.plies().unwrap_or(0).into()) }
+    }
+
+    /// The same result, without its path.
+    pub(crate) fn retyped<T, N>(&self) -> Solution<T, N> {
+        Solution { outcome: self.outcome, score: self.score, ..Solution::of_cost(self.cost) }
     }
 
     /// The total cost. In a game it is the plies to the end, and 0 for a draw. With a

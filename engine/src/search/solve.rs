@@ -1,13 +1,13 @@
-use super::follow;
+use super::improve::{Unproved, deliver};
 use crate::limits::{Meter, Running};
 use crate::model::can_exist;
-use crate::solvers::{self, Found, Wanted};
+use crate::solvers::{self, Found, Wanted, Weight};
 use crate::space::{Abilities, Space, Stored, View, Watcher};
 use crate::{
-    Cost, Error, Heuristic, Problem, Report, Search, Solution, Solver, Stats, Status, Store,
+    Cost, Error, Heuristic, Limit, Problem, Report, Search, Solution, Solver, Stats, Store,
 };
 
-type Solved<P> = Option<Solution<<P as Problem>::State, <P as Problem>::Move>>;
+pub(super) type Solved<P> = Option<Solution<<P as Problem>::State, <P as Problem>::Move>>;
 type Work<'a, 'p, P, T> = &'a mut dyn FnMut(&mut Stored<'p, P>, &mut Meter<'_>) -> Result<T, Error>;
 
 impl Search {
@@ -66,6 +66,9 @@ impl Search {
         solver: Solver,
         work: impl FnOnce(&mut Meter<'_>) -> Result<T, Error>,
     ) -> Result<(T, Stats), Error> {
+        if problem.as_scoring().is_some() {
+            refuse_scores(solver)?;
+        }
         let mut meter = Meter::new(self);
         let _running = Running::enter(&meter.budget);
         meter.stats.solver = solver;
@@ -105,34 +108,55 @@ impl Search {
         let view = View::new(problem, self.symmetry);
         let abilities = view.abilities();
         let solver = self.solver.resolve(&abilities)?;
-        let run = |meter: &mut Meter<'_>| {
+        let is_weighted = self.weight_for(solver)? != Weight::ONE;
+        if abilities.scored && self.cost.is_some() {
+            let reason = "a cost limit means nothing to a problem with scores; leave it out";
+            return Err(Error::Unsupported(reason.to_owned()));
+        }
+        let mut unproved = None;
+        let is_shared =
+            self.tables.is_some() && problem.identity().is_some() || self.saves_tables();
+        let result = self.metered(problem, solver, |meter| {
+            let run = &mut |patience, meter: &mut Meter<'_>| {
+                self.run(view, watcher, patience, &mut unproved, meter)
+            };
+            if self.solver.may_prune(&abilities) && !is_shared {
+                return analyse_or_prune(run, meter);
+            }
             let a_star = |meter: &mut Meter<'_>| {
                 meter.stats.solver = Solver::AStar;
-                self.run(view, watcher, meter)
+                run(u64::MAX, meter)
             };
             let trial = self.solver.trial(&abilities, &meter.budget);
             let tried = trial.and_then(|states| meter.attempt(states, a_star));
-            tried.unwrap_or_else(|| self.run(view, watcher, meter))
-        };
-        Ok(match self.metered(problem, solver, run) {
-            Ok((Some(solution), stats)) => Report { status: Status::Solved(solution), stats },
-            Ok((None, stats)) => Report { status: Status::Unsolvable, stats },
-            Err(Error::Stopped(stop)) => {
-                Report { stats: stop.stats.clone(), status: Status::Stopped(*stop) }
-            }
-            Err(error) => return Err(error),
-        })
+            tried.unwrap_or_else(|| run(u64::MAX, meter))
+        });
+        // What a problem says after a fault of its own cannot be trusted.
+        let unproved =
+            unproved.filter(|_| self.solver != Solver::Auto && problem.fault().is_none());
+        // Programs count on a limit being a `Stopped` for these.
+        let stops = !is_weighted && matches!(solver, Solver::Bidirectional | Solver::IdaStar);
+        Report::of(result, unproved, stops)
     }
 
     fn run<'p, P: Problem>(
         &self,
         view: View<'p, P>,
         watcher: Option<Watcher<'p, P::State>>,
+        patience: u64,
+        unproved: &mut Unproved<P>,
         meter: &mut Meter<'_>,
     ) -> Result<Solved<P>, Error> {
         let (problem, solver) = (view.problem, meter.stats.solver);
+        let is_plain = problem.as_scoring().is_none() && self.weight_for(solver)? == Weight::ONE;
+        if solver.takes_scores() && !(solver == Solver::AStar && is_plain) {
+            return self.on_store(view, meter, &mut |space, meter| {
+                (space.watcher, *unproved) = (watcher, None);
+                self.improve(space, patience, unproved, meter)
+            });
+        }
         if solver == Solver::IdaStar {
-            return self.deepen(problem, problem.as_heuristic(), watcher, meter);
+            return self.deepen(problem, || problem.as_heuristic(), watcher, unproved, meter);
         }
         // A start that the heuristic knows to be hopeless spares every solver its search.
         let is_hopeless = problem.as_heuristic().is_some_and(|heuristic| {
@@ -144,34 +168,105 @@ impl Search {
         self.on_store(view, meter, &mut |space, meter| {
             space.watcher = watcher;
             let wanted = Wanted { goals: 1, path: self.path };
-            let found =
-                if is_hopeless { None } else { forward(space, solver, wanted, meter)?.pop() };
-            let Some(Found { cost, path }) = found else { return Ok(None) };
-            if !self.path {
-                return Ok(Some(Solution::of_cost(cost)));
-            }
-            follow(view, (cost, path.len()), |at| space.state(path[at]).clone(), meter).map(Some)
+            let mut held = None;
+            let result = match solver {
+                _ if is_hopeless => Ok(None),
+                Solver::Bidirectional => solvers::bidirectional(space, self.path, &mut held, meter),
+                _ => forward(space, solver, wanted, meter).map(|mut found| found.pop()),
+            };
+            let Some(Found { cost, path }) = result.as_ref().map_or(&held, |found| found) else {
+                return result.map(|_| None);
+            };
+            let state_at = &mut |at: usize| space.state(path[at]).clone();
+            let summary = (Solution::of_cost(*cost), path.len());
+            let solution = self.complete(view, summary, state_at, result.is_err(), meter)?;
+            let gap = result.is_err().then_some((meter.lower_bound, None));
+            deliver(solution, gap, unproved, result.map(drop))
         })
     }
 
     fn deepen<P: Problem, H: Heuristic<P::State>>(
         &self,
         problem: &P,
-        heuristic: Option<H>,
+        heuristic: impl Fn() -> Option<H>,
         watcher: Option<Watcher<'_, P::State>>,
+        unproved: &mut Unproved<P>,
         meter: &mut Meter<'_>,
     ) -> Result<Solved<P>, Error> {
         if const { !can_exist::<H>() } {
             return Ok(None);
         }
-        let best = heuristic.map(|guide| solvers::ida_star(problem, guide, watcher, meter));
-        let Some((cost, states)) = best.transpose()?.flatten() else { return Ok(None) };
-        if !self.path {
-            return Ok(Some(Solution::of_cost(cost)));
-        }
-        let view = View::new(problem, false);
-        follow(view, (cost, states.len()), |at| states[at].clone(), meter).map(Some)
+        let mut best = None;
+        let result = weighted(self.weight_for(Solver::IdaStar)?, meter, &mut |weight, meter| {
+            best = None;
+            let Some(guide) = heuristic() else { return Ok(None) };
+            solvers::ida_star(problem, (guide, weight), &mut best, watcher, meter)?;
+            Ok(best.as_ref().map(|&(cost, _)| cost))
+        });
+        let best = best.filter(|&(cost, _)| cost <= meter.cost_limit);
+        let Some((cost, states)) = best else { return result.map(|()| None) };
+        let (view, summary) = (View::new(problem, false), (Solution::of_cost(cost), states.len()));
+        let state_at = &mut |at: usize| states[at].clone();
+        let solution = self.complete(view, summary, state_at, result.is_err(), meter)?;
+        let gap = (meter.lower_bound < cost).then_some((meter.lower_bound, None));
+        deliver(solution, gap, unproved, result)
     }
+}
+
+/// Runs IDA* with a weight, and gives the cost of its solution.
+type Deepen<'a> = &'a mut dyn FnMut(Weight, &mut Meter<'_>) -> Result<Option<Cost>, Error>;
+
+/// Runs IDA*, and turns what it proves of weighted estimates into a true lower bound. It runs again
+/// without the weight if that takes it past the cost limit, or past what a cost can hold.
+fn weighted(weight: Weight, meter: &mut Meter<'_>, deepen: Deepen<'_>) -> Result<(), Error> {
+    let limit = meter.cost_limit;
+    meter.cost_limit = weight.inflate(limit);
+    let result = deepen(weight, meter);
+    let cost = result.as_ref().ok().copied().flatten();
+    meter.cost_limit = limit;
+    meter.lower_bound = weight.deflate(meter.lower_bound.max(cost.unwrap_or(0)));
+    if weight != Weight::ONE && (cost > Some(limit) || matches!(result, Err(Error::Overflow))) {
+        meter.lower_bound = 0;
+        return weighted(Weight::ONE, meter, deepen);
+    }
+    result.map(drop)
+}
+
+/// Keeps the analyses that add up costs from a problem whose moves carry gains instead.
+fn refuse_scores(solver: Solver) -> Result<(), Error> {
+    let reason = "tables, distances and counts of best solutions are about least costs, but this \
+                  problem has scores";
+    let is_fit = solver.takes_scores() || matches!(solver, Solver::Auto | Solver::Bfs);
+    if is_fit { Ok(()) } else { Err(Error::Unsupported(reason.to_owned())) }
+}
+
+/// Runs the meter's solver with so much patience for cycles.
+type Run<'a, T> = &'a mut dyn FnMut(u64, &mut Meter<'_>) -> Result<T, Error>;
+
+/// What `auto` does with a game of unknown size. It analyses a small one whole, and searches a large
+/// one by alpha-beta. Cycles can make that slow, so with those it goes back to the analysis, for as
+/// long as the memory lasts.
+fn analyse_or_prune<T>(run: Run<'_, T>, meter: &mut Meter<'_>) -> Result<T, Error> {
+    const SMALL: u64 = 1 << 20;
+    let (whole, limit) = (meter.stats.solver, meter.state_limit);
+    let met = |result: &Result<T, Error>, limit| matches!(result, Err(Error::Stopped(stop)) if stop.limit == limit);
+    let mut restart = |solver, patience, states: u64, meter: &mut Meter<'_>| {
+        meter.release(meter.held());
+        meter.stats = Stats { solver, ..Stats::default() };
+        (meter.state_limit, meter.lower_bound) = (states.min(limit), 0);
+        run(patience, meter)
+    };
+    let mut result = restart(whole, u64::MAX, SMALL, meter);
+    if met(&result, Limit::States) && SMALL < limit {
+        result = restart(Solver::AlphaBeta, SMALL, limit, meter);
+        if met(&result, Limit::States) {
+            result = restart(whole, u64::MAX, limit, meter);
+        }
+    }
+    if met(&result, Limit::Memory) && meter.stats.solver == whole {
+        result = restart(Solver::AlphaBeta, u64::MAX, limit, meter);
+    }
+    result
 }
 
 fn forward(
@@ -183,9 +278,6 @@ fn forward(
     match solver {
         Solver::Bfs => solvers::breadth_first(space, wanted, meter),
         Solver::MultiSource => Ok(Vec::from_iter(solvers::multi_source(space, 1, true, meter)?.1)),
-        Solver::Bidirectional => {
-            solvers::bidirectional(space, wanted.path, meter).map(Vec::from_iter)
-        }
         _ => solvers::best_first(space, solver == Solver::AStar, wanted, meter),
     }
 }
@@ -196,6 +288,8 @@ fn bits_per_rank(solver: Solver, abilities: &Abilities) -> u64 {
         Solver::Bfs => 3,
         Solver::Retrograde if abilities.reversible => 18,
         Solver::MultiSource | Solver::Bidirectional => 98,
+        Solver::Pareto | Solver::Dynamic | Solver::Beam | Solver::DepthFirst => 98,
+        _ if abilities.scored => 98,
         _ => 49,
     }
 }

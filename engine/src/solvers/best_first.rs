@@ -1,6 +1,13 @@
-//! 0-1 search, Dijkstra's algorithm and A*: one loop, which differs only in its keys.
+//! Best-first search, in two parts: an [`Open`] list, and a [`Guide`] that gives states their keys.
+//!
+//! With a bucket queue it is 0-1 search, Dijkstra's algorithm or A*, whose first goal is the best.
+//! With a heap it is weighted A*, beam search and the rest of [`anytime`](super::anytime).
 
+use std::mem::take;
+
+use super::open::Open;
 use super::queue::Queue;
+use super::standing::{LEAST, Loss};
 use super::{Found, Wanted};
 use crate::limits::Meter;
 use crate::space::{Direction, Edge, Edges, Graph, Space};
@@ -10,18 +17,56 @@ use crate::{Cost, Error, Limit};
 /// States of one key that are expanded together.
 const BATCH: usize = 256;
 
-/// A search in order of cost, which its user drives by turns of [`pop`](Self::pop) and
+/// How losses add up along a path, and what a state's key is.
+pub(crate) trait Guide {
+    type Key;
+    type Error: From<Limit>;
+
+    /// The loss of a seed.
+    fn start(&self) -> Loss {
+        LEAST
+    }
+
+    /// The loss after a move, or `None` if it does not fit.
+    #[inline(always)]
+    fn after(&self, loss: Loss, cost: Cost) -> Option<Loss> {
+        loss.checked_add(cost)
+    }
+
+    /// The key of a state that has been reached by a better path, or `None` to leave it be.
+    fn key(
+        &mut self,
+        id: Id,
+        loss: Loss,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Self::Key>, Self::Error>;
+}
+
+/// Keys that are the cost and an estimate.
+struct ByCost<E>(E);
+
+impl<E: FnMut(Id) -> Option<Cost>> Guide for ByCost<E> {
+    type Key = Cost;
+    type Error = Limit;
+
+    #[inline(always)]
+    fn key(&mut self, id: Id, loss: Loss, _: &mut Meter<'_>) -> Result<Option<Cost>, Limit> {
+        Ok(self.0(id).map(|estimate| (loss - LEAST).saturating_add(estimate)))
+    }
+}
+
+/// A search in order of keys, which its user drives by turns of [`pop`](Self::pop) and
 /// [`relax`](Self::relax).
 #[derive(Debug)]
-pub(crate) struct BestFirst {
+pub(crate) struct BestFirst<O = Queue> {
     direction: Direction,
-    /// One more than the least known cost of each state, or 0 if it is unseen.
+    /// The least known loss of each state, which is one more than its cost, or 0 if it is unseen.
     costs: Column,
     /// One more than each state's parent, or 0 for a seed.
     parents: Option<Column>,
     /// States expanded at their present cost. A cheaper path opens them again.
     closed: Bits,
-    queue: Queue,
+    pub open: O,
     edges: Edges,
     /// Recycled: the entries of a batch's states, and those of its moves that may improve one.
     bases: Vec<u64>,
@@ -29,7 +74,8 @@ pub(crate) struct BestFirst {
     /// Whether it has reached enough states to deserve large pages.
     is_wide: bool,
     overflowed: bool,
-    is_informed: bool,
+    /// Whether its keys include estimates.
+    pub is_informed: bool,
     /// Whether its states are new to the statistics.
     pub counts_states: bool,
 }
@@ -53,6 +99,55 @@ impl BestFirst {
         path: bool,
         meter: &mut Meter<'_>,
     ) -> Result<Self, Limit> {
+        Self::with(Queue::default(), graph, direction, path, meter)
+    }
+
+    /// Adds seeds, each with an estimate.
+    pub fn sow(
+        &mut self,
+        seeds: &[Id],
+        estimate: impl FnMut(Id) -> Option<Cost>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        self.sow_by(seeds, &mut ByCost(estimate), meter)
+    }
+
+    /// No state that is still open has a lower key.
+    pub fn peek(&self) -> Option<Cost> {
+        self.open.peek()
+    }
+
+    pub fn queued(&self) -> usize {
+        self.open.len()
+    }
+
+    /// Expands a batch, and queues every state to which that gives a cheaper path.
+    pub fn relax(
+        &mut self,
+        graph: &mut dyn Graph,
+        batch: &[Id],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
+        self.expand(graph, batch, meter)?;
+        Ok(self.improve(graph.bound(), batch, &mut ByCost(|_| Some(0)), meter)?)
+    }
+
+    /// The column of costs, each one more than the cost.
+    pub fn finish(self, meter: &mut Meter<'_>) -> Column {
+        self.open.free(meter);
+        self.costs
+    }
+}
+
+impl<O: Open> BestFirst<O> {
+    /// A search with no seeds yet.
+    pub fn with(
+        open: O,
+        graph: &dyn Graph,
+        direction: Direction,
+        path: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Limit> {
         let mut search = Self {
             direction,
             // Widening a large column is a pass over it, so it starts with room for 256 moves.
@@ -63,7 +158,7 @@ impl BestFirst {
             }),
             parents: path.then(|| Column::holding(graph.bound() as u64)),
             closed: Bits::default(),
-            queue: Queue::default(),
+            open,
             edges: Edges::new(),
             bases: Vec::new(),
             promising: Vec::new(),
@@ -75,22 +170,39 @@ impl BestFirst {
         search.cover(graph.bound(), meter).map(|()| search)
     }
 
-    pub fn sow(
+    pub fn sow_by<G: Guide<Key = O::Key>>(
         &mut self,
         seeds: &[Id],
-        mut estimate: impl FnMut(Id) -> Option<Cost>,
+        guide: &mut G,
         meter: &mut Meter<'_>,
-    ) -> Result<(), Limit> {
+    ) -> Result<(), G::Error> {
         // In reverse, since the queue gives the last first.
         for &seed in seeds.iter().rev() {
             meter.tick()?;
             if self.costs.get(seed) == 0 {
-                self.costs.set(seed, 1, meter)?;
                 meter.stats.stored += u64::from(self.counts_states);
-                if let Some(key) = estimate(seed) {
-                    self.queue.push(key, seed, meter)?;
-                }
+                self.reach(seed, (guide.start(), None), guide, meter)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Gives a state a new loss and parent, and opens it.
+    #[inline(always)]
+    pub fn reach<G: Guide<Key = O::Key>>(
+        &mut self,
+        id: Id,
+        (loss, parent): (Loss, Option<Id>),
+        guide: &mut G,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), G::Error> {
+        self.costs.set(id, loss, meter)?;
+        if let Some(parents) = &mut self.parents {
+            parents.set(id, parent.map_or(0, |parent| u64::from(parent) + 1), meter)?;
+        }
+        self.closed.replace(id, false);
+        if let Some(key) = guide.key(id, loss, meter)? {
+            self.open.push(key, id, meter)?;
         }
         Ok(())
     }
@@ -99,15 +211,6 @@ impl BestFirst {
     #[inline]
     pub fn cost(&self, id: Id) -> Option<Cost> {
         self.costs.get(id).checked_sub(1)
-    }
-
-    /// No state that is still open has a lower key.
-    pub fn peek(&self) -> Option<Cost> {
-        self.queue.peek()
-    }
-
-    pub fn queued(&self) -> usize {
-        self.queue.len()
     }
 
     /// Whether a path was dropped because its cost does not fit.
@@ -130,7 +233,7 @@ impl BestFirst {
         let most =
             if self.is_informed { (meter.stats.expanded >> 12).min(64) as usize } else { BATCH };
         let most = meter.batch(most)?;
-        while let Some(key) = self.queue.pop(most, batch) {
+        while let Some(key) = self.open.pop(most, batch) {
             meter.tick()?;
             batch.retain(|&id| !self.closed.replace(id, true));
             if !batch.is_empty() {
@@ -141,29 +244,52 @@ impl BestFirst {
         Ok(None)
     }
 
-    /// Expands a batch, and queues every state to which that gives a cheaper path.
-    pub fn relax(
+    /// Generates the moves of a batch, for [`improve`](Self::improve).
+    #[inline]
+    pub fn expand(
         &mut self,
         graph: &mut dyn Graph,
         batch: &[Id],
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
-        graph.expand(self.direction, batch, &mut self.edges, meter)?;
-        Ok(self.improve(graph.bound(), batch, |_| Some(0), meter)?)
+        graph.expand(self.direction, batch, &mut self.edges, meter)
+    }
+
+    fn lineage(&self, id: Id) -> impl Iterator<Item = Id> {
+        let parent = |&id: &Id| Some(self.parents.as_ref()?.get(id).checked_sub(1)? as Id);
+        std::iter::successors(Some(id), parent)
     }
 
     /// The states from `id` back to a seed, or `id` alone if parents are not kept.
     pub fn trace(&self, id: Id, meter: &mut Meter<'_>) -> Result<Vec<Id>, Limit> {
-        let parent = |&id: &Id| Some(self.parents.as_ref()?.get(id).checked_sub(1)? as Id);
         let mut path = Vec::new();
-        std::iter::successors(Some(id), parent).try_for_each(|id| meter.push(&mut path, id))?;
+        self.lineage(id).try_for_each(|id| meter.push(&mut path, id))?;
         Ok(path)
     }
 
-    /// The column of costs, each one more than the cost.
-    pub fn finish(self, meter: &mut Meter<'_>) -> Column {
-        self.queue.free(meter);
-        self.costs
+    /// As [`trace`](Self::trace), where parents may form a cycle. The trace then ends on it, and
+    /// with it comes the cycle, forwards from that state and back to it.
+    pub fn ancestry(&self, id: Id) -> (Vec<Id>, Vec<Id>) {
+        let mut path = Vec::new();
+        for (at, id) in self.lineage(id).enumerate() {
+            path.push(id);
+            // Floyd's test, and then the first state that comes round again.
+            let period = at / 2;
+            if at > 0 && at % 2 == 0 && path[period] == id {
+                let first = (0..period).find(|&at| path[at] == path[at + period]).unwrap_or(period);
+                let again = (first + 1..at).find(|&at| path[at] == path[first]).unwrap_or(at);
+                let cycle = path[first..=again].iter().rev().copied().collect();
+                path.truncate(first + 1);
+                return (path, cycle);
+            }
+        }
+        (path, Vec::new())
+    }
+
+    /// Frees all but the open list.
+    pub fn into_open(mut self, meter: &mut Meter<'_>) -> O {
+        self.parents.iter_mut().chain([&mut self.costs]).for_each(|column| column.free(meter));
+        self.open
     }
 
     #[inline]
@@ -173,14 +299,15 @@ impl BestFirst {
         self.parents.as_mut().map_or(Ok(()), |parents| parents.cover(bound, meter))
     }
 
+    /// Opens every state to which the moves just generated give a better path.
     #[inline(always)]
-    fn improve(
+    pub fn improve<G: Guide<Key = O::Key>>(
         &mut self,
         bound: usize,
         batch: &[Id],
-        mut estimate: impl FnMut(Id) -> Option<Cost>,
+        guide: &mut G,
         meter: &mut Meter<'_>,
-    ) -> Result<(), Limit> {
+    ) -> Result<(), G::Error> {
         self.cover(bound, meter)?;
         if !self.is_wide && meter.stats.stored > (bound as u64 / 128).max(1 << 14) {
             self.is_wide = true;
@@ -191,10 +318,10 @@ impl BestFirst {
         }
         self.bases.clear();
         self.bases.extend(batch.iter().map(|&id| self.costs.get(id)));
-        let (mut promising, bases) = (std::mem::take(&mut self.promising), &self.bases);
+        let (mut promising, bases) = (take(&mut self.promising), take(&mut self.bases));
         // An unseen state's 0 wraps to the largest number.
         let improves = |edge: &Edge, known: u64| {
-            bases[edge.from as usize].saturating_add(edge.cost) <= known.wrapping_sub(1)
+            guide.after(bases[edge.from as usize], edge.cost).unwrap_or(0) <= known.wrapping_sub(1)
         };
         promising.clear();
         self.edges
@@ -203,24 +330,16 @@ impl BestFirst {
         for edge in &promising {
             let parent = batch[edge.from as usize];
             let known = self.costs.get(edge.to);
-            let Some(entry) = bases[edge.from as usize].checked_add(edge.cost) else {
-                self.overflowed |= known == 0;
+            let Some(loss) = guide.after(bases[edge.from as usize], edge.cost) else {
+                self.overflowed |= known == 0 || guide.start() != LEAST;
                 continue;
             };
-            if entry > known.wrapping_sub(1) {
-                continue;
-            }
-            self.costs.set(edge.to, entry, meter)?;
-            if let Some(parents) = &mut self.parents {
-                parents.set(edge.to, u64::from(parent) + 1, meter)?;
-            }
-            self.closed.replace(edge.to, false);
-            meter.stats.stored += u64::from(known == 0 && self.counts_states);
-            if let Some(estimate) = estimate(edge.to) {
-                self.queue.push((entry - 1).saturating_add(estimate), edge.to, meter)?;
+            if loss <= known.wrapping_sub(1) {
+                meter.stats.stored += u64::from(known == 0 && self.counts_states);
+                self.reach(edge.to, (loss, Some(parent)), guide, meter)?;
             }
         }
-        self.promising = promising;
+        (self.promising, self.bases) = (promising, bases);
         Ok(())
     }
 }
@@ -251,8 +370,8 @@ pub(crate) fn best_first(
             }
         }
         if informed {
-            space.expand(Direction::Forward, &batch, &mut search.edges, meter)?;
-            search.improve(space.bound(), &batch, |id| space.estimate(id), meter)?;
+            search.expand(space, &batch, meter)?;
+            search.improve(space.bound(), &batch, &mut ByCost(|id| space.estimate(id)), meter)?;
         } else {
             search.relax(space, &batch, meter)?;
         }

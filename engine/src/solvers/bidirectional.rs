@@ -8,9 +8,12 @@ use crate::{Cost, Error};
 ///
 /// The first meeting need not be the best. Every path not yet seen costs at least the two sides'
 /// least keys together, so the search goes on until that sum reaches the best meeting.
+///
+/// If a limit stops it after a meeting, that solution is left in `unproved`.
 pub(crate) fn bidirectional(
     space: &mut dyn Space,
     path: bool,
+    unproved: &mut Option<Found>,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Found>, Error> {
     let starts = space.seeds(Direction::Forward, meter)?;
@@ -19,6 +22,33 @@ pub(crate) fn bidirectional(
     let mut backward = BestFirst::new(space, Direction::Backward, &goals, path, meter)?;
     let solved = starts.iter().find(|&&start| backward.cost(start).is_some());
     let mut best: Option<(Cost, Id)> = solved.map(|&start| (0, start));
+    let met = meet(space, [&mut forward, &mut backward], &mut best, meter);
+    let found = best.filter(|&(cost, _)| cost < Cost::MAX).map(|(cost, meeting)| {
+        let mut path = forward.ancestry(meeting).0;
+        path.reverse();
+        path.extend(&backward.ancestry(meeting).0[1..]);
+        Found { cost, path }
+    });
+    if let Err(error) = met {
+        *unproved = found.filter(|found| found.cost <= meter.cost_limit);
+        return Err(error);
+    }
+    match found {
+        Some(found) => Ok(meter.prove(found.cost).map(|()| Some(found))?),
+        None if best.is_some() || forward.overflowed() || backward.overflowed() => {
+            Err(Error::Overflow)
+        }
+        None => Ok(None),
+    }
+}
+
+/// Advances the two sides until no meeting can be better than `best`.
+fn meet(
+    space: &mut dyn Space,
+    [forward, backward]: [&mut BestFirst; 2],
+    best: &mut Option<(Cost, Id)>,
+    meter: &mut Meter<'_>,
+) -> Result<(), Error> {
     let mut batch = Vec::new();
     while let (Some(ahead), Some(behind)) = (forward.peek(), backward.peek()) {
         let bound = ahead.saturating_add(behind);
@@ -27,8 +57,8 @@ pub(crate) fn bidirectional(
         }
         meter.prove(bound)?;
         let (side, other) = match forward.queued() <= backward.queued() {
-            true => (&mut forward, &backward),
-            false => (&mut backward, &forward),
+            true => (&mut *forward, &*backward),
+            false => (&mut *backward, &*forward),
         };
         if side.pop(&mut batch, meter)?.is_none() {
             break;
@@ -38,21 +68,10 @@ pub(crate) fn bidirectional(
             if let (Some(far), Some(near)) = (other.cost(edge.to), side.cost(edge.to)) {
                 let cost = near.saturating_add(far);
                 if best.is_none_or(|(least, _)| cost < least) {
-                    best = Some((cost, edge.to));
+                    *best = Some((cost, edge.to));
                 }
             }
         }
     }
-    match best {
-        Some((Cost::MAX, _)) => Err(Error::Overflow),
-        None if forward.overflowed() || backward.overflowed() => Err(Error::Overflow),
-        None => Ok(None),
-        Some((cost, meeting)) => {
-            meter.prove(cost)?;
-            let mut path = forward.trace(meeting, meter)?;
-            path.reverse();
-            path.extend(&backward.trace(meeting, meter)?[1..]);
-            Ok(Some(Found { cost, path }))
-        }
-    }
+    Ok(())
 }

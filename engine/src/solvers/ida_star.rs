@@ -7,6 +7,7 @@
 
 use std::mem::{needs_drop, swap};
 
+use super::Weight;
 use crate::limits::Meter;
 use crate::model::{Generator, Receiver};
 use crate::space::Watcher;
@@ -105,6 +106,7 @@ struct Node {
 /// One round of depth-first search.
 struct Round<S, H> {
     heuristic: H,
+    weight: Weight,
     /// States waiting to be expanded; those from `waiting` on are spare.
     stack: Vec<(S, Node)>,
     waiting: usize,
@@ -117,7 +119,7 @@ struct Round<S, H> {
 impl<S: State, H: Heuristic<S>> Round<S, H> {
     #[inline(always)]
     fn offer(&mut self, path: &Path<S>, state: &mut S, node: Node) {
-        let total = node.cost.saturating_add(node.estimate);
+        let total = node.cost.saturating_add(self.weight.inflate(node.estimate));
         if total <= self.bound {
             put(&mut self.stack, self.waiting, state, node);
             self.waiting += 1;
@@ -156,34 +158,37 @@ impl<S: State, H: Heuristic<S>, M> Receiver<S, M> for Expansion<'_, S, H> {
     }
 }
 
-/// The cost and the states of an optimal solution.
+/// The cost and the states of a solution.
 type Best<S> = Option<(Cost, Vec<S>)>;
 
+/// Leaves the best solution so far in `best`, even at a limit. With a weight, the meter's cost limit
+/// and lower bound are in terms of weighted estimates.
 pub(crate) fn ida_star<P: Problem>(
     problem: &P,
-    heuristic: impl Heuristic<P::State>,
+    (heuristic, weight): (impl Heuristic<P::State>, Weight),
+    best: &mut Best<P::State>,
     watcher: Option<Watcher<'_, P::State>>,
     meter: &mut Meter<'_>,
-) -> Result<Best<P::State>, Error> {
+) -> Result<(), Error> {
     let mut path = Path { states: Vec::new(), len: 0, chains: Vec::new() };
     meter.cover(&mut path.chains, 2048, 0)?;
+    let stack = Vec::new();
     let mut round =
-        Round { heuristic, stack: Vec::new(), waiting: 0, bound: 0, beyond: None, generated: 0 };
+        Round { heuristic, weight, stack, waiting: 0, bound: 0, beyond: None, generated: 0 };
     let (mut leap, mut last_size): (Cost, u64) = (0, 0);
-    let mut best = None;
     loop {
         let proved = meter.lower_bound;
         round.bound = proved.saturating_add(leap).min(meter.cost_limit).min(Cost::MAX - 1);
         let (before, allowed) = (meter.stats.expanded, last_size.saturating_mul(8));
         let stop_at = if leap == 0 { u64::MAX } else { before.saturating_add(allowed) };
-        let finished = deepen(problem, &mut round, &mut path, stop_at, &mut best, watcher, meter);
+        let finished = deepen(problem, &mut round, &mut path, stop_at, best, watcher, meter);
         meter.stats.generated = round.generated;
         if !finished? {
-            (leap, best) = (leap / 4, None);
+            (leap, *best) = (leap / 4, None);
             continue;
         }
         match round.beyond.filter(|_| best.is_none()) {
-            None => return Ok(best),
+            None => return Ok(()),
             Some(Cost::MAX) => return Err(Error::Overflow),
             Some(next) => meter.prove(next)?,
         }
@@ -222,7 +227,7 @@ fn deepen<P: Problem, H: Heuristic<P::State>>(
         let (state, node) = &mut round.stack[round.waiting];
         let node = *node;
         path.len = node.depth;
-        if node.cost + node.estimate > round.bound || !path.push(state) {
+        if node.cost + round.weight.inflate(node.estimate) > round.bound || !path.push(state) {
             continue;
         }
         if (path.len + round.waiting) as u64 > meter.stats.stored {

@@ -1,22 +1,36 @@
 //! The algorithms. All but IDA*, which stores nothing, work on ids and know no problem.
 
+mod alpha_beta;
+mod anytime;
 mod best_first;
 mod bidirectional;
 mod breadth_first;
+mod components;
+mod depth_first;
+mod dynamic;
+mod fronts;
 mod game;
 mod ida_star;
+mod memory;
 mod multi_source;
+mod open;
 mod ordered_queue;
 mod queue;
 mod retrograde;
+mod standing;
 
+pub(crate) use alpha_beta::{Question, Verdict, alpha_beta};
+pub(crate) use anytime::{anytime, beam};
 pub(crate) use best_first::{BestFirst, best_first};
 pub(crate) use bidirectional::bidirectional;
 pub(crate) use breadth_first::{BreadthFirst, breadth_first};
+pub(crate) use depth_first::depth_first;
+pub(crate) use dynamic::dynamic;
 pub(crate) use ida_star::ida_star;
 pub(crate) use multi_source::{Labels, multi_source};
 pub(crate) use ordered_queue::OrderedQueue;
 pub(crate) use retrograde::{Entries, distances_in, retrograde};
+pub(crate) use standing::{LEAST, Objective, Standing, Weight, score_of};
 
 use crate::Cost;
 use crate::store::Id;

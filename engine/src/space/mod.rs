@@ -6,12 +6,14 @@
 
 mod crew;
 mod dense;
+mod inspect;
 mod interned;
 mod recording;
 mod stored;
 mod view;
 
 pub(crate) use crew::Pool;
+pub(crate) use inspect::{Inspect, Inspector, Sketch};
 pub(crate) use recording::Recording;
 pub(crate) use stored::{Stored, Watcher};
 pub(crate) use view::{Abilities, StrayRank, View};

@@ -7,12 +7,10 @@ use foldhash::HashMap;
 
 use super::Table;
 use crate::limits::Meter;
-use crate::model::Generator;
+use crate::model::{Generator, LONGEST_DRAWN_LINE};
 use crate::search::follow;
 use crate::space::View;
 use crate::{Cost, Error, Game, Limit, Outcome, Problem, Solution, State, Value};
-
-const LONGEST_DRAWN_LINE: usize = 100;
 
 fn inconsistent() -> Error {
     Error::Model(
@@ -122,8 +120,7 @@ impl<S: State> Table<S> {
             }
         }
         let Some((mut outcome, mut state)) = best else { return Ok(None) };
-        let mut line = Solution::of_cost(outcome.plies().unwrap_or(0).into());
-        line.outcome = Some(outcome);
+        let mut line = Solution::of_outcome(outcome);
         if line.cost > meter.cost_limit {
             meter.lower_bound = line.cost;
             return Err(Limit::Cost.into());

@@ -1,5 +1,7 @@
+use std::collections::HashSet;
+
 use fastrand::Rng;
-use statewave::{Error, Outcome, Player, Search, Solver, Value};
+use statewave::{Error, Game, Moves, Outcome, Player, Problem, Search, Solver, Store, Value};
 
 use crate::graph::Graph;
 use crate::stores;
@@ -84,6 +86,18 @@ fn values_and_best_lines_agree_with_a_fixpoint() {
                     ),
                 }
             }
+        }
+        let forgetful = Search::new().store(Store::Hashed).remembering(seed as usize % 12);
+        let solvers = [Solver::Auto, Solver::AlphaBeta];
+        for search in
+            stores().chain([forgetful]).flat_map(|s| solvers.map(|it| s.clone().solver(it)))
+        {
+            let search = search.symmetry(seed % 2 == 0);
+            let brief = search.clone().keep_path(false).keep_plies(seed % 3 == 0).solve(&game);
+            let outcome = brief.unwrap().into_solution().unwrap().unwrap().outcome().unwrap();
+            let whole = expected[game.starts[0] as usize];
+            assert_eq!(outcome.value(), whole.value(), "seed {seed}, {search:?}");
+            assert!(outcome == whole || (seed % 3 != 0 && outcome.plies().is_none()));
             let line = search.solve(&game).unwrap().into_solution().unwrap().unwrap();
             assert_eq!(line.outcome(), Some(expected[game.starts[0] as usize]));
             let limited = search.cost_limit(line.cost()).solve(&game).unwrap().into_solution();
@@ -108,6 +122,7 @@ fn plies_beyond_two_bytes_do_not_wrap() {
     let play = vec![(Outcome::loss(0), None); PLIES as usize + 1];
     for (search, reversible) in stores().zip([true, false].into_iter().cycle()) {
         let game = Graph { play: play.clone(), reversible, ..corridor.clone() };
+        let search = search.solver(if reversible { Solver::Auto } else { Solver::AlphaBeta });
         let line = search.solve(&game).unwrap().into_solution().unwrap().unwrap();
         assert_eq!(
             (line.outcome(), line.moves().len()),
@@ -125,4 +140,71 @@ fn a_path_solver_refuses_a_game() {
     assert!(error.to_string().ends_with("use `retrograde`"), "{error}");
     assert_eq!(Outcome::win(1).to_string(), "win in 1 ply");
     assert_eq!(Outcome::loss(0).to_string(), "loss in 0 plies");
+}
+
+#[test]
+fn alpha_beta_agrees_with_retrograde_on_games_full_of_cycles() {
+    let mut values = HashSet::new();
+    for seed in 0..300 {
+        let mut rng = Rng::with_seed(seed);
+        let nodes = rng.u32(50..1500);
+        let edges: Vec<_> = (0..nodes * rng.u32(2..5))
+            .map(|at| (at % nodes, (at + nodes - 20 + rng.u32(..60)) % nodes, 1))
+            .collect();
+        let goals: Vec<_> = (0..nodes / rng.u32(3..30)).map(|_| rng.u32(..nodes)).collect();
+        let starts = [rng.u32(..nodes), rng.u32(..nodes)];
+        let mut game = Graph::new(nodes as usize, &edges, &starts, &goals);
+        (game.play, game.estimates) = (vec![(Outcome::loss(0), None); nodes as usize], Vec::new());
+        let outcome = |search: Search| {
+            search.solve(&game).unwrap().into_solution().unwrap().unwrap().outcome().unwrap()
+        };
+        let expected = outcome(Search::new().solver(Solver::Retrograde));
+        assert_eq!(outcome(Search::new().solver(Solver::AlphaBeta)), expected, "seed {seed}");
+        values.insert(expected.value());
+    }
+    assert_eq!(values.len(), 3);
+}
+
+/// Each move adds 1, 2 or 3 to a total, and whoever reaches the target wins. The state also holds all
+/// the moves so far, so there are far too many to list.
+struct Race {
+    target: u8,
+}
+
+impl Problem for Race {
+    type State = (u8, u64);
+    type Move = u8;
+
+    fn starts(&self) -> impl IntoIterator<Item = (u8, u64)> {
+        [(0, 0)]
+    }
+
+    fn is_goal(&self, &(total, _): &(u8, u64)) -> bool {
+        total >= self.target
+    }
+
+    fn successors(&self, &(total, past): &(u8, u64), out: &mut impl Moves<(u8, u64), u8>) {
+        (1..=3).for_each(|step| out.push(step, 1, (total + step, past * 4 + u64::from(step))));
+    }
+
+    fn as_game(&self) -> Option<impl Game<(u8, u64)>> {
+        Some(self)
+    }
+}
+
+impl Game<(u8, u64)> for Race {
+    fn outcome(&self, _: &(u8, u64)) -> Outcome {
+        Outcome::loss(0)
+    }
+}
+
+#[test]
+fn auto_turns_to_alpha_beta_only_for_a_large_game() {
+    for (target, solver, outcome) in
+        [(12, Solver::Retrograde, Outcome::loss(6)), (29, Solver::AlphaBeta, Outcome::win(15))]
+    {
+        let report = Search::new().solve(&Race { target }).unwrap();
+        assert_eq!(report.stats.solver, solver);
+        assert_eq!(report.into_solution().unwrap().unwrap().outcome(), Some(outcome));
+    }
 }

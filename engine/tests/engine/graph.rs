@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use fastrand::Rng;
 use petgraph::graph::{DiGraph, NodeIndex};
 use statewave::{
-    Cost, Dense, Game, Heuristic, Moves, Outcome, Packed, Player, Problem, Reversible, Solution,
-    Symmetry,
+    Cost, Dense, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem, Reversible,
+    Scoring, Solution, Symmetry,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,9 @@ pub struct Graph {
     pub twins: Vec<u32>,
     /// For a game: each node's outcome if it is a goal, and who moves.
     pub play: Vec<(Outcome, Option<Player>)>,
+    /// If it is scored: each node's worth. A move then gains its cost less the `toll`.
+    pub worths: Vec<Gain>,
+    pub toll: Gain,
 }
 
 impl Graph {
@@ -180,6 +183,10 @@ impl Problem for Graph {
     fn as_game(&self) -> Option<impl Game<u32>> {
         (!self.play.is_empty()).then_some(self)
     }
+
+    fn as_scoring(&self) -> Option<impl Scoring<u32, usize>> {
+        (!self.worths.is_empty()).then_some(self)
+    }
 }
 
 impl Dense<u32> for Graph {
@@ -240,5 +247,15 @@ impl Game<u32> for Graph {
 
     fn turn(&self, &node: &u32) -> Option<Player> {
         self.play[node as usize].1
+    }
+}
+
+impl Scoring<u32, usize> for Graph {
+    fn gain(&self, &from: &u32, &mv: &usize, _: &u32) -> Gain {
+        self.out[from as usize][mv].1 as Gain - self.toll
+    }
+
+    fn worth(&self, &goal: &u32) -> Gain {
+        self.worths[goal as usize]
     }
 }

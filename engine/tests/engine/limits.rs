@@ -22,8 +22,10 @@ impl Endless {
         {
             std::thread::scope(|scope| _ = scope.spawn(|| cancel.cancel()));
         }
-        out.push(M::default(), 1, state * 2);
-        out.push(M::default(), 1, state * 2 + 1);
+        // The top bit stays, so a solver that dives deep never comes round to the goal.
+        let even = state << 1 | state & 1 << 127;
+        out.push(M::default(), 1, even);
+        out.push(M::default(), 1, even + 1);
     }
 }
 
@@ -88,7 +90,7 @@ impl Heuristic<u128> for Endless {
 
 /// Asserts that every solver and store stops at `limit`, having proved at least `least`.
 fn all_stop(limit: Limit, least: Cost, limited: impl Fn(Search, &mut Endless) -> Search) {
-    for &solver in Solver::ALL {
+    for solver in crate::path_solvers() {
         for (store, reversible) in
             [(Store::Hashed, true), (Store::Packed, true), (Store::Hashbrown, false)]
         {
@@ -101,7 +103,11 @@ fn all_stop(limit: Limit, least: Cost, limited: impl Fn(Search, &mut Endless) ->
                 panic!("{search:?}")
             };
             assert_eq!(stop.limit, limit, "{search:?}");
-            assert!(stop.lower_bound >= least, "{search:?}: {stop:?}");
+            let dives = matches!(solver, Solver::DepthFirst | Solver::Beam) && limit != Limit::Cost;
+            assert!(
+                stop.lower_bound >= if dives { least.min(1) } else { least },
+                "{search:?}: {stop:?}"
+            );
             assert!(least == 0 || stop.stats.expanded > 0);
         }
     }
@@ -121,11 +127,15 @@ fn an_endless_search_stops_at_each_limit() {
 
 #[test]
 fn the_state_limit_is_kept_closely() {
-    for &solver in Solver::ALL {
+    for solver in crate::path_solvers() {
         let problem = Endless { reversible: true, ..Endless::default() };
         let stats =
             Search::new().solver(solver).state_limit(100_000).solve(&problem).unwrap().stats;
-        let counted = if solver == Solver::IdaStar { stats.expanded } else { stats.stored };
+        let counted = if matches!(solver, Solver::IdaStar | Solver::DepthFirst) {
+            stats.expanded
+        } else {
+            stats.stored
+        };
         assert!((100_000..100_010).contains(&counted), "{stats:?}");
     }
 }

@@ -2,11 +2,14 @@
 
 mod analysis;
 mod audit;
+mod bounded;
 mod closures;
+mod dominance;
 mod games;
 mod graph;
 mod limits;
 mod pitfalls;
+mod scores;
 mod solvers;
 #[cfg(feature = "files")]
 mod tables;
@@ -15,11 +18,15 @@ mod threads;
 
 use statewave::{Search, Solver, Store};
 
-/// Every solver on every store.
+/// The solvers that find least costs, given the abilities that [`graph::Graph`] has.
+fn path_solvers() -> impl Iterator<Item = Solver> {
+    let others = [Solver::Pareto, Solver::Dynamic, Solver::AlphaBeta];
+    Solver::ALL.iter().copied().filter(move |solver| !others.contains(solver))
+}
+
+/// Each of those on every store.
 fn searches() -> impl Iterator<Item = (Solver, Search)> {
-    Solver::ALL
-        .iter()
-        .flat_map(|&solver| stores().map(move |search| (solver, search.solver(solver))))
+    path_solvers().flat_map(|solver| stores().map(move |search| (solver, search.solver(solver))))
 }
 
 fn stores() -> impl Iterator<Item = Search> {

@@ -94,7 +94,7 @@ fn a_corridor_of_a_million_steps_needs_no_stack() {
         (0..STEPS).flat_map(|node| [(node, node + 1, 1), (node + 1, node, 1)]).collect();
     let graph = Graph { undoable: true, ..Graph::new(STEPS as usize + 1, &edges, &[0], &[STEPS]) };
     let walk = || {
-        for (&solver, &store) in Solver::ALL.iter().zip(Store::ALL.iter().cycle()) {
+        for (solver, &store) in crate::path_solvers().zip(Store::ALL.iter().cycle()) {
             let solution =
                 Search::new().solver(solver).store(store).solve(&graph).unwrap().into_solution();
             assert_eq!(solution.unwrap().unwrap().moves().len(), STEPS as usize);

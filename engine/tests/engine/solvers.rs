@@ -71,6 +71,12 @@ fn a_limit_never_changes_an_answer_or_proves_too_much() {
                     assert_eq!(stop.limit, if by_cost { Limit::Cost } else { Limit::States });
                     assert!(!by_cost || stop.lower_bound > cost_limit, "seed {seed}, {search:?}");
                 }
+                Status::Bounded(found) => {
+                    graph.replay(&found.solution);
+                    let range = found.lower_bound..=found.solution.cost();
+                    assert!(range.contains(&optimum.unwrap()), "seed {seed}, {search:?}");
+                    assert_eq!((found.limit, by_cost), (Some(Limit::States), false));
+                }
                 _ => assert_eq!(optimum, None, "seed {seed}, {search:?}"),
             }
         }

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use statewave::puzzle::{Configure, Expected, Param, Params, Puzzle};
 use statewave::text::Source;
-use statewave::{Cost, Error, Search, Tables};
+use statewave::{Cost, Error, Search, Solver, Tables};
 
 pub fn configured<Z: Configure>(settings: &[(&str, &str)]) -> Z {
     let mut params = Params::new();
@@ -115,4 +115,10 @@ pub fn survives_damage<Z: Puzzle>(puzzle: &Z, clean: &Source) {
         let verdict = puzzle.check(&first, &mut output.reader(), &Expected::new(&answer, cost));
         assert!(!verdict.is_err_and(|why| why.to_string().starts_with("FAIL")));
     }
+}
+
+/// The solvers that need no scores, resources or opponent.
+pub fn path_solvers() -> impl Iterator<Item = Solver> {
+    let others = [Solver::Pareto, Solver::Dynamic, Solver::AlphaBeta];
+    Solver::ALL.iter().copied().filter(move |solver| !others.contains(solver))
 }

@@ -52,9 +52,7 @@ fn every_solver_agrees_with_brute_force() {
             problem(&puzzle, &format!("type octile\nheight {height}\nwidth {width}\nmap\n{cells}"));
         let best = brute_force(&rows, from, to).map_or("unsolvable".to_owned(), decimal);
         for _ in ["without landmarks", "with them"] {
-            for &solver in
-                Solver::ALL.iter().filter(|s| ![Solver::Bfs, Solver::ZeroOne].contains(s))
-            {
+            for solver in path_solvers().filter(|s| ![Solver::Bfs, Solver::ZeroOne].contains(s)) {
                 let (_, answer) = solve(&puzzle, &route, &Search::new().solver(solver)).unwrap();
                 assert_eq!(answer.split(' ').next(), Some(&*best), "{solver} on\n{cells}");
             }

@@ -56,11 +56,11 @@ fn every_solver_agrees_with_brute_force() {
         let layers = layers(board, slides);
         let best = depth_of(&layers, |board| board.chunks(6).any(|row| row[5] == b'A'));
         // IDA* tries every order of the moves, which only a short solution allows.
-        let applies = |solver: &&Solver| match solver {
+        let applies = |solver: &Solver| match solver {
             Solver::IdaStar => best.is_some_and(|best| best < 6),
-            solver => **solver != Solver::Bidirectional,
+            solver => *solver != Solver::Bidirectional,
         };
-        for &solver in Solver::ALL.iter().filter(applies) {
+        for solver in path_solvers().filter(applies) {
             assert_eq!(solve(&puzzle, &jam, &Search::new().solver(solver)).unwrap().0, best);
         }
         let sizes = Vec::from_iter(layers.iter().map(|layer| layer.len() as u64));

@@ -44,7 +44,7 @@ fn every_solver_agrees_with_brute_force() {
         let problem = problem(&puzzle, &text(&numbers, columns));
         let layers = layers(numbers, |numbers| swaps(numbers, columns));
         let best = depth_of(&layers, |numbers| *numbers == solved(rows * columns, goal));
-        for &solver in Solver::ALL {
+        for solver in path_solvers() {
             for store in [Store::Auto, Store::Packed] {
                 let search = Search::new().solver(solver).store(store);
                 assert_eq!(solve(&puzzle, &problem, &search).unwrap().0, best, "{solver}");

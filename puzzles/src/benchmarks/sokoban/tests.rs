@@ -60,7 +60,7 @@ fn every_solver_agrees_with_brute_force() {
             solvable += usize::from(best.is_some());
             let puzzle: Sokoban = configured(&[("metric", metric)]);
             let warehouse = problem(&puzzle, &text);
-            for &solver in Solver::ALL {
+            for solver in path_solvers() {
                 if solver != Solver::IdaStar || best.is_some_and(|best| best < 12) {
                     let store = if rng.bool() { Store::Packed } else { Store::Hashed };
                     let found =

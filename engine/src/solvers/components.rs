@@ -1,0 +1,94 @@
+//! A graph as lists of moves, and its strongly connected components by Tarjan's algorithm.
+
+use crate::limits::Meter;
+use crate::{Error, Limit};
+
+/// The moves of nodes 0, 1, 2 and so on, one after another.
+#[derive(Debug, Default)]
+pub(super) struct Adjacency {
+    /// The place of each node's first move.
+    firsts: Vec<u32>,
+    targets: Vec<u32>,
+}
+
+/// Is given the members of a component.
+type Visit<'a> = &'a mut dyn FnMut(&[u32], &mut Meter<'_>) -> Result<(), Error>;
+
+impl Adjacency {
+    /// The number of moves.
+    pub fn len(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// Adds a move from the last node that has any, or from a later one, and returns its place.
+    #[inline]
+    pub fn add(&mut self, from: usize, to: u32, meter: &mut Meter<'_>) -> Result<u32, Limit> {
+        self.close(from, meter)?;
+        meter.push(&mut self.targets, to)?;
+        u32::try_from(self.len()).map(|len| len - 1).map_err(|_| Limit::States)
+    }
+
+    /// Says that the first so many nodes have all their moves.
+    #[inline]
+    pub fn close(&mut self, nodes: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
+        while self.firsts.len() <= nodes {
+            meter.push(&mut self.firsts, self.targets.len() as u32)?;
+        }
+        Ok(())
+    }
+
+    /// The place and the target of each move of a node.
+    #[inline]
+    pub fn of(&self, node: u32) -> impl Iterator<Item = (u32, u32)> {
+        let places = self.firsts[node as usize]..self.firsts[node as usize + 1];
+        places.map(|place| (place, self.targets[place as usize]))
+    }
+
+    /// Visits each component after all that it leads to.
+    pub fn components(&self, meter: &mut Meter<'_>, visit: Visit<'_>) -> Result<(), Error> {
+        const DONE: u32 = u32::MAX;
+        struct Frame {
+            node: u32,
+            /// The place of its next move.
+            next: u32,
+            /// Its place in `unfinished`, from 1.
+            height: u32,
+        }
+        // The least height that each node is known to reach, or 0 if it is unseen.
+        let mut lows = Vec::new();
+        meter.cover(&mut lows, self.firsts.len() - 1, 0)?;
+        let (mut frames, mut unfinished) = (Vec::<Frame>::new(), Vec::new());
+        // Most moves lead to later nodes, so from the last one back few roots need any search.
+        for root in (0..lows.len() as u32).rev() {
+            let mut entered = Some(root).filter(|&root| lows[root as usize] == 0);
+            loop {
+                if let Some(node) = entered.take() {
+                    meter.tick()?;
+                    meter.push(&mut unfinished, node)?;
+                    let (next, height) = (self.firsts[node as usize], unfinished.len() as u32);
+                    lows[node as usize] = height;
+                    meter.push(&mut frames, Frame { node, next, height })?;
+                }
+                let Some(frame) = frames.last_mut() else { break };
+                let node = frame.node as usize;
+                while frame.next < self.firsts[node + 1] && entered.is_none() {
+                    let to = self.targets[frame.next as usize];
+                    match lows[to as usize] {
+                        0 => entered = Some(to),
+                        low => (lows[node], frame.next) = (lows[node].min(low), frame.next + 1),
+                    }
+                }
+                if entered.is_none() {
+                    if lows[node] == frame.height {
+                        let first = frame.height as usize - 1;
+                        visit(&unfinished[first..], meter)?;
+                        unfinished.drain(first..).for_each(|node| lows[node as usize] = DONE);
+                    }
+                    frames.pop();
+                }
+            }
+        }
+        meter.free(lows);
+        Ok(())
+    }
+}

@@ -1,0 +1,207 @@
+//! Depth-first branch and bound, with a bounded memory.
+//!
+//! It takes the most promising move first, keeps the best solution so far, and passes over whatever
+//! cannot beat it. A state is searched again only if it is reached by a better path, or has been
+//! forgotten. So that it does not dive for ever, it looks no further than a horizon of cost, which
+//! doubles until a solution lies within it.
+
+use super::memory::Memory;
+use super::standing::{LEAST, Loss, Objective, Standing, lower};
+use crate::limits::Meter;
+use crate::space::{Direction, Edge, Edges, Inspect};
+use crate::store::{Column, Id};
+use crate::{Error, Limit};
+
+/// The first horizon is at least so many moves away.
+const FIRST_MOVES: u64 = 64;
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    id: Id,
+    depth: usize,
+    loss: Loss,
+    /// No solution this way has a smaller loss.
+    bound: Loss,
+}
+
+struct DepthFirst<'a> {
+    states: &'a mut dyn Inspect,
+    standing: &'a mut Standing,
+    memory: Memory,
+    /// The least loss at which each state has been reached.
+    losses: Column,
+    /// 1 for each state on the path, where a cycle could gain.
+    on_path: Column,
+    /// The states from a start, each with the count of expansions before its own.
+    path: Vec<(Id, u64)>,
+    /// How many of them begin the best solution too.
+    shared: usize,
+    waiting: Vec<Node>,
+    horizon: Loss,
+    /// The least bound of all that was passed over.
+    dropped: Option<Loss>,
+}
+
+pub(crate) fn depth_first(
+    states: &mut dyn Inspect,
+    standing: &mut Standing,
+    meter: &mut Meter<'_>,
+) -> Result<(), Error> {
+    let least_horizon = states.space().most_cost().max(1).saturating_mul(FIRST_MOVES);
+    loop {
+        let mut search = DepthFirst {
+            memory: Memory::new(states.space(), meter),
+            states,
+            standing,
+            losses: Column::default(),
+            on_path: Column::default(),
+            path: Vec::new(),
+            shared: 0,
+            waiting: Vec::new(),
+            horizon: Loss::MAX,
+            dropped: None,
+        };
+        search.begin(meter)?;
+        search.horizon = least_horizon.max(search.standing.proved.unwrap_or(0).saturating_mul(2));
+        let result = search.run(meter);
+        search.conclude();
+        if result.is_err() || standing.is_settled() {
+            return result;
+        }
+        // What this round stored would count against the next one's memory.
+        let held = meter.held();
+        states.keep_only(&[], meter)?;
+        meter.release(held);
+    }
+}
+
+impl DepthFirst<'_> {
+    fn begin(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
+        let starts = self.states.space().seeds(Direction::Forward, meter)?;
+        let root = Node { id: 0, depth: 0, loss: self.standing.objective.start(), bound: LEAST };
+        self.branch(root, starts.iter().map(|&to| Edge { from: 0, to, cost: 0 }), meter)?;
+        meter.free(starts);
+        self.conclude();
+        Ok(())
+    }
+
+    fn conclude(&mut self) {
+        let waiting = self.waiting.iter().map(|node| node.bound);
+        self.standing.conclude(waiting.chain(self.dropped).min());
+    }
+
+    fn run(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
+        let mut edges = Edges::new();
+        while !self.standing.is_settled() {
+            self.standing.check_time(meter)?;
+            if self.memory.is_full(meter) {
+                self.forget(meter)?;
+            }
+            let Some(node) = self.waiting.pop() else { break };
+            self.visit(node, &mut edges, meter)
+                .inspect_err(|_| lower(&mut self.dropped, node.bound))?;
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, node: Node, edges: &mut Edges, meter: &mut Meter<'_>) -> Result<(), Error> {
+        meter.tick()?;
+        if self.losses.get(node.id) < node.loss || !self.is_wanted(node.bound) {
+            return Ok(());
+        }
+        for (id, began) in self.path.drain(node.depth..) {
+            self.memory.finish(id, began, meter)?;
+            self.on_path.set(id, 0, meter)?;
+        }
+        self.shared = self.shared.min(node.depth);
+        let began = meter.stats.expanded;
+        meter.push(&mut self.path, (node.id, began))?;
+        self.on_path.set(node.id, 1, meter)?;
+        if self.states.space().is_goal(node.id) {
+            self.reach_goal(node)?;
+            if !self.is_wanted(node.bound) {
+                return Ok(());
+            }
+        }
+        // The state limit counts expansions here, since what is stored is bounded anyway.
+        if began >= meter.state_limit {
+            return Err(Limit::States.into());
+        }
+        meter.depth = node.depth as u64;
+        self.states.space().expand(Direction::Forward, &[node.id], edges, meter)?;
+        self.branch(Node { depth: node.depth + 1, ..node }, edges.iter().flatten().copied(), meter)
+    }
+
+    fn is_wanted(&mut self, bound: Loss) -> bool {
+        let is_wanted = bound <= self.standing.wanted.min(self.horizon);
+        if !is_wanted {
+            lower(&mut self.dropped, bound);
+        }
+        is_wanted
+    }
+
+    fn reach_goal(&mut self, goal: Node) -> Result<(), Error> {
+        let worth = self.states.worth(goal.id).cast_unsigned();
+        let total = self.standing.objective.after(goal.loss, worth).ok_or(Error::Overflow)?;
+        if self.standing.offer(total) && self.standing.wants_path {
+            self.standing.path.truncate(self.shared);
+            self.standing.path.extend(self.path[self.shared..].iter().map(|&(id, _)| id));
+            self.shared = self.path.len();
+        }
+        Ok(())
+    }
+
+    /// Stacks the ends of some moves, with the most promising on top.
+    fn branch(
+        &mut self,
+        from: Node,
+        edges: impl Iterator<Item = Edge>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
+        let (bound, objective) = (self.states.space().bound(), self.standing.objective);
+        self.losses.cover(bound, meter)?;
+        self.on_path.cover(bound, meter)?;
+        self.memory.cover(bound, meter)?;
+        let first = self.waiting.len();
+        for Edge { to: id, cost, .. } in edges {
+            let known = self.losses.get(id);
+            let loss = match objective.after(from.loss, cost) {
+                None if objective == Objective::Score => return Err(Error::Overflow),
+                None => {
+                    self.standing.overflowed |= known == 0;
+                    continue;
+                }
+                Some(loss) if known != 0 && known <= loss => continue,
+                // Only a cycle that gains leads back to the path at a smaller loss.
+                Some(_) if known != 0 && self.on_path.get(id) != 0 => LEAST,
+                Some(loss) => loss,
+            };
+            if known == 0 {
+                self.memory.add(meter);
+            }
+            self.losses.set(id, loss, meter)?;
+            if let Some(estimate) = self.standing.estimate(self.states.space(), id) {
+                let bound = objective.with_estimate(loss, estimate);
+                let bound = if loss == LEAST { bound } else { bound.max(from.bound) };
+                if self.is_wanted(bound) {
+                    meter.push(&mut self.waiting, Node { id, depth: from.depth, loss, bound })?;
+                }
+            }
+        }
+        // Among equal bounds, a costly move has less of the way left and a gainful one has more won.
+        let tie = |loss: Loss| if objective == Objective::Cost { !loss } else { loss };
+        self.waiting[first..].sort_by_key(|node| (node.bound, tie(node.loss)));
+        self.waiting[first..].reverse();
+        Ok(())
+    }
+
+    #[cold]
+    fn forget(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
+        let mut in_use: Vec<_> = (self.path.iter_mut().map(|(id, _)| id))
+            .chain(self.waiting.iter_mut().map(|node| &mut node.id))
+            .chain(&mut self.standing.path)
+            .collect();
+        let columns = &mut [&mut self.losses, &mut self.on_path];
+        self.memory.purge(self.states, &mut in_use, columns, meter).map(drop)
+    }
+}

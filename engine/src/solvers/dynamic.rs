@@ -1,0 +1,202 @@
+//! Dynamic programming: the greatest score, or the score of a game, over everything reachable.
+//!
+//! The moves are recorded breadth first, and each state is valued after all that it leads to. Where
+//! cycles leave no such order, best-first search takes the components one after another.
+
+use super::anytime::{self, Component, Order};
+use super::components::Adjacency;
+use super::standing::{Standing, loss_of};
+use crate::limits::Meter;
+use crate::space::{Direction, Edges, Inspect};
+use crate::store::{Column, Id};
+use crate::{Error, Gain, Limit, Player};
+
+/// States expanded together.
+const BATCH: usize = 1024;
+
+/// The value of a state from which no goal is known.
+const HOPELESS: Gain = Gain::MIN;
+
+pub(super) fn endless_game() -> Error {
+    Error::Model(
+        "a position of this game can repeat, but a game with scores must end; count the moves in \
+         the state, and stop at some number of them"
+            .to_owned(),
+    )
+}
+
+/// Maps small numbers of either sign to small ones, so that a column of them stays narrow.
+pub(super) fn zigzag(number: i64) -> u64 {
+    ((number << 1) ^ (number >> 63)).cast_unsigned()
+}
+
+pub(super) fn unzigzag(entry: u64) -> i64 {
+    (entry >> 1).cast_signed() ^ -(entry & 1).cast_signed()
+}
+
+/// The reachable states as nodes, numbered in order of discovery.
+#[derive(Default)]
+struct Record {
+    is_game: bool,
+    ids: Vec<Id>,
+    /// One more than the node of each id.
+    nodes: Column,
+    moves: Adjacency,
+    /// For each move.
+    gains: Column,
+    /// For each node, if the game says who moves.
+    turns: Vec<Option<Player>>,
+}
+
+impl Record {
+    #[inline]
+    fn node(&mut self, id: Id, meter: &mut Meter<'_>) -> Result<u32, Limit> {
+        if let Some(node) = self.nodes.get(id).checked_sub(1) {
+            return Ok(node as u32);
+        }
+        meter.push(&mut self.ids, id)?;
+        meter.stats.stored += 1;
+        let count = u32::try_from(self.ids.len()).map_err(|_| Limit::States)?;
+        self.nodes.set(id, count.into(), meter).map(|()| count - 1)
+    }
+
+    /// Records all that the nodes so far reach, and returns what stopping at each is worth.
+    fn fill(
+        &mut self,
+        states: &mut dyn Inspect,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<Gain>, Error> {
+        let (mut values, mut edges) = (Vec::new(), Edges::new());
+        let (mut batch, mut parents) = (Vec::new(), Vec::new());
+        while values.len() < self.ids.len() {
+            let first = values.len();
+            let end = first + meter.batch(BATCH.min(self.ids.len() - first))?;
+            batch.clear();
+            parents.clear();
+            for (node, &id) in (first..).zip(&self.ids[first..end]) {
+                let is_goal = states.space().is_goal(id);
+                let worth = is_goal.then(|| states.worth(id));
+                worth.map(loss_of).transpose()?;
+                meter.push(&mut values, worth.unwrap_or(HOPELESS))?;
+                if self.is_game {
+                    meter.push(&mut self.turns, states.space().turn(id))?;
+                }
+                if !(is_goal && self.is_game) {
+                    batch.push(id);
+                    parents.push(node);
+                }
+            }
+            states.space().expand(Direction::Forward, &batch, &mut edges, meter)?;
+            self.nodes.cover(states.space().bound(), meter)?;
+            let count = edges.iter().map(Vec::len).sum::<usize>();
+            self.gains.cover(self.moves.len() + count, meter)?;
+            for edge in edges.iter().flatten() {
+                let to = self.node(edge.to, meter)?;
+                let place = self.moves.add(parents[edge.from as usize], to, meter)?;
+                self.gains.set(place as Id, zigzag(edge.cost.cast_signed()), meter)?;
+            }
+            meter.tick()?;
+        }
+        self.moves.close(values.len(), meter)?;
+        Ok(values)
+    }
+
+    fn gain(&self, place: u32) -> Gain {
+        unzigzag(self.gains.get(place as Id))
+    }
+
+    /// Each move of a node, and its value to the mover. It is `None` on overflow.
+    #[inline]
+    fn options(&self, node: u32, values: &[Gain]) -> impl Iterator<Item = (u32, Option<Gain>)> {
+        let turn = self.turns.get(node as usize).copied().flatten();
+        let hopeful = move |&(_, to): &(u32, u32)| values[to as usize] != HOPELESS;
+        self.moves.of(node).filter(hopeful).map(move |(place, to)| {
+            let is_own = !self.is_game || (turn.is_some() && turn == self.turns[to as usize]);
+            let rest = if is_own { values[to as usize] } else { -values[to as usize] };
+            (to, self.gain(place).checked_add(rest).filter(|&value| value != HOPELESS))
+        })
+    }
+
+    /// Turns worths into values, and returns whether no cycle was in the way.
+    fn evaluate(&self, values: &mut [Gain], meter: &mut Meter<'_>) -> Result<bool, Error> {
+        let mut is_acyclic = true;
+        self.moves.components(meter, &mut |members, _| {
+            let node = members[0];
+            if members.len() > 1 || self.moves.of(node).any(|(_, to)| to == node) {
+                if self.is_game {
+                    return Err(endless_game());
+                }
+                let is_hopeful = |&node: &u32| {
+                    values[node as usize] != HOPELESS || self.options(node, values).next().is_some()
+                };
+                if members.iter().any(is_hopeful) {
+                    is_acyclic = false;
+                    members.iter().for_each(|&node| values[node as usize] = 0);
+                }
+                return Ok(());
+            }
+            let mut best = values[node as usize];
+            for (_, value) in self.options(node, values) {
+                best = best.max(value.ok_or(Error::Overflow)?);
+            }
+            values[node as usize] = if self.is_game && best == HOPELESS { 0 } else { best };
+            Ok(())
+        })?;
+        Ok(is_acyclic)
+    }
+
+    /// For each node that can reach a goal, its component's place from the end, doubled, and 1 more
+    /// if a move within it gains. For the others 0.
+    fn places(&self, values: &[Gain], meter: &mut Meter<'_>) -> Result<Column, Error> {
+        let (mut places, mut place) = (Column::default(), 0);
+        places.cover(values.len(), meter)?;
+        self.moves.components(meter, &mut |members, meter| {
+            if values[members[0] as usize] != HOPELESS {
+                place += 2;
+                // Whatever else they lead to is hopeless, or has its place already.
+                let is_member = |to| values[to as usize] != HOPELESS && places.get(to as Id) == 0;
+                let mut moves = members.iter().flat_map(|&node| self.moves.of(node));
+                let gains = moves.any(|(at, to)| self.gain(at) > 0 && is_member(to));
+                for &node in members {
+                    places.set(node as Id, place + u64::from(gains), meter)?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(places)
+    }
+}
+
+pub(crate) fn dynamic(
+    states: &mut dyn Inspect,
+    standing: &mut Standing,
+    meter: &mut Meter<'_>,
+) -> Result<(), Error> {
+    let mut record = Record { is_game: states.space().abilities().game, ..Record::default() };
+    let starts = states.space().seeds(Direction::Forward, meter)?;
+    record.nodes.cover(states.space().bound(), meter)?;
+    starts.iter().try_for_each(|&start| record.node(start, meter).map(drop))?;
+    let starts = 0..record.ids.len() as u32;
+    let mut values = record.fill(states, meter)?;
+    if !record.evaluate(&mut values, meter)? {
+        let places = record.places(&values, meter)?;
+        let component = |id| {
+            let place = places.get(record.nodes.get(id).checked_sub(1)? as Id);
+            (place != 0).then_some(Component { rank: !(place / 2), gains: place % 2 == 1 })
+        };
+        return anytime::round(states, Order::Components(&component), None, standing, meter);
+    }
+    let best = starts.rev().max_by_key(|&node| values[node as usize]);
+    let mut next = best.filter(|&node| values[node as usize] != HOPELESS);
+    let loss = next.map(|node| loss_of(values[node as usize])).transpose()?;
+    while let Some(node) = next.filter(|_| standing.wants_path) {
+        let (id, value) = (record.ids[node as usize], values[node as usize]);
+        meter.push(&mut standing.path, id)?;
+        let stops = states.space().is_goal(id) && states.worth(id) == value;
+        let mut options = record.options(node, &values).filter(|_| !stops);
+        next = options.find(|&(_, option)| option == Some(value)).map(|(to, _)| to);
+    }
+    loss.into_iter().for_each(|loss| _ = standing.offer(loss));
+    standing.conclude(None);
+    Ok(())
+}
