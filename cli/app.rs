@@ -1,17 +1,18 @@
-use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
+use std::thread;
 
 use clap::Parser;
 use statewave::Error;
-use statewave::puzzle::{Configure, Params, Registry};
+use statewave::puzzle::{Configure, Params, Registry, Rejection};
 use statewave::text::{Source, unknown_name};
 
 use crate::args::Args;
 use crate::erased::AnyPuzzle;
 use crate::exit::Exit;
+use crate::judges::Convention;
 use crate::spec::Spec;
-use crate::{commands, console};
+use crate::{commands, console, lanes};
 
 const SHIPPED_SPECS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/specs.rs"));
 
@@ -66,24 +67,37 @@ impl App {
 
     /// Runs the command that the process's arguments ask for, and returns its exit code.
     pub fn main(self) -> ExitCode {
-        let words: Vec<OsString> = std::env::args_os().collect();
-        let exit = match Args::try_parse_from(&words) {
-            Ok(args) => {
-                commands::dispatch(&self, args).unwrap_or_else(|error| console::failure(&error))
+        // Windows gives the main thread an eighth of the stack that the others do.
+        if cfg!(windows) {
+            let roomy = thread::Builder::new().stack_size(lanes::STACK);
+            let ran =
+                thread::scope(|scope| roomy.spawn_scoped(scope, || self.run()).map(|it| it.join()));
+            if let Ok(ended) = ran {
+                return ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).into();
+            }
+        }
+        self.run().into()
+    }
+
+    fn run(&self) -> Exit {
+        // On Windows, a program expands `*.toml` itself.
+        let mut words: Vec<_> = wild::args_os().collect();
+        let judge = Convention::of(&words).inspect(|judge| judge.adapt(&mut words));
+        match (Args::try_parse_from(&words), judge) {
+            (Ok(args), _) => {
+                commands::dispatch(self, args).unwrap_or_else(|error| console::failure(&error))
             }
             // To a judging system, 2 would blame the contestant.
-            Err(usage)
-                if usage.use_stderr() && words.get(1).is_some_and(|word| word == "check") =>
-            {
-                console::tell(format!("FAIL: {usage}"));
-                Exit::JUDGE_FAILED
+            (Err(usage), Some(judge)) if usage.use_stderr() => {
+                let failure = Rejection::Failure(usage.to_string());
+                console::tell(&failure);
+                judge.exit(&Err(failure))
             }
-            Err(usage) => {
+            (Err(usage), _) => {
                 _ = usage.print();
                 if usage.use_stderr() { Exit::REFUSED } else { Exit::OK }
             }
-        };
-        exit.into()
+        }
     }
 
     /// The built-in spec of a name, or else the one at that path. A program called `raft` in the

@@ -10,7 +10,7 @@ use crate::args::SearchArgs;
 use crate::erased::{Instances, Prepared};
 use crate::exit::Exit;
 use crate::job::Job;
-use crate::{console, units};
+use crate::{console, signals, units};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Cluster")]
@@ -37,6 +37,11 @@ pub(crate) struct Member<'a> {
 type Work<'a, T> = &'a dyn Fn(&dyn Prepared, &mut Peers, &Search) -> Result<T, Error>;
 
 impl ClusterArgs {
+    /// Whether this process is the one to write the results.
+    pub fn has_results(&self) -> bool {
+        self.process.unwrap_or(0) == 0
+    }
+
     /// `None` unless a cluster was asked for. `command` holds whatever else all must have alike.
     pub fn member<'a>(
         &self,
@@ -46,14 +51,16 @@ impl ClusterArgs {
         input: &Source,
     ) -> Result<Option<Member<'a>>, Error> {
         let (Some(hosts), Some(process)) = (&self.hosts, self.process) else { return Ok(None) };
+        job.protect(hosts);
         let cluster = Cluster::new(&Source::open(hosts)?, process)?
             .threads(job.options.threads)
-            .cancelled_by(console::interruption())
+            .cancelled_by(signals::interruption())
             .agree_on("program version", env!("CARGO_PKG_VERSION"))
             .agree_on("command", command)
             .agree_on("spec", &job.spec.rules_name())
             .agree_on("settings", job.spec.settings(&flags.set).replace('\n', " ").trim_end())
-            .agree_on("input", &fingerprint(input.text().trim_end().as_bytes()));
+            .agree_on("input", &fingerprint(input.text().trim_end().as_bytes()))
+            .agree_on("set of files that the input names", &job.puzzle.fingerprint(input)?);
         let cluster = self.wait.into_iter().fold(cluster, Cluster::wait);
         Ok(Some(Member { cluster, is_first: process == 0, job, flags }))
     }

@@ -2,12 +2,12 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 
 use indicatif::ProgressBar;
 use serde::Serialize;
 use serde_json::{Value, json};
-use statewave::{Cancel, Error, Log, Progress, Stats, Stopped};
+use statewave::{Error, Log, Progress, Stats, Stopped};
 
 use crate::exit::Exit;
 use crate::units;
@@ -40,7 +40,7 @@ pub(crate) fn failure(error: &Error) -> Exit {
         Error::Stopped(stopped) => {
             tell(format!("{}\n{}", limit_line(stopped), stats_line(&stopped.stats)))
         }
-        _ => tell(format!("error: {error}")),
+        _ => tell(format!("error: {}", error.clone().for_users())),
     }
     Exit::of(error)
 }
@@ -85,14 +85,21 @@ pub(crate) fn stats_json(stats: &Stats) -> Value {
     })
 }
 
-/// Adds a field to the text of a JSON object. As a [`Value`], a long list would take many times the
-/// memory.
-pub(crate) fn with_list<T: Serialize>(mut object: String, name: &str, list: &[T]) -> String {
-    object.pop();
-    let mut bytes = (object + &format!(",\"{name}\":")).into_bytes();
-    _ = serde_json::to_writer(&mut bytes, list);
-    bytes.push(b'}');
-    String::from_utf8(bytes).unwrap_or_default()
+/// One line of JSON: the fields of `object`, and then those of `lists`. As a [`Value`], a long list
+/// would take many times the memory.
+pub(crate) fn json_line(object: &Value, lists: impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Line<'a, T> {
+        #[serde(flatten)]
+        object: &'a Value,
+        #[serde(flatten)]
+        lists: T,
+    }
+    serde_json::to_string(&Line { object, lists }).unwrap_or_default()
+}
+
+pub(crate) fn tell_notes(notes: &[String]) {
+    notes.iter().for_each(|note| tell(format!("note: {note}")));
 }
 
 /// Text from a file, made safe for a terminal.
@@ -126,20 +133,4 @@ fn clear_progress() {
     if let Some(bar) = PROGRESS.lock().ok().and_then(|mut bar| bar.take()) {
         bar.finish_and_clear();
     }
-}
-
-/// The flag that Ctrl-C raises. Until this is first called, as while reading the keyboard, Ctrl-C
-/// ends the process at once; so does a second one.
-pub(crate) fn interruption() -> &'static Cancel {
-    static CANCEL: LazyLock<Cancel> = LazyLock::new(|| {
-        let cancel = Cancel::new();
-        let raised = cancel.clone();
-        // If a program that embeds the command line has a handler of its own, that one stays.
-        _ = ctrlc::set_handler(move || match raised.is_cancelled() {
-            true => Exit::INTERRUPTED.now(),
-            false => raised.cancel(),
-        });
-        cancel
-    });
-    &CANCEL
 }

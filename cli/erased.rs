@@ -1,5 +1,7 @@
 //! Puzzles without their types, so that each command is written, and compiled, once.
 
+use std::path::PathBuf;
+
 #[cfg(feature = "cluster")]
 use statewave::Peers;
 use statewave::puzzle::{Expected, Puzzle, Rejection};
@@ -14,9 +16,16 @@ const BYTES_OF_A_STEP: u64 = 120;
 
 pub(crate) type Instances<'a> = Vec<Box<dyn Instance + 'a>>;
 
+pub(crate) struct Reading<'a> {
+    pub instances: Instances<'a>,
+    /// How the input was read, where that is not plain.
+    pub notes: Vec<String>,
+    /// The other files that it names.
+    pub files: Vec<PathBuf>,
+}
+
 pub(crate) trait AnyPuzzle {
-    /// The instances of an input, and notes on how it was read.
-    fn read(&self, source: &Source, strict: bool) -> Result<(Instances<'_>, Vec<String>), Error>;
+    fn read(&self, source: &Source, strict: bool) -> Result<Reading<'_>, Error>;
 
     /// The [fingerprint](Reader::fingerprint) of an input.
     fn fingerprint(&self, source: &Source) -> Result<String, Error>;
@@ -105,10 +114,12 @@ impl<Z: Puzzle> AnyPuzzle for Z {
         Ok(source.read(false, |input| Puzzle::read(self, input).map(|_| input.fingerprint()))?.0)
     }
 
-    fn read(&self, source: &Source, strict: bool) -> Result<(Instances<'_>, Vec<String>), Error> {
-        let (instances, notes) = source.read(strict, |input| Puzzle::read(self, input))?;
+    fn read(&self, source: &Source, strict: bool) -> Result<Reading<'_>, Error> {
+        let read =
+            |input: &mut Reader<'_>| Ok((Puzzle::read(self, input)?, input.files().to_vec()));
+        let ((instances, files), notes) = source.read(strict, read)?;
         let erase = |instance| Box::new(Read(self, instance)) as Box<dyn Instance>;
-        Ok((instances.into_iter().map(erase).collect(), notes))
+        Ok(Reading { instances: instances.into_iter().map(erase).collect(), notes, files })
     }
 }
 

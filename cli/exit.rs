@@ -13,12 +13,13 @@ impl Exit {
     pub const LIMIT: Self = Self(3);
     pub const INTERRUPTED: Self = Self(130);
 
-    // The conventions of testlib and of Kattis, for `check`.
-    pub const WRONG_ANSWER: Self = Self(1);
-    pub const MALFORMED: Self = Self(2);
-    pub const JUDGE_FAILED: Self = Self(3);
-    pub const KATTIS_ACCEPTED: Self = Self(42);
-    pub const KATTIS_REJECTED: Self = Self(43);
+    pub fn with_code(code: u8) -> Self {
+        Self(code)
+    }
+
+    pub fn code(self) -> i32 {
+        self.0.into()
+    }
 
     pub fn of(error: &Error) -> Self {
         match error {
@@ -35,7 +36,7 @@ impl Exit {
     }
 
     pub fn now(self) -> ! {
-        std::process::exit(self.0.into())
+        std::process::exit(self.code())
     }
 }
 

@@ -1,25 +1,27 @@
 //! What every searching command starts from: a spec, its puzzle, and the options for its searches.
 
-use std::collections::BTreeMap;
 use std::num::NonZero;
-use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use statewave::text::{Source, fingerprint};
 use statewave::{Error, Search, Solver, Store, Tables};
 
 use crate::args::SearchArgs;
-use crate::erased::{AnyPuzzle, Instances};
+use crate::erased::{AnyPuzzle, Instances, Reading};
+use crate::lanes::{self, Take};
+use crate::output::Output;
 use crate::spec::Spec;
-use crate::{App, console};
+use crate::{App, console, signals};
 
 pub(crate) struct Job {
     pub spec: Spec,
     pub puzzle: Box<dyn AnyPuzzle>,
     pub options: Options,
     settings: String,
+    /// Every file that has been read, which no output may replace.
+    inputs: Mutex<Vec<PathBuf>>,
 }
 
 /// A spec's `[search]` under the flags that override it.
@@ -57,7 +59,7 @@ impl Options {
 
     /// The search for one instance, whose time runs from now.
     pub fn start(&self) -> Search {
-        self.search.clone().cancelled_by(console::interruption()).started()
+        self.search.clone().cancelled_by(signals::interruption()).started()
     }
 
     /// As [`start`](Self::start), sharing `tables` with the other instances.
@@ -65,47 +67,30 @@ impl Options {
         self.start().tables(tables)
     }
 
-    /// Does `work` for each of `count` instances, on several threads if there are several, and hands
-    /// the results to `take` in order until it fails.
+    /// Does `work` for each of `count` instances, under the options that it is given, and hands the
+    /// results to `take` in order until it fails.
+    ///
+    /// The first instance has all the threads, since it builds the tables that the others share.
+    /// The rest run side by side, and divide the threads among them.
     pub fn each<T: Send>(
         &self,
         count: usize,
-        work: &(dyn Fn(usize) -> T + Sync),
-        take: &mut dyn FnMut(T) -> Result<(), Error>,
+        work: &(dyn Fn(usize, &Self) -> T + Sync),
+        take: Take<'_, T>,
     ) -> Result<(), Error> {
         let threads = match self.threads {
-            // The memory limit is the whole process's, so each instance must have it to itself.
-            _ if count < 2 || self.has_memory_limit => 1,
-            0 => std::thread::available_parallelism().map_or(1, NonZero::get),
+            0 if count > 2 => std::thread::available_parallelism().map_or(1, NonZero::get),
             threads => threads,
         };
-        let start = || {
-            rayon::ThreadPoolBuilder::new()
-                .num_threads(threads.min(count))
-                .stack_size(8 << 20)
-                .build()
-        };
-        let Some(Ok(pool)) = (threads > 1).then(start) else {
-            return (0..count).try_for_each(|index| take(work(index)));
-        };
-        let (next, (sender, receiver)) = (&AtomicUsize::new(0), mpsc::channel());
-        // One loop on each thread leaves no job to steal for a thread that is building a table.
-        pool.in_place_scope(|scope| {
-            scope.spawn_broadcast(move |_, _| {
-                let mut claimed = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
-                    .take_while(|&i| i < count);
-                _ = claimed.try_for_each(|index| sender.send((index, work(index))));
-            });
-            let (mut early, mut due) = (BTreeMap::new(), 0);
-            for (index, result) in receiver.into_iter().take(count) {
-                early.insert(index, result);
-                while let Some(result) = early.remove(&due) {
-                    take(result).inspect_err(|_| console::interruption().cancel())?;
-                    due += 1;
-                }
-            }
-            Ok(())
-        })
+        let lanes = threads.min(count.saturating_sub(1));
+        // The memory limit is the whole process's, so each instance must have it to itself.
+        if lanes < 2 || self.has_memory_limit {
+            return (0..count).try_for_each(|index| take(work(index, self)));
+        }
+        let with = |threads| Self { search: self.search.clone().threads(threads), ..self.clone() };
+        take(work(0, &with(threads)))?;
+        let shares = Vec::from_iter((0..lanes).map(|lane| with((threads + lane) / lanes)));
+        lanes::run(1..count, lanes, &|index, lane| work(index, &shares[lane]), take)
     }
 }
 
@@ -117,15 +102,34 @@ impl Job {
             puzzle,
             options: Options::new(&spec, flags),
             settings: spec.settings(&flags.set),
+            inputs: Mutex::new(Vec::from_iter(spec.source.path().map(Path::to_owned))),
             spec,
         })
     }
 
     /// The instances of an input. Notes on how it was read go to standard error.
     pub fn read(&self, source: &Source, strict: bool) -> Result<Instances<'_>, Error> {
-        let (instances, notes) = self.puzzle.read(source, strict)?;
-        notes.iter().for_each(|note| console::tell(format!("note: {note}")));
+        let Reading { instances, notes, .. } = self.read_quietly(source, strict)?;
+        console::tell_notes(&notes);
         Ok(instances)
+    }
+
+    pub fn read_quietly(&self, source: &Source, strict: bool) -> Result<Reading<'_>, Error> {
+        let mut reading = self.puzzle.read(source, strict)?;
+        reading.notes.splice(..0, self.spec.source.note());
+        self.protect(source.path().unwrap_or(Path::new("-")));
+        reading.files.iter().for_each(|file| self.protect(file));
+        Ok(reading)
+    }
+
+    /// Notes that a file is read.
+    pub fn protect(&self, input: &Path) {
+        self.inputs.lock().unwrap_or_else(PoisonError::into_inner).push(input.to_owned());
+    }
+
+    /// A file to write. Ask for it after reading, and before searching.
+    pub fn output(&self, path: &Path) -> Result<Output, Error> {
+        Output::new(path, &self.inputs.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// A fingerprint of the settings and of what the puzzle reads from an input.

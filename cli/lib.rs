@@ -12,7 +12,11 @@ mod console;
 mod erased;
 mod exit;
 mod job;
+mod judges;
+mod lanes;
+mod output;
 mod sheet;
+mod signals;
 mod spec;
 mod units;
 

@@ -1,6 +1,7 @@
 //! Rows of text as a table for the terminal, as Markdown or as CSV.
 
 use comfy_table::{CellAlignment, Table, presets};
+use statewave::text::Markup;
 
 use crate::console::plain;
 
@@ -18,29 +19,22 @@ impl Sheet {
     }
 
     pub fn markdown(&self) -> String {
-        let escape = |cell: &str| {
-            let special = ['\\', '|', '<', '*', '_', '[', '&'];
-            special.iter().fold(plain(cell).replace('\n', " "), |text, ch| {
-                text.replace(*ch, &format!("\\{ch}"))
-            })
-        };
-        let mut table = self.table(escape);
+        let mut table = self.table(|cell| Markup::Markdown.escape(cell));
         table.load_style(presets::ASCII_MARKDOWN);
         table.trim_fmt() + "\n"
     }
 
     pub fn csv(&self) -> String {
-        let field = |cell: &str| {
-            // A spreadsheet would run text that starts like a formula.
-            let guard = if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
-            match cell.contains([',', '"', '\n', '\r']) {
-                true => format!("\"{guard}{}\"", cell.replace('"', "\"\"")),
-                false => format!("{guard}{cell}"),
-            }
+        // A spreadsheet would run text that starts like a formula.
+        let guarded = |cell: &String| match cell.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+            true => format!("'{cell}"),
+            false => cell.clone(),
         };
-        let header = self.columns.iter().map(|(heading, _)| field(heading)).collect::<Vec<_>>();
-        let rows = self.rows.iter().map(|row| row.iter().map(|cell| field(cell)).collect());
-        [header].into_iter().chain(rows).map(|fields| fields.join(",") + "\n").collect()
+        let mut csv = csv::Writer::from_writer(Vec::new());
+        // Rows of one length are always written to memory.
+        _ = csv.write_record(self.columns.iter().map(|(heading, _)| heading));
+        self.rows.iter().for_each(|row| _ = csv.write_record(row.iter().map(guarded)));
+        String::from_utf8_lossy(&csv.into_inner().unwrap_or_default()).into_owned()
     }
 
     fn table(&self, escape: impl Fn(&str) -> String) -> Table {

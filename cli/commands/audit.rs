@@ -4,7 +4,7 @@ use statewave::{Audit, Error, Law, Tables};
 
 use crate::args::SearchArgs;
 use crate::exit::Exit;
-use crate::job::{self, Job};
+use crate::job::{self, Job, Options};
 use crate::units::count;
 use crate::{App, console};
 
@@ -30,7 +30,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let job = Job::load(app, &args.spec, &args.search)?;
     let instances = job.read(&job::open(args.input.as_deref())?, false)?;
     let (options, tables, mut exit) = (&job.options, Tables::new(), Exit::OK);
-    let audit = |index: usize| {
+    let audit = |index: usize, options: &Options| {
         let search = options.start_with(&tables);
         let result = instances[index].prepare(&search).and_then(|ready| {
             Ok((ready.audit(&search, args.sample as usize)?, ready.hints(&search)))

@@ -2,22 +2,25 @@ use std::path::{Path, PathBuf};
 
 use statewave::puzzle::Rejection;
 use statewave::text::Source;
-use statewave::{Error, Tables, write_whole};
+use statewave::{Error, Tables};
 
 use crate::args::SearchArgs;
 use crate::erased::{Detail, Instances};
 use crate::exit::Exit;
 use crate::job::{self, Job, Options};
+use crate::judges::{self, Convention, TestlibArgs, Verdict};
+use crate::output::Output;
 use crate::{App, console};
 
 /// Judge someone's output, accepting any optimal answer
 #[derive(Debug, clap::Args)]
 #[command(
-    override_usage = "engine check [OPTIONS] <SPEC> <INPUT> <OUTPUT> [ANSWER] [REPORT]
+    override_usage = "engine check [OPTIONS] <SPEC> <INPUT> <OUTPUT> [ANSWER] [REPORT [-appes]]
        engine check --kattis [OPTIONS] <SPEC> <INPUT> <ANSWER> <FEEDBACK_DIR> < OUTPUT",
     after_help = "\
 Exit codes are testlib's: 0 accepted, 1 wrong answer, 2 malformed output, 3 the judge's failure.
 With --kattis: 42 accepted, 43 rejected, and anything else the judge's failure.
+With --ejudge: 0 accepted, 5 wrong answer, 4 malformed output, 6 the judge's failure.
 
 Examples:
   engine check knight INPUT.TXT OUTPUT.TXT
@@ -33,63 +36,73 @@ pub(crate) struct Args {
     /// The jury's answer, which is judged too; with --kattis, the folder for judgemessage.txt
     #[arg(required_if_eq("kattis", "true"))]
     answer: Option<PathBuf>,
-    /// A file for the verdict, as testlib takes; with --kattis, the validator's flags, which are
-    /// ignored
+    /// A file for the verdict, as testlib takes; with --kattis or --ejudge, the rest is ignored
     rest: Vec<PathBuf>,
     /// Follow the convention of Kattis, with the output on standard input
     #[arg(long)]
     kattis: bool,
+    /// Exit with the codes of ejudge
+    #[arg(long, conflicts_with = "kattis")]
+    ejudge: bool,
+    /// Write the verdict's file as XML; testlib spells it -appes
+    #[arg(long, requires = "rest")]
+    appes: bool,
+    #[command(flatten)]
+    testlib: TestlibArgs,
     #[command(flatten)]
     search: SearchArgs,
 }
 
-type Verdict = Result<(), Rejection>;
-
 pub(super) fn main(app: &App, args: &Args) -> Exit {
-    let (output, answer) = match args.kattis {
-        true => (None, Some(args.output.as_path())),
-        false => (Some(args.output.as_path()), args.answer.as_deref()),
+    let (convention, report) = match (args.kattis, args.ejudge) {
+        (true, _) => {
+            (Convention::Kattis, args.answer.as_ref().map(|folder| folder.join("judgemessage.txt")))
+        }
+        // What ejudge passes after the answer is a file of the test's, not one to write.
+        (_, true) => (Convention::Ejudge, args.rest.first().filter(|_| args.appes).cloned()),
+        _ => (Convention::Testlib, args.rest.first().cloned()),
     };
-    let verdict = match verdict(app, args, output, answer) {
+    let failure = |error: Error| Err(Rejection::Failure(error.for_users().to_string()));
+    let mut notes = Vec::new();
+    let mut judged = || {
+        let inputs = [&args.spec, &args.input, &args.output].into_iter().chain(&args.answer);
+        let inputs = Vec::from_iter(inputs.cloned());
+        let report = report.as_ref().map(|path| Output::new(path, &inputs)).transpose()?;
+        let verdict = match verdict(app, args, &mut notes) {
+            Err(error) if Exit::of(&error) == Exit::INTERRUPTED => return Err(error),
+            result => result.unwrap_or_else(failure),
+        };
+        let text = if args.appes {
+            judges::xml_report(&verdict)
+        } else {
+            judges::message(&verdict) + "\n"
+        };
+        report.map_or(Ok(()), |report| report.write(&text)).map(|()| verdict)
+    };
+    let verdict = match judged() {
         Err(error) if Exit::of(&error) == Exit::INTERRUPTED => return console::failure(&error),
-        result => result.unwrap_or_else(|error| Err(Rejection::Failure(error.to_string()))),
+        result => result.unwrap_or_else(failure),
     };
-    let message = verdict.as_ref().map_or_else(ToString::to_string, |()| "ok: accepted".to_owned());
-    let report = match args.kattis {
-        true => args.answer.as_ref().map(|folder| folder.join("judgemessage.txt")),
-        false => args.rest.first().cloned(),
-    };
-    if let Some(Err(error)) =
-        report.map(|path| write_whole(path, format!("{message}\n").as_bytes()))
-    {
-        console::tell(Rejection::Failure(error.to_string()));
-        return Exit::JUDGE_FAILED;
-    }
-    console::tell(message);
-    match (verdict, args.kattis) {
-        (Ok(()), false) => Exit::OK,
-        (Ok(()), true) => Exit::KATTIS_ACCEPTED,
-        (Err(Rejection::Wrong(_) | Rejection::Malformed(_)), true) => Exit::KATTIS_REJECTED,
-        (Err(Rejection::Wrong(_)), false) => Exit::WRONG_ANSWER,
-        (Err(Rejection::Malformed(_)), false) => Exit::MALFORMED,
-        (Err(_), _) => Exit::JUDGE_FAILED,
-    }
+    // The verdict must be the first thing on standard error.
+    console::tell(judges::message(&verdict));
+    console::tell_notes(&notes);
+    convention.exit(&verdict)
 }
 
-fn verdict(
-    app: &App,
-    args: &Args,
-    output: Option<&Path>,
-    answer: Option<&Path>,
-) -> Result<Verdict, Error> {
+fn verdict(app: &App, args: &Args, notes: &mut Vec<String>) -> Result<Verdict, Error> {
+    let (output, answer): (_, Option<&Path>) = match args.kattis {
+        true => (None, Some(&args.output)),
+        false => (Some(args.output.as_path()), args.answer.as_deref()),
+    };
     let job = Job::load(app, &args.spec, &args.search)?;
-    // The verdict must be the first thing on standard error, so notes are dropped.
-    let (instances, _) = job.puzzle.read(&job::open(Some(&args.input))?, false)?;
+    let reading = job.read_quietly(&job::open(Some(&args.input))?, false)?;
+    notes.extend(reading.notes);
     let (answer, output) = (answer.map(Source::open).transpose()?, job::open(output));
     // A Kattis problem with a validator of its own may leave its answer files empty.
     let answer = answer.filter(|answer| !args.kattis || answer.reader().peek().is_some());
     let sources: Vec<_> = answer.iter().chain(&output).collect();
-    let mut verdicts = judge(&instances, &job.options, &sources)?.verdicts.into_iter();
+    notes.extend(sources.iter().filter_map(|source| source.note()));
+    let mut verdicts = judge(&reading.instances, &job.options, &sources)?.verdicts.into_iter();
     if let Some(Err(rejection)) = answer.as_ref().and_then(|_| verdicts.next()) {
         return Ok(Err(Rejection::Failure(format!(
             "the jury's answer is not accepted: {rejection}"

@@ -1,13 +1,15 @@
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use statewave::{Cost, Error, Search, Stopped, Tables, Ways, write_whole};
+use statewave::{Cost, Error, Search, Stopped, Tables, Ways};
 
 use crate::args::SearchArgs;
 use crate::erased::{Farthest, Instance, Layers};
 use crate::exit::Exit;
-use crate::job::{self, Job};
+use crate::job::{self, Job, Options};
+use crate::output::Output;
 use crate::units::count;
 use crate::{App, console};
 
@@ -88,9 +90,11 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
             )));
         }
     }
+    let file = args.graph.as_deref().map(|path| job.output(path)).transpose()?;
     let (options, tables, mut exit) = (&job.options, Tables::new(), Exit::OK);
-    let work =
-        |index: usize| (index, investigate(&*instances[index], &options.start_with(&tables), args));
+    let work = |index: usize, options: &Options| {
+        (index, investigate(&*instances[index], &options.start_with(&tables), args, file.as_ref()))
+    };
     options.each(instances.len(), &work, &mut |(index, findings)| {
         let findings: Findings = findings?;
         if let Some(stopped) = &findings.layers.stopped {
@@ -117,30 +121,31 @@ fn is_graphml(path: &Path) -> Result<bool, Error> {
     }
 }
 
-fn investigate(instance: &dyn Instance, search: &Search, args: &Args) -> Result<Findings, Error> {
+fn investigate(
+    instance: &dyn Instance,
+    search: &Search,
+    args: &Args,
+    file: Option<&Output>,
+) -> Result<Findings, Error> {
     let mut findings = Findings::default();
     let mut work = || {
         let prepared = instance.prepare(search)?;
         // The graph comes first, so that one too large is refused at once.
-        let graph = args
-            .graph
-            .as_ref()
-            .map(|path| Ok::<_, Error>((path, prepared.graph(search)?)))
-            .transpose()?;
+        let graph = match file.map(|_| prepared.graph(search)).transpose() {
+            Err(error) if !matches!(error, Error::Stopped(_)) => return Err(error),
+            graph => graph,
+        };
         findings.layers = prepared.explore(search)?;
+        if let (Ok(Some(graph)), Some((file, path))) = (&graph, file.zip(args.graph.as_ref())) {
+            file.write(&if is_graphml(path)? { graph.graphml() } else { graph.dot() })?;
+            findings.components = Some(graph.components().to_vec());
+        }
         // The shortest solutions may lie well within a limit that the whole space exceeds.
         findings.solutions = args.count.then(|| prepared.count_solutions(search)).transpose()?;
         if findings.layers.stopped.is_none() {
             findings.hardest = args.hardest.then(|| prepared.hardest(search)).transpose()?;
         }
-        if let Some((path, graph)) = graph {
-            write_whole(
-                path,
-                if is_graphml(path)? { graph.graphml() } else { graph.dot() }.as_bytes(),
-            )?;
-            findings.components = Some(graph.components().to_vec());
-        }
-        Ok(())
+        graph.map(drop)
     };
     match work() {
         Err(Error::Stopped(stopped)) => _ = findings.layers.stopped.get_or_insert(*stopped),
@@ -187,7 +192,7 @@ impl Findings {
         if let Some(sizes) = &self.components {
             object["components"] = json!({ "count": sizes.len(), "largest": sizes.first() });
         }
-        console::with_list(object.to_string(), "layers", counts)
+        console::json_line(&object, BTreeMap::from([("layers", counts)]))
     }
 
     fn text(&self) -> String {

@@ -1,13 +1,17 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use serde_json::{Value, json};
-use statewave::{Cost, Error, Limit, Log, Search, Solver, Stats, Tables, write_whole};
+use statewave::puzzle::Rejection;
+use statewave::{Cost, Error, Limit, Log, Search, Solver, Stats, Tables};
 
 use crate::args::SearchArgs;
 use crate::erased::{Answer, Detail, Prepared};
 use crate::exit::Exit;
-use crate::job::{self, Job};
+use crate::job::{self, Job, Options};
+use crate::judges::{Convention, TestlibArgs};
+use crate::output::Output;
 use crate::spec::Adapter;
 use crate::{App, console};
 
@@ -39,10 +43,15 @@ pub(crate) struct Args {
     /// Insist on the statement's exact format and bounds
     #[arg(long)]
     strict: bool,
+    /// Only validate, as Kattis asks: exit 42 for a valid input and 43 for another
+    #[arg(long, requires = "strict", conflicts_with_all = ["output", "files", "table"])]
+    kattis: bool,
     /// Answer from a file made by `table build`
     #[arg(long, value_name = "TABLE")]
     #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
     table: Option<PathBuf>,
+    #[command(flatten)]
+    testlib: TestlibArgs,
     #[command(flatten)]
     search: SearchArgs,
     #[cfg(feature = "cluster")]
@@ -52,6 +61,9 @@ pub(crate) struct Args {
 
 pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let job = Job::load(app, &args.spec, &args.search)?;
+    if args.kattis {
+        return validate(&job, args.input.as_deref());
+    }
     let io = &job.spec.layout.io;
     let file = |name: &Option<String>, usual| {
         args.files.then(|| any_case(name.as_deref().unwrap_or(usual)))
@@ -75,10 +87,14 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
         let command = format!("run --adapter {adapter:?}").to_lowercase();
         args.cluster.member(&command, &job, &args.search, &source)?
     };
+    #[cfg(feature = "cluster")]
+    let output = output.filter(|_| args.cluster.has_results());
     drop(source);
+    args.table.iter().for_each(|table| job.protect(table));
+    let output = output.map(|path| job.output(&path)).transpose()?;
 
     let options = &job.options;
-    let solve = |index: usize| {
+    let solve = |index: usize, options: &Options| {
         let log = if index == 0 { first_log.clone() } else { Log::new() };
         let search = options.start_with(&tables).logged_to(&log);
         let solve = |prepared: &dyn Prepared| match &saved {
@@ -110,6 +126,20 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     }
     options.each(instances.len(), &solve, &mut |(result, log)| printer.take(result, &log))?;
     printer.finish(output)
+}
+
+/// An input is valid if it can be read strictly and prepared. It need not be solved.
+fn validate(job: &Job, input: Option<&Path>) -> Result<Exit, Error> {
+    let tables = Tables::new();
+    let result = job::open(input).and_then(|source| {
+        let instances = job.read(&source, true)?;
+        instances.iter().try_for_each(|it| it.prepare(&job.options.start_with(&tables)).map(drop))
+    });
+    let verdict = match result {
+        Err(error) if !matches!(error, Error::Input { .. }) => return Err(error),
+        result => result.inspect_err(|error| _ = console::failure(error)).map_err(Rejection::from),
+    };
+    Ok(Convention::Kattis.exit(&verdict))
 }
 
 /// The file of this name or, failing that, one whose name differs only in case.
@@ -204,9 +234,9 @@ impl Printer {
         Ok(())
     }
 
-    fn finish(self, output: Option<PathBuf>) -> Result<Exit, Error> {
-        if let (Some(path), Some(text)) = (output, self.kept) {
-            write_whole(path, text.as_bytes())?;
+    fn finish(self, output: Option<Output>) -> Result<Exit, Error> {
+        if let (Some(file), Some(text)) = (output, self.kept) {
+            file.write(&text)?;
         }
         Ok(self.exit)
     }
@@ -230,15 +260,20 @@ impl Printer {
                     object["plies"] = json!(outcome.plies());
                     object["cost"] = json!(outcome.plies());
                 }
-                let line = console::with_list(object.to_string(), "moves", &labels);
-                console::with_list(line, "move_costs", &costs)
+                console::json_line(&object, Moves { moves: labels, move_costs: costs })
             }
         }
     }
 }
 
+#[derive(Serialize)]
+struct Moves<'a> {
+    moves: Vec<&'a str>,
+    move_costs: Vec<&'a Cost>,
+}
+
 fn without_moves(object: &Value) -> String {
-    console::with_list::<&str>(object.to_string(), "moves", &[])
+    console::json_line(object, json!({ "moves": [] }))
 }
 
 /// The fields that every line of JSON has, but for the moves.

@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 
+use anstream::AutoStream;
 use clap::ColorChoice;
-use statewave::{Error, Film, Limit, Tables, write_whole};
+use statewave::{Error, Limit, Medium, Tables};
 
 use crate::args::SearchArgs;
 use crate::exit::Exit;
@@ -31,7 +32,7 @@ pub(crate) struct Args {
     /// Which instance of the input to draw, from 1 [default: the first]
     #[arg(long, value_name = "N")]
     instance: Option<usize>,
-    /// When to use colour; auto is on a terminal, unless NO_COLOR is set
+    /// When to use colour; auto is on a terminal, unless NO_COLOR has a value
     #[arg(long, value_name = "WHEN", default_value = "auto", alias = "colour")]
     color: ColorChoice,
     #[command(flatten)]
@@ -39,9 +40,10 @@ pub(crate) struct Args {
 }
 
 pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
-    let file = args.output.as_ref().zip(args.output.as_deref().map(form_of).transpose()?);
+    let medium = args.output.as_deref().map_or_else(|| Ok(terminal(args.color)), medium_of)?;
     let job = Job::load(app, &args.spec, &args.search)?;
     let instances = job.read(&job::open(args.input.as_deref())?, false)?;
+    let file = args.output.as_deref().map(|path| job.output(path)).transpose()?;
     let (number, count) = (args.instance.unwrap_or(1), instances.len());
     let instance = instances.get(number.wrapping_sub(1)).ok_or_else(|| {
         Error::input(format!(
@@ -63,18 +65,19 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let film = instance.prepare(&search)?.film(&search)?.titled(&title);
     let stopped = film.stopped().map(|stopped| Error::Stopped(Box::new(stopped.clone())));
     if film.stopped().is_none_or(|stopped| stopped.limit != Limit::Cancelled) {
+        let drawing = film.draw(medium, &search)?;
         match file {
-            Some((path, draw)) => write_whole(path, draw(&film).as_bytes())?,
-            None => console::print(&for_terminal(&film, args.color))?,
+            Some(file) => file.write(&drawing)?,
+            None => console::print(&drawing)?,
         }
     }
     stopped.map_or(Ok(Exit::OK), Err)
 }
 
-fn form_of(path: &Path) -> Result<fn(&Film) -> String, Error> {
+fn medium_of(path: &Path) -> Result<Medium, Error> {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("html" | "htm") => Ok(Film::html),
-        Some("svg") => Ok(Film::svg),
+        Some("html" | "htm") => Ok(Medium::Html),
+        Some("svg") => Ok(Medium::Svg),
         _ => Err(Error::input(format!(
             "cannot tell what to draw in {}: expected a name that ends in .html or .svg",
             console::plain(&path.display().to_string()),
@@ -82,11 +85,17 @@ fn form_of(path: &Path) -> Result<fn(&Film) -> String, Error> {
     }
 }
 
-fn for_terminal(film: &Film, choice: ColorChoice) -> String {
-    let terminal = ::console::Term::stdout();
-    let colour = match choice {
-        ColorChoice::Auto => terminal.features().colors_supported(),
-        choice => choice == ColorChoice::Always,
+fn terminal(choice: ColorChoice) -> Medium {
+    let choice = match choice {
+        ColorChoice::Auto => anstream::ColorChoice::Auto,
+        ColorChoice::Always => anstream::ColorChoice::AlwaysAnsi,
+        ColorChoice::Never => anstream::ColorChoice::Never,
     };
-    film.terminal(terminal.size_checked().map_or(USUAL_COLUMNS, |size| size.1.into()), colour)
+    // Making the stream also turns on the ANSI codes of a Windows console, if it has them.
+    let chosen = AutoStream::new(std::io::stdout(), choice).current_choice();
+    let size = ::console::Term::stdout().size_checked();
+    Medium::Terminal {
+        columns: size.map_or(USUAL_COLUMNS, |size| size.1.into()),
+        colour: chosen == anstream::ColorChoice::AlwaysAnsi,
+    }
 }

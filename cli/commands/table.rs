@@ -60,6 +60,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
 fn build(job: &Job, input: Option<&Path>, output: &Path) -> Result<(), Error> {
     let source = job::open(input)?;
     let (instances, input_name) = (job.read(&source, false)?, job.input_name(&source)?);
+    let file = job.output(output)?;
     let (options, tables) = (&job.options, Tables::for_saving(&job.spec.rules_name()));
     // In order, since of two tables with one identity the later is kept.
     for (index, instance) in instances.iter().enumerate() {
@@ -73,7 +74,7 @@ fn build(job: &Job, input: Option<&Path>, output: &Path) -> Result<(), Error> {
             prepared.build_table(&search)?;
         }
     }
-    tables.save(output)?;
+    file.write_with(|path| tables.save(path))?;
     let saved = tables.saved().len();
     console::tell(format!(
         "saved {saved} table{} in {}",

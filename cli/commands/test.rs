@@ -31,6 +31,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     }
     let (mut exit, mut passed, mut failed) = (Exit::OK, 0, 0);
     for spec in &specs {
+        console::tell_notes(spec.source.note().as_slice());
         if spec.layout.test.is_empty() {
             console::tell(format!(
                 "note: {} has no [[test]] entries",
@@ -65,7 +66,8 @@ fn run(
     flags: &SearchArgs,
 ) -> Result<Option<String>, Error> {
     let puzzle = spec.puzzle(app, spec.params(Some(test), &flags.set)?)?;
-    let (instances, _) = puzzle.read(&Source::new(format!("{name} input"), &test.input), false)?;
+    let input = Source::new(format!("{name} input"), &test.input);
+    let instances = puzzle.read(&input, false)?.instances;
     let (options, expected) =
         (Options::new(spec, flags), Source::new(format!("{name} output"), &test.output));
     let judged = judge(&instances, &options, &[&expected])?;

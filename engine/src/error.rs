@@ -42,4 +42,19 @@ impl Error {
     pub fn input(message: impl Display) -> Self {
         Self::Input { place: None, message: message.to_string() }
     }
+
+    /// The error for someone who only runs the program: without the asides, which all start with
+    /// `(in Rust,`, that tell a problem's author which trait is missing.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_users(mut self) -> Self {
+        if let Self::Unsupported(reason) = &mut self {
+            while let Some(start) = reason.find(" (in Rust,")
+                && let Some(len) = reason[start..].find(')')
+            {
+                reason.replace_range(start..=start + len, "");
+            }
+        }
+        self
+    }
 }

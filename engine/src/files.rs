@@ -1,34 +1,144 @@
+//! Writing a file as the shell's `>` would, and whole or not at all wherever that is possible.
+
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::{self, ErrorKind, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::Error;
 
-/// Writes a file whole or not at all: the bytes go to a new file beside it, which then takes its
-/// name. Links are followed and permissions kept. A device or a pipe is written directly.
+/// Writes a file. Links are followed, a read-only file is refused, and an old file keeps its owner,
+/// its mode and its other names. A device, a pipe or an open descriptor such as `/dev/stdout` is
+/// written directly.
+///
+/// The bytes go to a new file beside the old, which then takes its name. Where that cannot be done,
+/// or would lose any of the above, they are written in place.
 ///
 /// # Errors
-/// [`Error::File`], with the old file untouched.
+/// [`Error::File`].
 pub fn write_whole(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
-    let path = path.as_ref();
-    replace(path, bytes)
-        .map_err(|error| Error::File(format!("cannot write {}: {error}", path.display())))
+    let write = |target| match target {
+        Target::Open(mut file) => file.write_all(bytes),
+        Target::Stream => File::options().write(true).open(&path)?.write_all(bytes),
+        Target::New(path) => Ok(filled(beside(&path)?, bytes)?.persist(path).map(drop)?),
+        Target::Old(path, old) => replace(&path, old, bytes),
+    };
+    Target::of(path.as_ref()).and_then(write).map_err(|error| unwritable(path.as_ref(), &error))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return File::options().write(true).open(path)?.write_all(bytes);
+/// Tells, changing nothing, whether [`write_whole`] would be allowed to write there.
+///
+/// # Errors
+/// [`Error::File`].
+pub fn check_writable(path: &Path) -> Result<(), Error> {
+    let probe = |target| match target {
+        Target::New(path) => beside(&path).map(drop),
+        _ => Ok(()),
+    };
+    Target::of(path).and_then(probe).map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::File(format!("cannot write {}: {error}", path.display()))
+}
+
+/// What a path leads to, past any links.
+enum Target {
+    /// One of the process's descriptors, or a device that has no metadata, as Windows's `NUL`.
+    Open(File),
+    /// A device or a pipe, which even opening may disturb.
+    Stream,
+    New(PathBuf),
+    Old(PathBuf, File),
+}
+
+impl Target {
+    fn of(given: &Path) -> io::Result<Self> {
+        let open = |path: &Path| File::options().write(true).open(path);
+        let found = match fs::metadata(given) {
+            Ok(found) => Some(found),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(_) => return open(given).map(Self::Open),
+        };
+        // A cycle of links has been refused by now.
+        let mut path = std::path::absolute(given)?;
+        loop {
+            if let Some(descriptor) = descriptor(&path) {
+                return descriptor.map(Self::Open);
+            }
+            let Ok(next) = fs::read_link(&path) else { break };
+            path = path.with_file_name(next);
+        }
+        match found {
+            None if path.to_string_lossy().ends_with(std::path::is_separator) => {
+                Err(ErrorKind::IsADirectory.into())
+            }
+            None => Ok(Self::New(path)),
+            Some(found) if found.is_dir() => Err(ErrorKind::IsADirectory.into()),
+            Some(found) if found.is_file() => open(&path).map(|old| Self::Old(path, old)),
+            Some(_) => Ok(Self::Stream),
+        }
     }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::metadata(folder)?;
-    let create = |path: &Path| File::create_new(path);
-    let mut new = tempfile::Builder::new().make_in(folder, create)?;
-    if let Some(old) = old {
-        new.as_file().set_permissions(old.permissions())?;
+}
+
+/// A copy of the descriptor that a path such as `/dev/fd/1` names. Opening the path instead would
+/// start at the beginning of the file, over what others have written.
+#[cfg(unix)]
+fn descriptor(path: &Path) -> Option<io::Result<File>> {
+    let number = path.file_name()?.to_str()?.parse::<u16>().ok()?;
+    let folder = path.parent()?.canonicalize().ok()?;
+    let is_own = |own| fs::canonicalize(own).is_ok_and(|own| own == folder);
+    (is_own("/dev/fd") || is_own("/proc/self/fd")).then(|| crate::sys::duplicate(number))
+}
+
+#[cfg(not(unix))]
+fn descriptor(_: &Path) -> Option<io::Result<File>> {
+    None
+}
+
+fn replace(path: &Path, old: File, bytes: &[u8]) -> io::Result<()> {
+    let known = old.metadata()?;
+    let Some(new) = beside(path).ok().filter(|new| takes_over(new.as_file(), &known)) else {
+        return overwrite(old, bytes);
+    };
+    // Windows renames over no file that anyone has open, this process included.
+    drop(old);
+    match filled(new, bytes)?.persist(path) {
+        Ok(_) => Ok(()),
+        Err(_) => overwrite(File::options().write(true).open(path)?, bytes),
     }
+}
+
+/// Makes a new file pass for the old, if it can.
+fn takes_over(new: &File, old: &fs::Metadata) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        if old.nlink() > 1 || fchown(new, Some(old.uid()), Some(old.gid())).is_err() {
+            return false;
+        }
+    }
+    new.set_permissions(old.permissions()).is_ok()
+}
+
+/// The file grows first, so that a full disk is found while the old bytes are still there.
+fn overwrite(mut file: File, bytes: &[u8]) -> io::Result<()> {
+    let old_len = file.seek(io::SeekFrom::End(0))?;
+    let (over, beyond) = bytes.split_at(old_len.min(bytes.len() as u64) as usize);
+    file.write_all(beyond).inspect_err(|_| _ = file.set_len(old_len))?;
+    file.rewind()?;
+    file.write_all(over)?;
+    file.set_len(bytes.len() as u64)
+}
+
+fn beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    // Our own opening gives the usual mode, and errors that do not name the temporary file.
+    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
+}
+
+fn filled(mut new: NamedTempFile, bytes: &[u8]) -> io::Result<NamedTempFile> {
     new.as_file_mut().write_all(bytes)?;
-    new.as_file().sync_data()?;
-    new.persist(path).map(drop).map_err(|error| error.error)
+    new.as_file().sync_data().map(|()| new)
 }

@@ -70,11 +70,11 @@ pub use analysis::{Audit, Exploration, Hardest, Law, Optimal, Violation, Ways};
 #[cfg(feature = "cluster")]
 pub use cluster::{Cluster, ClusterError, Peers};
 #[cfg(feature = "draw")]
-pub use draw::Film;
+pub use draw::{Film, Medium};
 pub use error::Error;
 #[cfg(feature = "files")]
 #[doc(hidden)]
-pub use files::write_whole;
+pub use files::{check_writable, write_whole};
 pub use limits::{Cancel, Limit, Progress, Stopped};
 pub use model::{
     Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,

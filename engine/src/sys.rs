@@ -78,6 +78,14 @@ pub(crate) fn reserve(bytes: &mut Vec<u8>, more: usize) {
     }
 }
 
+/// A second descriptor for one that the process was given, at the same place in its file.
+#[cfg(all(unix, feature = "files"))]
+pub(crate) fn duplicate(descriptor: u16) -> std::io::Result<std::fs::File> {
+    // SAFETY: the number is not -1, and is only duplicated, which fails if it is not open.
+    let borrowed = unsafe { std::os::fd::BorrowedFd::borrow_raw(descriptor.into()) };
+    borrowed.try_clone_to_owned().map(Into::into)
+}
+
 /// Hands freed memory back to the system, so that one search is not charged for the one before.
 pub(crate) fn release_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

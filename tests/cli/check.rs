@@ -108,3 +108,49 @@ fn kattis_gets_its_codes_and_its_message() {
         42
     );
 }
+
+#[test]
+fn testlib_and_ejudge_get_their_reports_and_codes() {
+    for (output, answer, outcome, testlib, ejudge) in [
+        ("2", "2", "accepted", 0, 0),
+        ("3", "2", "wrong-answer", 1, 5),
+        ("<a>&", "2", "presentation-error", 2, 4),
+        ("2", "3", "fail", 3, 6),
+    ] {
+        let folder = Folder::new().with("in", LAKE).with("out", output).with("ans", answer);
+        let ran = folder.engine("check raft --testset tests in out ans r -APPES --group 2", "");
+        let report = folder.read("r");
+        assert_eq!(ran.code, testlib);
+        assert!(report.contains(&format!("?><result outcome = \"{outcome}\">")), "{report}");
+        assert_eq!(report.matches('<').count(), 3, "{report}");
+        assert_eq!(folder.engine("check --ejudge raft in out ans r", "").code, ejudge);
+        assert_eq!(folder.read("r"), report);
+    }
+    assert_eq!(crate::engine("check --ejudge raft", "").code, 6);
+}
+
+#[test]
+fn kattis_may_pass_any_flags_and_validate_inputs() {
+    let folder = Folder::new().with("in", LAKE).with("ans", "2");
+    for flags in ["--mode exact", "floor -1", "-h", "--time-limit none"] {
+        assert_eq!(folder.engine(&format!("check --kattis raft in ans . {flags}"), "2").code, 42);
+    }
+    assert_eq!(folder.engine("check --kattis --cost-limit 1 raft in ans .", "2").code, 3);
+    for (spec, input, code) in [
+        ("raft", LAKE, 42),
+        ("raft --group 1", "3 1\n.@.\n@@.\n...\n", 42),
+        ("raft", "2  1\n..\n..\n", 43),
+        ("raft", "\0", 43),
+        ("rules/turning-maze", ".E\n", 43),
+        ("rafts", LAKE, 2),
+    ] {
+        assert_eq!(folder.engine(&format!("run --strict --kattis {spec}"), input).code, code);
+    }
+}
+
+#[test]
+fn notes_follow_the_verdict() {
+    let folder = Folder::new().with("in", format!("Input 1\n{LAKE}")).with("out", "2");
+    let said = folder.engine("check raft in out", "").err;
+    assert_eq!(said, "ok: accepted\nnote: in:1:1: skipped the title line `Input 1`\n");
+}

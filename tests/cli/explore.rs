@@ -77,3 +77,15 @@ fn labels_stay_text_in_graphs_and_a_large_graph_is_refused() {
     folder.engine("explore rules/hanoi --graph big.dot", "12 3").refused(&["200000 states"]);
     assert!(!folder.path("big.dot").exists());
 }
+
+#[test]
+fn a_graph_keeps_to_the_limits() {
+    let (folder, words) = (Folder::new(), "explore rules/hanoi --format json --graph g.graphml");
+    let ran = folder.engine(&format!("{words} --state-limit 100"), "20 3");
+    assert_eq!((ran.code, &ran.json()[0]["layers"][2]), (3, &json!(2)));
+    assert!(!folder.path("g.graphml").exists());
+    assert_eq!(folder.engine(&format!("{words} --cost-limit 2"), "20 3").code, 3);
+    let graph = folder.read("g.graphml");
+    assert_eq!((graph.matches("<node ").count(), graph.matches("<edge ").count()), (5, 10));
+    assert!(!graph.contains(r#"for="all""#));
+}

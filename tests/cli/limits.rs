@@ -52,6 +52,34 @@ fn a_limit_holds_during_preparation() {
     assert_eq!((ran.code, ran.out.as_str()), (3, "state limit reached: lower bound 0\n"));
 }
 
+#[test]
+fn a_limit_holds_while_a_large_picture_is_drawn() {
+    let rows = format!("@{0}\n{1}{0}@\n", ".".repeat(1499), (".".repeat(1500) + "\n").repeat(1498));
+    let folder = Folder::new();
+    let ran = folder.engine("show knight -o p.svg --memory-limit 60MiB", format!("1500\n{rows}"));
+    assert!(
+        ran.code == 3 && ran.err.starts_with("memory limit reached: lower bound 1000"),
+        "{ran:?}"
+    );
+    assert!(!folder.path("p.svg").exists());
+}
+
+#[test]
+fn what_does_not_apply_is_explained_without_rust() {
+    for words in [
+        "run rush-hour --solver bidirectional",
+        "run rush-hour --store dense",
+        "compare rush-hour - --solvers bidirectional --stores dense,packed",
+    ] {
+        let ran = engine(words, format!("AA{}", ".".repeat(34)));
+        let said = ran.out + &ran.err;
+        assert!(
+            said.contains("needs ") && !said.contains("Rust") && !said.contains("::"),
+            "{said}"
+        );
+    }
+}
+
 #[cfg(target_os = "linux")]
 mod process {
     use std::io::Write;
@@ -109,6 +137,37 @@ mod process {
             code == Some(3) && message.starts_with("memory limit reached"),
             "{code:?} {message}"
         );
+    }
+
+    #[test]
+    fn an_allocation_that_no_search_makes_fails_as_a_limit() {
+        let script = "ulimit -v 100000; yes . | head -c 500000000 | \"$0\" run raft";
+        let output = start(script, "").wait_with_output().unwrap();
+        assert!(matches!(output.status.code(), Some(2 | 3)), "{output:?}");
+        let spec = "state.y = { subset_of = '0..<16000000', start = '{}' }\ngoal.when = 'len(y) == 5'\n\
+                    action.flip = { for = 'k in 0..<3000', do = 'y ^= {k}' }";
+        let script = "ulimit -v 100000; exec \"$0\" run /dev/stdin /dev/null --threads 1";
+        let output = start(script, spec).wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(3), "{output:?}");
+    }
+
+    #[test]
+    fn instances_and_their_searches_share_the_threads() {
+        let board = "24 23 22 21 20 19 18 17 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0\n";
+        let script = "exec \"$0\" run sliding-tiles --set heuristic=manhattan --solver bfs \
+                      --threads 3 --state-limit 300000";
+        let mut child = start(script, &board.repeat(5));
+        drop(child.stdin.take());
+        let mut counts = Vec::new();
+        while child.try_wait().unwrap().is_none() {
+            counts.extend(
+                std::fs::read_dir(format!("/proc/{}/task", child.id())).map(Iterator::count),
+            );
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        // The helpers of the first instance may take a moment to end.
+        counts.sort_unstable();
+        assert!(counts[counts.len() * 3 / 4] <= 3, "{counts:?}");
     }
 
     #[test]

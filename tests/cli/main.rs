@@ -6,6 +6,8 @@ mod docs;
 mod explore;
 mod inputs;
 mod limits;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod run;
 mod show;
 mod specs;

@@ -1,9 +1,10 @@
 //! A comparison as one self-contained page of bar charts.
 
 use statewave::Stats;
+use statewave::text::Markup::Xml;
 
 use super::{Group, Row, Verdict};
-use crate::{console, units};
+use crate::units;
 
 /// A column of bars.
 struct Measure {
@@ -33,7 +34,7 @@ const MEASURES: [Measure; 3] = [
 pub(super) fn page(title: &str, groups: &[Group]) -> String {
     format!(
         include_str!("chart.html"),
-        title = escape(title),
+        title = Xml.escape(title),
         style = include_str!("chart.css"),
         sections = groups.iter().map(section).collect::<String>(),
     )
@@ -42,8 +43,8 @@ pub(super) fn page(title: &str, groups: &[Group]) -> String {
 fn section(group: &Group) -> String {
     let (skipped, ran): (Vec<_>, Vec<_>) =
         group.rows.iter().partition(|row| matches!(row.verdict, Verdict::Unsupported(_)));
-    let paragraph = |class, text: &str| format!("<p class=\"{class}\">{}</p>\n", escape(text));
-    let mut html = format!("<section>\n<h2>{}</h2>\n", escape(&group.name));
+    let paragraph = |class, text: &str| format!("<p class=\"{class}\">{}</p>\n", Xml.escape(text));
+    let mut html = format!("<section>\n<h2>{}</h2>\n", Xml.escape(&group.name));
     html.extend(group.disagreement().map(|text| paragraph("alarm", &text)));
     if !ran.is_empty() {
         let headings = MEASURES.map(|measure| format!("<th>{}</th>", measure.heading)).concat();
@@ -70,7 +71,7 @@ fn line(row: &Row, rivals: &[&Row]) -> String {
         row.status(),
         row.solver,
         row.store,
-        escape(&result),
+        Xml.escape(&result),
     )
 }
 
@@ -88,8 +89,4 @@ fn bar(measure: &Measure, row: &Row, rivals: &[&Row]) -> String {
         (measure.text)(&row.stats),
         100.0 * value(&row) / longest,
     )
-}
-
-fn escape(text: &str) -> String {
-    console::plain(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -4,7 +4,7 @@ mod rows;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use statewave::{Error, Search, Solver, Store, Tables, write_whole};
+use statewave::{Error, Search, Solver, Store, Tables};
 
 use rows::{Group, Row, Verdict};
 
@@ -65,6 +65,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let job = Job::load(app, &args.spec, &args.search)?;
     let read = |path: &PathBuf| job.read(&job::open(Some(path))?, false);
     let inputs = args.inputs.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let html = args.html.as_deref().map(|path| job.output(path)).transpose()?;
     let mut solvers: Vec<_> = args.solvers.iter().copied().chain(args.search.solver).collect();
     if solvers.is_empty() {
         solvers.extend(Solver::ALL.iter().filter(|&&solver| solver != Solver::Auto));
@@ -110,10 +111,10 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
         Format::Json => rows::json(&groups),
     })?;
     interruption?;
-    if let Some(path) = &args.html {
+    if let Some(html) = html {
         let title =
             job.spec.layout.title.clone().unwrap_or_else(|| args.spec.display().to_string());
-        write_whole(path, chart::page(&title, &groups).as_bytes())?;
+        html.write(&chart::page(&title, &groups))?;
     }
     let disagreements: Vec<_> = groups.iter().filter_map(Group::disagreement).collect();
     disagreements.iter().for_each(|disagreement| console::tell(format!("error: {disagreement}")));
@@ -161,7 +162,7 @@ impl Bench<'_> {
         let result = prepared.as_ref().map_err(Error::clone).and_then(|ready| {
             ready.solve(&self.start(RUN_TIME).solver(solver).store(store), Detail::Cost)
         });
-        let (verdict, stats) = match result {
+        let (verdict, stats) = match result.map_err(Error::for_users) {
             Ok(answer) => (Verdict::Finished(answer.cost, answer.outcome), answer.stats),
             Err(Error::Unsupported(reason)) => (Verdict::Unsupported(reason), Default::default()),
             Err(error) if Exit::of(&error) == Exit::INTERRUPTED => return Err(error),

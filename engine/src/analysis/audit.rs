@@ -30,7 +30,7 @@ impl fmt::Display for Law {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Determinism => "successors are deterministic",
-            Self::Costs => "move costs are inside `costs()`",
+            Self::Costs => "move costs are within their stated range",
             Self::Undo => "every move can be undone",
             Self::Ranks => "ranks round-trip and do not collide",
             Self::Packing => "packing round-trips and does not collide",

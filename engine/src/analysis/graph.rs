@@ -9,7 +9,11 @@ use super::erased::{AnyProblem, AnyState};
 use super::sample::Sample;
 use crate::limits::Meter;
 use crate::model::Generator;
+use crate::text::Markup;
 use crate::{Cost, Error, Problem, Search, Solver};
+
+/// About what GraphML writes around each label.
+const BYTES_OF_MARKUP: u64 = 160;
 
 /// Every reachable state and move, with labels, for other tools to draw.
 #[derive(Debug)]
@@ -35,7 +39,9 @@ struct Move {
 }
 
 impl Search {
-    /// The whole reachable graph, with one optimal solution marked.
+    /// The whole reachable graph, with one optimal solution marked. A cost limit bounds the number
+    /// of moves from the starts, as in [`explore`](Self::explore); if that leaves states out, no
+    /// solution is marked.
     ///
     /// # Errors
     /// As [`solve`](Self::solve); [`Error::Stopped`] at a limit; [`Error::Unsupported`] if there are
@@ -45,9 +51,9 @@ impl Search {
     }
 
     fn graph_any(&self, problem: &AnyProblem<'_>) -> Result<StateGraph, Error> {
-        let ((mut graph, sample), _) =
+        let (Drawn { mut graph, sample, is_whole }, _) =
             self.metered(problem, Solver::Bfs, |meter| draw(problem, meter))?;
-        let solution = problem.solution(&self.auxiliary())?;
+        let solution = if is_whole { problem.solution(&self.auxiliary())? } else { Vec::new() };
         let node = |state| sample.find(state).map(NodeIndex::new);
         for index in solution.iter().filter_map(node) {
             graph[index].on_solution = true;
@@ -66,24 +72,41 @@ impl Search {
         for (number, members) in components.iter().enumerate() {
             members.iter().for_each(|&member| graph[member].component = number);
         }
+        // Whoever asks for a graph writes it out next.
+        let labels = graph.node_weights().map(|node| node.label.len());
+        let labels = labels.chain(graph.edge_weights().map(|mv| mv.label.len()));
+        self.check_room(labels.map(|label| label as u64 + BYTES_OF_MARKUP).sum())?;
         Ok(StateGraph { graph, components: components.iter().map(Vec::len).collect() })
     }
 }
 
-type Drawn = (DiGraph<Node, Move>, Sample<AnyState>);
+struct Drawn {
+    graph: DiGraph<Node, Move>,
+    sample: Sample<AnyState>,
+    is_whole: bool,
+}
 
 fn draw(problem: &AnyProblem<'_>, meter: &mut Meter<'_>) -> Result<Drawn, Error> {
     let (mut sample, mut generator) = (Sample::new(), Generator::new(problem));
     let starts: HashSet<_> = problem.starts().into_iter().map(|start| sample.add(start)).collect();
     let (mut graph, mut moves) = (DiGraph::new(), Vec::new());
+    let (mut depth, mut layer_end, mut is_whole) = (0, sample.len(), true);
     while let Some(state) = sample.states.get(graph.node_count()).cloned() {
         sample.tick(meter)?;
+        meter.batch(1)?;
+        if graph.node_count() == layer_end {
+            (depth, layer_end) = (depth + 1, sample.len());
+        }
         let (is_start, is_goal) = (starts.contains(&graph.node_count()), problem.is_goal(&state));
         let label = problem.describe(&state);
         let from =
             graph.add_node(Node { label, is_start, is_goal, on_solution: false, component: 0 });
         if !is_goal || problem.as_game().is_none() {
             for (mv, cost, next) in generator.list(&state)? {
+                if depth == meter.cost_limit && sample.find(&next).is_none() {
+                    is_whole = false;
+                    continue;
+                }
                 let label = problem.label(&state, &mv);
                 moves.push((
                     from,
@@ -100,7 +123,7 @@ fn draw(problem: &AnyProblem<'_>, meter: &mut Meter<'_>) -> Result<Drawn, Error>
         }
     }
     moves.into_iter().for_each(|(from, to, mv)| _ = graph.add_edge(from, to, mv));
-    Ok((graph, sample))
+    Ok(Drawn { graph, sample, is_whole })
 }
 
 impl StateGraph {
@@ -120,12 +143,12 @@ impl StateGraph {
         let marked = |on_solution| if on_solution { " color=red penwidth=3" } else { "" };
         let edge = |_, edge: EdgeReference<'_, Move>| {
             let Move { label, cost, on_solution } = edge.weight();
-            format!("label=\"{}\" cost={cost}{} ", dot_text(label), marked(*on_solution))
+            format!("label=\"{}\" cost={cost}{} ", Markup::Dot.escape(label), marked(*on_solution))
         };
         let node = |_, (_, node): (NodeIndex, &Node)| {
             let shape = if node.is_start { " shape=box" } else { "" };
             let border = if node.is_goal { " peripheries=2" } else { "" };
-            let (label, mark) = (dot_text(&node.label), marked(node.on_solution));
+            let (label, mark) = (Markup::Dot.escape(&node.label), marked(node.on_solution));
             format!("label=\"{label}\" component={}{shape}{border}{mark} ", node.component)
         };
         let config = [Config::NodeNoLabel, Config::EdgeNoLabel];
@@ -136,23 +159,26 @@ impl StateGraph {
     pub fn graphml(&self) -> String {
         let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
         xml += "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
+        // Some readers drop a key that is for both nodes and edges.
         let keys = [
-            ("label", "all", "string"),
-            ("solution", "all", "boolean"),
-            ("start", "node", "boolean"),
-            ("goal", "node", "boolean"),
-            ("component", "node", "int"),
-            ("cost", "edge", "long"),
+            ("label", "node", "label", "string"),
+            ("solution", "node", "solution", "boolean"),
+            ("start", "node", "start", "boolean"),
+            ("goal", "node", "goal", "boolean"),
+            ("component", "node", "component", "int"),
+            ("edge-label", "edge", "label", "string"),
+            ("edge-solution", "edge", "solution", "boolean"),
+            ("cost", "edge", "cost", "long"),
         ];
-        for (name, of, kind) in keys {
+        for (id, of, name, kind) in keys {
             _ = writeln!(
                 xml,
-                r#"<key id="{name}" for="{of}" attr.name="{name}" attr.type="{kind}"/>"#
+                r#"<key id="{id}" for="{of}" attr.name="{name}" attr.type="{kind}"/>"#
             );
         }
         xml += "<graph edgedefault=\"directed\">\n";
         let data = |key: &str, value: &dyn ToString| {
-            format!(r#"<data key="{key}">{}</data>"#, xml_text(&value.to_string()))
+            format!(r#"<data key="{key}">{}</data>"#, Markup::Xml.escape(&value.to_string()))
         };
         for (index, node) in self.graph.node_weights().enumerate() {
             let fields = [
@@ -167,8 +193,8 @@ impl StateGraph {
         for edge in self.graph.edge_references() {
             let (from, to, mv) = (edge.source().index(), edge.target().index(), edge.weight());
             let fields = [
-                data("label", &mv.label),
-                data("solution", &mv.on_solution),
+                data("edge-label", &mv.label),
+                data("edge-solution", &mv.on_solution),
                 data("cost", &mv.cost),
             ];
             _ = writeln!(
@@ -179,19 +205,4 @@ impl StateGraph {
         }
         xml + "</graph>\n</graphml>\n"
     }
-}
-
-fn xml_text(text: &str) -> String {
-    let is_illegal =
-        |ch: char| (ch.is_control() && ch != '\n') || matches!(ch, '\u{fffe}' | '\u{ffff}');
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace(is_illegal, "\u{fffd}")
-}
-
-/// Graphviz reads entities inside quoted labels too.
-fn dot_text(text: &str) -> String {
-    let text = text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
-    text.replace('\n', "\\n").replace(char::is_control, "\u{fffd}")
 }

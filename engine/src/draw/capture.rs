@@ -1,8 +1,9 @@
+use super::effort::Effort;
 use super::stage::Stage;
 use super::visits::Visits;
 use super::{Ending, Film, Frames, escape};
 use crate::scene::Picture;
-use crate::{Cost, Error, Problem, Search, Status};
+use crate::{Cost, Error, Problem, Search, Stats, Status};
 
 impl Search {
     /// Solves a problem and records the solution for drawing: as scenes if the problem has a
@@ -35,7 +36,7 @@ impl Search {
         let start = problem.starts().into_iter().next();
         let (report, mut frames) = match &picture {
             Some(picture) => {
-                let mut stage = Stage::new(picture.board())?;
+                let mut stage = Stage::new(picture.board(), Effort::new(Some(self)))?;
                 let pieces = start.as_ref().map(|start| picture.pieces(start));
                 stage.visits = Visits::new(&stage.layout, pieces.unwrap_or_default());
                 let report = search.solve_watching(problem, |state| {
@@ -60,7 +61,8 @@ impl Search {
             Status::Solved(solution) => {
                 shoot(solution.states().first());
                 for step in solution.steps() {
-                    search.check_limits().map_err(|error| with_bound(error, solution.cost()))?;
+                    let explain = |error| after_search(error, solution.cost(), &report.stats);
+                    search.check_limits().map_err(explain)?;
                     moves.push((escape::line(&problem.label(step.from, step.mv)), step.cost));
                     shoot(Some(step.to));
                 }
@@ -81,9 +83,10 @@ impl Search {
     }
 }
 
-fn with_bound(mut error: Error, proved: Cost) -> Error {
+/// Completes a limit that was reached after the search with what that found.
+pub(super) fn after_search(mut error: Error, proved: Cost, stats: &Stats) -> Error {
     if let Error::Stopped(stopped) = &mut error {
-        stopped.lower_bound = proved;
+        (stopped.lower_bound, stopped.stats) = (proved, stats.clone());
     }
     error
 }

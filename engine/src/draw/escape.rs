@@ -1,4 +1,4 @@
-//! Text from inputs is made printable once, as it is captured, and then quoted for each format.
+//! Text from inputs is made printable once, as it is captured.
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -18,17 +18,6 @@ pub(super) fn line(text: &str) -> String {
 /// As [`line`], keeping the line ends.
 pub(super) fn lines(text: &str) -> String {
     text.lines().map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// Printable text as the content of an HTML or SVG element.
-pub(super) fn markup(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
-/// Printable text as a JSON string that cannot end the `script` element around it.
-pub(super) fn json(text: &str) -> String {
-    let text = text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
-    format!("\"{}\"", text.replace('<', r"\u003c"))
 }
 
 /// Printable text in at most so many columns, ending in an ellipsis if it was cut.

@@ -2,11 +2,12 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::escape;
+use super::effort::Effort;
 use super::layout::{CELL, Layout};
 use super::palette::{self, Paint};
 use super::stage::{Placed, Stage};
 use crate::scene::{Colour, Piece, Shape};
+use crate::text::Markup::Xml;
 
 const DOTS_IN_A_PATH: usize = 256;
 const CHESS_FONTS: &str =
@@ -23,7 +24,7 @@ pub(super) fn definitions(stage: &Stage) -> String {
 
 /// The pieces that never move. On a large board a crowd of plain discs becomes a few dotted paths,
 /// which a browser draws far sooner than so many elements.
-pub(super) fn marks(stage: &Stage) -> String {
+pub(super) fn marks(stage: &Stage, effort: &Effort<'_>) -> String {
     let draw = |alike: &[Placed]| {
         let look = &stage.looks[alike[0].look];
         let is_plain = (look.shape, look.size, &*look.text) == (Shape::Disc, (1, 1), "");
@@ -36,7 +37,7 @@ pub(super) fn marks(stage: &Stage) -> String {
         format!(r#"<path stroke="{colour}" stroke-width="30" stroke-linecap="round" d="{dots}"/>"#)
     };
     let runs = stage.marks.chunk_by(|one, next| one.look == next.look);
-    runs.flat_map(|run| run.chunks(DOTS_IN_A_PATH)).map(draw).collect()
+    effort.join(0, runs.flat_map(|run| run.chunks(DOTS_IN_A_PATH)).map(draw))
 }
 
 pub(super) fn placed(layout: &Layout, pieces: &[Placed]) -> String {
@@ -146,7 +147,7 @@ fn glyph(
         r#"<text x="{x}" y="{}" font-size="{size}" font-family="{CHESS_FONTS}" text-anchor="middle" fill="{fill}" stroke="{edge}" stroke-width="{}" stroke-linejoin="round" paint-order="stroke">{}&#xfe0e;</text>"#,
         y + size * 7 / 20,
         if piece.colour == Colour::White { 2.4 } else { 0.6 },
-        escape::markup(&piece.text),
+        Xml.escape(&piece.text),
     )
 }
 
@@ -160,6 +161,6 @@ fn label(piece: &Piece, (x, y): (usize, usize), width: usize, paint: Paint) -> S
     format!(
         r#"<text x="{x}" y="{}" font-size="{size}" font-weight="700" text-anchor="middle" fill="{colour}">{}</text>"#,
         y + size * 7 / 20 - 1,
-        escape::markup(&piece.text),
+        Xml.escape(&piece.text),
     )
 }

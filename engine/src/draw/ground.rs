@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::effort::Effort;
 use super::layout::{CELL, Cell, Layout, MARGIN};
 use super::palette;
 use super::stage::Stage;
@@ -15,12 +16,17 @@ const ROUNDING: usize = 11;
 const BAND: usize = 8;
 
 /// The frame and the tiles.
-pub(super) fn tiles(layout: &Layout) -> String {
+pub(super) fn tiles(layout: &Layout, effort: &Effort<'_>) -> String {
     let kinds = [Tile::Floor, Tile::Water, Tile::Sand, Tile::Light, Tile::Dark];
     let raised = [Tile::Grass, Tile::Hazard, Tile::Wall];
     let of = |kind| move |cell| layout.tile(cell) == Some(kind);
     let filled = |kind, style: &str| {
-        flat(layout, &format!(r#"fill="{}" {style}"#, palette::of_tile(kind).fill), &of(kind))
+        flat(
+            layout,
+            effort,
+            &format!(r#"fill="{}" {style}"#, palette::of_tile(kind).fill),
+            &of(kind),
+        )
     };
     if layout.is_hexagonal {
         let wax = palette::of_tile(Tile::Sand).edge;
@@ -33,10 +39,11 @@ pub(super) fn tiles(layout: &Layout) -> String {
     }
     let base = palette::of_tile(if is_lake(layout) { Tile::Water } else { Tile::Floor }).fill;
     let mut svg = frame(layout);
-    svg += &flat(layout, &format!(r#"fill="{base}" {crisp}"#), &|cell| !of(Tile::Void)(cell));
+    svg +=
+        &flat(layout, effort, &format!(r#"fill="{base}" {crisp}"#), &|cell| !of(Tile::Void)(cell));
     svg.extend(kinds.map(|kind| filled(kind, crisp)));
-    svg += &texture(layout, Tile::Floor, 1, "M0 0h40v40H0z");
-    svg += &texture(layout, Tile::Water, 2, "M8 14q4-4 8 0t8 0t8 0M48 54q4-4 8 0t8 0t8 0");
+    svg += &texture(layout, effort, Tile::Floor, 1, "M0 0h40v40H0z");
+    svg += &texture(layout, effort, Tile::Water, 2, "M8 14q4-4 8 0t8 0t8 0M48 54q4-4 8 0t8 0t8 0");
     // A crater lies in the grass around it.
     let has_grass = layout.has(Tile::Grass);
     let is_land = |cell| of(Tile::Grass)(cell) || (has_grass && of(Tile::Hazard)(cell));
@@ -46,13 +53,13 @@ pub(super) fn tiles(layout: &Layout) -> String {
 }
 
 /// The cells that the search visited, the earliest in the strongest shade.
-pub(super) fn visited(stage: &Stage) -> String {
+pub(super) fn visited(stage: &Stage, effort: &Effort<'_>) -> String {
     let layout = &stage.layout;
     let tints = [(Tile::Floor, "#5b6cf0"), (Tile::Dark, "#4f9d2f"), (Tile::Sand, "#f07f13")];
     let colour = tints.into_iter().find(|tint| layout.has(tint.0)).map_or("#1d4fc0", |tint| tint.1);
     let shade = |shade| {
         let style = format!(r#"fill-opacity=".{}""#, 40 - 5 * shade);
-        flat(layout, &style, &|cell| stage.visits.shade(cell) == Some(shade))
+        flat(layout, effort, &style, &|cell| stage.visits.shade(cell) == Some(shade))
     };
     let shades: String = (0..SHADES).map(shade).collect();
     format!(r#"<g fill="{colour}" shape-rendering="crispEdges">{shades}</g>"#)
@@ -102,9 +109,16 @@ fn frame(layout: &Layout) -> String {
 }
 
 /// Draws `strokes`, which repeat every `period` cells, on the tiles of a kind.
-fn texture(layout: &Layout, kind: Tile, period: usize, strokes: &str) -> String {
-    let tiles =
-        flat(layout, &format!(r#"fill="url(#{kind:?})""#), &|cell| layout.tile(cell) == Some(kind));
+fn texture(
+    layout: &Layout,
+    effort: &Effort<'_>,
+    kind: Tile,
+    period: usize,
+    strokes: &str,
+) -> String {
+    let tiles = flat(layout, effort, &format!(r#"fill="url(#{kind:?})""#), &|cell| {
+        layout.tile(cell) == Some(kind)
+    });
     if tiles.is_empty() {
         return tiles;
     }
@@ -115,7 +129,7 @@ fn texture(layout: &Layout, kind: Tile, period: usize, strokes: &str) -> String 
 }
 
 /// The cells that pass a test, in a style.
-fn flat(layout: &Layout, style: &str, test: &dyn Fn(Cell) -> bool) -> String {
+fn flat(layout: &Layout, effort: &Effort<'_>, style: &str, test: &dyn Fn(Cell) -> bool) -> String {
     let outline = |(row, run): (usize, Range<usize>)| {
         if layout.is_hexagonal {
             let corners = run.map(|column| layout.corner((row, column)));
@@ -133,9 +147,9 @@ fn flat(layout: &Layout, style: &str, test: &dyn Fn(Cell) -> bool) -> String {
         };
         let path: String =
             (first..layout.rows.len()).take(BAND).flat_map(in_row).map(outline).collect();
-        (!path.is_empty()).then(|| format!(r#"<path {style} d="{path}"/>"#))
+        if path.is_empty() { path } else { format!(r#"<path {style} d="{path}"/>"#) }
     };
-    (0..layout.rows.len()).step_by(BAND).filter_map(band).collect()
+    effort.join(BAND * layout.columns, (0..layout.rows.len()).step_by(BAND).map(band))
 }
 
 /// Cells that merge into shapes with round corners: a skeleton, under a wide stroke with round

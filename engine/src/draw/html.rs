@@ -2,82 +2,95 @@
 
 use std::collections::HashMap;
 
-use super::escape::{json, markup};
+use miniserde::Serialize;
+
+use super::effort::Effort;
 use super::stage::{Frame, Stage};
 use super::{Film, Frames, figure, ground};
+use crate::text::Markup::Xml;
 
-pub(super) fn draw(film: &Film) -> String {
-    let (view, frames) = match &film.frames {
-        Frames::Scenes(stage) => (layers(stage), scenes(stage)),
-        Frames::Texts(texts) => (
-            r#"<pre id="state"></pre>"#.to_owned(),
-            format!(r#""texts":{}"#, list(texts.iter().map(|text| json(text)))),
-        ),
+#[derive(Default, Serialize)]
+struct Data<'a> {
+    /// Each distinct move's label and cost. JavaScript would round a cost that was a number.
+    moves: Vec<(&'a str, String)>,
+    played: Vec<usize>,
+    texts: Option<&'a [String]>,
+    kinds: Vec<usize>,
+    frames: Vec<Vec<usize>>,
+}
+
+pub(super) fn draw(film: &Film, effort: &Effort<'_>) -> String {
+    let (view, data) = match &film.frames {
+        Frames::Scenes(stage) => (layers(stage, effort), scenes(stage, effort, moves(film))),
+        Frames::Texts(texts) => {
+            let fits = effort.allows(0, texts.iter().map(String::len).sum());
+            let view = r#"<pre id="state"></pre>"#.to_owned();
+            (view, Data { texts: fits.then_some(texts), ..moves(film) })
+        }
     };
+    // No text may end the `script` element around the data.
+    let data = miniserde::json::to_string(&data).replace('<', r"\u003c");
     format!(
         include_str!("page.html"),
-        title = markup(&film.title),
-        verdict = markup(&film.verdict()),
-        effort = markup(&film.effort()),
+        title = Xml.escape(&film.title),
+        verdict = Xml.escape(&film.verdict()),
+        effort = Xml.escape(&film.effort()),
         measure = if film.is_game() { "plies" } else { "cost" },
         last = film.moves.len(),
         view = view,
-        data = format_args!("{{{},{frames}}}", moves(film)),
+        data = data,
         style = include_str!("page.css"),
         script = include_str!("page.js"),
     )
 }
 
 /// Separate elements, so that a move does not make the browser paint the ground again.
-fn layers(stage: &Stage) -> String {
+fn layers(stage: &Stage, effort: &Effort<'_>) -> String {
     let (width, height) = stage.layout.size();
     let layer = |id, content: &str| {
         format!(r#"<svg id="{id}" viewBox="0 0 {width} {height}">{content}</svg>"#)
     };
     let visited = match stage.visits.is_empty() {
         true => String::new(),
-        false => layer("visited", &ground::visited(stage)),
+        false => layer("visited", &ground::visited(stage, effort)),
     };
     let trail = format!(r#"<g id="trail" {}></g>"#, figure::trail_style(stage));
     let pieces = format!(r#"<defs>{}</defs><g id="pieces"></g>"#, figure::definitions(stage));
     format!(
         r#"<div id="scene" role="img" aria-label="The board" style="--width:{width};--height:{height}">{}{visited}{}{}{}</div>"#,
-        layer("ground", &ground::tiles(&stage.layout)),
-        layer("marks", &figure::marks(stage)),
+        layer("ground", &ground::tiles(&stage.layout, effort)),
+        layer("marks", &figure::marks(stage, effort)),
         layer("path", &trail),
         layer("action", &pieces),
     )
 }
 
-fn moves(film: &Film) -> String {
-    let (mut numbers, mut distinct) = (HashMap::new(), Vec::new());
-    let played = list(film.moves.iter().map(|mv @ (label, cost)| {
-        let number = numbers.entry(mv).or_insert_with(|| {
-            distinct.push(format!(r#"[{},"{cost}"]"#, json(label)));
-            distinct.len() - 1
-        });
-        number.to_string()
+fn moves(film: &Film) -> Data<'_> {
+    let (mut numbers, mut moves) = (HashMap::new(), Vec::new());
+    let played = Vec::from_iter(film.moves.iter().map(|mv @ (label, cost)| {
+        *numbers.entry(mv).or_insert_with(|| {
+            moves.push((label.as_str(), cost.to_string()));
+            moves.len() - 1
+        })
     }));
-    format!(r#""moves":{},"played":{played}"#, list(distinct))
+    Data { moves, played, ..Data::default() }
 }
 
-fn scenes(stage: &Stage) -> String {
+fn scenes<'a>(stage: &Stage, effort: &Effort<'_>, moves: Data<'a>) -> Data<'a> {
     let frame = |frame: &Frame| {
         let (x, y) = frame.focus.map_or((0, 0), |cell| stage.waypoint(cell));
         let changes = frame.changes.iter().flat_map(|&(index, piece)| {
             let (x, y) = stage.layout.corner(piece.at);
             [index, piece.look, x, y]
         });
-        list([x, y, frame.pieces].into_iter().chain(changes).map(|number| number.to_string()))
+        Vec::from_iter([x, y, frame.pieces].into_iter().chain(changes))
     };
     let mut kinds = HashMap::new();
-    let kinds = list(stage.looks.iter().map(|look| {
+    let kinds = stage.looks.iter().map(|look| {
         let next = kinds.len();
-        kinds.entry((look.shape, look.size, &look.text)).or_insert(next).to_string()
-    }));
-    format!(r#""kinds":{kinds},"frames":{}"#, list(stage.frames.iter().map(frame)))
-}
-
-fn list(items: impl IntoIterator<Item = String>) -> String {
-    format!("[{}]", Vec::from_iter(items).join(","))
+        *kinds.entry((look.shape, look.size, &look.text)).or_insert(next)
+    });
+    let frames = stage.frames.iter().map(frame);
+    let frames = frames.take_while(|numbers| effort.allows(0, size_of_val(&numbers[..])));
+    Data { kinds: kinds.collect(), frames: frames.collect(), ..moves }
 }

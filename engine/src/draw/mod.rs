@@ -3,6 +3,7 @@
 //! Only `capture` knows a problem's types. It leaves plain data, which the rest draws.
 
 mod capture;
+mod effort;
 mod escape;
 mod figure;
 mod ground;
@@ -18,7 +19,8 @@ mod tests;
 mod visits;
 
 use crate::text::counted;
-use crate::{Cost, Outcome, Stats, Stopped};
+use crate::{Cost, Error, Outcome, Search, Stats, Stopped};
+use effort::Effort;
 use stage::Stage;
 
 /// The most frames that a still picture shows.
@@ -38,6 +40,23 @@ pub struct Film {
     /// The label and the cost of each move.
     moves: Vec<(String, Cost)>,
     frames: Frames,
+}
+
+/// A form in which a [`Film`] is [drawn](Film::draw).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Medium {
+    /// As [`Film::terminal`].
+    Terminal {
+        /// The width.
+        columns: usize,
+        /// Whether to use ANSI colours.
+        colour: bool,
+    },
+    /// As [`Film::svg`].
+    Svg,
+    /// As [`Film::html`].
+    Html,
 }
 
 #[derive(Clone, Debug)]
@@ -72,19 +91,45 @@ impl Film {
     /// Lines of text for a terminal so many `columns` wide, with ANSI colours if `colour` is set.
     /// A board that does not fit is scaled down, and a long solution is abridged.
     pub fn terminal(&self, columns: usize, colour: bool) -> String {
-        terminal::draw(self, columns.max(20), colour)
+        self.render(Medium::Terminal { columns, colour }, &Effort::new(None))
     }
 
     /// A still picture: the trail of a lone piece, or else a panel for each frame. Of a long
     /// solution it shows evenly spaced frames.
     pub fn svg(&self) -> String {
-        svg::draw(self)
+        self.render(Medium::Svg, &Effort::new(None))
     }
 
     /// A page that steps through every move, and needs no other file and no network. Its size is
     /// linear in the board and in what the moves change.
     pub fn html(&self) -> String {
-        html::draw(self)
+        self.render(Medium::Html, &Effort::new(None))
+    }
+
+    /// Any of the three forms, within the time and memory limits of `search`. A small picture is
+    /// drawn even if they have been reached.
+    ///
+    /// # Errors
+    /// [`Error::Stopped`].
+    pub fn draw(&self, medium: Medium, search: &Search) -> Result<String, Error> {
+        let effort = Effort::new(Some(search));
+        let drawing = self.render(medium, &effort);
+        let proved = match &self.ending {
+            Ending::Solved(cost) => *cost,
+            Ending::Stopped(stop) => stop.lower_bound,
+            _ => 0,
+        };
+        effort.finish(drawing).map_err(|error| capture::after_search(error, proved, &self.stats))
+    }
+
+    fn render(&self, medium: Medium, effort: &Effort<'_>) -> String {
+        match medium {
+            Medium::Terminal { columns, colour } => {
+                terminal::draw(self, columns.max(20), colour, effort)
+            }
+            Medium::Svg => svg::draw(self, effort),
+            Medium::Html => html::draw(self, effort),
+        }
     }
 
     fn is_game(&self) -> bool {

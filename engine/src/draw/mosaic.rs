@@ -2,6 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::effort::Effort;
 use super::escape::clipped;
 use super::layout::{CELL, Cell, Point};
 use super::palette;
@@ -49,14 +50,15 @@ impl<'a> Mosaic<'a> {
     }
 
     /// A frame. If it stands `alone`, it also shows the trail and the visits.
-    pub fn lines(self, frame: usize, alone: bool) -> Vec<String> {
+    pub fn lines(self, frame: usize, alone: bool, effort: &Effort<'_>) -> Vec<String> {
         let Self { stage, scale, .. } = self;
         let row = |row: usize| {
             let columns = (0..stage.layout.rows[row].len()).step_by(scale);
             columns.map(|column| self.ground((row, column), alone)).collect()
         };
-        let mut spots: Vec<Vec<Spot>> =
-            (0..stage.layout.rows.len()).step_by(scale).map(row).collect();
+        let tops = (0..stage.layout.rows.len()).step_by(scale);
+        let tops = tops.take_while(|_| effort.allows(scale * stage.layout.columns, 0));
+        let mut spots: Vec<Vec<Spot>> = tops.map(row).collect();
         let (crowds, marks): (Vec<_>, Vec<_>) =
             stage.marks.iter().copied().partition(|mark| stage.is_crowd(mark.look));
         // Scaled down whole, a crowd would cover everything.
@@ -66,7 +68,9 @@ impl<'a> Mosaic<'a> {
         let above =
             marks.into_iter().chain(stage.pieces(frame)).flat_map(|piece| self.cover(piece));
         for ((row, column), spot) in beneath.chain(self.trail(frame, alone)).chain(above) {
-            if let Some(under) = spots[row / scale].get_mut(column / scale) {
+            if let Some(under) =
+                spots.get_mut(row / scale).and_then(|row| row.get_mut(column / scale))
+            {
                 *under = Spot { paper: spot.paper.or(under.paper), ..spot };
             }
         }

@@ -4,10 +4,10 @@
  * @typedef {object} Film
  * @property {[string, string][]} moves The label and cost of each distinct move.
  * @property {number[]} played The solution, as indices into `moves`.
- * @property {string[]} [texts] Each state, if the puzzle has no picture.
- * @property {number[][]} [frames] Otherwise, for each state: the x and y of its focus (0 for none),
+ * @property {?string[]} texts Each state, if the puzzle has no picture.
+ * @property {number[][]} frames Otherwise, for each state: the x and y of its focus (0 for none),
  *   its number of pieces, and then the index, look, x and y of each piece that changed.
- * @property {number[]} [kinds] For each look, a number shared by those that differ only in colour.
+ * @property {number[]} kinds For each look, a number shared by those that differ only in colour.
  */
 
 /** @typedef {{look: number, x: number, y: number}} Piece */
@@ -120,7 +120,7 @@ class Scene {
       if (before.has(keyOf(piece))) return;
       const from =
         gone.find(({ look }) => look === piece.look) ??
-        gone.find(({ look }) => film.kinds?.[look] === film.kinds?.[piece.look]);
+        gone.find(({ look }) => film.kinds[look] === film.kinds[piece.look]);
       if (!from) return;
       gone.splice(gone.indexOf(from), 1);
       const transform = [`translate(${from.x - piece.x}px, ${from.y - piece.y}px)`, "none"];
@@ -167,7 +167,7 @@ class Scene {
   }
 }
 
-const scene = film.frames && new Scene(film.frames);
+const scene = film.texts ? undefined : new Scene(film.frames);
 
 function listMoves() {
   const list = byId("moves");

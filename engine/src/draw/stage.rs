@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::effort::Effort;
 use super::escape;
 use super::layout::{CELL, Cell, Layout, Point};
 use super::visits::Visits;
@@ -10,6 +11,8 @@ use crate::Error;
 use crate::scene::{Board, Colour, Piece};
 
 const MOST_CELLS: usize = 4096 * 4096;
+/// Placing a mark takes about as long as looking at so many cells.
+const CELLS_OF_A_MARK: usize = 16;
 const LONGEST_TEXT: usize = 12;
 /// Among more pieces than this that look alike, none stands out.
 const CROWD: usize = 8;
@@ -47,7 +50,7 @@ pub(super) struct Frame {
 }
 
 impl Stage {
-    pub fn new(mut board: Board) -> Result<Self, Error> {
+    pub fn new(mut board: Board, effort: Effort<'_>) -> Result<Self, Error> {
         let (marks, channel) = (std::mem::take(&mut board.marks), board.channel);
         let layout = Layout::new(board);
         if layout.cells() > MOST_CELLS {
@@ -69,8 +72,9 @@ impl Stage {
             numbers: HashMap::new(),
             latest: Vec::new(),
         };
-        stage.marks = stage.place_all(marks);
-        Ok(stage)
+        let is_allowed = |_: &Piece| effort.allows(CELLS_OF_A_MARK, size_of::<Placed>());
+        stage.marks = stage.place_all(marks.into_iter().take_while(is_allowed));
+        effort.finish(stage)
     }
 
     pub fn add_frame(&mut self, pieces: Vec<Piece>, focus: Option<Cell>) {
@@ -88,7 +92,7 @@ impl Stage {
         self.latest = pieces;
     }
 
-    fn place_all(&mut self, pieces: Vec<Piece>) -> Vec<Placed> {
+    fn place_all(&mut self, pieces: impl IntoIterator<Item = Piece>) -> Vec<Placed> {
         let placed: Vec<_> = pieces.into_iter().filter_map(|piece| self.place(piece)).collect();
         let mut looks: Vec<_> = placed.iter().map(|piece| piece.look).collect();
         looks.sort_unstable();

@@ -4,10 +4,12 @@ use std::collections::HashSet;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::escape::{clipped, markup};
+use super::effort::Effort;
+use super::escape::clipped;
 use super::layout::Point;
 use super::stage::{Placed, Stage};
 use super::{Film, Frames, figure, ground};
+use crate::text::Markup::Xml;
 
 const PADDING: usize = 20;
 const HEADING: usize = 72;
@@ -28,10 +30,10 @@ struct Panels {
     drawings: Vec<String>,
 }
 
-pub(super) fn draw(film: &Film) -> String {
+pub(super) fn draw(film: &Film, effort: &Effort<'_>) -> String {
     let frames = film.panels();
     let Panels { size: (width, height), definitions, drawings } = match &film.frames {
-        Frames::Scenes(stage) => scenes(stage, &frames),
+        Frames::Scenes(stage) => scenes(stage, &frames, effort),
         Frames::Texts(texts) => written(film, texts, &frames),
     };
     let caption = if frames.len() > 1 { CAPTION } else { 0 };
@@ -42,7 +44,7 @@ pub(super) fn draw(film: &Film) -> String {
     let heading = (title.width() * 11).max(summary.width() * 7) + PADDING;
     let (sheet_width, sheet_height) =
         (PADDING + heading.max(columns * across), HEADING + rows * down);
-    let (title, summary) = (markup(&title), markup(&summary));
+    let (title, summary) = (Xml.escape(&title), Xml.escape(&summary));
     let mut svg = format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{sheet_width}" height="{sheet_height}" viewBox="0 0 {sheet_width} {sheet_height}" role="img" font-family="system-ui,sans-serif" font-size="13">
 <title>{title}</title>
@@ -57,7 +59,7 @@ pub(super) fn draw(film: &Film) -> String {
             (PADDING + index % columns * across, HEADING + index / columns * down + caption);
         svg += &format!(r#"<g transform="translate({x} {y})">"#);
         if caption > 0 {
-            let caption = markup(&clipped(&film.caption(frame), across / LETTER));
+            let caption = Xml.escape(&clipped(&film.caption(frame), across / LETTER));
             svg += &format!(r##"<text x="2" y="-7" fill="#1f2530">{caption}</text>"##);
         }
         svg += &(drawing + "</g>\n");
@@ -65,7 +67,7 @@ pub(super) fn draw(film: &Film) -> String {
     svg + "</svg>\n"
 }
 
-fn scenes(stage: &Stage, frames: &[usize]) -> Panels {
+fn scenes(stage: &Stage, frames: &[usize], effort: &Effort<'_>) -> Panels {
     let (layout, is_single) = (&stage.layout, frames.len() == 1);
     let (full_width, full_height) = layout.size();
     let longest = full_width.max(full_height);
@@ -75,8 +77,8 @@ fn scenes(stage: &Stage, frames: &[usize]) -> Panels {
     };
     let size @ (width, height) =
         ((full_width * fitted).div_ceil(longest), (full_height * fitted).div_ceil(longest));
-    let visited = if is_single { ground::visited(stage) } else { String::new() };
-    let (tiles, marks) = (ground::tiles(layout), figure::marks(stage));
+    let visited = if is_single { ground::visited(stage, effort) } else { String::new() };
+    let (tiles, marks) = (ground::tiles(layout, effort), figure::marks(stage, effort));
     let definitions =
         figure::definitions(stage) + &format!(r#"<g id="board">{tiles}{visited}{marks}</g>"#);
     let draw = |&frame: &usize| {
@@ -93,7 +95,9 @@ fn scenes(stage: &Stage, frames: &[usize]) -> Panels {
             figure::placed(layout, &pieces),
         )
     };
-    Panels { size, definitions, drawings: frames.iter().map(draw).collect() }
+    let drawings = frames.iter().map(draw);
+    let drawings = drawings.take_while(|panel| effort.allows(stage.frames.len(), panel.len()));
+    Panels { size, definitions, drawings: drawings.collect() }
 }
 
 /// The pieces that have left their places, faintly. Where many come and go, that would confuse.
@@ -144,7 +148,7 @@ fn written(film: &Film, texts: &[String], frames: &[usize]) -> Panels {
             format!(
                 r#"<text x="12" y="{}" xml:space="preserve">{}</text>"#,
                 6 + number * LINE,
-                markup(line)
+                Xml.escape(line)
             )
         };
         let lines: String = lines.iter().zip(1..).map(line).collect();

@@ -2,6 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::effort::Effort;
 use super::escape::clipped;
 use super::mosaic::Mosaic;
 use super::{Film, Frames};
@@ -12,7 +13,7 @@ const MOST_RUNS: usize = 120;
 /// Panels widen for their captions up to this.
 const LONGEST_CAPTION: usize = 36;
 
-pub(super) fn draw(film: &Film, columns: usize, colour: bool) -> String {
+pub(super) fn draw(film: &Film, columns: usize, colour: bool, effort: &Effort<'_>) -> String {
     let frames = film.panels();
     let title = if colour { format!("\x1b[1m{}\x1b[0m", film.title) } else { film.title.clone() };
     let mut out = format!("{title}\n{}\n", film.summary(&frames));
@@ -26,7 +27,7 @@ pub(super) fn draw(film: &Film, columns: usize, colour: bool) -> String {
             }
             (
                 mosaic.columns(),
-                frames.iter().map(|&at| mosaic.lines(at, frames.len() == 1)).collect(),
+                frames.iter().map(|&at| mosaic.lines(at, frames.len() == 1, effort)).collect(),
             )
         }
         Frames::Texts(texts) => {

@@ -2,9 +2,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::stage::Stage;
 use super::visits::SHADES;
-use super::{Film, Frames};
+use super::{Film, Frames, Medium};
 use crate::scene::{Board, Colour, Picture, Piece, Shape, Tile};
-use crate::{Moves, Problem, Search};
+use crate::{Cancel, Error, Limit, Moves, Problem, Search};
 
 type Cell = (usize, usize);
 
@@ -175,5 +175,22 @@ fn any_scene_is_replayed_exactly_and_fits_the_terminal() {
         assert!(film.terminal(60, false).lines().all(|line| line.width() <= 60), "seed {seed}");
         assert!(film.terminal(0, true).contains("\x1b[0m"));
         assert!(film.svg().ends_with("</svg>\n") && film.html().ends_with("</html>\n"));
+    }
+}
+
+#[test]
+fn only_a_large_drawing_stops_at_a_limit() {
+    let cancel = Cancel::new();
+    cancel.cancel();
+    let search = Search::new().cancelled_by(&cancel);
+    let of_side = |side| {
+        let scenes = vec![(vec![disc((0, 0))], None); 2];
+        film(&Slides { board: floor(side, side), scenes, text: "" })
+    };
+    let (small, large) = (of_side(50), of_side(2100));
+    for medium in [Medium::Svg, Medium::Html, Medium::Terminal { columns: 80, colour: false }] {
+        assert!(small.draw(medium, &search).is_ok());
+        let Err(Error::Stopped(stop)) = large.draw(medium, &search) else { panic!("{medium:?}") };
+        assert_eq!((stop.limit, stop.lower_bound), (Limit::Cancelled, 1));
     }
 }

@@ -85,6 +85,13 @@ impl Cancel {
     }
 }
 
+/// Shares a flag that something else raises, such as a signal handler.
+impl From<Arc<AtomicBool>> for Cancel {
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}
+
 /// A running search, as [`Search::on_progress`](crate::Search::on_progress) sees it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -135,16 +135,16 @@ impl Solver {
                 format!("needs moves that cost 0 or 1, but these cost up to {most}")
             }
             Self::Bidirectional if !abilities.reversible => {
-                "needs the `Reversible` ability (goals and predecessors, from \
-                 `Problem::as_reversible`)"
+                "needs a list of the goals and moves that can be made backwards (in Rust, the \
+                 `Reversible` ability, from `Problem::as_reversible`), which this puzzle lacks"
                     .into()
             }
             Self::Pareto if !abilities.dominance => {
                 "needs the `Dominance` ability (resources, from `Problem::as_dominance`)".into()
             }
             Self::AStar | Self::IdaStar if !abilities.heuristic => {
-                "needs the `Heuristic` ability (from `Problem::as_heuristic`, or `heuristic` under \
-                 `[goal]` in a rules spec)"
+                "needs an estimate of the cost to a goal (in Rust, the `Heuristic` ability, from \
+                 `Problem::as_heuristic`), which a rules spec gives as `heuristic` under `[goal]`"
                     .into()
             }
             _ => return Ok(self),
@@ -246,10 +246,14 @@ impl Store {
                 Some(bound) => {
                     format!("numbers fewer than 2^32 ranks, but this problem has {bound}")
                 }
-                None => "needs the `Dense` ability (ranks, from `Problem::as_dense`)".into(),
+                None => "needs states that can be numbered (in Rust, the `Dense` ability, from \
+                         `Problem::as_dense`), and these cannot"
+                    .into(),
             },
             (Self::Packed, _) if abilities.width.is_none() => {
-                "needs the `Packed` ability (from `Problem::as_packed`) or the `Dense` one".into()
+                "needs states of a fixed size (in Rust, the `Packed` ability, from \
+                 `Problem::as_packed`, or the `Dense` one), and these have none"
+                    .into()
             }
             _ => return Ok(Plan { first: None, store: self }),
         };

@@ -24,9 +24,9 @@ fn damaged() -> Error {
 
 #[cold]
 fn unpackable() -> Error {
-    let ability = "the `Packed` ability (from `Problem::as_packed`) or the `Dense` one";
+    let ability = "(in Rust, the `Packed` ability, from `Problem::as_packed`, or the `Dense` one)";
     Error::Unsupported(format!(
-        "saving a table needs {ability}, and the symmetry if they rely on it"
+        "saving a table needs states of a fixed size {ability}, and the symmetry if they rely on it"
     ))
 }
 

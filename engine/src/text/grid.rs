@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::reader::is_blank;
-use super::{Alphabet, Reader, Token, counted, quote};
+use super::{Alphabet, Reader, Token, counted, quote, spacing};
 use crate::{Error, sys};
 
 /// Rows of cells, each the code of a character of an [`Alphabet`]. It displays as it is written.
@@ -91,7 +91,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads `count` rows, or with `None` one or more up to the end of the file. `width` gives the
-    /// length of each row by its index, or `None` for any length.
+    /// length of each row by its index, or `None` for any length. Blanks are then dropped only
+    /// where they cannot have been meant as cells.
     pub fn rows(
         &mut self,
         alphabet: &Alphabet,
@@ -104,14 +105,15 @@ impl<'a> Reader<'a> {
         if self.is_strict() && !self.at_line_start() {
             self.end_line()?;
         }
+        let (is_first_whole, mut unmeasured) = (self.at_line_start(), Vec::new());
         while count != Some(grid.height()) {
             let (row, width) = (grid.height() + 1, width(grid.height()));
             let Some(line) = self.row_line(alphabet, width)? else {
-                return match count {
-                    None if row > 1 => Ok(grid),
-                    None => Err(self.expected("a row of cells")),
-                    Some(count) => Err(self.expected(format!("row {row} of {count}"))),
-                };
+                match count {
+                    None if row > 1 => break,
+                    None => return Err(self.expected("a row of cells")),
+                    Some(count) => return Err(self.expected(format!("row {row} of {count}"))),
+                }
             };
             let start = grid.cells.len();
             self.push_cells(line, alphabet, &mut grid.cells)?;
@@ -126,9 +128,16 @@ impl<'a> Reader<'a> {
                     let message = format!("expected {expected} in row {row}, found {found}");
                     return Err(self.error(line.offset + at, message));
                 }
+            } else if alphabet.exact(' ').is_none() {
+                unmeasured.push((line.offset, line.text));
             }
             self.include(&grid.cells[start..]);
             grid.rows.push((grid.cells.len(), line.offset));
+        }
+        if unmeasured.iter().any(|(_, line)| line.contains(is_blank))
+            && let Some((offset, why)) = spacing::doubt(&grid, &unmeasured, is_first_whole)
+        {
+            return Err(self.error(offset, why));
         }
         Ok(grid)
     }

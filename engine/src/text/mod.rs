@@ -21,13 +21,17 @@
 
 mod alphabet;
 mod grid;
+mod markup;
 mod place;
 mod reader;
 mod source;
+mod spacing;
+mod title;
 mod wording;
 
 pub use alphabet::Alphabet;
 pub use grid::Grid;
+pub use markup::Markup;
 pub use place::Place;
 pub use reader::{Reader, Token};
 pub use source::Source;

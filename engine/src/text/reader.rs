@@ -1,5 +1,6 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use xxhash_rust::xxh3::xxh3_128;
@@ -29,6 +30,7 @@ pub struct Reader<'a> {
     strict: bool,
     notes: Vec<String>,
     digest: u128,
+    files: Vec<PathBuf>,
 }
 
 pub(super) fn is_blank(ch: char) -> bool {
@@ -37,7 +39,7 @@ pub(super) fn is_blank(ch: char) -> bool {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(source: &'a Source, offset: usize, strict: bool) -> Self {
-        Self { source, offset, strict, notes: Vec::new(), digest: 0 }
+        Self { source, offset, strict, notes: Vec::new(), digest: 0, files: Vec::new() }
     }
 
     /// The file being read.
@@ -171,6 +173,17 @@ impl<'a> Reader<'a> {
     pub fn include(&mut self, bytes: &[u8]) {
         self.digest =
             xxh3_128([self.digest, xxh3_128(bytes)].map(u128::to_le_bytes).as_flattened());
+    }
+
+    /// Tells that the input names another file, which the command line then never writes over.
+    pub fn depend_on(&mut self, file: PathBuf) {
+        self.files.push(file);
+    }
+
+    /// The files that the input [depends on](Self::depend_on).
+    #[doc(hidden)]
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     pub(super) fn take_line(&mut self) -> Option<Token<'a>> {

@@ -2,8 +2,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::reader::is_blank;
-use super::{Place, Reader, quote};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1251};
+
+use super::{Place, Reader, quote, title};
 use crate::{Error, sys};
 
 /// Bytes looked at before the rest is read, so that an endless binary stream is refused at once.
@@ -17,6 +18,8 @@ pub struct Source {
     text: String,
     /// The first thing that decoding forgave, and where.
     repair: Option<(usize, &'static str)>,
+    /// Where the first letter is that was guessed to be in Windows-1251.
+    guess: Option<usize>,
 }
 
 impl Source {
@@ -35,7 +38,7 @@ impl Source {
             text.truncate(kept);
             repair.get_or_insert((kept, "a Ctrl-Z"));
         }
-        Self { name: name.into(), path: None, text, repair }
+        Self { name: name.into(), path: None, text, repair, guess: None }
     }
 
     /// Reads a file, as [`Source::load`] does.
@@ -47,10 +50,11 @@ impl Source {
         Ok(Self { path: Some(path.to_owned()), ..Self::decode(name, file, size)? })
     }
 
-    /// Reads UTF-8, UTF-16 with a byte-order mark, or failing those Windows-1251.
+    /// Reads UTF-8, UTF-16 with a byte-order mark, or failing those Windows-1251, of which
+    /// [`note`](Self::note) tells.
     ///
     /// # Errors
-    /// If the stream fails or holds binary data.
+    /// If the stream fails or holds binary data, or belies its byte-order mark.
     pub fn load(name: impl Into<String>, stream: impl Read) -> Result<Self, Error> {
         Self::decode(name.into(), stream, 0)
     }
@@ -59,27 +63,38 @@ impl Source {
         let mut bytes = Vec::new();
         let failed = |error| unreadable(&name, &error);
         stream.by_ref().take(PROBE).read_to_end(&mut bytes).map_err(failed)?;
-        let unit: Option<fn([u8; 2]) -> u16> = match bytes[..] {
-            [0xff, 0xfe, ..] => Some(u16::from_le_bytes),
-            [0xfe, 0xff, ..] => Some(u16::from_be_bytes),
-            _ => None,
-        };
-        if bytes.len() as u64 == PROBE && (unit.is_some() || !bytes.contains(&0)) {
+        let marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
+        let is_wide = marked.is_some_and(|encoding| encoding != UTF_8);
+        if bytes.len() as u64 == PROBE && (is_wide || !bytes.contains(&0)) {
             sys::reserve(&mut bytes, likely_size as usize);
             stream.read_to_end(&mut bytes).map_err(failed)?;
         }
-        let text = match unit {
-            Some(unit) => utf16(&bytes, unit),
-            None => String::from_utf8(bytes)
-                .unwrap_or_else(|error| error.as_bytes().iter().map(windows_1251).collect()),
-        };
-        let source = Self::new(name, text);
-        match memchr::memchr(0, source.text.as_bytes()) {
-            Some(at) => {
-                Err(source.place(at).error("expected text, found binary data (a NUL byte)"))
+        let mut source = match String::from_utf8(bytes) {
+            Ok(text) => Self::new(name, text),
+            Err(other) => {
+                let encoding = marked.unwrap_or(WINDOWS_1251);
+                let (text, is_broken) = encoding.decode_without_bom_handling(other.as_bytes());
+                let source = Self::new(name, text);
+                if is_broken {
+                    let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+                    let message = format!("expected {}, found broken bytes", encoding.name());
+                    return Err(source.place(at).error(message));
+                }
+                let guess = source.text.find(|ch: char| !ch.is_ascii());
+                Self { guess: guess.filter(|_| marked.is_none()), ..source }
             }
-            None => Ok(source),
+        };
+        if let Some(at) = memchr::memchr(0, source.text.as_bytes()) {
+            return Err(source.place(at).error("expected text, found binary data (a NUL byte)"));
         }
+        source.repair = source.guess.map(|at| (at, "bytes that are not UTF-8")).or(source.repair);
+        Ok(source)
+    }
+
+    /// What the user should know of how the bytes were decoded. [`read`](Self::read) gives it too.
+    pub fn note(&self) -> Option<String> {
+        let place = self.place(self.guess?);
+        Some(format!("{place}: this is not UTF-8, so it was read as Windows-1251"))
     }
 
     /// The name in messages.
@@ -109,7 +124,8 @@ impl Source {
 
     /// Reads the whole text with `parse`, and returns its result with notes for the user.
     ///
-    /// If `parse` fails on a first line that looks like a title, it is run again below that line.
+    /// If `parse` fails on the first line, that line is skipped if it is a plain heading such as
+    /// `Input 1`, or if it stands above counts that leave no room for one more line of data.
     /// With `strict`, nothing is forgiven: see [`Reader`].
     ///
     /// # Errors
@@ -125,25 +141,33 @@ impl Source {
         let attempt = |mut reader: Reader<'_>| {
             let value = parse(&mut reader)?;
             reader.end()?;
-            Ok((value, reader.into_notes()))
+            Ok((value, self.note().into_iter().chain(reader.into_notes()).collect()))
         };
         let error = match attempt(Reader::new(self, 0, strict)) {
             Err(error) if !strict => error,
             result => return result,
         };
         let mut below = self.reader();
-        let Some(title) = below.line().filter(|line| is_title(line.text)) else {
-            return Err(error);
-        };
-        let Some(data) = below.peek() else { return Err(error) };
-        if line_of(&error) != Some(self.place(title.offset).line()) {
+        let Some((first, data)) = below.line().zip(below.clone().line()) else { return Err(error) };
+        let is_heading = title::is_heading(first.text);
+        if line_of(&error) != Some(self.place(first.offset).line())
+            || !(is_heading || title::may_head_counts(first.text, data.text))
+        {
             return Err(error);
         }
-        below.note(title.offset, format!("skipped the title line {}", quote(title.text)));
+        below.note(first.offset, format!("skipped the title line {}", quote(first.text)));
         // If the next line is no start of an input either, the first was a broken one, not a title.
         let data_line = self.place(data.offset).line();
-        attempt(below)
-            .map_err(|later| if line_of(&later) == Some(data_line) { error } else { later })
+        let read = match attempt(below) {
+            Err(later) if line_of(&later) == Some(data_line) => return Err(error),
+            result => result?,
+        };
+        // A format that would take a line of data in the title's place confirms nothing.
+        let takes_more = || {
+            let doubled = Self::new("", format!("{}\n{}", data.text, &self.text[data.offset..]));
+            attempt(Self { path: self.path.clone(), ..doubled }.reader()).is_ok()
+        };
+        if is_heading || !takes_more() { Ok(read) } else { Err(error) }
     }
 }
 
@@ -155,35 +179,5 @@ fn line_of(error: &Error) -> Option<usize> {
     match error {
         Error::Input { place: Some(place), .. } => Some(place.line()),
         _ => None,
-    }
-}
-
-/// Whether a line starts with a word, as `Input 1`, `# Example:` and `input.txt` do.
-fn is_title(line: &str) -> bool {
-    let line = line.trim_start_matches(|ch| is_blank(ch) || matches!(ch, '#' | ';' | '/' | '"'));
-    let first = line.split(is_blank).next().unwrap_or_default().to_lowercase();
-    let first = first.trim_end_matches(|ch: char| !ch.is_alphabetic());
-    let word = [".txt", ".in"].iter().find_map(|end| first.strip_suffix(end)).unwrap_or(first);
-    (3..=20).contains(&word.chars().count()) && word.chars().all(char::is_alphabetic)
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let (pairs, odd) = bytes.as_chunks();
-    char::decode_utf16(pairs.iter().copied().map(unit))
-        .map(|ch| ch.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .chain(odd.iter().map(|_| char::REPLACEMENT_CHARACTER))
-        .collect()
-}
-
-/// The letters of Windows-1251, and the punctuation that pasted statements hold.
-fn windows_1251(&byte: &u8) -> char {
-    match byte {
-        0..=0x7f | 0xa0 => char::from(byte),
-        0x85 => '…',
-        0xa8 => 'Ё',
-        0xb8 => 'ё',
-        0xb9 => '№',
-        0xc0.. => char::from_u32(0x350 + u32::from(byte)).unwrap_or(char::REPLACEMENT_CHARACTER),
-        _ => char::REPLACEMENT_CHARACTER,
     }
 }

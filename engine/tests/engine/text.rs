@@ -21,7 +21,6 @@ fn ordinary_forms_read_like_the_clean_file_unless_strict() {
         "\u{feff}2 5\r\n…XK\r\n.a..M".encode_utf16().flat_map(unit).collect()
     };
     let mut forms: Vec<Vec<u8>> = vec![utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
-    forms.push(b"2\xa05\n\x85\xd5\xca\n.\xe0..\xcc\n".to_vec());
     let texts = [
         "2 5\r\n...XK\r\n.a..M\r\n",
         "2 5\r...XK\r.a..M\r",
@@ -50,9 +49,68 @@ fn ordinary_forms_read_like_the_clean_file_unless_strict() {
 
 #[test]
 fn a_title_is_skipped_with_a_note() {
-    for title in ["Input 1", "Ввод 1", "# Example:", "INPUT.TXT"] {
+    for title in ["Input 1", "Ввод 1", "# Example:", "INPUT.TXT", "A. The king's walk"] {
         let (grid, notes) = read(format!("{title}\n{CLEAN}").as_bytes(), false).unwrap();
         assert_eq!((grid.as_str(), notes.len()), ("...XK\n.a..M", 1));
+    }
+}
+
+#[test]
+fn where_no_count_confirms_it_only_a_plain_heading_is_skipped() {
+    let read = |first: &str| {
+        let numbers = |input: &mut Reader<'_>| {
+            let mut numbers = vec![input.number("a number", 0..=9)?];
+            while input.peek().is_some() {
+                numbers.push(input.number("a number", 0..=9)?);
+            }
+            Ok(numbers)
+        };
+        Source::new("in", format!("{first}\n8\n2\n")).read(false, numbers)
+    };
+    for heading in ["Sample Input #2:", "Входные данные", "input.txt"] {
+        assert_eq!(read(heading).unwrap().0, [8, 2]);
+    }
+    for data in ["Speed: 3", "Level: 3", "seven", "Hit Points"] {
+        assert!(read(data).unwrap_err().to_string().starts_with("in:1:1: "), "{data}");
+    }
+}
+
+#[test]
+fn windows_1251_is_read_with_a_note_unless_a_mark_says_otherwise() {
+    let bytes = b"2\xa05\n\x85\xd5\xca\n.\xe0..\xcc\n";
+    let (grid, notes) = read(bytes, false).unwrap();
+    assert_eq!(grid, "...XK\n.a..M");
+    assert_eq!(notes, ["map.txt:1:2: this is not UTF-8, so it was read as Windows-1251"]);
+    assert!(read(bytes, true).unwrap_err().to_string().contains("not UTF-8"));
+    assert_eq!(Source::load("in", &b"\xea\xb3\xf2"[..]).unwrap().text(), "кіт");
+    let marked = read(b"\xef\xbb\xbf2 5\n\xd5\n", false).unwrap_err().to_string();
+    assert!(marked.starts_with("map.txt:2:1: expected UTF-8"), "{marked}");
+}
+
+#[test]
+fn with_no_width_blanks_are_dropped_only_where_they_cannot_be_cells() {
+    let read = |text: &str| {
+        let rows = |input: &mut Reader<'_>| input.rows(&Alphabet::new("#.SE012"), None, |_| None);
+        match Source::new("in", text).read(false, rows) {
+            Ok((grid, _)) => grid.to_string(),
+            Err(error) => error.to_string().split(": ").next().unwrap().to_owned(),
+        }
+    };
+    for (text, read_as) in [
+        ("  S#  \n  #E", "S#\n#E"),
+        ("S . #\n# . E", "S.#\n#.E"),
+        ("0\t1\n2\t0", "01\n20"),
+        ("S.#\n   #.E", "S.#\n#.E"),
+        ("S.#\nE", "S.#\nE"),
+        ("####\nS  E", "in:2:2"),
+        ("S E\n# #", "in:1:2"),
+        ("S. #\n#. E", "in:1:3"),
+        ("10 2\n1 12", "in:1:3"),
+        ("S##\n ##\nE##", "in:2:1"),
+        ("S#\n #E", "in:2:1"),
+        ("S. \n#.E", "in:1:3"),
+    ] {
+        assert_eq!(read(text), read_as, "{text}");
     }
 }
 

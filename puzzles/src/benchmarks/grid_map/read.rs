@@ -171,7 +171,8 @@ impl<'a> Atlas<'a> {
         let key = path.canonicalize().unwrap_or_else(|_| path.clone());
         if !self.by_path.contains_key(&key) {
             let read = |file: &mut Reader<'_>| Ok((map(file)?, file.fingerprint()));
-            let ((map, fingerprint), notes) = Source::open(path)?.read(self.strict, read)?;
+            let ((map, fingerprint), notes) = Source::open(&path)?.read(self.strict, read)?;
+            input.depend_on(path);
             input.include(fingerprint.as_bytes());
             notes.into_iter().for_each(|note| input.note(name.offset, note));
             self.by_path.insert(key.clone(), Arc::new(map));
