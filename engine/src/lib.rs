@@ -40,13 +40,15 @@
 //! | find the mistakes in a model | [`Search::audit`] |
 //! | read inputs and judge answers | [`text`], [`puzzle`] |
 //!
-//! The feature `files` adds saved tables, `graph` the export of state graphs, `draw` pictures of
+//! The feature `files` adds saved tables and searches on disk, `graph` the export of state graphs, `draw` pictures of
 //! solutions (`Search::film`), and `cluster` searches across several machines (`Cluster`).
 
 mod analysis;
 pub mod closures;
 #[cfg(feature = "cluster")]
 mod cluster;
+#[cfg(feature = "files")]
+mod disk;
 #[cfg(feature = "draw")]
 mod draw;
 mod error;
@@ -54,6 +56,7 @@ mod error;
 mod files;
 mod limits;
 mod model;
+mod pool;
 pub mod puzzle;
 pub mod scene;
 mod search;
@@ -69,6 +72,8 @@ pub use analysis::StateGraph;
 pub use analysis::{Audit, Exploration, Hardest, Law, Optimal, Violation, Ways};
 #[cfg(feature = "cluster")]
 pub use cluster::{Cluster, ClusterError, Peers};
+#[cfg(feature = "files")]
+pub use disk::Disk;
 #[cfg(feature = "draw")]
 pub use draw::{Film, Medium};
 pub use error::Error;

@@ -1,14 +1,6 @@
 //! The few things that safe Rust cannot ask for. This is all of the crate's unsafe code.
 #![allow(unsafe_code)]
 
-use std::sync::atomic::AtomicU8;
-
-/// Bytes that several threads may use for the length of the borrow.
-pub(crate) fn atomic(bytes: &mut [u8]) -> &[AtomicU8] {
-    // SAFETY: the types have one layout, and the borrow is exclusive.
-    unsafe { &*(std::ptr::from_mut(bytes) as *const [AtomicU8]) }
-}
-
 /// Starts loading the cache line at an address, which need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch(address: *const u8) {

@@ -1,11 +1,12 @@
 use crate::limits::Meter;
-use crate::solvers::{BreadthFirst, Wanted, distances_in};
-use crate::space::{Direction, Recording, Space, View};
-use crate::store::Id;
+use crate::solvers::layered::{Keep, Layered};
+use crate::solvers::{Recording, distances_in};
+use crate::space::{Direction, Space, View};
+use crate::store::{Id, Selection};
 use crate::{Cost, Error, Problem, Search, Solver, Stats, Stopped};
 
 /// The most states given as examples.
-const EXAMPLES: usize = 10;
+pub(crate) const EXAMPLES: usize = 10;
 
 /// Everything that the starts reach.
 #[derive(Clone, Debug)]
@@ -22,6 +23,20 @@ pub struct Exploration<S> {
 }
 
 impl<S> Exploration<S> {
+    /// What a search found before it ended so. A limit is no error.
+    pub(crate) fn new(
+        layers: Vec<u64>,
+        deepest: Vec<S>,
+        end: Result<((), Stats), Error>,
+    ) -> Result<Self, Error> {
+        let (stats, stopped) = match end {
+            Ok(((), stats)) => (stats, None),
+            Err(Error::Stopped(stopped)) => (stopped.stats.clone(), Some(*stopped)),
+            Err(error) => return Err(error),
+        };
+        Ok(Self { layers, deepest, stopped, stats })
+    }
+
     /// The number of states in all layers.
     pub fn states(&self) -> u64 {
         self.layers.iter().sum()
@@ -50,22 +65,19 @@ impl Search {
     /// # Errors
     /// If the store does not fit the problem, or the problem breaks a law.
     pub fn explore<P: Problem>(&self, problem: &P) -> Result<Exploration<P::State>, Error> {
-        let (mut layers, mut deepest) = (Vec::new(), Vec::new());
+        let (view, mut layers, mut last) =
+            (View::new(problem, false), Vec::new(), Selection::default());
+        #[cfg(feature = "files")]
+        if self.disk.is_some() {
+            self.check_packed("a search on disk", &view.abilities(), false)?;
+            return self.explore_packed(problem, None);
+        }
         let result = self.metered(problem, Solver::Bfs, |meter| {
-            self.on_store(View::new(problem, false), meter, &mut |space, meter| {
-                let mut last = Vec::new();
-                layers.clear();
-                let result = count_layers(space, &mut layers, &mut last, meter);
-                deepest = last.iter().map(|&id| space.state(id).clone()).collect();
-                result
+            self.on_store(view, meter, &mut |space, meter| {
+                count_layers(space, &mut layers, &mut last, meter)
             })
         });
-        let (stats, stopped) = match result {
-            Ok(((), stats)) => (stats, None),
-            Err(Error::Stopped(stopped)) => (stopped.stats.clone(), Some(*stopped)),
-            Err(error) => return Err(error),
-        };
-        Ok(Exploration { layers, deepest, stopped, stats })
+        Exploration::new(layers, view.list(last.batch()), result)
     }
 
     /// Finds the reachable states that are farthest from a goal. It records every reachable move.
@@ -73,10 +85,11 @@ impl Search {
     /// # Errors
     /// As [`explore`](Self::explore), and [`Error::Stopped`] at a limit.
     pub fn hardest<P: Problem>(&self, problem: &P) -> Result<Hardest<P::State>, Error> {
+        let view = View::new(problem, false);
         let (hardest, _) = self.metered(problem, Solver::Dijkstra, |meter| {
-            self.on_store(View::new(problem, false), meter, &mut |space, meter| {
+            self.on_store(view, meter, &mut |space, meter| {
                 let Hardest { cost, count, examples, hopeless } = farthest(space, meter)?;
-                let examples = examples.iter().map(|&id| space.state(id).clone()).collect();
+                let examples = examples.into_iter().map(view.states(space.keys())).collect();
                 Ok(Hardest { cost, count, examples, hopeless })
             })
         })?;
@@ -85,27 +98,29 @@ impl Search {
 }
 
 fn count_layers(
-    space: &mut dyn Space,
+    space: &mut Space<'_>,
     layers: &mut Vec<u64>,
-    last: &mut Vec<Id>,
+    deepest: &mut Selection,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let wanted = Wanted { goals: 0, path: false };
-    let mut search = BreadthFirst::new(space, Direction::Forward, wanted, false, meter)?;
-    while !search.layer.ids.is_empty() {
-        meter.prove(search.layer.depth)?;
-        meter.push(layers, search.layer.ids.len() as u64)?;
-        last.clear();
-        last.extend(search.layer.ids.iter().take(EXAMPLES));
-        if space.abilities().game {
-            search.layer.ids.retain(|&id| !space.is_goal(id));
+    layers.clear();
+    let mut search = Layered::new(space, Direction::Forward, Keep::Nothing, meter)?;
+    let mut last = 0..0;
+    let mut count = || {
+        while !search.latest().is_empty() {
+            meter.prove(search.front.depth)?;
+            last = search.latest();
+            meter.memory.push(layers, last.end - last.start)?;
+            search.advance(meter)?;
         }
-        search.advance(space, meter)?;
-    }
-    Ok(())
+        Ok(())
+    };
+    let result = count();
+    *deepest = search.select(last.start..last.end.min(last.start + EXAMPLES as u64), meter)?;
+    result
 }
 
-fn farthest(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<Hardest<Id>, Error> {
+fn farthest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Hardest<Id>, Error> {
     let mut recording = Recording::whole(space, meter)?;
     let (distances, false) = distances_in(&mut recording, meter)? else {
         return Err(Error::Overflow);

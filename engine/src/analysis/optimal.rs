@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 
 use crate::limits::Meter;
 use crate::solvers::BestFirst;
-use crate::space::{Direction, Edges, Space, View};
+use crate::space::{Direction, Edges, Graph, Space, View};
 use crate::store::{Column, Id};
 use crate::{Cost, Error, Problem, Search, Solver};
 
@@ -59,12 +59,13 @@ impl Search {
     /// # Errors
     /// As [`solve`](Self::solve), and [`Error::Stopped`] at a limit.
     pub fn optimal<P: Problem>(&self, problem: &P) -> Result<Optimal<P::State>, Error> {
+        let view = View::new(problem, false);
         let (optimal, _) = self.metered(problem, Solver::Dijkstra, |meter| {
-            self.on_store(View::new(problem, false), meter, &mut |space, meter| {
+            self.on_store(view, meter, &mut |space, meter| {
                 let Optimal { cost, ways, states: ids } = shortest(space, meter)?;
                 let mut states = Vec::new();
                 meter.reserve(&mut states, ids.len())?;
-                states.extend(ids.iter().map(|&id| space.state(id).clone()));
+                states.extend(ids.into_iter().map(view.states(space.keys())));
                 Ok(Optimal { cost, ways, states })
             })
         })?;
@@ -88,7 +89,7 @@ impl Tight {
     }
 }
 
-fn shortest(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<Optimal<Id>, Error> {
+fn shortest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Optimal<Id>, Error> {
     let mut starts = space.seeds(Direction::Forward, meter)?;
     let mut search = BestFirst::new(space, Direction::Forward, &starts, false, meter)?;
     let (mut batch, mut inner, mut goals, mut cost) = (Vec::new(), Vec::new(), Vec::new(), None);

@@ -1,9 +1,8 @@
 //! Breadth-first search across processes, on timely dataflow.
 //!
-//! Every worker thread owns the states whose hash names it, and keeps them in a packed store of its
-//! own (`shard`). The workers advance together in rounds (`sweep`): each expands a bounded part of
-//! its layer, and timely carries the successors to their owners (`exchange`). All of that sees only
-//! bytes (`mover`), and so is compiled once for all problems.
+//! Every process owns the states whose hash names it, and runs the engine's layered search on them,
+//! with its own threads, in memory or on disk. Timely carries each round's successors to their
+//! owners (`exchange`).
 //!
 //! Timely takes a healthy cluster for granted: it waits for ever, prints while it connects, and
 //! panics when a peer goes. So the sockets are opened here (`meeting`) and lent to it in a wrapper
@@ -17,10 +16,7 @@ mod hosts;
 mod lifeline;
 mod link;
 mod meeting;
-mod mover;
 mod peers;
-mod shard;
-mod sweep;
 #[cfg(test)]
 mod tests;
 
@@ -31,7 +27,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::space::Pool;
+use crate::pool::or_every_core;
 use crate::text::Source;
 use crate::{Cancel, Error};
 use alarm::Alarm;
@@ -72,17 +68,17 @@ impl Cluster {
         Ok(Self {
             hosts: hosts::read(hosts, process)?,
             process,
-            threads: Pool::new(0).threads(),
+            threads: or_every_core(0),
             wait: Duration::from_secs(60),
             cancel: Cancel::new(),
             terms: Vec::new(),
         })
     }
 
-    /// The workers in each process, which must be as many in all. The default, 0, is one for each
+    /// The threads in each process, which must be as many in all. The default, 0, is one for each
     /// core.
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: Pool::new(threads).threads(), ..self }
+        Self { threads: or_every_core(threads), ..self }
     }
 
     /// How long to wait for the other processes to start. The default is a minute.

@@ -1,18 +1,13 @@
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::xxh3_64;
-
-use super::exchange::on_workers;
+use super::exchange::{Dataflow, connected};
 use super::link::Link;
-use super::mover::{Mover, Packer};
-use super::sweep::{Aim, Findings, Plan, Sweep};
 use super::{Alarm, ClusterError};
-use crate::limits::Meter;
-use crate::search::follow;
-use crate::space::{Abilities, View};
-use crate::{
-    Error, Exploration, Heuristic, Limit, Problem, Report, Search, Solution, Solver, Status, Store,
-};
+use crate::pool::Pool;
+use crate::space::View;
+use crate::{Error, Exploration, Limit, Problem, Report, Search, Solver};
+
+const VENUE: &str = "a cluster";
 
 /// The processes of a running [`Cluster`](crate::Cluster), which search together and all get the
 /// result. A problem needs the [`Packed`](crate::Packed) ability or the [`Dense`](crate::Dense) one.
@@ -22,13 +17,13 @@ use crate::{
 #[derive(Debug)]
 pub struct Peers {
     links: Vec<Option<Link>>,
-    threads: usize,
+    pool: Arc<Pool>,
     alarm: Arc<Alarm>,
 }
 
 impl Peers {
     pub(super) fn new(links: Vec<Option<Link>>, threads: usize, alarm: Arc<Alarm>) -> Self {
-        Self { links, threads, alarm }
+        Self { links, pool: Arc::new(Pool::new(threads)), alarm }
     }
 
     /// The number of this process.
@@ -46,11 +41,15 @@ impl Peers {
         search: &Search,
         problem: &P,
     ) -> Result<Exploration<P::State>, Error> {
-        let ((Findings { layers, .. }, deepest), stats) =
-            search.metered(problem, Solver::Bfs, |meter| {
-                self.search(View::new(problem, false), Aim::Layers, meter)
-            })?;
-        Ok(Exploration { layers, deepest, stopped: None, stats })
+        search.check_packed(VENUE, &View::new(problem, false).abilities(), false)?;
+        self.together(search, |search, dataflow| {
+            match search.explore_packed(problem, Some(dataflow))? {
+                Exploration { stopped: Some(stopped), .. } => {
+                    Err(Error::Stopped(Box::new(stopped)))
+                }
+                exploration => Ok(exploration),
+            }
+        })
     }
 
     /// As [`Search::solve`] with [`Solver::Bfs`]. The path may be another of the same cost, but is
@@ -65,86 +64,31 @@ impl Peers {
         problem: &P,
     ) -> Result<Report<P::State, P::Move>, Error> {
         let view = View::new(problem, search.symmetry);
-        let aim = goal(search, &view.abilities())?;
-        let (solution, stats) = search.metered(problem, Solver::Bfs, |meter| {
-            let is_hopeless = problem.as_heuristic().is_some_and(|heuristic| {
-                problem.starts().into_iter().all(|start| heuristic.estimate(&start).is_none())
-            });
-            if is_hopeless {
-                return Ok(None);
-            }
-            let (findings, path) = self.search(view, aim, meter)?;
-            let replay = |cost| match search.path {
-                true => follow(view, (cost, path.len()), |at| path[at].clone(), meter),
-                false => Ok(Solution::of_cost(cost)),
-            };
-            findings.cost.map(replay).transpose()
+        search.check_packed(VENUE, &view.abilities(), true)?;
+        let solved = self.together(search, |search, dataflow| {
+            search.metered(problem, Solver::Bfs, |meter| {
+                search.solve_packed(view, Some(dataflow), meter)
+            })
         })?;
-        let status = solution.map_or(Status::Unsolvable, Status::Solved);
-        Ok(Report { status, stats, unproved: None })
+        Report::of(Ok(solved), None, false)
     }
 
-    /// The findings, and their states unpacked.
-    fn search<P: Problem>(
+    /// Does `work` in step with the other processes, on the cluster's threads.
+    fn together<T>(
         &self,
-        view: View<'_, P>,
-        aim: Aim,
-        meter: &mut Meter<'_>,
-    ) -> Result<(Findings, Vec<P::State>), Error> {
-        let identity = (view.problem.identity(), view.symmetric);
-        let plan = plan(meter.search, aim, &view.abilities(), &format!("{identity:?}"))?;
-        let findings = self.sweep(&plan, &|| Box::new(Packer::new(view, plan.width)), meter)?;
-        let states = Packer::new(view, plan.width).unpack_all(&findings.states);
-        Ok((findings, states))
-    }
-
-    fn sweep<'p>(
-        &self,
-        plan: &Plan,
-        mover: &(dyn Fn() -> Box<dyn Mover + 'p> + Sync),
-        meter: &mut Meter<'_>,
-    ) -> Result<Findings, Error> {
-        meter.stats.store = Some(Store::Packed);
+        search: &Search,
+        mut work: impl FnMut(&Search, &mut Dataflow<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (mut search, mut value) = (search.clone(), None);
+        search.pool = Arc::clone(&self.pool);
         self.alarm.check()?;
-        let result =
-            on_workers(&self.links, self.threads, &self.alarm, meter, &|exchange, meter| {
-                Sweep::run(plan, &mut *mover(), exchange, meter)
-            });
-        match self.alarm.cause() {
-            None => result,
-            Some(ClusterError::Local(error)) => Err(error.clone()),
-            Some(_) => Err(Limit::Cancelled.into()),
+        connected(&self.links, &self.alarm, &mut |dataflow| {
+            work(&search, dataflow).map(|it| value = Some(it))
+        })?;
+        match (self.alarm.cause(), value) {
+            (None, Some(value)) => Ok(value),
+            (Some(ClusterError::Local(error)), _) => Err(error.clone()),
+            _ => Err(Limit::Cancelled.into()),
         }
     }
-}
-
-fn goal(search: &Search, abilities: &Abilities) -> Result<Aim, Error> {
-    let Abilities { least_cost: least, most_cost: most, game, .. } = *abilities;
-    let obstacle = match search.solver {
-        _ if game => "finds paths, but this is a game between two opponents".to_owned(),
-        _ if abilities.scored => "cannot maximise".to_owned(),
-        _ if least != most => {
-            format!("needs moves of equal cost, but these cost from {least} to {most}")
-        }
-        Solver::Auto | Solver::Bfs => return Ok(Aim::Goal { step: least, path: search.path }),
-        solver => format!("is not the solver `{solver}` that was asked for"),
-    };
-    Err(Error::Unsupported(format!("a cluster runs only `bfs`, which {obstacle}")))
-}
-
-fn plan(search: &Search, aim: Aim, abilities: &Abilities, identity: &str) -> Result<Plan, Error> {
-    let store = search.store;
-    if !matches!(store, Store::Auto | Store::Packed) {
-        return Err(Error::Unsupported(format!(
-            "a cluster has only the store `packed`, not `{store}`"
-        )));
-    }
-    let width = abilities.width.ok_or_else(|| {
-        let lack = "a cluster needs the `Packed` ability (from `Problem::as_packed`) or the \
-                    `Dense` one";
-        Error::Unsupported(lack.to_owned())
-    })?;
-    let (is_game, is_undoable) = (abilities.game, abilities.undoable && !abilities.game);
-    let plan = Plan { aim, width, is_undoable, is_game, signature: 0 };
-    Ok(Plan { signature: xxh3_64(format!("{plan:?} {identity}").as_bytes()), ..plan })
 }

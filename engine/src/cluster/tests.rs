@@ -125,7 +125,7 @@ fn random_graphs_give_what_one_machine_does() {
 fn unfit_and_lawless_problems_are_errors() {
     let far = Graph { moves: vec![vec![1], vec![2], vec![]], goals: vec![2], ..Graph::pair(0) };
     for (graph, reason) in [
-        (Graph { lacks_ranks: true, ..Graph::pair(0) }, "needs the `Packed` ability"),
+        (Graph { lacks_ranks: true, ..Graph::pair(0) }, "the `Packed` ability"),
         (Graph { moves: vec![vec![600]], ..Graph::pair(0) }, "`Dense::rank` gave 600"),
         (Graph { is_undoable: true, ..far.clone() }, "cannot be undone"),
         (Graph { step: Cost::MAX / 2 + 1, ..far }, "overflow"),

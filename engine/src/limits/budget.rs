@@ -92,18 +92,6 @@ impl From<Arc<AtomicBool>> for Cancel {
     }
 }
 
-/// A running search, as [`Search::on_progress`](crate::Search::on_progress) sees it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The depth or cost reached.
-    pub depth: Cost,
-    /// The resident size of the process.
-    pub resident_bytes: u64,
-    /// The work so far.
-    pub stats: Stats,
-}
-
 /// The limits that any thread can test: time, memory and cancellation.
 #[derive(Debug)]
 pub(crate) struct Budget {
@@ -168,66 +156,5 @@ impl Budget {
             }
         }
         Ok(())
-    }
-}
-
-/// Reads the clock often enough for slow moves, and seldom enough to cost nothing with quick ones.
-#[derive(Debug)]
-pub(crate) struct Pacer {
-    left: u32,
-    stride: u32,
-    pub(super) last: Instant,
-}
-
-impl Pacer {
-    const LONGEST_STRIDE: u32 = 1024;
-    const INTERVAL: Duration = Duration::from_micros(100);
-
-    pub fn new() -> Self {
-        Self { left: 1, stride: 1, last: Instant::now() }
-    }
-
-    #[inline(always)]
-    pub(super) fn is_due(&mut self) -> bool {
-        self.left = self.left.saturating_sub(1);
-        self.left == 0
-    }
-
-    #[cold]
-    pub(super) fn look(&mut self, budget: &Budget) -> Result<(), Limit> {
-        let now = Instant::now();
-        self.stride = match (now - self.last).as_nanos() / Self::INTERVAL.as_nanos() {
-            0 => (self.stride * 2).min(Self::LONGEST_STRIDE),
-            late => (u128::from(self.stride) / late).max(1) as u32,
-        };
-        (self.left, self.last) = (self.stride, now);
-        budget.check(now)
-    }
-}
-
-/// Tests the limits in the course of a loop over states, on any thread.
-pub(crate) struct Watch<'a> {
-    pub pacer: &'a mut Pacer,
-    pub budget: &'a Budget,
-}
-
-impl Watch<'_> {
-    /// Counts one unit of work.
-    #[inline(always)]
-    pub fn tick(&mut self) -> Result<(), Limit> {
-        if self.pacer.is_due() { self.pacer.look(self.budget) } else { Ok(()) }
-    }
-
-    /// Takes from `items` as many as may be done before the next look, so that the loop over them
-    /// need not count.
-    #[inline(always)]
-    pub fn split<'i, T>(&mut self, items: &mut &'i [T]) -> Result<&'i [T], Limit> {
-        if self.pacer.left == 0 {
-            self.pacer.look(self.budget)?;
-        }
-        let now;
-        (now, *items) = items.split_at(items.len().min(self.pacer.left as usize));
-        self.pacer.left -= now.len() as u32;
-        Ok(now)
     }
 }

@@ -1,20 +1,15 @@
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use super::{Budget, Limit, Pacer, Progress, Watch, machine};
-use crate::{Cost, Error, Search, Stats, sys};
+use super::{Budget, Instant, Limit, Memory, Pacer, Reporter, Watch};
+use crate::{Cost, Error, Search, Stats};
 
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-/// Smaller allocations are left to the regular look at the resident size.
-const LARGE: usize = 1 << 20;
-/// Up to this size an allocator may grow a block by copying it; beyond, it remaps the pages.
-const COPIED: usize = 32 << 20;
+/// The most moves that a batch should have.
+const MOST_MOVES: u64 = 1 << 19;
 
-/// One search's statistics, and its door to the limits. Whatever grows with the number of states
-/// is allocated through it.
+/// What one search has done and proved so far, held against its limits.
 pub(crate) struct Meter<'a> {
     pub search: &'a Search,
-    pub budget: Arc<Budget>,
+    pub memory: Memory,
     pub stats: Stats,
     /// No solution costs less.
     pub lower_bound: Cost,
@@ -22,12 +17,18 @@ pub(crate) struct Meter<'a> {
     pub depth: Cost,
     pub state_limit: u64,
     pub cost_limit: Cost,
-    held: u64,
     pacer: Pacer,
     started: Instant,
-    /// When progress was last reported, and when that was last considered.
-    reported: Instant,
-    considered: Instant,
+    reporter: Reporter<'a>,
+}
+
+impl std::ops::Deref for Meter<'_> {
+    type Target = Memory;
+
+    #[inline(always)]
+    fn deref(&self) -> &Memory {
+        &self.memory
+    }
 }
 
 impl<'a> Meter<'a> {
@@ -35,16 +36,14 @@ impl<'a> Meter<'a> {
         let pacer = Pacer::new();
         Self {
             search,
-            budget: search.budget(),
+            memory: Memory::new(search.budget()),
             stats: Stats::default(),
             lower_bound: 0,
             depth: 0,
             state_limit: search.states.unwrap_or(u64::MAX),
             cost_limit: search.cost.unwrap_or(Cost::MAX),
-            held: 0,
             started: pacer.last,
-            reported: pacer.last,
-            considered: pacer.last,
+            reporter: Reporter::new(search.progress.as_deref()),
             pacer,
         }
     }
@@ -63,7 +62,8 @@ impl<'a> Meter<'a> {
         match result {
             Err(Error::Stopped(stop)) if stop.limit == Limit::States && states < limit => {
                 self.stats = Stats { solver, ..Stats::default() };
-                (self.held, self.lower_bound, self.depth) = (0, 0, 0);
+                self.memory = Memory::new(Arc::<Budget>::clone(&self.memory.budget));
+                (self.lower_bound, self.depth) = (0, 0);
                 None
             }
             result => Some(result),
@@ -79,27 +79,22 @@ impl<'a> Meter<'a> {
     /// Tests the limits now.
     #[cold]
     pub fn look(&mut self) -> Result<(), Limit> {
-        self.pacer.look(&self.budget).map(|()| self.report())
+        self.pacer.look(&self.memory.budget).map(|()| self.report(self.pacer.last, 0))
     }
 
-    /// A means to test the limits that borrows less than the whole meter.
+    /// A means to test the limits and to allocate that borrows less than the whole meter.
     #[inline(always)]
     pub fn watch(&mut self) -> Watch<'_> {
-        if self.pacer.last != self.considered {
-            self.report();
-        }
-        Watch { pacer: &mut self.pacer, budget: &self.budget }
+        self.report(self.pacer.last, 0);
+        Watch { pacer: &mut self.pacer, memory: &self.memory }
     }
 
-    #[cold]
-    fn report(&mut self) {
-        self.considered = self.pacer.last;
-        if let Some(report) = &self.search.progress
-            && self.pacer.last - self.reported >= PROGRESS_INTERVAL
-        {
-            self.reported = self.pacer.last;
-            let resident_bytes = machine::resident();
-            report(&Progress { depth: self.depth, resident_bytes, stats: self.stats() });
+    /// Reports progress if that is due, with so many expansions that are not counted yet.
+    #[inline(always)]
+    pub fn report(&self, now: Instant, uncounted: u64) {
+        if self.reporter.is_wanted() {
+            let stats = || Stats { expanded: self.stats.expanded + uncounted, ..self.stats() };
+            self.reporter.offer(now.saturating_duration_since(self.started), self.depth, &stats);
         }
     }
 
@@ -114,78 +109,29 @@ impl<'a> Meter<'a> {
     /// search never does much more than it would state by state; they never depend on the clock or
     /// on threads, so neither do the results.
     #[inline]
-    pub fn batch(&self, most: usize) -> Result<usize, Limit> {
-        let Stats { expanded, generated, stored, .. } = self.stats;
-        let room = self.state_limit.checked_sub(stored).ok_or(Limit::States)?;
-        let states = (expanded / 16).min(most as u64);
-        if states <= 1 {
-            return Ok(1);
-        }
-        let moves = room.min(1 << 18);
-        Ok(states.min(moves / (generated / expanded + 1)).max(1) as usize)
+    pub fn batch(&mut self, most: usize) -> Result<usize, Limit> {
+        self.allowance(most.min((self.stats.expanded / 16).try_into().unwrap_or(most)))
     }
 
-    /// Accounts for an allocation, or refuses it.
-    pub fn take(&mut self, bytes: usize) -> Result<(), Limit> {
-        self.grow(bytes, bytes)
-    }
-
-    /// The bytes accounted for.
-    pub fn held(&self) -> usize {
-        self.held as usize
-    }
-
-    pub fn release(&mut self, bytes: usize) {
-        self.held = self.held.saturating_sub(bytes as u64);
-    }
-
-    /// Makes room for `more` items.
-    #[inline(always)]
-    pub fn reserve<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), Limit> {
-        if items.capacity() - items.len() < more { self.enlarge(items, more) } else { Ok(()) }
-    }
-
-    #[inline(always)]
-    pub fn push<T>(&mut self, items: &mut Vec<T>, item: T) -> Result<(), Limit> {
-        self.reserve(items, 1)?;
-        items.push(item);
-        Ok(())
-    }
-
-    /// Lengthens `items` to at least `len`.
+    /// As [`batch`](Self::batch), for states that must all be expanded anyway.
     #[inline]
-    pub fn cover<T: Clone>(
-        &mut self,
-        items: &mut Vec<T>,
-        len: usize,
-        fill: T,
-    ) -> Result<(), Limit> {
-        if items.len() < len {
-            self.reserve(items, len - items.len())?;
-            // Filling gigabytes takes seconds, during which the limits must hold.
-            while len - items.len() > LARGE {
-                items.resize(items.len() + LARGE, fill.clone());
-                self.look()?;
-            }
-            items.resize(len, fill);
-        }
-        Ok(())
+    pub fn allowance(&mut self, most: usize) -> Result<usize, Limit> {
+        let room = self.state_limit.checked_sub(self.stats.stored).ok_or(Limit::States)?;
+        Ok(match (most as u64).min(self.stats.expanded) {
+            ..=1 => 1,
+            states => states.min(room.min(MOST_MOVES) / self.branching()).max(1) as usize,
+        })
     }
 
-    pub fn free<T>(&mut self, items: Vec<T>) {
-        self.release(items.capacity() * size_of::<T>());
-    }
-
-    /// Large pages make memory resident in leaps, so they are used only while there is room for all
-    /// that is allocated.
-    pub fn prefer_large_pages(&self, start: *const u8, len: usize) {
-        if len >= 2 << 20 && self.budget.room() > self.held {
-            sys::prefer_large_pages(start, len);
-        }
+    /// A little more than the mean number of moves from a state so far.
+    #[inline]
+    pub fn branching(&self) -> u64 {
+        self.stats.generated / self.stats.expanded.max(1) + 1
     }
 
     pub fn stats(&self) -> Stats {
-        Stats { time: self.started.elapsed(), ..self.stats.clone() }
+        let peak_bytes = self.memory.peak().max(self.stats.peak_bytes);
+        Stats { time: self.started.elapsed(), peak_bytes, ..self.stats.clone() }
     }
 
     /// Completes an error with what only the meter knows.
@@ -194,30 +140,5 @@ impl<'a> Meter<'a> {
             (stopped.lower_bound, stopped.stats) = (self.lower_bound, self.stats());
         }
         error
-    }
-
-    #[cold]
-    fn enlarge<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), Limit> {
-        let (capacity, size) = (items.capacity(), size_of::<T>());
-        let old = capacity * size;
-        let step = if old < LARGE { capacity.max(8) } else { capacity / 4 };
-        let wanted = (capacity + step).max(items.len().saturating_add(more));
-        let added = (wanted - capacity).saturating_mul(size);
-        self.grow(added, if old <= COPIED { added.max(old) } else { added })?;
-        items.try_reserve_exact(wanted - items.len()).map_err(|_| Limit::Memory)?;
-        // The unused end of the last large page is resident too, which only a long list can ignore.
-        if old >= 16 << 20 {
-            self.prefer_large_pages(items.as_ptr().cast(), items.capacity() * size);
-        }
-        Ok(())
-    }
-
-    fn grow(&mut self, kept: usize, transient: usize) -> Result<(), Limit> {
-        if transient >= LARGE {
-            self.budget.afford(transient as u64)?;
-        }
-        self.held += kept as u64;
-        self.stats.peak_bytes = self.stats.peak_bytes.max(self.held);
-        Ok(())
     }
 }

@@ -3,15 +3,29 @@
 //! Memory is not estimated but observed: searches read the process's resident size every
 //! millisecond, and ask before each large allocation. That covers heap states, preparation and
 //! whatever else the process holds.
+//!
+//! | Type | Job | Shared by |
+//! |---|---|---|
+//! | [`Budget`] | Time, resident memory and cancellation | All searches of an instance |
+//! | [`Memory`] | Allocating within the budget | The threads of a search |
+//! | [`Watch`] | Testing the budget now and then | One thread |
+//! | [`Meter`] | Counts, the lower bound, and the limits on both | One search |
 
 mod budget;
 mod clock;
 mod machine;
+mod memory;
 mod meter;
+mod progress;
 mod running;
+mod watch;
 
-pub(crate) use budget::{Budget, Pacer, Watch};
-pub use budget::{Cancel, Limit, Progress, Stopped};
+pub(crate) use budget::Budget;
+pub use budget::{Cancel, Limit, Stopped};
 pub(crate) use clock::Instant;
+pub(crate) use memory::Memory;
 pub(crate) use meter::Meter;
+pub use progress::Progress;
+use progress::Reporter;
 pub(crate) use running::Running;
+pub(crate) use watch::{Pacer, Watch};

@@ -63,14 +63,15 @@ pub(crate) struct Generator<'p, P: Problem> {
     problem: &'p P,
     least: Cost,
     spread: Cost,
-    scratch: Option<P::State>,
+    /// The state that [`Moves::push_with`] recycles.
+    pub spare: Option<P::State>,
     failure: Option<String>,
 }
 
 impl<'p, P: Problem> Generator<'p, P> {
     pub fn new(problem: &'p P) -> Self {
         let (least, most) = Self::costs(problem).into_inner();
-        Self { problem, least, spread: most.saturating_sub(least), scratch: None, failure: None }
+        Self { problem, least, spread: most.saturating_sub(least), spare: None, failure: None }
     }
 
     /// The range of what it gives as costs.
@@ -132,8 +133,8 @@ impl<'p, P: Problem> Generator<'p, P> {
         from: &'a P::State,
         receiver: &'a mut R,
     ) -> Sink<'a, P::State, R> {
-        let Self { least, spread, scratch, failure, .. } = self;
-        Sink { from, receiver, least: *least, spread: *spread, scratch, failure }
+        let Self { least, spread, spare, failure, .. } = self;
+        Sink { from, receiver, least: *least, spread: *spread, spare, failure }
     }
 }
 
@@ -142,7 +143,7 @@ struct Sink<'a, S, R: ?Sized> {
     receiver: &'a mut R,
     least: Cost,
     spread: Cost,
-    scratch: &'a mut Option<S>,
+    spare: &'a mut Option<S>,
     failure: &'a mut Option<String>,
 }
 
@@ -184,7 +185,7 @@ impl<S: State, M, R: Receiver<S, M> + ?Sized> Moves<S, M> for Sink<'_, S, R> {
             edit(&mut next);
             self.push(mv, cost, next);
         } else if self.allows(cost) {
-            let next = self.scratch.get_or_insert_with(|| self.from.clone());
+            let next = self.spare.get_or_insert_with(|| self.from.clone());
             next.clone_from(self.from);
             edit(next);
             self.receiver.receive(mv, cost, next);

@@ -1,6 +1,8 @@
+use std::marker::PhantomData;
+
 use crate::solvers::{self, Labels};
 use crate::space::View;
-use crate::store::Keys;
+use crate::store::Registry;
 use crate::{Cost, Error, Problem, Search, Solver, State, Stats};
 
 /// For every reachable state, its nearest distinct [sources](Problem::source).
@@ -8,7 +10,8 @@ use crate::{Cost, Error, Problem, Search, Solver, State, Stats};
 /// Its methods take the problem that it was made from.
 #[derive(Debug)]
 pub struct Field<S> {
-    keys: Keys<S>,
+    registry: Registry,
+    state: PhantomData<S>,
     labels: Labels,
     stats: Stats,
 }
@@ -20,13 +23,13 @@ impl Search {
     /// # Errors
     /// As [`solve`](Self::solve), and [`Error::Stopped`] at a limit.
     pub fn field<P: Problem>(&self, problem: &P, k: u32) -> Result<Field<P::State>, Error> {
-        let ((keys, labels), stats) = self.metered(problem, Solver::MultiSource, |meter| {
+        let ((registry, labels), stats) = self.metered(problem, Solver::MultiSource, |meter| {
             self.on_store(View::new(problem, false), meter, &mut |space, meter| {
                 let (labels, _) = solvers::multi_source(space, k, false, meter)?;
-                Ok((std::mem::replace(&mut space.keys, Keys::Ranks(0)), labels))
+                Ok((std::mem::take(&mut space.registry), labels))
             })
         })?;
-        Ok(Field { keys, labels, stats })
+        Ok(Field { registry, state: PhantomData, labels, stats })
     }
 }
 
@@ -38,7 +41,7 @@ impl<S: State> Field<S> {
         problem: &P,
         state: &S,
     ) -> impl Iterator<Item = (u32, Cost)> + use<'_, S, P> {
-        let id = self.keys.find(View::new(problem, false), state);
+        let id = View::new(problem, false).find(&self.registry, state);
         // Selecting the next each time allocates nothing, and there are few.
         let after = move |last: Option<(Cost, u32)>| {
             let labels = self.labels.of(id?).map(|(_, source, cost)| (cost, source));
@@ -55,10 +58,11 @@ impl<S: State> Field<S> {
         source: u32,
         state: &S,
     ) -> Option<Vec<S>> {
-        let (view, mut scratch) = (View::new(problem, false), None);
-        let (slot, ..) = self.labels.of(self.keys.find(view, state)?).find(|l| l.1 == source)?;
+        let view = View::new(problem, false);
+        let (slot, ..) =
+            self.labels.of(view.find(&self.registry, state)?).find(|l| l.1 == source)?;
         let ids = self.labels.trace(slot).into_iter();
-        Some(ids.map(|id| self.keys.state(view, id, &mut scratch).clone()).collect())
+        Some(ids.map(view.states(self.registry.keys())).collect())
     }
 
     /// The work that it took.

@@ -5,7 +5,7 @@ use super::report::Bounded;
 use super::solve::Solved;
 use crate::limits::{Meter, Running};
 use crate::solvers::{self, LEAST, Objective, Question, Standing, Verdict, Weight, score_of};
-use crate::space::{Inspect, Inspector, Stored, View};
+use crate::space::{Space, View};
 use crate::store::Id;
 use crate::{Cost, Error, Limit, Problem, Score, Scoring, Search, Solution, Solver};
 
@@ -39,16 +39,16 @@ impl Search {
     /// Runs the meter's solver. A solution that it cannot prove optimal goes to `unproved`.
     pub(super) fn improve<P: Problem>(
         &self,
-        space: &mut Stored<'_, P>,
+        view: View<'_, P>,
+        space: &mut Space<'_>,
         patience: u64,
         unproved: &mut Unproved<P>,
         meter: &mut Meter<'_>,
     ) -> Result<Solved<P>, Error> {
-        let (view, store) = (space.view, meter.stats.store.unwrap_or_default());
-        let Findings { draft, result } =
-            self.find(&mut Inspector::new(space, store), patience, meter)?;
+        let Findings { draft, result } = self.find(space, patience, meter)?;
         let Some(Draft { summary, path, gap }) = draft else { return result.map(|()| None) };
-        let state_at = &mut |at: usize| space.state(path[at]).clone();
+        let mut state = view.states(space.keys());
+        let state_at = &mut |at: usize| state(path[at]);
         let solution =
             self.complete(view, (summary, path.len()), state_at, result.is_err(), meter)?;
         deliver(solution, gap, unproved, result)
@@ -91,7 +91,7 @@ impl Search {
 
     fn find(
         &self,
-        states: &mut dyn Inspect,
+        states: &mut Space<'_>,
         patience: u64,
         meter: &mut Meter<'_>,
     ) -> Result<Findings, Error> {
@@ -102,7 +102,7 @@ impl Search {
             return Ok(Findings { draft, result: Ok(()) });
         }
         let weight = self.weight_for(solver)?;
-        let mut standing = Standing::new(states.space(), weight, self.path, meter.cost_limit);
+        let mut standing = Standing::new(states, weight, self.path, meter.cost_limit);
         standing.settles_for_less = self.solver != Solver::Auto;
         let result = match solver {
             Solver::Dynamic => solvers::dynamic(states, &mut standing, meter),
@@ -143,7 +143,7 @@ fn sum_up(
 }
 
 fn play(
-    states: &mut dyn Inspect,
+    states: &mut Space<'_>,
     question: Question,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Draft>, Error> {

@@ -4,6 +4,8 @@ mod choice;
 mod field;
 mod improve;
 mod log;
+#[cfg(any(feature = "cluster", feature = "files"))]
+mod packed;
 mod replay;
 mod report;
 mod solve;
@@ -19,7 +21,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::limits::{Budget, Instant, Running};
-use crate::space::Pool;
+use crate::pool::Pool;
 use crate::{Cancel, Cost, Error, Limit, Progress, Tables};
 
 type Reporter = Arc<dyn Fn(&Progress) + Send + Sync>;
@@ -46,6 +48,8 @@ pub struct Search {
     pub(crate) tables: Option<Tables>,
     pub(crate) identity: Option<Arc<str>>,
     pub(crate) is_auxiliary: bool,
+    #[cfg(feature = "files")]
+    pub(crate) disk: Option<crate::Disk>,
     time: Option<Duration>,
     memory: Option<u64>,
     cancel: Option<Cancel>,
@@ -71,6 +75,8 @@ impl Default for Search {
             tables: None,
             identity: None,
             is_auxiliary: false,
+            #[cfg(feature = "files")]
+            disk: None,
             time: None,
             memory: None,
             cancel: None,
@@ -174,6 +180,18 @@ impl Search {
         Self { tables: Some(tables.clone()), ..self }
     }
 
+    /// Makes [`explore`](Self::explore) and [`solve`](Self::solve) search breadth-first with their
+    /// layers in files, and so keep within the memory limit however large the space. The problem
+    /// needs [`Packed`](crate::Packed) or [`Dense`](crate::Dense), and for `solve` equal costs.
+    ///
+    /// A search that is stopped, or whose process dies, goes on from its last finished layer when
+    /// it is run again. One that ends removes its files. A folder that holds another search's
+    /// layers, is damaged or is in use gives [`Error::File`].
+    #[cfg(feature = "files")]
+    pub fn disk(self, disk: crate::Disk) -> Self {
+        Self { disk: Some(disk), ..self }
+    }
+
     /// Names the table of a problem that has no [identity](crate::Problem::identity) of its own.
     pub fn identity(self, identity: &str) -> Self {
         Self { identity: Some(identity.into()), ..self }
@@ -198,6 +216,8 @@ impl Search {
             cost: None,
             identity: None,
             is_auxiliary: true,
+            #[cfg(feature = "files")]
+            disk: None,
             ..self.clone()
         }
     }

@@ -17,7 +17,7 @@ pub struct Report<S, M> {
 
 impl<S, M> Report<S, M> {
     /// With `stops`, an unproved solution does not change what a limit is reported as.
-    pub(super) fn of(
+    pub(crate) fn of(
         result: Result<(Option<Solution<S, M>>, Stats), Error>,
         unproved: Option<Bounded<S, M>>,
         stops: bool,

@@ -1,14 +1,15 @@
 use super::improve::{Unproved, deliver};
 use crate::limits::{Meter, Running};
 use crate::model::can_exist;
-use crate::solvers::{self, Found, Wanted, Weight};
-use crate::space::{Abilities, Space, Stored, View, Watcher};
+use crate::solvers::{self, Wanted, Weight};
+use crate::space::{Abilities, Space, View, Watcher};
+use crate::store::{Batch, Selection};
 use crate::{
     Cost, Error, Heuristic, Limit, Problem, Report, Search, Solution, Solver, Stats, Store,
 };
 
 pub(super) type Solved<P> = Option<Solution<<P as Problem>::State, <P as Problem>::Move>>;
-type Work<'a, 'p, P, T> = &'a mut dyn FnMut(&mut Stored<'p, P>, &mut Meter<'_>) -> Result<T, Error>;
+type Work<'a, 'p, T> = &'a mut dyn FnMut(&mut Space<'p>, &mut Meter<'_>) -> Result<T, Error>;
 
 impl Search {
     /// Finds an optimal solution, or the value of a game and a best line.
@@ -52,7 +53,7 @@ impl Search {
                 let found = forward(space, solver, wanted, meter)?;
                 Ok(found
                     .iter()
-                    .map(|goal| (space.state(goal.path[0]).clone(), goal.cost))
+                    .map(|(cost, goal)| (view.state(&goal.keys, goal.ids[0]), *cost))
                     .collect())
             })
         })?;
@@ -81,10 +82,10 @@ impl Search {
 
     /// Runs `work` on the store that was chosen. It may be run twice: see [`Store::plan`].
     pub(crate) fn on_store<'p, P: Problem, T>(
-        &self,
+        &'p self,
         view: View<'p, P>,
         meter: &mut Meter<'_>,
-        work: Work<'_, 'p, P, T>,
+        work: Work<'_, 'p, T>,
     ) -> Result<T, Error> {
         let abilities = view.abilities();
         let bits = bits_per_rank(meter.stats.solver, &abilities);
@@ -92,7 +93,7 @@ impl Search {
         let plan = self.store.plan(&abilities, bits, portable, &meter.budget)?;
         let mut attempt = |store: Store, meter: &mut Meter<'_>| {
             meter.stats.store = Some(store);
-            work(&mut Stored::new(view, store), meter)
+            work(&mut Space::new(view, store, &self.pool), meter)
         };
         let first = plan
             .first
@@ -107,6 +108,12 @@ impl Search {
     ) -> Result<Report<P::State, P::Move>, Error> {
         let view = View::new(problem, self.symmetry);
         let abilities = view.abilities();
+        #[cfg(feature = "files")]
+        if self.disk.is_some() {
+            self.check_packed("a search on disk", &abilities, true)?;
+            let solve = |meter: &mut Meter<'_>| self.solve_packed(view, None, meter);
+            return Report::of(self.metered(problem, Solver::Bfs, solve), None, false);
+        }
         let solver = self.solver.resolve(&abilities)?;
         let is_weighted = self.weight_for(solver)? != Weight::ONE;
         if abilities.scored && self.cost.is_some() {
@@ -140,7 +147,7 @@ impl Search {
     }
 
     fn run<'p, P: Problem>(
-        &self,
+        &'p self,
         view: View<'p, P>,
         watcher: Option<Watcher<'p, P::State>>,
         patience: u64,
@@ -151,38 +158,50 @@ impl Search {
         let is_plain = problem.as_scoring().is_none() && self.weight_for(solver)? == Weight::ONE;
         if solver.takes_scores() && !(solver == Solver::AStar && is_plain) {
             return self.on_store(view, meter, &mut |space, meter| {
-                (space.watcher, *unproved) = (watcher, None);
-                self.improve(space, patience, unproved, meter)
+                space.watch(view, watcher);
+                *unproved = None;
+                self.improve(view, space, patience, unproved, meter)
             });
         }
         if solver == Solver::IdaStar {
             return self.deepen(problem, || problem.as_heuristic(), watcher, unproved, meter);
         }
-        // A start that the heuristic knows to be hopeless spares every solver its search.
-        let is_hopeless = problem.as_heuristic().is_some_and(|heuristic| {
-            problem.starts().into_iter().all(|start| heuristic.estimate(&start).is_none())
-        });
+        let is_hopeless = view.is_hopeless();
         if solver == Solver::Retrograde && !is_hopeless {
             return self.fetch(view, watcher, meter)?.solve(problem, self.path, meter);
         }
         self.on_store(view, meter, &mut |space, meter| {
-            space.watcher = watcher;
+            space.watch(view, watcher);
             let wanted = Wanted { goals: 1, path: self.path };
-            let mut held = None;
-            let result = match solver {
-                _ if is_hopeless => Ok(None),
-                Solver::Bidirectional => solvers::bidirectional(space, self.path, &mut held, meter),
-                _ => forward(space, solver, wanted, meter).map(|mut found| found.pop()),
+            let (found, result) = match solver {
+                _ if is_hopeless => (None, Ok(())),
+                Solver::Bidirectional => {
+                    let mut held = None;
+                    let result = solvers::bidirectional(space, self.path, &mut held, meter);
+                    let result = result.map(|found| held = found);
+                    (held.map(|found| found.select(space, meter)).transpose()?, result)
+                }
+                _ => (forward(space, solver, wanted, meter)?.pop(), Ok(())),
             };
-            let Some(Found { cost, path }) = result.as_ref().map_or(&held, |found| found) else {
-                return result.map(|_| None);
-            };
-            let state_at = &mut |at: usize| space.state(path[at]).clone();
-            let summary = (Solution::of_cost(*cost), path.len());
-            let solution = self.complete(view, summary, state_at, result.is_err(), meter)?;
+            let Some((cost, path)) = found else { return result.map(|()| None) };
+            let solution = self.along(view, cost, path.batch(), result.is_err(), meter)?;
             let gap = result.is_err().then_some((meter.lower_bound, None));
-            deliver(solution, gap, unproved, result.map(drop))
+            deliver(solution, gap, unproved, result)
         })
+    }
+
+    /// The solution along a path of stored states: see [`complete`](Self::complete).
+    pub(super) fn along<P: Problem>(
+        &self,
+        view: View<'_, P>,
+        cost: Cost,
+        path: Batch<'_>,
+        is_stopped: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Solution<P::State, P::Move>, Error> {
+        let (mut state, summary) =
+            (view.states(path.keys), (Solution::of_cost(cost), path.ids.len()));
+        self.complete(view, summary, &mut |at| state(path.ids[at]), is_stopped, meter)
     }
 
     fn deepen<P: Problem, H: Heuristic<P::State>>(
@@ -200,7 +219,7 @@ impl Search {
         let result = weighted(self.weight_for(Solver::IdaStar)?, meter, &mut |weight, meter| {
             best = None;
             let Some(guide) = heuristic() else { return Ok(None) };
-            solvers::ida_star(problem, (guide, weight), &mut best, watcher, meter)?;
+            solvers::ida_star(problem, (guide, weight), &mut best, watcher, &self.pool, meter)?;
             Ok(best.as_ref().map(|&(cost, _)| cost))
         });
         let best = best.filter(|&(cost, _)| cost <= meter.cost_limit);
@@ -270,16 +289,21 @@ fn analyse_or_prune<T>(run: Run<'_, T>, meter: &mut Meter<'_>) -> Result<T, Erro
 }
 
 fn forward(
-    space: &mut dyn Space,
+    space: &mut Space<'_>,
     solver: Solver,
     wanted: Wanted,
     meter: &mut Meter<'_>,
-) -> Result<Vec<Found>, Error> {
-    match solver {
-        Solver::Bfs => solvers::breadth_first(space, wanted, meter),
-        Solver::MultiSource => Ok(Vec::from_iter(solvers::multi_source(space, 1, true, meter)?.1)),
-        _ => solvers::best_first(space, solver == Solver::AStar, wanted, meter),
-    }
+) -> Result<Vec<(Cost, Selection)>, Error> {
+    let is_uniform = space.abilities().uniform_cost().is_some();
+    let found = match solver {
+        // With equal costs, the field as far as the nearest goal is the layers from all starts.
+        Solver::Bfs | Solver::MultiSource if is_uniform => {
+            return solvers::breadth_first(space, wanted, meter);
+        }
+        Solver::MultiSource => Vec::from_iter(solvers::multi_source(space, 1, true, meter)?.1),
+        _ => solvers::best_first(space, solver == Solver::AStar, wanted, meter)?,
+    };
+    found.into_iter().map(|found| Ok(found.select(space, meter)?)).collect()
 }
 
 /// About what a solver's columns take on the dense store.

@@ -14,7 +14,7 @@ use super::open::{Beam, Heap, Priority};
 use super::queue::Queue;
 use super::standing::{LEAST, Loss, Objective, Standing};
 use crate::limits::Meter;
-use crate::space::{Direction, Inspect, Space};
+use crate::space::{Direction, Graph, Space};
 use crate::store::Id;
 use crate::{Cost, Error, Limit};
 
@@ -40,17 +40,17 @@ pub(super) enum Order<'a> {
 
 /// A* with a weight or with scores, and the search of Pareto fronts.
 pub(crate) fn anytime(
-    states: &mut dyn Inspect,
+    states: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let is_blind = standing.objective == Objective::Score && !states.space().abilities().heuristic;
+    let is_blind = standing.objective == Objective::Score && !states.abilities().heuristic;
     round(states, if is_blind { Order::Resources } else { Order::Promise }, None, standing, meter)
 }
 
 /// Beam search, twice as wide each time, until nothing that it drops could be better.
 pub(crate) fn beam(
-    states: &mut dyn Inspect,
+    states: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
@@ -65,17 +65,17 @@ pub(crate) fn beam(
 }
 
 pub(super) fn round(
-    states: &mut dyn Inspect,
+    states: &mut Space<'_>,
     order: Order<'_>,
     beam: Option<Beam>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let starts = states.space().seeds(Direction::Forward, meter)?;
-    let abilities = states.space().abilities().clone();
+    let starts = states.seeds(Direction::Forward, meter)?;
+    let abilities = states.abilities().clone();
     let has_parents = standing.wants_path || abilities.scored;
     let open = Heap::new(standing.wanted, beam);
-    let mut search = BestFirst::with(open, states.space(), Direction::Forward, has_parents, meter)?;
+    let mut search = BestFirst::with(open, states, Direction::Forward, has_parents, meter)?;
     search.is_informed = abilities.heuristic && beam.is_none();
     let uses_dominance = abilities.dominance && !matches!(order, Order::Components(_));
     let mut judge = Judge {
@@ -110,8 +110,8 @@ pub(super) fn round(
 }
 
 /// Examines each state that is reached by a better path than before.
-struct Judge<'a> {
-    states: &'a mut dyn Inspect,
+struct Judge<'a, 'p> {
+    states: &'a mut Space<'p>,
     standing: &'a mut Standing,
     order: Order<'a>,
     fronts: Option<Fronts>,
@@ -125,7 +125,7 @@ struct Judge<'a> {
     cycles: HashMap<Id, Vec<Id>>,
 }
 
-impl Guide for Judge<'_> {
+impl Guide for Judge<'_, '_> {
     type Key = Priority;
     type Error = Error;
 
@@ -150,13 +150,13 @@ impl Guide for Judge<'_> {
             return Ok(None);
         }
         let Standing { objective, weight, .. } = *self.standing;
-        if self.states.space().is_goal(id) {
+        if self.states.is_goal(id) {
             let total = objective.after(loss, self.states.worth(id).cast_unsigned());
             if self.standing.offer(total.ok_or(Error::Overflow)?) {
                 self.goal = Some(id);
             }
         }
-        let Some(estimate) = self.standing.estimate(self.states.space(), id) else {
+        let Some(estimate) = self.standing.estimate(self.states, id) else {
             return Ok(None);
         };
         (self.latest, self.reached) = (Some(id), self.reached + 1);
@@ -182,7 +182,7 @@ impl Guide for Judge<'_> {
     }
 }
 
-impl Judge<'_> {
+impl Judge<'_, '_> {
     fn run(&mut self, search: &mut BestFirst<Heap>, meter: &mut Meter<'_>) -> Result<(), Error> {
         let (mut batch, mut next_look) = (Vec::new(), 0);
         let is_scored = self.standing.objective == Objective::Score;
@@ -195,8 +195,8 @@ impl Judge<'_> {
             if let Some(fronts) = &self.fronts {
                 batch.retain(|&id| !fronts.is_displaced(id));
             }
-            search.expand(self.states.space(), &batch, meter)?;
-            search.improve(self.states.space().bound(), &batch, self, meter)?;
+            search.expand(self.states, &batch, meter)?;
+            search.improve(self.states.bound(), &batch, self, meter)?;
             if is_scored && search.overflowed() {
                 return Err(Error::Overflow);
             }
@@ -223,7 +223,7 @@ impl Judge<'_> {
             // A limit on the way to the cycle must not leave a solution without its path.
             self.standing.best = None;
             if self.standing.wants_path {
-                let mut way = route(self.states.space(), path[0], meter)?;
+                let mut way = route(self.states, path[0], meter)?;
                 way.extend(cycle[1..].iter().chain(&path[1..]));
                 path = way;
             }
@@ -251,7 +251,7 @@ impl Guide for Steps {
 }
 
 /// A path of the fewest moves from a start to a state that is known to be reachable.
-fn route(space: &mut dyn Space, target: Id, meter: &mut Meter<'_>) -> Result<Vec<Id>, Error> {
+fn route(space: &mut Space<'_>, target: Id, meter: &mut Meter<'_>) -> Result<Vec<Id>, Error> {
     let starts = space.seeds(Direction::Forward, meter)?;
     let mut search = BestFirst::with(Queue::default(), space, Direction::Forward, true, meter)?;
     search.counts_states = false;

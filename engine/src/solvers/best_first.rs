@@ -349,7 +349,7 @@ impl<O: Open> BestFirst<O> {
 /// The queue never lets a key fall below that of the state expanded. Such a key is still a lower
 /// bound, and with reopening it makes A* exact under an inconsistent heuristic.
 pub(crate) fn best_first(
-    space: &mut dyn Space,
+    space: &mut Space<'_>,
     informed: bool,
     wanted: Wanted,
     meter: &mut Meter<'_>,

@@ -11,7 +11,7 @@ use crate::{Cost, Error};
 ///
 /// If a limit stops it after a meeting, that solution is left in `unproved`.
 pub(crate) fn bidirectional(
-    space: &mut dyn Space,
+    space: &mut Space<'_>,
     path: bool,
     unproved: &mut Option<Found>,
     meter: &mut Meter<'_>,
@@ -44,7 +44,7 @@ pub(crate) fn bidirectional(
 
 /// Advances the two sides until no meeting can be better than `best`.
 fn meet(
-    space: &mut dyn Space,
+    space: &mut Space<'_>,
     [forward, backward]: [&mut BestFirst; 2],
     best: &mut Option<(Cost, Id)>,
     meter: &mut Meter<'_>,

@@ -8,7 +8,7 @@
 use super::memory::Memory;
 use super::standing::{LEAST, Loss, Objective, Standing, lower};
 use crate::limits::Meter;
-use crate::space::{Direction, Edge, Edges, Inspect};
+use crate::space::{Direction, Edge, Edges, Graph, Space};
 use crate::store::{Column, Id};
 use crate::{Error, Limit};
 
@@ -24,8 +24,8 @@ struct Node {
     bound: Loss,
 }
 
-struct DepthFirst<'a> {
-    states: &'a mut dyn Inspect,
+struct DepthFirst<'a, 'p> {
+    states: &'a mut Space<'p>,
     standing: &'a mut Standing,
     memory: Memory,
     /// The least loss at which each state has been reached.
@@ -43,14 +43,14 @@ struct DepthFirst<'a> {
 }
 
 pub(crate) fn depth_first(
-    states: &mut dyn Inspect,
+    states: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let least_horizon = states.space().most_cost().max(1).saturating_mul(FIRST_MOVES);
+    let least_horizon = states.most_cost().max(1).saturating_mul(FIRST_MOVES);
     loop {
         let mut search = DepthFirst {
-            memory: Memory::new(states.space(), meter),
+            memory: Memory::new(states, meter),
             states,
             standing,
             losses: Column::default(),
@@ -75,9 +75,9 @@ pub(crate) fn depth_first(
     }
 }
 
-impl DepthFirst<'_> {
+impl DepthFirst<'_, '_> {
     fn begin(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
-        let starts = self.states.space().seeds(Direction::Forward, meter)?;
+        let starts = self.states.seeds(Direction::Forward, meter)?;
         let root = Node { id: 0, depth: 0, loss: self.standing.objective.start(), bound: LEAST };
         self.branch(root, starts.iter().map(|&to| Edge { from: 0, to, cost: 0 }), meter)?;
         meter.free(starts);
@@ -117,7 +117,7 @@ impl DepthFirst<'_> {
         let began = meter.stats.expanded;
         meter.push(&mut self.path, (node.id, began))?;
         self.on_path.set(node.id, 1, meter)?;
-        if self.states.space().is_goal(node.id) {
+        if self.states.is_goal(node.id) {
             self.reach_goal(node)?;
             if !self.is_wanted(node.bound) {
                 return Ok(());
@@ -128,7 +128,7 @@ impl DepthFirst<'_> {
             return Err(Limit::States.into());
         }
         meter.depth = node.depth as u64;
-        self.states.space().expand(Direction::Forward, &[node.id], edges, meter)?;
+        self.states.expand(Direction::Forward, &[node.id], edges, meter)?;
         self.branch(Node { depth: node.depth + 1, ..node }, edges.iter().flatten().copied(), meter)
     }
 
@@ -158,7 +158,7 @@ impl DepthFirst<'_> {
         edges: impl Iterator<Item = Edge>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
-        let (bound, objective) = (self.states.space().bound(), self.standing.objective);
+        let (bound, objective) = (self.states.bound(), self.standing.objective);
         self.losses.cover(bound, meter)?;
         self.on_path.cover(bound, meter)?;
         self.memory.cover(bound, meter)?;
@@ -180,7 +180,7 @@ impl DepthFirst<'_> {
                 self.memory.add(meter);
             }
             self.losses.set(id, loss, meter)?;
-            if let Some(estimate) = self.standing.estimate(self.states.space(), id) {
+            if let Some(estimate) = self.standing.estimate(self.states, id) {
                 let bound = objective.with_estimate(loss, estimate);
                 let bound = if loss == LEAST { bound } else { bound.max(from.bound) };
                 if self.is_wanted(bound) {

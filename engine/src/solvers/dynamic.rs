@@ -7,7 +7,7 @@ use super::anytime::{self, Component, Order};
 use super::components::Adjacency;
 use super::standing::{Standing, loss_of};
 use crate::limits::Meter;
-use crate::space::{Direction, Edges, Inspect};
+use crate::space::{Direction, Edges, Graph, Space};
 use crate::store::{Column, Id};
 use crate::{Error, Gain, Limit, Player};
 
@@ -61,11 +61,7 @@ impl Record {
     }
 
     /// Records all that the nodes so far reach, and returns what stopping at each is worth.
-    fn fill(
-        &mut self,
-        states: &mut dyn Inspect,
-        meter: &mut Meter<'_>,
-    ) -> Result<Vec<Gain>, Error> {
+    fn fill(&mut self, states: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Vec<Gain>, Error> {
         let (mut values, mut edges) = (Vec::new(), Edges::new());
         let (mut batch, mut parents) = (Vec::new(), Vec::new());
         while values.len() < self.ids.len() {
@@ -74,20 +70,20 @@ impl Record {
             batch.clear();
             parents.clear();
             for (node, &id) in (first..).zip(&self.ids[first..end]) {
-                let is_goal = states.space().is_goal(id);
+                let is_goal = states.is_goal(id);
                 let worth = is_goal.then(|| states.worth(id));
                 worth.map(loss_of).transpose()?;
                 meter.push(&mut values, worth.unwrap_or(HOPELESS))?;
                 if self.is_game {
-                    meter.push(&mut self.turns, states.space().turn(id))?;
+                    meter.push(&mut self.turns, states.turn(id))?;
                 }
                 if !(is_goal && self.is_game) {
                     batch.push(id);
                     parents.push(node);
                 }
             }
-            states.space().expand(Direction::Forward, &batch, &mut edges, meter)?;
-            self.nodes.cover(states.space().bound(), meter)?;
+            states.expand(Direction::Forward, &batch, &mut edges, meter)?;
+            self.nodes.cover(states.bound(), meter)?;
             let count = edges.iter().map(Vec::len).sum::<usize>();
             self.gains.cover(self.moves.len() + count, meter)?;
             for edge in edges.iter().flatten() {
@@ -168,13 +164,13 @@ impl Record {
 }
 
 pub(crate) fn dynamic(
-    states: &mut dyn Inspect,
+    states: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let mut record = Record { is_game: states.space().abilities().game, ..Record::default() };
-    let starts = states.space().seeds(Direction::Forward, meter)?;
-    record.nodes.cover(states.space().bound(), meter)?;
+    let mut record = Record { is_game: states.abilities().game, ..Record::default() };
+    let starts = states.seeds(Direction::Forward, meter)?;
+    record.nodes.cover(states.bound(), meter)?;
     starts.iter().try_for_each(|&start| record.node(start, meter).map(drop))?;
     let starts = 0..record.ids.len() as u32;
     let mut values = record.fill(states, meter)?;
@@ -192,7 +188,7 @@ pub(crate) fn dynamic(
     while let Some(node) = next.filter(|_| standing.wants_path) {
         let (id, value) = (record.ids[node as usize], values[node as usize]);
         meter.push(&mut standing.path, id)?;
-        let stops = states.space().is_goal(id) && states.worth(id) == value;
+        let stops = states.is_goal(id) && states.worth(id) == value;
         let mut options = record.options(node, &values).filter(|_| !stops);
         next = options.find(|&(_, option)| option == Some(value)).map(|(to, _)| to);
     }

@@ -3,7 +3,7 @@
 use super::standing::Loss;
 use crate::Limit;
 use crate::limits::Meter;
-use crate::space::Inspect;
+use crate::space::{Graph, Space};
 use crate::store::{Column, Id};
 
 /// A front is rows of words: the lack of each resource, the loss, and the id. Less is better in all
@@ -31,13 +31,13 @@ impl Fronts {
     /// Puts a state on its front, in place of all that it dominates, unless one there dominates it.
     pub fn admit(
         &mut self,
-        states: &mut dyn Inspect,
+        states: &mut Space<'_>,
         (id, loss): (Id, Loss),
         meter: &mut Meter<'_>,
     ) -> Result<bool, Limit> {
         let class = states.split(id, &mut self.amounts, meter)?;
         meter.cover(&mut self.fronts, class + 1, Vec::new())?;
-        self.displaced.cover(states.space().bound(), meter)?;
+        self.displaced.cover(states.bound(), meter)?;
         let (front, row) = (&mut self.fronts[class], &mut self.row);
         row.clear();
         row.extend(self.amounts.iter().copied().map(lack).chain([loss, id.into()]));

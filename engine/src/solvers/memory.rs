@@ -4,7 +4,7 @@
 //! rebuilt with the states in use, and those of the rest that took the most work.
 
 use crate::limits::Meter;
-use crate::space::{Inspect, Space};
+use crate::space::{Graph, Space};
 use crate::store::{Column, Id};
 use crate::{Error, Limit};
 
@@ -39,7 +39,7 @@ impl Renaming {
 }
 
 impl Memory {
-    pub fn new(space: &dyn Space, meter: &Meter<'_>) -> Self {
+    pub fn new(space: &Space<'_>, meter: &Meter<'_>) -> Self {
         // The dense store has its columns whole, so forgetting would save nothing.
         let fixed = if space.is_dense() { Some(usize::MAX) } else { meter.search.remembered };
         Self {
@@ -97,7 +97,7 @@ impl Memory {
     #[cold]
     pub fn purge(
         &mut self,
-        states: &mut dyn Inspect,
+        states: &mut Space<'_>,
         in_use: &mut [&mut Id],
         columns: &mut [&mut Column],
         meter: &mut Meter<'_>,
@@ -118,7 +118,7 @@ impl Memory {
         in_use.iter_mut().for_each(|id| _ = renaming.apply(id));
         for column in columns.iter_mut().map(|column| &mut **column).chain([&mut self.efforts]) {
             let mut kept = Column::default();
-            kept.cover(states.space().bound(), meter)?;
+            kept.cover(states.bound(), meter)?;
             for (&old, &new) in renaming.old.iter().zip(&renaming.new) {
                 kept.set(new, column.get(old), meter)?;
             }

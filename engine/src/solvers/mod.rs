@@ -11,11 +11,13 @@ mod dynamic;
 mod fronts;
 mod game;
 mod ida_star;
+pub(crate) mod layered;
 mod memory;
 mod multi_source;
 mod open;
 mod ordered_queue;
 mod queue;
+mod recording;
 mod retrograde;
 mod standing;
 
@@ -23,17 +25,20 @@ pub(crate) use alpha_beta::{Question, Verdict, alpha_beta};
 pub(crate) use anytime::{anytime, beam};
 pub(crate) use best_first::{BestFirst, best_first};
 pub(crate) use bidirectional::bidirectional;
-pub(crate) use breadth_first::{BreadthFirst, breadth_first};
+pub(crate) use breadth_first::breadth_first;
 pub(crate) use depth_first::depth_first;
 pub(crate) use dynamic::dynamic;
 pub(crate) use ida_star::ida_star;
 pub(crate) use multi_source::{Labels, multi_source};
 pub(crate) use ordered_queue::OrderedQueue;
+pub(crate) use recording::Recording;
 pub(crate) use retrograde::{Entries, distances_in, retrograde};
 pub(crate) use standing::{LEAST, Objective, Standing, Weight, score_of};
 
-use crate::Cost;
-use crate::store::Id;
+use crate::limits::Memory;
+use crate::space::Space;
+use crate::store::{Batch, Id, Selection};
+use crate::{Cost, Limit};
 
 /// A goal that a solver reached.
 #[derive(Debug)]
@@ -41,6 +46,15 @@ pub(crate) struct Found {
     pub cost: Cost,
     /// The states from a start to the goal, or the goal alone if no path was asked for.
     pub path: Vec<Id>,
+}
+
+impl Found {
+    /// The cost, and the states themselves.
+    pub fn select(self, space: &Space<'_>, memory: &Memory) -> Result<(Cost, Selection), Limit> {
+        let mut states = Selection::like(space.keys());
+        states.extend(Batch { keys: space.keys(), ids: &self.path }, memory)?;
+        Ok((self.cost, states))
+    }
 }
 
 /// What a forward search is asked for.

@@ -1,9 +1,10 @@
 //! Backwards from all goals to a table: by predecessors where the problem has them, and otherwise
 //! through a recording of all that the starts reach.
 
-use super::{BestFirst, BreadthFirst, Wanted, game};
+use super::layered::{Keep, Layered};
+use super::{BestFirst, Recording, game};
 use crate::limits::Meter;
-use crate::space::{Direction, Recording, Space};
+use crate::space::{Direction, Graph, Space};
 use crate::store::{Column, Id};
 use crate::{Cost, Error};
 
@@ -21,13 +22,13 @@ pub(crate) struct Entries {
     pub horizon: Option<Cost>,
 }
 
-pub(crate) fn retrograde(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<Entries, Error> {
+pub(crate) fn retrograde(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Entries, Error> {
     let abilities = space.abilities().clone();
     if abilities.reversible {
         let (column, horizon) = match abilities.uniform_cost() {
-            _ if abilities.game => (game::by_predecessors(space, meter)?, None),
-            Some(step) => by_layers(space, step, meter)?,
-            None => by_costs(space, meter)?,
+            _ if abilities.game => (game::outcomes(space, None, meter)?, None),
+            Some(step) if space.is_dense() => by_layers(space, step, meter)?,
+            _ => by_costs(space, meter)?,
         };
         return Ok(Entries { column, complete: true, horizon });
     }
@@ -38,7 +39,7 @@ pub(crate) fn retrograde(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result
     meter.cost_limit = cost_limit;
     let mut recording = recorded?;
     let (mut by_node, mut overflowed) = match abilities.game {
-        true => (game::by_recording(space, &mut recording, meter)?, false),
+        true => (game::outcomes(space, Some(&mut recording), meter)?, false),
         false => distances_in(&mut recording, meter)?,
     };
     let mut column = Column::default();
@@ -79,25 +80,25 @@ pub(crate) fn distances_in(
 }
 
 fn by_layers(
-    space: &mut dyn Space,
+    space: &mut Space<'_>,
     step: Cost,
     meter: &mut Meter<'_>,
 ) -> Result<(Column, Option<Cost>), Error> {
-    let wanted = Wanted { goals: 0, path: false };
-    let mut search = BreadthFirst::new(space, Direction::Backward, wanted, true, meter)?;
     let (mut column, mut distance, mut reached) = (Column::default(), 0, false);
-    while !search.layer.ids.is_empty() {
+    column.cover(space.bound(), &meter.memory)?;
+    let starts = space.find_starts();
+    let mut search = Layered::new(space, Direction::Backward, Keep::Nothing, meter)?;
+    while !search.latest().is_empty() {
         let entry = Cost::checked_add(distance, 1).ok_or(Error::Overflow)?;
-        column.cover(space.bound(), meter)?;
-        for &id in &search.layer.ids {
+        search.queue.read(search.latest(), &mut |batch| {
             meter.tick()?;
-            column.set(id, entry, meter)?;
-        }
+            Ok(batch.ids.iter().try_for_each(|&id| column.set(id, entry, &meter.memory))?)
+        })?;
         distance = distance.saturating_add(step);
         meter.depth = distance;
-        // Looking for the starts at every depth would be quadratic in a corridor.
-        if search.layer.depth < 64 || search.layer.depth.is_power_of_two() {
-            reached = reached || space.find_starts().iter().any(|&start| column.get(start) != 0);
+        // Looking for many starts at every depth would be quadratic in a corridor.
+        if search.front.depth < 64 || search.front.depth.is_power_of_two() {
+            reached = reached || starts.iter().any(|&start| column.get(start) != 0);
             if !reached {
                 meter.lower_bound = distance;
             }
@@ -105,12 +106,12 @@ fn by_layers(
         if distance > meter.cost_limit {
             return Ok((column, Some(distance)));
         }
-        search.advance(space, meter)?;
+        search.advance(meter)?;
     }
     Ok((column, None))
 }
 
-fn by_costs(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<(Column, Option<Cost>), Error> {
+fn by_costs(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<(Column, Option<Cost>), Error> {
     let goals = space.seeds(Direction::Backward, meter)?;
     let mut search = BestFirst::new(space, Direction::Backward, &goals, false, meter)?;
     meter.free(goals);

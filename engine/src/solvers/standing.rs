@@ -111,7 +111,7 @@ pub(crate) struct Standing {
 }
 
 impl Standing {
-    pub fn new(space: &dyn Space, weight: Weight, wants_path: bool, cost_limit: Cost) -> Self {
+    pub fn new(space: &Space<'_>, weight: Weight, wants_path: bool, cost_limit: Cost) -> Self {
         let abilities = space.abilities();
         Self {
             objective: if abilities.scored { Objective::Score } else { Objective::Cost },
@@ -130,7 +130,7 @@ impl Standing {
 
     /// The heuristic's estimate or, without one, the most hopeful that there could be.
     #[inline]
-    pub fn estimate(&self, space: &mut dyn Space, id: Id) -> Option<Cost> {
+    pub fn estimate(&self, space: &mut Space<'_>, id: Id) -> Option<Cost> {
         match self.objective {
             _ if self.is_informed => space.estimate(id),
             Objective::Cost => Some(0),

@@ -1,82 +1,42 @@
 //! A problem and a store, seen by the solvers as a graph of ids.
 //!
-//! Types are erased here, a batch of states at a time. The loops that call the problem are
-//! compiled for each problem, with its moves inlined; the solvers above are compiled once. Batches
-//! are also what lets a store prefetch, and threads share the work.
+//! The problem's type ends here, at the [`Expander`]. The stores below and the solvers above are
+//! compiled once.
 
-mod crew;
-mod dense;
-mod inspect;
-mod interned;
-mod recording;
-mod stored;
+mod expander;
+mod flood;
+mod keys;
+mod sketch;
+mod typed;
 mod view;
+mod workers;
 
-pub(crate) use crew::Pool;
-pub(crate) use inspect::{Inspect, Inspector, Sketch};
-pub(crate) use recording::Recording;
-pub(crate) use stored::{Stored, Watcher};
+pub(crate) use expander::{Direction, Edge, Expander};
+pub(crate) use flood::{Flood, FloodQueue, Front};
+pub(crate) use sketch::Sketch;
 pub(crate) use view::{Abilities, StrayRank, View};
+pub(crate) use workers::{Worker, Workers};
+
+use std::mem::take;
+use std::ops::Range;
 
 use crate::limits::Meter;
-use crate::store::{Id, Marks};
-use crate::{Cost, Error, Limit, Outcome, Player};
+use crate::pool::Pool;
+use crate::store::{Batch, Candidates, Id, Interner, Keys, Records, Registry, Selection, States};
+use crate::{Cost, Error, Gain, Limit, Outcome, Player, Problem, Store};
+use typed::Typed;
+use workers::FEWEST_STATES;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Direction {
-    /// From the starts, by successors.
-    Forward,
-    /// From the goals, by predecessors.
-    Backward,
-}
+/// About how many successors are generated before they are interned.
+const WAITING: u64 = 1024;
 
-/// A move out of one state of a batch.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Edge {
-    /// The place of that state in the batch.
-    pub from: u32,
-    pub to: Id,
-    pub cost: Cost,
-}
+/// Called with every state that is expanded.
+pub(crate) type Watcher<'a, S> = &'a dyn Fn(&S);
+
+type BatchWatcher<'p> = Box<dyn Fn(Batch<'_>) + 'p>;
 
 /// Takes the moves of a batch in order, in one or more runs. No state's moves are split.
 pub(crate) type Edges = Vec<Vec<Edge>>;
-
-/// The states that breadth-first search finds at one depth.
-#[derive(Debug, Default)]
-pub(crate) struct Layer {
-    pub depth: u64,
-    pub ids: Vec<Id>,
-    /// If asked for: the parent of every state of every layer so far, in order of discovery.
-    pub parents: Option<Vec<Id>>,
-    /// If asked for, on the dense store: the depth of every state so far.
-    pub marks: Option<Marks>,
-    /// How many layers of one state, which is no goal, `discover` may pass through at once. This
-    /// layer then becomes the one beyond them.
-    pub most_skipped: usize,
-    /// If asked for: the goals among the new states.
-    pub goals: Option<Vec<Id>>,
-}
-
-impl Layer {
-    #[inline(always)]
-    fn add(
-        &mut self,
-        id: Id,
-        parent: Id,
-        is_goal: impl FnOnce() -> bool,
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Limit> {
-        meter.push(&mut self.ids, id)?;
-        if let Some(parents) = &mut self.parents {
-            meter.push(parents, parent)?;
-        }
-        match &mut self.goals {
-            Some(goals) if is_goal() => meter.push(goals, id),
-            _ => Ok(()),
-        }
-    }
-}
 
 /// States by id, and the moves between them.
 pub(crate) trait Graph {
@@ -97,58 +57,262 @@ pub(crate) trait Graph {
 }
 
 /// A graph that is generated from a problem as it is explored.
-pub(crate) trait Space: Graph {
-    fn abilities(&self) -> &Abilities;
+pub(crate) struct Space<'p> {
+    pub registry: Registry,
+    pub workers: Workers<'p>,
+    /// Called with the states that are expanded.
+    pub watcher: Option<BatchWatcher<'p>>,
+    abilities: Abilities,
+    /// The successors of each slice of a batch.
+    successors: Vec<Keys>,
+    /// States without their resources, and the latest of them.
+    classes: Option<Interner>,
+    rest: Keys,
+}
+
+impl<'p> Space<'p> {
+    /// `store` is one that the problem allows.
+    pub fn new<P: Problem>(view: View<'p, P>, store: Store, pool: &'p Pool) -> Self {
+        Self::of(Typed::boxed(view), view.abilities(), store, States::<P::State>::keys, pool)
+    }
+
+    fn of(
+        expander: Box<dyn Expander<'p> + 'p>,
+        abilities: Abilities,
+        store: Store,
+        states: fn() -> Keys,
+        pool: &'p Pool,
+    ) -> Self {
+        let interned = |keys| Registry::Interned(Interner::new(keys, store == Store::Hashbrown));
+        let registry = match (store, abilities.ranks, abilities.width) {
+            (Store::Dense, Some(bound), _) => Registry::Ranks(bound as usize),
+            (Store::Packed, _, Some(width)) => interned(Records::keys(width)),
+            _ => interned(states()),
+        };
+        let workers = Workers::new(expander, Candidates::like(registry.keys()), pool);
+        Self {
+            registry,
+            workers,
+            watcher: None,
+            abilities,
+            successors: Vec::new(),
+            classes: None,
+            rest: Keys::Ranks,
+        }
+    }
+
+    /// Has `watcher` called with every state that is expanded.
+    pub fn watch<P: Problem>(&mut self, view: View<'p, P>, watcher: Option<Watcher<'p, P::State>>) {
+        self.watcher = watcher.map(|watcher| -> BatchWatcher<'p> {
+            Box::new(move |batch| {
+                view.list(batch).iter().for_each(watcher);
+            })
+        });
+    }
+
+    pub fn abilities(&self) -> &Abilities {
+        &self.abilities
+    }
 
     /// Whether ids are ranks. Otherwise they count up in order of discovery.
-    fn is_dense(&self) -> bool;
+    pub fn is_dense(&self) -> bool {
+        self.keys().is_ranks()
+    }
+
+    /// The states, by id.
+    pub fn keys(&self) -> &Keys {
+        self.registry.keys()
+    }
 
     /// The starts or the goals, in the problem's order, duplicates included.
-    fn seeds(&mut self, direction: Direction, meter: &mut Meter<'_>) -> Result<Vec<Id>, Error>;
+    pub fn seeds(&mut self, direction: Direction, meter: &mut Meter<'_>) -> Result<Vec<Id>, Error> {
+        let seeds = self.list_seeds(direction, meter)?;
+        Ok(self.insert(seeds, meter)?)
+    }
 
-    /// The starts that have ids already.
-    fn find_starts(&self) -> Vec<Id>;
-
-    /// The [sources](crate::Problem::source) of the starts, in the same order.
-    fn sources(&self) -> Vec<u32>;
-
-    /// Begins a breadth-first search of a fresh space: `layer` gets the distinct seeds.
-    fn sow(
+    /// As [`seeds`](Self::seeds), without storing them.
+    pub fn list_seeds(
         &mut self,
         direction: Direction,
-        layer: &mut Layer,
         meter: &mut Meter<'_>,
-    ) -> Result<(), Error>;
+    ) -> Result<Selection, Error> {
+        let mut seeds = Selection::like(self.keys());
+        self.workers.first.expander.seeds(direction, &mut seeds, &mut |seeds| {
+            meter.tick()?;
+            // There may be no end to the seeds, and each may be new.
+            if seeds.ids.len() as u64 > meter.state_limit.saturating_mul(8).max(1 << 16) {
+                return Err(Limit::States.into());
+            }
+            meter.memory.reserve(&mut seeds.ids, 1)?;
+            Ok(seeds.keys.reserve(1, &meter.memory)?)
+        })?;
+        Ok(seeds)
+    }
 
-    /// Adds to `layer` the neighbours of a batch that have not been seen. This is `expand` for
-    /// solvers that ignore known states, and it is faster by never listing them.
-    fn discover(
+    /// Stores states that are not reached by a move, and returns their ids.
+    pub fn insert(&mut self, states: Selection, meter: &mut Meter<'_>) -> Result<Vec<Id>, Limit> {
+        let Selection { mut keys, mut ids } = states;
+        if let Registry::Interned(interner) = &mut self.registry {
+            interner.intern(&keys, 0..ids.len(), &mut meter.watch(), &mut |group| {
+                ids[group.first..][..group.ids.len()].copy_from_slice(group.ids);
+                Ok(())
+            })?;
+        }
+        keys.free(&meter.memory);
+        Ok(ids)
+    }
+
+    /// The starts that have ids already.
+    pub fn find_starts(&mut self) -> Vec<Id> {
+        let mut starts = Selection::like(self.keys());
+        // A start with a stray rank has no id, and the search proper reports it.
+        _ = self.workers.first.expander.seeds(Direction::Forward, &mut starts, &mut |_| Ok(()));
+        starts.ids.iter().filter_map(|&at| self.registry.find(&starts.keys, at)).collect()
+    }
+
+    /// The [sources](crate::Problem::source) of the starts, in the problem's order.
+    pub fn sources(&self) -> Vec<u32> {
+        self.workers.first.expander.sources()
+    }
+
+    /// The place of the first goal among some states.
+    #[inline]
+    pub fn find_goal(&mut self, ids: &[Id]) -> Option<usize> {
+        self.workers.first.expander.find_goal(Batch { keys: self.registry.keys(), ids })
+    }
+
+    #[inline]
+    pub fn is_goal(&mut self, id: Id) -> bool {
+        self.find_goal(&[id]).is_some()
+    }
+
+    /// The heuristic's estimate, or 0 without one.
+    #[inline]
+    pub fn estimate(&mut self, id: Id) -> Option<Cost> {
+        self.workers.first.expander.estimate(self.registry.keys(), id)
+    }
+
+    pub fn turn(&mut self, id: Id) -> Option<Player> {
+        self.workers.first.expander.turn(self.registry.keys(), id)
+    }
+
+    pub fn outcome(&mut self, goal: Id) -> Outcome {
+        self.workers.first.expander.outcome(self.registry.keys(), goal)
+    }
+
+    /// The worth of a goal, or 0 without scores.
+    pub fn worth(&mut self, goal: Id) -> Gain {
+        self.workers.first.expander.worth(self.registry.keys(), goal)
+    }
+
+    pub fn sketch(&mut self, id: Id) -> Sketch {
+        self.workers.first.expander.sketch(self.registry.keys(), id)
+    }
+
+    /// Gives a state's resources, and the number of the class of states that differ only in those.
+    /// Classes count up from 0.
+    pub fn split(
+        &mut self,
+        id: Id,
+        amounts: &mut Vec<i64>,
+        meter: &mut Meter<'_>,
+    ) -> Result<usize, Limit> {
+        self.workers.first.expander.split(self.registry.keys(), id, amounts, &mut self.rest);
+        let classes = self.classes.get_or_insert_with(|| Interner::new(self.rest.empty(), false));
+        let mut class = 0;
+        classes.intern(&self.rest, 0..1, &mut meter.watch(), &mut |group| {
+            class = group.ids[0] as usize;
+            Ok(())
+        })?;
+        Ok(class)
+    }
+
+    /// Empties the store but for some states, and returns their new ids. After an error it is as it
+    /// was.
+    pub fn keep_only(&mut self, ids: &[Id], meter: &mut Meter<'_>) -> Result<Vec<Id>, Error> {
+        let mut kept = Selection::like(self.keys());
+        kept.extend(Batch { keys: self.keys(), ids }, &meter.memory)?;
+        let Registry::Interned(interner) = &self.registry else { return Ok(kept.ids) };
+        let fresh = Registry::Interned(interner.empty());
+        let old = std::mem::replace(&mut self.registry, fresh);
+        Ok(self.insert(kept, meter).inspect_err(|_| self.registry = old)?)
+    }
+}
+
+impl Graph for Space<'_> {
+    fn bound(&self) -> usize {
+        self.registry.bound()
+    }
+
+    fn most_cost(&self) -> Cost {
+        self.abilities.most_cost
+    }
+
+    fn expand(
         &mut self,
         direction: Direction,
         from: &[Id],
-        layer: &mut Layer,
+        edges: &mut Edges,
         meter: &mut Meter<'_>,
-    ) -> Result<(), Error>;
+    ) -> Result<(), Error> {
+        self.watcher.iter().for_each(|watcher| watcher(Batch { keys: self.keys(), ids: from }));
+        let slices = self.workers.slices(from.len());
+        // On one thread, few successors need wait to be interned, and they stay in the cache.
+        let step = match slices > 1 || self.is_dense() || from.len() <= FEWEST_STATES {
+            true => from.len().max(1),
+            false => ((WAITING / meter.branching()) as usize).max(FEWEST_STATES),
+        };
+        let runs = from.len().div_ceil(step) * slices;
+        edges.resize_with(runs.max(edges.len()), Vec::new);
+        edges[runs..].iter_mut().for_each(Vec::clear);
+        for (first, edges) in (0..from.len()).step_by(step).zip(edges.chunks_mut(slices)) {
+            self.expand_part(direction, from, first..from.len().min(first + step), edges, meter)?;
+        }
+        Ok(())
+    }
+}
 
-    /// Promises that the states discovered before `id` will not be met again, and with `discard`
-    /// that they will not be asked for either.
-    fn retire(&mut self, id: Id, discard: bool);
-
-    /// Extends `path`, which ends in `layer`, back to a seed by the layer's marks. Returns whether
-    /// every move could be undone.
-    fn walk_back(
-        &self,
-        path: &mut Vec<Id>,
-        layer: &Layer,
+impl Space<'_> {
+    /// Expands a part of a batch, in one slice for each run of `edges`.
+    #[inline]
+    fn expand_part(
+        &mut self,
+        direction: Direction,
+        from: &[Id],
+        part: Range<usize>,
+        edges: &mut [Vec<Edge>],
         meter: &mut Meter<'_>,
-    ) -> Result<bool, Limit>;
-
-    fn is_goal(&mut self, id: Id) -> bool;
-
-    /// The heuristic's estimate, or 0 without one.
-    fn estimate(&mut self, id: Id) -> Option<Cost>;
-
-    fn turn(&mut self, id: Id) -> Option<Player>;
-
-    fn outcome(&mut self, goal: Id) -> Outcome;
+    ) -> Result<(), Error> {
+        let Self { registry, workers, successors, .. } = self;
+        let batch = Batch { keys: registry.keys(), ids: from };
+        successors.resize_with(edges.len().max(successors.len()), || batch.keys.empty());
+        let outputs = edges.iter_mut().zip(successors.iter_mut());
+        workers.expand(part.len(), outputs, meter, &|(slice, (edges, keys)), worker, watch| {
+            // The buffers of neighbouring slices share a cache line, so each thread fills its own.
+            let (mut own_edges, mut own_keys) = (take(edges), take(keys));
+            own_keys.clear();
+            let slice = part.start + slice.start..part.start + slice.end;
+            let result = worker.expander.expand(
+                direction,
+                batch,
+                slice,
+                &mut own_edges,
+                &mut own_keys,
+                watch,
+            );
+            (*edges, *keys) = (own_edges, own_keys);
+            result
+        })?;
+        meter.stats.expanded += part.len() as u64;
+        for (edges, keys) in edges.iter_mut().zip(&*successors) {
+            meter.stats.generated += edges.len() as u64;
+            if let Registry::Interned(interner) = registry {
+                interner.intern(keys, 0..edges.len(), &mut meter.watch(), &mut |group| {
+                    edges[group.first..].iter_mut().zip(group.ids).for_each(|(it, &id)| it.to = id);
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(())
+    }
 }

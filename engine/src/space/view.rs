@@ -1,6 +1,6 @@
 use super::Direction;
-use crate::model::{Generator, Receiver};
-use crate::{Cost, Dense, Error, Packed, Problem, Reversible, Symmetry};
+use crate::model::Generator;
+use crate::{Cost, Dense, Error, Heuristic, Packed, Problem, Reversible, Symmetry};
 
 /// What a problem offers to one search.
 #[derive(Clone, Debug)]
@@ -33,6 +33,13 @@ impl Abilities {
 pub(crate) struct StrayRank {
     pub rank: u64,
     pub bound: u64,
+}
+
+impl StrayRank {
+    #[inline(always)]
+    pub fn check(rank: u64, bound: u64) -> Result<u64, Self> {
+        if rank < bound { Ok(rank) } else { Err(Self { rank, bound }) }
+    }
 }
 
 impl From<StrayRank> for Error {
@@ -98,6 +105,14 @@ impl<'p, P: Problem> View<'p, P> {
         }
     }
 
+    /// Whether the heuristic knows that no start can reach a goal, which spares every solver its
+    /// search.
+    pub fn is_hopeless(self) -> bool {
+        self.problem.as_heuristic().is_some_and(|heuristic| {
+            self.problem.starts().into_iter().all(|start| heuristic.estimate(&start).is_none())
+        })
+    }
+
     pub fn canonical(self, state: &P::State) -> P::State {
         let mut state = state.clone();
         self.canonicalize(&mut state);
@@ -116,10 +131,7 @@ impl<'p, P: Problem> View<'p, P> {
         if let Some(packed) = self.problem.as_packed() {
             packed.pack(state, &mut bytes[..packed.width()]);
         } else if let Some(dense) = self.problem.as_dense() {
-            let (rank, bound) = (dense.rank(state), dense.bound());
-            if rank >= bound {
-                return Err(StrayRank { rank, bound });
-            }
+            let rank = StrayRank::check(dense.rank(state), dense.bound())?;
             bytes.iter_mut().zip(rank.to_le_bytes()).for_each(|(byte, value)| *byte = value);
         }
         Ok(())
@@ -147,21 +159,5 @@ impl<'p, P: Problem> View<'p, P> {
             }
             (Direction::Backward, None) => Ok(()),
         }
-    }
-}
-
-/// Sends a state's successors or predecessors to one receiver.
-#[inline(always)]
-pub(super) fn neighbours<P: Problem, R>(
-    generator: &mut Generator<'_, P>,
-    direction: Direction,
-    state: &P::State,
-    receiver: &mut R,
-) where
-    R: Receiver<P::State, P::Move> + Receiver<P::State, ()>,
-{
-    match direction {
-        Direction::Forward => generator.successors(state, receiver),
-        Direction::Backward => generator.predecessors(state, receiver),
     }
 }

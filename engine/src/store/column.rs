@@ -1,11 +1,9 @@
 //! Facts about states, indexed by id. Every entry starts as zero.
 
-use std::sync::atomic::AtomicU8;
-
 use super::zeroed::Zeroed;
-use super::{Id, sift};
-use crate::limits::Meter;
-use crate::{Limit, sys};
+use super::{Id, Ranges, sift};
+use crate::Limit;
+use crate::limits::{Instant, Memory};
 
 /// Numbers of one byte each, widened to two, four or eight when a larger one arrives.
 #[derive(Debug)]
@@ -52,8 +50,8 @@ impl Column {
     }
 
     #[inline]
-    pub fn cover(&mut self, len: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        self.bytes.cover(len * self.width, meter)
+    pub fn cover(&mut self, len: usize, memory: &Memory) -> Result<(), Limit> {
+        self.bytes.cover(len * self.width, memory)
     }
 
     #[inline(always)]
@@ -63,22 +61,29 @@ impl Column {
 
     /// Sets an entry that the column [covers](Self::cover).
     #[inline(always)]
-    pub fn set(&mut self, id: Id, value: u64, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        if value > self.largest {
-            self.widen(value, meter)?;
-        }
-        let (bytes, index) = (&mut *self.bytes, id as usize);
-        match self.width {
-            1 => bytes[index] = value as u8,
-            2 => bytes.as_chunks_mut().0[index] = (value as u16).to_le_bytes(),
-            4 => bytes.as_chunks_mut().0[index] = (value as u32).to_le_bytes(),
-            _ => bytes.as_chunks_mut().0[index] = value.to_le_bytes(),
-        }
+    pub fn set(&mut self, id: Id, value: u64, memory: &Memory) -> Result<(), Limit> {
+        self.admit(value, memory)?;
+        ColumnPart { bytes: &mut self.bytes, width: self.width, first: 0 }.set(id, value);
         Ok(())
     }
 
-    pub fn expect_dense_use(&self, meter: &Meter<'_>) {
-        self.bytes.expect_dense_use(meter);
+    /// Makes the column wide enough for `value`.
+    #[inline(always)]
+    pub fn admit(&mut self, value: u64, memory: &Memory) -> Result<(), Limit> {
+        if value > self.largest { self.widen(value, memory) } else { Ok(()) }
+    }
+
+    pub fn parts(&mut self, ranges: Ranges) -> impl Iterator<Item = ColumnPart<'_>> {
+        let width = self.width;
+        ranges.split(&mut self.bytes, 8 * width).map(move |(first, bytes)| ColumnPart {
+            bytes,
+            width,
+            first,
+        })
+    }
+
+    pub fn expect_dense_use(&self, memory: &Memory) {
+        self.bytes.expect_dense_use(memory);
     }
 
     /// Appends to `kept` the items whose entries satisfy `keep`.
@@ -101,18 +106,21 @@ impl Column {
         }
     }
 
-    pub fn free(&mut self, meter: &mut Meter<'_>) {
-        self.bytes.free(meter);
+    pub fn free(&mut self, memory: &Memory) {
+        self.bytes.free(memory);
     }
 
     #[cold]
-    fn widen(&mut self, value: u64, meter: &mut Meter<'_>) -> Result<(), Limit> {
+    fn widen(&mut self, value: u64, memory: &Memory) -> Result<(), Limit> {
         const BLOCK: usize = 512;
         let mut wider = Self::holding(value);
-        wider.cover(self.len(), meter)?;
+        wider.cover(self.len(), memory)?;
         let narrow_blocks = self.bytes.chunks(BLOCK * self.width);
-        for (narrow, wide) in narrow_blocks.zip(wider.bytes.chunks_mut(BLOCK * wider.width)) {
-            meter.tick()?;
+        let blocks = narrow_blocks.zip(wider.bytes.chunks_mut(BLOCK * wider.width));
+        for (number, (narrow, wide)) in (1..).zip(blocks) {
+            if number % 256 == 0 {
+                memory.budget.check(Instant::now())?;
+            }
             // Blocks of zeros are skipped so that their pages stay untouched.
             if narrow.iter().fold(0, |any, byte| any | byte) != 0 {
                 for (index, entry) in wide.chunks_mut(wider.width).enumerate() {
@@ -121,9 +129,35 @@ impl Column {
                 }
             }
         }
-        self.free(meter);
+        self.free(memory);
         *self = wider;
         Ok(())
+    }
+}
+
+/// A range of the entries of a [`Column`].
+pub(crate) struct ColumnPart<'a> {
+    bytes: &'a mut [u8],
+    width: usize,
+    first: Id,
+}
+
+impl ColumnPart<'_> {
+    #[inline(always)]
+    pub fn get(&self, id: Id) -> u64 {
+        Column::read(self.bytes, self.width, (id - self.first) as usize)
+    }
+
+    /// Sets an entry to a value that the column [admits](Column::admit).
+    #[inline(always)]
+    pub fn set(&mut self, id: Id, value: u64) {
+        let (bytes, index) = (&mut *self.bytes, (id - self.first) as usize);
+        match self.width {
+            1 => bytes[index] = value as u8,
+            2 => bytes.as_chunks_mut().0[index] = (value as u16).to_le_bytes(),
+            4 => bytes.as_chunks_mut().0[index] = (value as u32).to_le_bytes(),
+            _ => bytes.as_chunks_mut().0[index] = value.to_le_bytes(),
+        }
     }
 }
 
@@ -133,27 +167,8 @@ pub(crate) struct Bits(Zeroed);
 
 impl Bits {
     #[inline]
-    pub fn cover(&mut self, len: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        self.0.cover(len.div_ceil(8), meter)
-    }
-
-    /// The bits as bytes that threads can share.
-    pub fn shared(&mut self) -> &[AtomicU8] {
-        sys::atomic(&mut self.0)
-    }
-
-    /// Sets the bits of some items. Moves to the front, in order, those whose bits were clear, and
-    /// returns their number.
-    #[inline]
-    pub fn claim<T: Copy>(&mut self, items: &mut [T], id: impl Fn(&T) -> Id) -> usize {
-        let (bytes, mut len) = (&mut *self.0, 0);
-        for at in 0..items.len() {
-            let (byte, shift) = (&mut bytes[id(&items[at]) as usize / 8], id(&items[at]) % 8);
-            items[len] = items[at];
-            len += usize::from(!*byte >> shift & 1);
-            *byte |= 1 << shift;
-        }
-        len
+    pub fn cover(&mut self, len: usize, memory: &Memory) -> Result<(), Limit> {
+        self.0.cover(len.div_ceil(8), memory)
     }
 
     /// Sets a bit, and returns what it was.
@@ -163,35 +178,5 @@ impl Bits {
         let old = *byte & bit != 0;
         *byte = if value { *byte | bit } else { *byte & !bit };
         old
-    }
-}
-
-/// Two bits a state: 0 if unseen, or else 1 + its depth modulo 3. Where moves can be undone, a
-/// neighbour's depth differs by at most one, so this is enough to walk back to a start.
-#[derive(Debug, Default)]
-pub(crate) struct Marks(Zeroed);
-
-impl Marks {
-    pub fn new(len: usize, meter: &mut Meter<'_>) -> Result<Self, Limit> {
-        Zeroed::new(len.div_ceil(4), meter).map(Self)
-    }
-
-    /// Gives unseen states their depths.
-    #[inline(always)]
-    pub fn set(&mut self, states: impl Iterator<Item = (Id, u64)>) {
-        let marks = &mut *self.0;
-        states.for_each(|(id, depth)| {
-            marks[id as usize / 4] |= Self::of_depth(depth) << (id % 4 * 2)
-        });
-    }
-
-    #[inline(always)]
-    pub fn is_at(&self, id: Id, depth: u64) -> bool {
-        self.0[id as usize / 4] >> (id % 4 * 2) & 3 == Self::of_depth(depth)
-    }
-
-    #[inline(always)]
-    fn of_depth(depth: u64) -> u8 {
-        (depth % 3) as u8 + 1
     }
 }

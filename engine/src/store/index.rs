@@ -2,39 +2,19 @@
 
 pub(super) mod growing;
 
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::hint::select_unpredictable;
 
-use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
+use super::GROUP;
 use super::zeroed::Zeroed;
-use crate::limits::Meter;
+use crate::limits::Memory;
 use crate::{Limit, sys};
-
-#[inline(always)]
-pub(super) fn hasher() -> impl Hasher {
-    const HASHER: &FixedState = &FixedState::with_seed(0x5747_e3a7_e000_0001);
-    HASHER.build_hasher()
-}
-
-#[inline(always)]
-pub(super) fn finish(hasher: impl Hasher) -> u64 {
-    // The index takes places from the high half, which one more multiplication mixes well.
-    hasher.finish().wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
-
-#[inline(always)]
-pub(crate) fn hash_state(state: &impl Hash) -> u64 {
-    let mut hasher = hasher();
-    state.hash(&mut hasher);
-    finish(hasher)
-}
 
 /// A hash table of the numbers from 0 up. It never grows: the interner frees it and builds a
 /// larger one from the arena, so that two never exist at once.
 #[derive(Debug)]
-pub(super) enum Index {
+pub(crate) enum Index {
     Probed(Probed),
     Hashbrown(HashTable<u32>),
 }
@@ -46,28 +26,25 @@ pub(super) enum Index {
 /// takes the first empty slot round its bucket from a place that the hash picks, which keeps false
 /// matches few when those bits are; if the bucket is full, it goes to the next.
 #[derive(Debug, Default)]
-pub(super) struct Probed {
+pub(crate) struct Probed {
     slots: Zeroed,
     /// The number of slots, less one.
     mask: u32,
 }
-
-/// Entries that are added together when a table is rebuilt.
-pub(super) const GROUP: usize = 64;
 
 pub(super) const NO_VACANCY: u32 = u32::MAX;
 
 type Bucket = [u8; 64];
 
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'a> {
+struct Reader<'a> {
     buckets: &'a [Bucket],
     mask: u32,
 }
 
 impl Probed {
     #[inline(always)]
-    pub fn reader(&self) -> Reader<'_> {
+    fn reader(&self) -> Reader<'_> {
         Reader { buckets: self.slots.as_chunks().0, mask: self.mask }
     }
 
@@ -109,7 +86,7 @@ impl Reader<'_> {
     /// Looks at one bucket, without a branch. Returns the first number that may match, or else 0;
     /// and, if surely none does, the vacancy where the entry belongs.
     #[inline(always)]
-    pub fn glance(self, hash: u64) -> (u32, u32) {
+    fn glance(self, hash: u64) -> (u32, u32) {
         let place = self.home(hash);
         let (candidates, empty) = self.scan(place, hash);
         // A full bucket will send the full search on to the next.
@@ -152,37 +129,83 @@ impl Reader<'_> {
     }
 }
 
+/// The hash as hashbrown wants it. It takes its places from the lowest bits, which within one shard
+/// are all the same.
+#[inline(always)]
+fn for_hashbrown(hash: u64) -> u64 {
+    hash.rotate_left(32)
+}
+
 impl Index {
+    pub fn new(uses_hashbrown: bool) -> Self {
+        match uses_hashbrown {
+            true => Self::Hashbrown(HashTable::new()),
+            false => Self::Probed(Probed::default()),
+        }
+    }
+
     /// How many numbers a table of 2^`bits` slots takes.
     pub fn capacity(bits: u32) -> usize {
-        (1 << bits) / 8 * 7
+        usize::try_from((1u64 << bits) / 8 * 7).unwrap_or(usize::MAX)
     }
 
     /// Replaces the table with an empty one of 2^`bits` slots.
-    pub fn reset(&mut self, bits: u32, meter: &mut Meter<'_>) -> Result<(), Limit> {
+    pub fn reset(&mut self, bits: u32, memory: &Memory) -> Result<(), Limit> {
+        let size = |slot: u64| usize::try_from(slot << bits).map_err(|_| Limit::Memory);
+        if let Self::Probed(table) = self
+            && table.slots.len() == size(4)?
+        {
+            table.slots.fill(0);
+            return Ok(());
+        }
+        self.free(memory);
         match self {
-            Self::Probed(table) if table.slots.len() == 4 << bits => table.slots.fill(0),
             Self::Probed(table) => {
-                table.slots.free(meter);
-                table.slots = Zeroed::new(4 << bits, meter)?;
-                table.slots.expect_dense_use(meter);
+                table.slots = Zeroed::new(size(4)?, memory)?;
+                table.slots.expect_dense_use(memory);
                 table.mask = u32::MAX >> (32 - bits);
             }
             Self::Hashbrown(table) => {
-                meter.release(std::mem::take(table).capacity() / 7 * 8 * 5);
-                meter.take(5 << bits)?;
+                memory.take(size(5)?)?;
                 table.try_reserve(Self::capacity(bits), |_| 0).map_err(|_| Limit::Memory)?;
             }
         }
         Ok(())
     }
 
+    pub fn free(&mut self, memory: &Memory) {
+        match self {
+            Self::Probed(table) => table.slots.free(memory),
+            Self::Hashbrown(table) => memory.release(std::mem::take(table).capacity() / 7 * 8 * 5),
+        }
+    }
+
+    /// Starts loading the buckets of some hashes.
     #[inline(always)]
-    pub fn prefetch(&self, hash: u64) {
+    pub fn prefetch_all(&self, hashes: &[u64]) {
         if let Self::Probed(table) = self {
-            sys::prefetch(
-                table.slots.as_ptr().wrapping_add(table.reader().home(hash) as usize * 4),
-            );
+            let (slots, table) = (table.slots.as_ptr(), table.reader());
+            for &hash in hashes {
+                sys::prefetch(slots.wrapping_add(table.home(hash) as usize * 4));
+            }
+        }
+    }
+
+    /// For each hash, gives the first number that may match, or else 0; and perhaps, if surely none
+    /// does, the vacancy where it belongs.
+    #[inline(always)]
+    pub fn glance(&self, hashes: &[u64], numbers: &mut [u32], vacancies: &mut [u32]) {
+        let glances = hashes.iter().zip(numbers.iter_mut().zip(vacancies));
+        match self {
+            Self::Probed(table) => {
+                let table = table.reader();
+                glances.for_each(|(&hash, (number, vacancy))| {
+                    (*number, *vacancy) = table.glance(hash)
+                });
+            }
+            Self::Hashbrown(table) => glances.for_each(|(&hash, (number, _))| {
+                *number = table.find(for_hashbrown(hash), |_| true).map_or(0, |&number| number);
+            }),
         }
     }
 
@@ -190,11 +213,13 @@ impl Index {
         match self {
             Self::Probed(table) if table.slots.is_empty() => None,
             Self::Probed(table) => table.reader().probe(hash, matches).ok(),
-            Self::Hashbrown(table) => table.find(hash, |&number| matches(number)).copied(),
+            Self::Hashbrown(table) => {
+                table.find(for_hashbrown(hash), |&number| matches(number)).copied()
+            }
         }
     }
 
-    /// Adds a number at the vacancy that a [glance](Reader::glance) gave, if it is still vacant. An
+    /// Adds a number at the vacancy that a [glance](Self::glance) gave, if it is still vacant. An
     /// equal state added since would have taken that very place.
     #[inline(always)]
     pub fn fill(&mut self, vacancy: u32, hash: u64, number: u32) -> bool {
@@ -206,19 +231,19 @@ impl Index {
         true
     }
 
-    /// Adds numbers from `first` up, whose states are not there. The caller keeps the table within its capacity, so
-    /// hashbrown never asks for the hash of an old entry.
+    /// Adds a group of numbers from `first` up, whose states are not there. The caller keeps the
+    /// table within its capacity, so hashbrown never asks for the hash of an old entry.
     #[inline(always)]
-    pub fn add(&mut self, hashes: &[u64; GROUP], len: usize, first: u32) {
+    pub fn add(&mut self, hashes: &[u64], first: u32) {
         let mut vacancies = [NO_VACANCY; GROUP];
         if let Self::Probed(table) = self {
             let table = table.reader();
             vacancies
                 .iter_mut()
-                .zip(&hashes[..len])
+                .zip(hashes)
                 .for_each(|(vacancy, &hash)| *vacancy = table.vacancy(hash));
         }
-        for ((&hash, vacancy), number) in hashes[..len].iter().zip(vacancies).zip(first..) {
+        for ((&hash, vacancy), number) in hashes.iter().zip(vacancies).zip(first..) {
             if !self.fill(vacancy, hash, number) {
                 self.find_or_add(hash, number, |_| false);
             }
@@ -240,9 +265,9 @@ impl Index {
                 .map_err(|place| table.put(place, hash, new))
                 .ok(),
             Self::Hashbrown(table) => {
-                let found = table.find(hash, |&number| matches(number)).copied();
+                let found = table.find(for_hashbrown(hash), |&number| matches(number)).copied();
                 if found.is_none() {
-                    table.insert_unique(hash, new, |_| 0);
+                    table.insert_unique(for_hashbrown(hash), new, |_| 0);
                 }
                 found
             }

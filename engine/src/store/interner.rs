@@ -1,197 +1,252 @@
-//! The packed and hashed stores: states in an arena, in order of arrival, and an index of them.
+//! The packed and hashed stores: states in a list, in order of arrival, and an index of them.
 
-use hashbrown::HashTable;
+use std::ops::Range;
 
-use super::batch::Item;
-use super::index::{GROUP, Index, Probed, hash_state};
-use super::records::Records;
-use super::{Batch, Id, NO_ID};
-use crate::limits::Meter;
-use crate::space::View;
-use crate::{Limit, Problem, State, Store};
-
-#[derive(Debug)]
-pub(super) enum Arena<S> {
-    States(Vec<S>),
-    /// The records, and some state for unpacking to overwrite.
-    Packed(Records, Option<S>),
-}
-
-impl<S: State> Arena<S> {
-    #[inline(always)]
-    fn holds(&self, place: usize, batch: &Batch<S>, at: usize) -> bool {
-        match self {
-            Self::States(states) => states[place] == batch.items[at].state,
-            Self::Packed(records, _) => records.equals(place, &batch.records, at),
-        }
-    }
-}
+use super::index::{Index, NO_VACANCY};
+use super::{Batch, GROUP, Id, Keys, NO_ID};
+use crate::Limit;
+use crate::limits::{Memory, Watch};
 
 /// Gives each distinct state the next id.
 #[derive(Debug)]
-pub(crate) struct Interner<S> {
-    pub(super) arena: Arena<S>,
-    pub(super) index: Index,
-    /// The next id.
-    len: Id,
-    /// The id of the first state in the arena.
+pub(crate) struct Interner {
+    keys: Keys,
+    index: Index,
+    /// The id of the first state in the keys.
     kept: Id,
     /// The id of the first state in the index.
-    pub(super) indexed: Id,
+    indexed: Id,
     /// The id at which the index is full.
-    pub(super) full: Id,
-    /// States below this id will not be met again, and whether they may leave the arena too.
-    retired: (Id, bool),
+    full: Id,
+    /// The states below this id will not be met again.
+    retired: Id,
+    /// Whether those will not be asked for either.
+    discards: bool,
+    /// Whether it is one of many, which must not be as free with spare room as one alone.
+    is_shard: bool,
 }
 
-impl<S: State> Interner<S> {
-    /// `width` is that of a packed state, and matters only to the packed store.
-    pub fn new(store: Store, width: usize) -> Self {
-        let arena = match store {
-            Store::Packed => Arena::Packed(Records { bytes: Vec::new(), width }, None),
-            _ => Arena::States(Vec::new()),
-        };
-        let index = match store {
-            Store::Hashbrown => Index::Hashbrown(HashTable::new()),
-            _ => Index::Probed(Probed::default()),
-        };
-        Self { arena, index, len: 0, kept: 0, indexed: 0, full: 0, retired: (0, false) }
+/// What became of a group of states that were interned.
+pub(crate) struct Interned<'a> {
+    /// The place of the first in its list.
+    pub first: usize,
+    pub ids: &'a [Id],
+    /// The places of those that were new.
+    pub new: &'a [Id],
+}
+
+/// An interner opened for a loop that adds states one by one.
+pub(crate) struct Tail<'a> {
+    pub keys: &'a mut Keys,
+    pub index: &'a mut Index,
+    /// The place in the keys of the state that the index numbers 0.
+    pub skipped: usize,
+    /// How many more states it takes.
+    pub room: usize,
+}
+
+impl Interner {
+    /// `keys` is an empty list.
+    pub fn new(keys: Keys, uses_hashbrown: bool) -> Self {
+        let (index, kept, indexed, full, retired) = (Index::new(uses_hashbrown), 0, 0, 0, 0);
+        Self { keys, index, kept, indexed, full, retired, discards: false, is_shard: false }
     }
 
-    pub fn len(&self) -> usize {
-        self.len as usize
+    /// An empty one of the same kind.
+    pub fn empty(&self) -> Self {
+        Self::new(self.keys.empty(), matches!(self.index, Index::Hashbrown(_)))
     }
 
-    /// The state of an id, unpacked into `scratch` if need be.
-    #[inline(always)]
-    pub fn state<'a, P: Problem<State = S>>(
-        &'a self,
-        view: View<'_, P>,
-        id: Id,
-        scratch: &'a mut Option<S>,
-    ) -> &'a S {
-        let place = (id - self.kept) as usize;
-        match &self.arena {
-            Arena::States(states) => &states[place],
-            Arena::Packed(records, sample) => {
-                let sample = || sample.clone().expect("the first state stored is kept as a sample");
-                let state = scratch.get_or_insert_with(sample);
-                view.unpack(records.get(place), state);
-                state
-            }
-        }
+    /// An empty one of the same kind, to be one of many.
+    pub fn shard(&self) -> Self {
+        Self { is_shard: true, ..self.empty() }
+    }
+
+    /// The next id.
+    #[inline]
+    pub fn len(&self) -> Id {
+        self.kept + self.keys.len() as Id
+    }
+
+    /// The states that it keeps. Unless some are [discarded](Self::retire), an id is a place here.
+    #[inline]
+    pub fn keys(&self) -> &Keys {
+        &self.keys
+    }
+
+    /// The number of states in the index.
+    fn indexed(&self) -> usize {
+        (self.len() - self.indexed) as usize
+    }
+
+    /// Gives `visit` the states of some ids.
+    pub fn read<E>(
+        &self,
+        ids: Range<Id>,
+        visit: impl FnMut(Batch<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.keys.batches(ids.start - self.kept..ids.end - self.kept, visit)
     }
 
     /// Lets the index forget the states below `id` when it is next full, and with `discard` the
-    /// arena too.
+    /// keys too.
     pub fn retire(&mut self, id: Id, discard: bool) {
-        self.retired = (id, discard);
+        (self.retired, self.discards) = (id, discard);
     }
 
-    /// The place in the arena of the first state in the index.
+    /// Forgets every state, but keeps room for as many.
+    #[cfg(feature = "files")]
+    pub fn clear(&mut self, watch: &mut Watch<'_>) -> Result<(), Limit> {
+        let len = self.keys.len();
+        self.keys.clear();
+        (self.kept, self.indexed, self.retired) = (0, 0, 0);
+        self.rebuild(len + len / 4, watch)
+    }
+
+    /// About the bytes that it has allocated.
+    #[cfg(feature = "files")]
+    pub fn size(&self) -> usize {
+        self.keys.list().map_or(0, super::List::size) + (self.full - self.indexed) as usize * 5
+    }
+
+    /// Frees the index. The states can still be read.
+    pub fn close(&mut self, memory: &Memory) {
+        self.index.free(memory);
+    }
+
+    pub fn free(&mut self, memory: &Memory) {
+        self.close(memory);
+        self.keys.free(memory);
+    }
+
+    /// The id of a state in another list, if it has one.
+    pub fn find(&self, keys: &Keys, at: usize) -> Option<Id> {
+        let (own, mut hash) = (self.keys.list()?, [0]);
+        keys.list()?.hash(at, &mut hash);
+        let matches = |number| own.differences(self.skipped(), &[number], keys, at) == 0;
+        self.index.find(hash[0], matches).map(|number| self.indexed + number)
+    }
+
+    /// Gives ids, in order, to some states in another list, and reports on each group of them.
+    pub fn intern(
+        &mut self,
+        keys: &Keys,
+        places: Range<usize>,
+        watch: &mut Watch<'_>,
+        report: &mut dyn FnMut(Interned<'_>) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        let Some(list) = keys.list() else { return Ok(()) };
+        let group_at = |first: usize| GROUP.min(places.end.saturating_sub(first));
+        let [mut hashes, mut ahead] = [&mut [0; GROUP], &mut [0; GROUP]];
+        let (mut ids, mut new) = ([0; GROUP], [0; GROUP]);
+        let prefetch = |index: &Index, first: usize, hashes: &mut [u64; GROUP]| {
+            if first < places.end {
+                list.hash(first, &mut hashes[..group_at(first)]);
+                index.prefetch_all(&hashes[..group_at(first)]);
+            }
+        };
+        prefetch(&self.index, places.start, hashes);
+        for first in places.clone().step_by(GROUP) {
+            let len = group_at(first);
+            watch.tick()?;
+            self.reserve(len, watch)?;
+            prefetch(&self.index, first + GROUP, ahead);
+            let added = self.add(keys, first, &hashes[..len], &mut ids, &mut new);
+            report(Interned { first, ids: &ids[..len], new: &new[..added] })?;
+            std::mem::swap(&mut hashes, &mut ahead);
+        }
+        Ok(())
+    }
+
+    /// Opens it for adding at least `more` states.
+    pub fn tail(&mut self, more: usize, watch: &mut Watch<'_>) -> Result<Tail<'_>, Limit> {
+        self.reserve(more, watch)?;
+        let (skipped, room) = (self.skipped(), (self.full - self.len()) as usize);
+        // The last place is for trying a state that may turn out to be known.
+        self.keys.reserve(room + 1, watch.memory)?;
+        Ok(Tail { keys: &mut self.keys, index: &mut self.index, skipped, room })
+    }
+
+    /// Interns one group, for which there is room. Most known states are recognised by the first
+    /// candidate in their bucket, without a branch; the rest are searched for, or added, in order.
     #[inline(always)]
-    pub(super) fn skipped(&self) -> usize {
+    fn add(
+        &mut self,
+        keys: &Keys,
+        first: usize,
+        hashes: &[u64],
+        numbers: &mut [Id; GROUP],
+        new: &mut [Id; GROUP],
+    ) -> usize {
+        let (skipped, known) = (self.skipped(), self.indexed() as u32);
+        let (Some(own), Some(list)) = (self.keys.list_mut(), keys.list()) else { return 0 };
+        let (mut vacancies, mut added) = ([NO_VACANCY; GROUP], 0);
+        self.index.glance(hashes, numbers, &mut vacancies);
+        let mut pending = match known {
+            0 => u64::MAX >> (64 - hashes.len()),
+            _ => own.differences(skipped, &numbers[..hashes.len()], keys, first),
+        };
+        while pending != 0 {
+            let (at, number) = (pending.trailing_zeros() as usize, known + added as u32);
+            pending &= pending - 1;
+            let matches = |other: u32| match other.checked_sub(known) {
+                Some(recent) => list.are_equal(new[recent as usize] as usize, first + at),
+                None => own.differences(skipped, &[other], keys, first + at) == 0,
+            };
+            let found = match self.index.fill(vacancies[at], hashes[at], number) {
+                true => None,
+                false => self.index.find_or_add(hashes[at], number, matches),
+            };
+            numbers[at] = found.unwrap_or(number);
+            if found.is_none() {
+                new[added] = (first + at) as Id;
+                added += 1;
+            }
+        }
+        own.extend(keys, &new[..added]);
+        numbers[..hashes.len()].iter_mut().for_each(|number| *number += self.indexed);
+        added
+    }
+
+    /// The place in the keys of the first state in the index.
+    #[inline(always)]
+    fn skipped(&self) -> usize {
         (self.indexed - self.kept) as usize
     }
 
-    /// The id of a batch's state, if it has one.
-    pub fn find(&self, batch: &Batch<S>, at: usize) -> Option<Id> {
-        let matches = |number| self.arena.holds(self.skipped() + number as usize, batch, at);
-        self.index.find(batch.items[at].hash, matches).map(|number| self.indexed + number)
-    }
-
-    /// Gives ids, in order, to the states of a batch that have none yet. Only those that turn out
-    /// to be new stay pending.
-    #[inline(never)]
-    pub fn commit(&mut self, batch: &mut Batch<S>, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        const AHEAD: usize = 16;
-        let mut new = 0;
-        for next in 0..batch.pending.len() {
-            // A long batch comes from another thread, whose prefetches are of no use here.
-            if batch.pending.len() > 16 * AHEAD
-                && let Some(&later) = batch.pending.get(next + AHEAD)
-            {
-                self.index.prefetch(batch.items[later as usize].hash);
-                meter.tick()?;
-            }
-            if self.len == self.full {
-                self.rebuild(meter)?;
-            }
-            let (at, number) = (batch.pending[next] as usize, self.len - self.indexed);
-            let Item { hash, vacancy, .. } = batch.items[at];
-            let is_filled =
-                batch.glanced_at == Some(self.full) && self.index.fill(vacancy, hash, number);
-            let found = if is_filled { None } else { self.find_or_add(batch, at) };
-            batch.items[at].edge.to = found.map_or(self.len, |number| self.indexed + number);
-            if found.is_none() {
-                self.append(batch, at, meter)?;
-                batch.pending[new] = at as u32;
-                new += 1;
-            }
+    #[inline]
+    fn reserve(&mut self, more: usize, watch: &mut Watch<'_>) -> Result<(), Limit> {
+        if ((self.full - self.len()) as usize) < more {
+            self.rebuild(more, watch)?;
         }
-        batch.pending.truncate(new);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn find_or_add(&mut self, batch: &Batch<S>, at: usize) -> Option<u32> {
-        let (skipped, new) = (self.skipped(), self.len - self.indexed);
-        let matches = |number| self.arena.holds(skipped + number as usize, batch, at);
-        self.index.find_or_add(batch.items[at].hash, new, matches)
-    }
-
-    #[inline(always)]
-    fn append(&mut self, batch: &Batch<S>, at: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        let state = &batch.items[at].state;
-        match &mut self.arena {
-            Arena::States(states) => meter.push(states, state.clone())?,
-            Arena::Packed(records, sample) => {
-                let place = (self.len - self.kept) as usize;
-                let end = (place + 1) * records.width + Records::SPARE;
-                let more = end.saturating_sub(records.bytes.len());
-                meter.reserve(&mut records.bytes, more)?;
-                records.copy(place, &batch.records, at);
-                sample.get_or_insert_with(|| state.clone());
-            }
-        }
-        self.len += 1;
-        Ok(())
+        self.keys.reserve(more, watch.memory)
     }
 
     #[cold]
-    fn rebuild(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        let (first, discard) = self.retired;
-        if discard {
-            let gone = (first - self.kept) as usize;
-            match &mut self.arena {
-                Arena::States(states) => drop(states.drain(..gone)),
-                Arena::Packed(records, _) => drop(records.bytes.drain(..gone * records.width)),
-            }
+    fn rebuild(&mut self, more: usize, watch: &mut Watch<'_>) -> Result<(), Limit> {
+        let (first, live) = (self.retired, (self.len() - self.retired) as usize);
+        if let (Some(list), true) = (self.keys.list_mut(), self.discards) {
+            list.discard((first - self.kept) as usize);
             self.kept = first;
         }
-        let live = (self.len - first) as usize;
         // While a table fits the cache, spare room is cheap and makes rebuilding rare.
-        let wanted = if live < 1 << 15 { live * 4 } else { live * 2 };
-        let bits = (6..32).find(|&bits| Index::capacity(bits) >= wanted).unwrap_or(32);
-        let full = (first as usize + Index::capacity(bits)).min(NO_ID as usize) as Id;
-        if full <= self.len {
+        let wanted = if live < 1 << 15 && !self.is_shard { live * 4 } else { live * 2 };
+        let wanted = wanted.max(live + more);
+        let bits = (6..usize::BITS.min(32)).find(|&bits| Index::capacity(bits) >= wanted);
+        let bits = bits.unwrap_or(32);
+        let full = (u64::from(first) + Index::capacity(bits) as u64).min(NO_ID.into()) as Id;
+        if (full.saturating_sub(self.len()) as usize) < more {
             return Err(Limit::States);
         }
-        self.index.reset(bits, meter)?;
+        self.index.reset(bits, watch.memory)?;
         self.indexed = first;
-        let skipped = (first - self.kept) as usize;
-        let mut hashes = [0; GROUP];
+        let (skipped, mut hashes) = (self.skipped(), [0; GROUP]);
         for start in (0..live).step_by(GROUP) {
-            meter.tick()?;
-            let len = GROUP.min(live - start);
-            for (hash, place) in hashes[..len].iter_mut().zip(skipped + start..) {
-                *hash = match &self.arena {
-                    Arena::States(states) => hash_state(&states[place]),
-                    Arena::Packed(records, _) => records.hash(place),
-                };
-                self.index.prefetch(*hash);
-            }
-            self.index.add(&hashes, len, start as u32);
+            watch.tick()?;
+            let hashes = &mut hashes[..GROUP.min(live - start)];
+            self.keys.list().into_iter().for_each(|list| list.hash(skipped + start, hashes));
+            self.index.prefetch_all(hashes);
+            self.index.add(hashes, start as u32);
         }
         self.full = full;
         Ok(())

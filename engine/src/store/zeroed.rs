@@ -3,7 +3,7 @@ use std::ops::{Deref, DerefMut};
 use memmap2::MmapMut;
 
 use crate::Limit;
-use crate::limits::Meter;
+use crate::limits::Memory;
 
 /// From this size up, a buffer comes straight from the system.
 const MAPPED: usize = 128 << 10;
@@ -23,41 +23,47 @@ impl Default for Zeroed {
 }
 
 impl Zeroed {
-    pub fn new(len: usize, meter: &mut Meter<'_>) -> Result<Self, Limit> {
-        meter.take(len)?;
+    pub fn new(len: usize, memory: &Memory) -> Result<Self, Limit> {
+        memory.take(len)?;
         if len < MAPPED {
             return Ok(Self::Heap(vec![0; len]));
+        }
+        if cfg!(target_family = "wasm") {
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(len).map_err(|_| Limit::Memory)?;
+            bytes.resize(len, 0);
+            return Ok(Self::Heap(bytes));
         }
         MmapMut::map_anon(len).map(Self::Mapped).map_err(|_| Limit::Memory)
     }
 
     /// Says that the buffer will be touched all over.
-    pub fn expect_dense_use(&self, meter: &Meter<'_>) {
-        meter.prefer_large_pages(self.as_ptr(), self.len());
+    pub fn expect_dense_use(&self, memory: &Memory) {
+        memory.prefer_large_pages(self.as_ptr(), self.len());
     }
 
     /// Grows to at least `len` bytes.
     #[inline]
-    pub fn cover(&mut self, len: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        if self.len() < len { self.enlarge(len, meter) } else { Ok(()) }
+    pub fn cover(&mut self, len: usize, memory: &Memory) -> Result<(), Limit> {
+        if self.len() < len { self.enlarge(len, memory) } else { Ok(()) }
     }
 
-    pub fn free(&mut self, meter: &mut Meter<'_>) {
+    pub fn free(&mut self, memory: &Memory) {
         match std::mem::take(self) {
-            Self::Heap(bytes) => meter.free(bytes),
-            Self::Mapped(map) => meter.release(map.len()),
+            Self::Heap(bytes) => memory.free(bytes),
+            Self::Mapped(map) => memory.release(map.len()),
         }
     }
 
-    fn enlarge(&mut self, len: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
+    fn enlarge(&mut self, len: usize, memory: &Memory) -> Result<(), Limit> {
         match self {
-            Self::Heap(bytes) if bytes.is_empty() => *self = Self::new(len, meter)?,
-            Self::Heap(bytes) => meter.cover(bytes, len, 0)?,
+            Self::Heap(bytes) if bytes.is_empty() => *self = Self::new(len, memory)?,
+            Self::Heap(bytes) => memory.cover(bytes, len, 0)?,
             Self::Mapped(map) => {
                 let mut bytes = Vec::new();
-                meter.cover(&mut bytes, len, 0)?;
+                memory.cover(&mut bytes, len, 0)?;
                 bytes[..map.len()].copy_from_slice(map);
-                self.free(meter);
+                self.free(memory);
                 *self = Self::Heap(bytes);
             }
         }

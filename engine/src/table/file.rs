@@ -43,13 +43,13 @@ impl Contents {
         }
         let section = self.find(identity, &|section| section.fits(problem))?;
         let store = Some(if section.keys.is_some() { Store::Packed } else { Store::Dense });
-        Ok(Table(Arc::new(Data {
+        Ok(Table::new(Data {
             symmetric: section.info.is_symmetric,
             complete: section.info.is_complete,
             horizon: None,
             stats: Stats { solver: Solver::Retrograde, store, ..Stats::default() },
             body: Body::Saved(section),
-        })))
+        }))
     }
 
     fn add(&self, section: Section) {

@@ -58,26 +58,26 @@ impl DepthCount {
 impl<S: State> Table<S> {
     /// Counts what the table holds, in two passes over it.
     pub fn info<P: Problem<State = S>>(&self, problem: &P) -> TableInfo {
-        let (keys, column) = match &self.0.body {
-            Body::Built(keys, column) => (keys, column),
+        let (registry, column) = match &self.0.body {
+            Body::Built(registry, column) => (registry, column),
             #[cfg(feature = "files")]
             Body::Saved(section) => return section.info.clone(),
         };
-        let (view, mut scratch) = (View::new(problem, self.0.symmetric), None);
+        let mut state = View::new(problem, self.0.symmetric).states(registry.keys());
         let mut info = TableInfo {
             identity: problem.identity().unwrap_or_default(),
             is_game: problem.as_game().is_some(),
             is_complete: self.0.complete,
             is_symmetric: self.0.symmetric,
-            entries: keys.bound() as u64,
+            entries: registry.bound() as u64,
             entry_bytes: column.width() as u64,
             counts: Vec::new(),
             depths_per_count: 1,
             longest: None,
         };
-        let is_goal = &mut |id| problem.is_goal(keys.state(view, id, &mut scratch));
+        let is_goal = &mut |id| problem.is_goal(&state(id));
         if let Some((count, id)) = info.count(column, is_goal) {
-            info.longest = Some((count, problem.describe(keys.state(view, id, &mut scratch))));
+            info.longest = Some((count, problem.describe(&state(id))));
         }
         info
     }

@@ -15,12 +15,13 @@ pub use info::{DepthCount, TableInfo};
 pub use pattern::{Abstraction, PatternDatabase};
 pub use shelf::Tables;
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::limits::Meter;
 use crate::solvers::{self, Entries};
 use crate::space::{View, Watcher};
-use crate::store::{Column, Id, Keys};
+use crate::store::{Column, Id, Registry};
 use crate::{Cost, Dense, Error, Game, Limit, Outcome, Problem, Search, Solver, State, Stats};
 
 /// Every state's distance to the nearest goal or, in a game, its outcome.
@@ -29,17 +30,17 @@ use crate::{Cost, Dense, Error, Game, Limit, Outcome, Problem, Search, Solver, S
 /// those that its starts reach before a goal. Its methods take the problem that it was made from,
 /// or one of the same [identity](Problem::identity). Clones share their data.
 #[derive(Debug)]
-pub struct Table<S>(Arc<Data<S>>);
+pub struct Table<S>(Arc<Data>, PhantomData<S>);
 
 impl<S> Clone for Table<S> {
     fn clone(&self) -> Self {
-        Self(Arc::clone(&self.0))
+        Self(Arc::clone(&self.0), PhantomData)
     }
 }
 
 #[derive(Debug)]
-struct Data<S> {
-    body: Body<S>,
+struct Data {
+    body: Body,
     symmetric: bool,
     /// See [`Entries`].
     complete: bool,
@@ -48,8 +49,8 @@ struct Data<S> {
 }
 
 #[derive(Debug)]
-enum Body<S> {
-    Built(Keys<S>, Column),
+enum Body {
+    Built(Registry, Column),
     #[cfg(feature = "files")]
     Saved(Arc<section::Section>),
 }
@@ -75,19 +76,19 @@ impl Search {
     }
 
     pub(crate) fn fetch<'p, P: Problem>(
-        &self,
+        &'p self,
         view: View<'p, P>,
         watcher: Option<Watcher<'p, P::State>>,
         meter: &mut Meter<'_>,
     ) -> Result<Table<P::State>, Error> {
         let mut build = |meter: &mut Meter<'_>| {
             self.on_store(view, meter, &mut |space, meter| {
-                space.watcher = watcher;
+                space.watch(view, watcher);
                 let Entries { column, complete, horizon } = solvers::retrograde(space, meter)?;
                 view.problem.fault().map_or(Ok(()), Err)?;
-                let body = Body::Built(std::mem::replace(&mut space.keys, Keys::Ranks(0)), column);
+                let body = Body::Built(std::mem::take(&mut space.registry), column);
                 let (symmetric, stats) = (view.symmetric, meter.stats());
-                Ok(Table(Arc::new(Data { body, symmetric, complete, horizon, stats })))
+                Ok(Table::new(Data { body, symmetric, complete, horizon, stats }))
             })
         };
         let identity =
@@ -104,6 +105,10 @@ impl Search {
 }
 
 impl<S: State> Table<S> {
+    fn new(data: Data) -> Self {
+        Self(Arc::new(data), PhantomData)
+    }
+
     /// The least cost from `state` to a goal, or `None` if none can be reached.
     ///
     /// # Errors
@@ -142,7 +147,7 @@ impl<S: State> Table<S> {
     #[inline(always)]
     fn entry<P: Problem<State = S>>(&self, problem: &P, state: &S) -> Result<u64, Error> {
         // Pattern databases live on this path, where the lookups of several must overlap.
-        if let (Body::Built(Keys::Ranks(bound), column), Some(dense)) =
+        if let (Body::Built(Registry::Ranks(bound), column), Some(dense)) =
             (&self.0.body, problem.as_dense())
             && self.0.complete
             && !View::new(problem, self.0.symmetric).is_symmetric()
@@ -160,7 +165,9 @@ impl<S: State> Table<S> {
         let canonical = view.symmetric.then(|| view.canonical(state));
         let key = canonical.as_ref().unwrap_or(state);
         let entry = match &self.0.body {
-            Body::Built(keys, column) => keys.find(view, key).map_or(0, |id| column.get(id)),
+            Body::Built(registry, column) => {
+                view.find(registry, key).map_or(0, |id| column.get(id))
+            }
             #[cfg(feature = "files")]
             Body::Saved(section) => section.entry(view, key)?,
         };

@@ -6,7 +6,7 @@ use super::blocks::Blocks;
 use super::{Body, Table, TableInfo};
 use crate::limits::Meter;
 use crate::space::{StrayRank, View};
-use crate::store::{Column, Id, Keys};
+use crate::store::{Column, Id, Registry};
 use crate::{Dense, Error, Problem};
 
 #[derive(Debug)]
@@ -45,12 +45,13 @@ impl Section {
         problem: &P,
         meter: &mut Meter<'_>,
     ) -> Result<Self, Error> {
-        let Body::Built(keys, column) = &table.0.body else { return Err(damaged()) };
+        let Body::Built(registry, column) = &table.0.body else { return Err(damaged()) };
         let info = TableInfo { identity: identity.to_owned(), ..table.info(problem) };
-        let (view, mut scratch) = (View::new(problem, table.0.symmetric), None);
-        let pack = &mut |id, bytes: &mut [u8]| view.pack(keys.state(view, id, &mut scratch), bytes);
-        let packing = match keys {
-            Keys::Ranks(_) => None,
+        let view = View::new(problem, table.0.symmetric);
+        let mut state = view.states(registry.keys());
+        let pack = &mut |id, bytes: &mut [u8]| view.pack(&state(id), bytes);
+        let packing = match registry {
+            Registry::Ranks(_) => None,
             _ => Some(Packing { width: view.abilities().width.ok_or_else(unpackable)?, pack }),
         };
         Self::compress(info, column, packing, meter)

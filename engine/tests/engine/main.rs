@@ -4,6 +4,8 @@ mod analysis;
 mod audit;
 mod bounded;
 mod closures;
+#[cfg(feature = "files")]
+mod disk;
 mod dominance;
 mod games;
 mod graph;

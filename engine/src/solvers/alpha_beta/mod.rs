@@ -15,7 +15,7 @@ use table::Table;
 use super::memory::Memory;
 use crate::limits::Meter;
 use crate::model::LONGEST_DRAWN_LINE;
-use crate::space::{Direction, Inspect};
+use crate::space::{Direction, Graph, Space};
 use crate::store::Id;
 use crate::{Error, Gain, Outcome};
 
@@ -38,15 +38,15 @@ pub(crate) enum Verdict {
 }
 
 pub(crate) fn alpha_beta(
-    states: &mut dyn Inspect,
+    states: &mut Space<'_>,
     question: Question,
     meter: &mut Meter<'_>,
 ) -> Result<Verdict, Error> {
-    let scale = if states.space().abilities().scored { Scale::Score } else { Scale::Plies };
-    let table = Table::new(scale, Memory::new(states.space(), meter));
-    let starts = states.space().seeds(Direction::Forward, meter)?;
+    let scale = if states.abilities().scored { Scale::Score } else { Scale::Plies };
+    let table = Table::new(scale, Memory::new(states, meter));
+    let starts = states.seeds(Direction::Forward, meter)?;
     let mut prover = Prover::new(states, table);
-    prover.table.cover(prover.states.space().bound(), meter)?;
+    prover.table.cover(prover.states.bound(), meter)?;
     starts.iter().try_for_each(|&start| prover.table.meet(prover.states, start, meter))?;
     let count = starts.len();
     prover.held = starts;
@@ -79,7 +79,7 @@ pub(crate) fn alpha_beta(
 
 /// Makes the table say whether the root reaches a threshold, unless the work runs out.
 fn ask(
-    prover: &mut Prover<'_>,
+    prover: &mut Prover<'_, '_>,
     threshold: i64,
     stop_at: u64,
     meter: &mut Meter<'_>,
@@ -91,11 +91,11 @@ fn ask(
 /// Settles who wins, unless it gives up. A search with no bound on its depth could drown beside a
 /// quick win, so an eighth as much work goes into looking ever further ahead.
 fn find_winner(
-    prover: &mut Prover<'_>,
+    prover: &mut Prover<'_, '_>,
     patience: u64,
     meter: &mut Meter<'_>,
 ) -> Result<bool, Error> {
-    let is_settled = |prover: &Prover<'_>| {
+    let is_settled = |prover: &Prover<'_, '_>| {
         let Range { least, most } = prover.table.range(prover.root());
         least.signum() == most.signum()
     };
@@ -120,7 +120,7 @@ fn find_winner(
 }
 
 /// Narrows the root's range to one value: by halves, or by leaps while one end is far off.
-fn close_in(prover: &mut Prover<'_>, meter: &mut Meter<'_>) -> Result<(), Error> {
+fn close_in(prover: &mut Prover<'_, '_>, meter: &mut Meter<'_>) -> Result<(), Error> {
     let mut leap = 1;
     loop {
         let Range { least, most } = prover.table.range(prover.root());
@@ -141,7 +141,7 @@ fn close_in(prover: &mut Prover<'_>, meter: &mut Meter<'_>) -> Result<(), Error>
 }
 
 /// Extends the positions held, from a root of this value, by best moves to the end of the game.
-fn play(prover: &mut Prover<'_>, mut value: i64, meter: &mut Meter<'_>) -> Result<(), Error> {
+fn play(prover: &mut Prover<'_, '_>, mut value: i64, meter: &mut Meter<'_>) -> Result<(), Error> {
     let scale = prover.table.scale;
     loop {
         let (id, earlier) = (prover.root(), &prover.held[..prover.held.len() - 1]);
@@ -149,13 +149,13 @@ fn play(prover: &mut Prover<'_>, mut value: i64, meter: &mut Meter<'_>) -> Resul
         if is_drawn && (earlier.len() == LONGEST_DRAWN_LINE || earlier.contains(&id)) {
             return Ok(());
         }
-        let choice = if !prover.states.space().is_goal(id) {
+        let choice = if !prover.states.is_goal(id) {
             prover.prove(value, u64::MAX, meter)?;
             prover.choice
         } else if scale == Scale::Plies && !is_drawn && value.abs() < WIN {
             // A goal with plies left goes on through other goals, if the problem gives such moves.
             prover.list(id, meter)?.into_iter().find(|mv| {
-                prover.states.space().is_goal(mv.to)
+                prover.states.is_goal(mv.to)
                     && scale.before(mv.ply, prover.table.range(mv.to)).least == value
             })
         } else {

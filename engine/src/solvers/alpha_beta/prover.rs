@@ -11,7 +11,7 @@ use super::scale::{Ply, Range, Scale, checked};
 use super::table::Table;
 use crate::limits::Meter;
 use crate::solvers::dynamic::endless_game;
-use crate::space::{Direction, Edges, Inspect, Sketch};
+use crate::space::{Direction, Edges, Graph, Sketch, Space};
 use crate::store::Id;
 use crate::{Error, Limit};
 
@@ -40,8 +40,8 @@ struct Frame {
     began: u64,
 }
 
-pub(super) struct Prover<'a> {
-    pub states: &'a mut dyn Inspect,
+pub(super) struct Prover<'a, 'p> {
+    pub states: &'a mut Space<'p>,
     pub table: Table,
     /// Positions that its user holds. The last is the one asked about.
     pub held: Vec<Id>,
@@ -58,10 +58,10 @@ pub(super) struct Prover<'a> {
     is_flawed: bool,
 }
 
-impl<'a> Prover<'a> {
+impl<'a, 'p> Prover<'a, 'p> {
     const LONG_LINE: usize = 1 << 16;
 
-    pub fn new(states: &'a mut dyn Inspect, table: Table) -> Self {
+    pub fn new(states: &'a mut Space<'p>, table: Table) -> Self {
         let (held, history, frames, moves, edges, sketches) = Default::default();
         let (choice, is_lost, is_flawed) = (None, false, false);
         Self {
@@ -128,8 +128,8 @@ impl<'a> Prover<'a> {
         if meter.stats.expanded >= meter.state_limit {
             return Err(Limit::States.into());
         }
-        self.states.space().expand(Direction::Forward, &[id], &mut self.edges, meter)?;
-        self.table.cover(self.states.space().bound(), meter)?;
+        self.states.expand(Direction::Forward, &[id], &mut self.edges, meter)?;
+        self.table.cover(self.states.bound(), meter)?;
         for edge in self.edges.iter().flatten() {
             self.table.meet(self.states, edge.to, meter)?;
             let is_scored = self.table.scale == Scale::Score;

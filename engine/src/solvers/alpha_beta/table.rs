@@ -3,7 +3,7 @@
 use super::scale::{Range, Scale, checked, value_of};
 use crate::limits::Meter;
 use crate::solvers::memory::Memory;
-use crate::space::Inspect;
+use crate::space::Space;
 use crate::store::{Column, Id};
 use crate::{Error, Limit, Player};
 
@@ -44,7 +44,7 @@ impl Table {
     #[inline]
     pub fn meet(
         &mut self,
-        states: &mut dyn Inspect,
+        states: &mut Space<'_>,
         id: Id,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
@@ -52,13 +52,12 @@ impl Table {
             return Ok(());
         }
         self.memory.add(meter);
-        let space = states.space();
         let turn =
-            space.turn(id).map_or(UNSTATED_TURN, |turn| 1 + u64::from(turn == Player::First));
+            states.turn(id).map_or(UNSTATED_TURN, |turn| 1 + u64::from(turn == Player::First));
         self.flags.set(id, turn, meter)?;
-        if space.is_goal(id) {
+        if states.is_goal(id) {
             let value = match self.scale {
-                Scale::Plies => value_of(space.outcome(id)),
+                Scale::Plies => value_of(states.outcome(id)),
                 Scale::Score => checked(states.worth(id))?,
             };
             self.least.set(id, self.scale.encode(value), meter)?;
@@ -146,7 +145,7 @@ impl Table {
     #[cold]
     pub fn forget(
         &mut self,
-        states: &mut dyn Inspect,
+        states: &mut Space<'_>,
         in_use: &mut [&mut Id],
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {

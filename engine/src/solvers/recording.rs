@@ -1,6 +1,6 @@
-use super::{Direction, Edge, Edges, Graph, Space};
+use super::BestFirst;
 use crate::limits::Meter;
-use crate::solvers::BestFirst;
+use crate::space::{Direction, Edge, Edges, Graph, Space};
 use crate::store::{Column, Id};
 use crate::{Cost, Error, Limit};
 
@@ -33,7 +33,7 @@ pub(crate) struct Recording {
 
 impl Recording {
     pub fn new(
-        space: &mut dyn Space,
+        space: &mut Space<'_>,
         through_goals: bool,
         meter: &mut Meter<'_>,
     ) -> Result<Self, Error> {
@@ -47,7 +47,7 @@ impl Recording {
     }
 
     /// Everything reachable, through goals too unless they end a game.
-    pub fn whole(space: &mut dyn Space, meter: &mut Meter<'_>) -> Result<Self, Error> {
+    pub fn whole(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Self, Error> {
         let through_goals = !space.abilities().game;
         let recording = Self::new(space, through_goals, meter)?;
         match recording {
@@ -69,7 +69,7 @@ impl Recording {
 
     fn record(
         &mut self,
-        space: &mut dyn Space,
+        space: &mut Space<'_>,
         through_goals: bool,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {

@@ -1,0 +1,231 @@
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Mutex, PoisonError};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::Disk;
+use super::chunks::{self, Contents, Spill, Writer};
+use super::folder::{self, Entry, Folder, Names};
+use super::merge::{Merge, Tools};
+use crate::Error;
+use crate::limits::Meter;
+use crate::solvers::layered::{Checkpoint, Durable, Exchange, Keep, Queue, Visit};
+use crate::space::{Abilities, Front, Workers};
+use crate::store::{Candidates, Id, Interner, Records, SHARDS};
+
+/// The memory that is left to the rounds of the search, and the most that merging has use for.
+const RESERVED: u64 = 8 << 20;
+const MOST_MEMORY: u64 = 2 << 30;
+
+/// A queue with a file for each layer.
+pub(crate) struct OnDisk<'a> {
+    disk: &'a Disk,
+    folder: Folder,
+    /// One for each finished layer from `oldest` on.
+    layers: Vec<Contents>,
+    oldest: usize,
+    /// The successors of the layer being expanded.
+    spill: Spill,
+    /// Where a move can lead to any earlier layer: each shard's states, for as long as they fit.
+    cached: Vec<Option<Interner>>,
+    /// Interners that no thread is merging with.
+    idle: Mutex<Vec<Interner>>,
+    /// The bytes that all merges together may take.
+    memory: usize,
+    width: usize,
+    is_undoable: bool,
+    keep: Keep,
+    /// Whether the files are known to be this search's, and in need of tidying when it stops.
+    is_running: bool,
+}
+
+impl<'a> OnDisk<'a> {
+    /// `signature` tells this search from others.
+    pub fn open(
+        disk: &'a Disk,
+        signature: u64,
+        keep: Keep,
+        abilities: &Abilities,
+        exchange: Option<&dyn Exchange>,
+        meter: &Meter<'_>,
+    ) -> Result<Self, Error> {
+        let processes = exchange.map_or(1, Exchange::processes);
+        let signature =
+            xxh3_64_with_seed(format!("{processes} {}", disk.name).as_bytes(), signature);
+        let folder =
+            Folder::open(Names::new(&disk.folder, exchange.map(Exchange::process)), signature)?;
+        let memory =
+            (meter.memory.budget.room().saturating_sub(RESERVED) / 2).min(MOST_MEMORY) as usize;
+        Ok(Self {
+            disk,
+            spill: Spill::new(folder.names.spill(0), Self::chunk(memory)),
+            folder,
+            layers: Vec::new(),
+            oldest: 0,
+            cached: Vec::from_iter((0..SHARDS).map(|_| None)),
+            idle: Mutex::default(),
+            memory,
+            width: abilities.width.unwrap_or(1),
+            is_undoable: abilities.undoable && !abilities.game,
+            keep,
+            is_running: false,
+        })
+    }
+
+    /// The size of a spill's buffers, if they are to take a quarter of so many bytes.
+    fn chunk(memory: usize) -> usize {
+        (memory / 4 / SHARDS).clamp(1 << 10, 1 << 20)
+    }
+
+    /// The depth of the first layer that is needed once so many are finished.
+    fn needed(&self, finished: usize) -> usize {
+        if self.is_undoable && self.keep == Keep::Nothing { finished.saturating_sub(2) } else { 0 }
+    }
+
+    /// The place of the first state of a layer.
+    fn start(&self, depth: usize) -> u64 {
+        depth.checked_sub(1).map_or(0, |before| self.folder.entries[before].work.stored)
+    }
+}
+
+impl Queue for OnDisk<'_> {
+    fn len(&self) -> u64 {
+        self.start(self.folder.entries.len())
+    }
+
+    /// The places lie in one layer.
+    fn read(&self, places: Range<u64>, visit: Visit<'_>) -> Result<(), Error> {
+        if places.is_empty() {
+            return Ok(());
+        }
+        let depth = self.folder.entries.partition_point(|entry| entry.work.stored <= places.start);
+        let [start, end] =
+            [places.start, places.end].map(|it| (it - self.start(depth)) * self.width as u64);
+        let (path, mut keys) = (self.folder.names.layer(depth), Records::keys(self.width));
+        self.layers[depth - self.oldest].read_bytes(&path, start, end, &mut |states| {
+            Records::load(&mut keys, states);
+            keys.batches(0..keys.len() as Id, &mut *visit)
+        })
+    }
+
+    fn begin(&mut self, _: &Front, _: &mut Workers<'_>, _: &mut Meter<'_>) -> Result<(), Error> {
+        while self.oldest < self.needed(self.finished()) {
+            folder::remove(&self.folder.names.layer(self.oldest))?;
+            self.layers.remove(0);
+            self.oldest += 1;
+        }
+        Ok(())
+    }
+
+    fn is_sharded(&self) -> bool {
+        true
+    }
+
+    fn add(
+        &mut self,
+        slices: &[&Candidates],
+        _: &Front,
+        workers: &mut Workers<'_>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
+        let add = workers.each(slices.len() > 1, self.spill.shards(), meter, &|mut shard, _, _| {
+            slices
+                .iter()
+                .try_for_each(|it| shard.push(Records::bytes(&it.keys, it.part(shard.shard))))
+        });
+        add.map(drop)
+    }
+
+    fn as_durable(&mut self) -> Option<&mut dyn Durable> {
+        Some(self)
+    }
+}
+
+impl Durable for OnDisk<'_> {
+    fn finished(&self) -> usize {
+        self.folder.entries.len()
+    }
+
+    fn resume(&mut self, layers: usize, meter: &mut Meter<'_>) -> Result<Vec<Checkpoint>, Error> {
+        self.oldest = self.needed(layers);
+        for depth in self.oldest..layers {
+            let path = self.folder.names.layer(depth);
+            let len = (self.start(depth + 1) - self.start(depth)) * self.width as u64;
+            let checksum = self.folder.entries[depth].checksum;
+            self.layers.push(Contents::verify(&path, len, checksum, &mut meter.watch())?);
+        }
+        self.folder.keep(self.oldest..layers)?;
+        self.is_running = true;
+        if let (Some(tell), Some(depth)) = (&self.disk.on_resume, layers.checked_sub(1)) {
+            tell(depth as u64);
+        }
+        Ok(self.folder.entries.iter().map(|entry| entry.work).collect())
+    }
+
+    fn finish(
+        &mut self,
+        work: Checkpoint,
+        workers: &mut Workers<'_>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
+        self.spill.close()?;
+        let (depth, stored) = (self.finished(), self.len());
+        let is_shared = self.layers.last().is_some_and(|layer| layer.len >= 64 << 10);
+        let memory = self.memory / if is_shared { workers.threads() } else { 1 };
+        let Self { folder: Folder { names, .. }, layers, oldest, spill, cached, .. } = self;
+        let (mut layer, (width, is_undoable)) =
+            (Writer::new(names.layer(depth)), (self.width, self.is_undoable));
+        // The list of states grows by a quarter, and the index has up to two slots and more for each.
+        let state_bytes = width * 5 / 4 + 10;
+        let (capacity, chunk) =
+            ((memory * 3 / 4 / state_bytes).max(1 << 11), Self::chunk(memory / 2));
+        let merge =
+            Merge { layer: &layer, names, spills: AtomicUsize::new(1), capacity, chunk, width };
+        let most_cached = if is_undoable { 0 } else { self.memory / 4 / SHARDS };
+        let first_met = if is_undoable { depth.saturating_sub(2) } else { 0 };
+        let shards = cached.iter_mut().enumerate().filter(|(shard, _)| !spill.is_empty(*shard));
+        workers.each(is_shared, shards, meter, &|(shard, cache), worker, watch| {
+            let old = |visit: chunks::Visit<'_>| {
+                (first_met..depth).try_for_each(|it| {
+                    layers[it - *oldest].read_shard(&names.layer(it), shard, visit)
+                })
+            };
+            let lock = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let states = cache.take().or_else(|| lock().pop());
+            let mut states =
+                states.unwrap_or_else(|| Interner::new(Records::keys(width), false).shard());
+            let tools = &mut Tools { states: &mut states, buffer: &mut worker.found, watch };
+            let is_whole = merge.run((shard, 0), &old, &|visit| spill.read(shard, visit), tools)?;
+            if is_whole && states.size() <= most_cached {
+                *cache = Some(states);
+            } else if lock().is_empty() || is_undoable {
+                states.clear(watch)?;
+                lock().push(states);
+            } else {
+                states.free(watch.memory);
+            }
+            Ok(())
+        })?;
+        let (contents, is_synced) = layer.close(true)?;
+        let work = Checkpoint { stored: stored + contents.len / width as u64, ..work };
+        self.spill.clear()?;
+        self.folder.append(Entry { work, checksum: contents.checksum }, is_synced)?;
+        self.layers.push(contents);
+        Ok(())
+    }
+
+    fn remove(&mut self) -> Result<(), Error> {
+        self.is_running = false;
+        self.folder.remove()
+    }
+}
+
+impl Drop for OnDisk<'_> {
+    /// Gives back the room of the unfinished layer. What is left here goes when the search resumes.
+    fn drop(&mut self) {
+        if self.is_running {
+            _ = self.folder.keep(self.oldest..self.finished());
+        }
+    }
+}

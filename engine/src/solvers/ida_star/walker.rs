@@ -1,0 +1,194 @@
+//! The depth-first search of one thread: the part of IDA* that is compiled for each problem.
+
+use std::mem::needs_drop;
+
+use super::path::{Path, put};
+use super::{Goal, Node, Subtree, Walk, Walked, Walker, Weight};
+use crate::limits::Watch;
+use crate::model::{Generator, Receiver};
+use crate::space::Watcher;
+use crate::{Cost, Error, Heuristic, Problem, State};
+
+pub(super) struct Typed<'a, P: Problem, H> {
+    problem: &'a P,
+    heuristic: &'a H,
+    watcher: Option<Watcher<'a, P::State>>,
+    /// States waiting to be expanded, and spare ones.
+    stack: Vec<(P::State, Node)>,
+    path: Path<P::State>,
+    spare: Option<P::State>,
+}
+
+impl<'a, P: Problem, H: Heuristic<P::State>> Typed<'a, P, H> {
+    pub fn new(problem: &'a P, heuristic: &'a H, watcher: Option<Watcher<'a, P::State>>) -> Self {
+        Self { problem, heuristic, watcher, stack: Vec::new(), path: Path::new(), spare: None }
+    }
+}
+
+/// The top of the stack, and what a walk knows of the states that it has left off.
+struct Top<'a, S> {
+    stack: &'a mut Vec<(S, Node)>,
+    waiting: usize,
+    bound: Cost,
+    weight: Weight,
+    /// The least total beyond the bound.
+    beyond: &'a mut Option<Cost>,
+    /// How many totals lie between the two.
+    gap: Cost,
+}
+
+impl<S: State> Top<'_, S> {
+    /// Whether a state is within the bound is as good as random, so a small one is written either
+    /// way, and only the count depends on it.
+    #[inline(always)]
+    fn offer(&mut self, path: Option<&Path<S>>, state: &mut S, node: Node) {
+        let total = node.cost.saturating_add(self.weight.inflate(node.estimate));
+        if total.wrapping_sub(self.bound + 1) < self.gap {
+            std::hint::cold_path();
+            if path.is_none_or(|path| !path.holds(state)) {
+                (*self.beyond, self.gap) = (Some(total), total - self.bound - 1);
+            }
+        }
+        if const { !needs_drop::<S>() && size_of::<S>() <= 32 } || total <= self.bound {
+            match self.stack.get_mut(self.waiting) {
+                Some(slot) => {
+                    put(&mut slot.0, state);
+                    slot.1 = node;
+                }
+                None => lengthen(self.stack, state.clone(), node.cost, node.estimate, node.depth),
+            }
+            self.waiting += usize::from(total <= self.bound);
+        }
+    }
+}
+
+/// Were it given a whole node, every node would be built in memory first.
+#[cold]
+#[inline(never)]
+fn lengthen<S>(stack: &mut Vec<(S, Node)>, state: S, cost: Cost, estimate: Cost, depth: usize) {
+    stack.push((state, Node { cost, estimate, depth }));
+}
+
+struct Expansion<'a, 'b, S, H> {
+    top: &'a mut Top<'b, S>,
+    heuristic: &'a H,
+    path: Option<&'a Path<S>>,
+    from: &'a S,
+    before: &'a S,
+    node: Node,
+    generated: &'a mut u64,
+}
+
+impl<S: State, H: Heuristic<S>, M> Receiver<S, M> for Expansion<'_, '_, S, H> {
+    #[inline(always)]
+    fn receive(&mut self, _: M, cost: Cost, next: &mut S) {
+        if next == self.before {
+            return;
+        }
+        *self.generated += 1;
+        if let Some(estimate) = self.heuristic.update(self.from, self.node.estimate, next) {
+            let cost = self.node.cost.saturating_add(cost);
+            self.top.offer(self.path, next, Node { cost, estimate, depth: self.node.depth + 1 });
+        }
+    }
+}
+
+impl<P: Problem, H: Heuristic<P::State>> Walker for Typed<'_, P, H> {
+    fn walk(
+        &mut self,
+        walk: Walk<'_>,
+        walked: &mut Walked,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), Error> {
+        let Self { problem, heuristic, watcher, stack, path, spare } = self;
+        let (problem, heuristic, mut beyond) = (*problem, *heuristic, None);
+        let (bound, gap) = (walk.bound, Cost::MAX - walk.bound);
+        let mut top =
+            Top { stack, waiting: 0, bound, weight: walk.weight, beyond: &mut beyond, gap };
+        path.len = 0;
+        if let Some(Subtree { states, node }) = walk.root {
+            for mut state in states.downcast_ref::<Vec<P::State>>().cloned().unwrap_or_default() {
+                if path.len == node.depth {
+                    top.offer(None, &mut state, *node);
+                } else if path.link(&state) {
+                    path.push(&mut state);
+                }
+            }
+        } else {
+            for mut start in problem.starts() {
+                watch.tick()?;
+                if let Some(estimate) = heuristic.estimate(&start) {
+                    top.offer(None, &mut start, Node { cost: 0, estimate, depth: 0 });
+                }
+            }
+            top.stack[..top.waiting].reverse();
+        }
+        let mut generator = Generator::new(problem);
+        generator.spare = spare.take();
+        let (mut expanded, mut generated, mut granted, mut result) = (0, 0, 0, Ok(()));
+        while top.waiting > 0 {
+            top.waiting -= 1;
+            let (state, node) = &mut top.stack[top.waiting];
+            let node = *node;
+            path.len = node.depth;
+            if top.bound < walk.bound && node.cost + top.weight.inflate(node.estimate) > top.bound {
+                continue;
+            }
+            if walk.avoids_cycles && !path.link(state) {
+                walked.cycles += 1;
+                continue;
+            }
+            path.push(state);
+            let from = &path.states[node.depth];
+            let is_goal = problem.is_goal(from);
+            if is_goal || node.depth == walk.cut {
+                std::hint::cold_path();
+                let states = Box::new(path.states[..path.len].to_vec());
+                if !is_goal {
+                    walked.subtrees.push(Subtree { states, node });
+                    continue;
+                }
+                walked.goal = Some(Goal { cost: node.cost, states });
+                if node.cost <= walk.proved {
+                    break;
+                }
+                (top.bound, top.gap) = (node.cost - 1, 0);
+                continue;
+            }
+            if expanded == granted {
+                std::hint::cold_path();
+                match generator.check().and_then(|()| walk.grant(expanded, watch)) {
+                    Ok(more @ 1..) => granted += more,
+                    stop => {
+                        (result, walked.is_unfinished) = (stop.map(drop), true);
+                        break;
+                    }
+                }
+            }
+            watcher.iter().for_each(|watcher| watcher(from));
+            expanded += 1;
+            let mut expansion = Expansion {
+                top: &mut top,
+                heuristic,
+                path: walk.avoids_cycles.then_some(&*path),
+                from,
+                before: &path.states[node.depth.saturating_sub(1)],
+                node,
+                generated: &mut generated,
+            };
+            generator.successors(from, &mut expansion);
+            if path.len + top.waiting > walked.held {
+                std::hint::cold_path();
+                walked.held = path.len + top.waiting;
+                let room = watch.memory.reserve(top.stack, 64).and(path.make_room(watch.memory));
+                if let Err(limit) = room {
+                    result = Err(limit.into());
+                    break;
+                }
+            }
+        }
+        (walked.expanded, walked.generated, walked.beyond) = (expanded, generated, beyond);
+        *spare = generator.spare.take();
+        generator.check().and(result)
+    }
+}

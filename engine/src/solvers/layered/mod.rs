@@ -1,0 +1,319 @@
+//! Breadth-first search, a layer at a time: the one search under `bfs`, exploration, tables of
+//! equal costs, clusters and searches on disk.
+//!
+//! A layer is expanded in rounds. Threads each expand a slice of the round, and sort the successors
+//! by shard. In a cluster, an exchange then carries them to the process that owns them. Last,
+//! each shard of the [`Queue`] takes its candidates, slice by slice, and keeps those that are new.
+//! No step is serial, and none depends on the number of threads.
+
+#[cfg(any(feature = "cluster", feature = "files"))]
+mod canonical;
+mod interned;
+mod order;
+mod queue;
+mod ranked;
+
+#[cfg(any(feature = "cluster", feature = "files"))]
+pub(crate) use canonical::*;
+pub(crate) use queue::{Keep, Queue, Visit};
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use crate::limits::{Memory, Meter, Watch};
+use crate::space::{Abilities, Direction, Flood, Front, Space, Worker};
+use crate::store::{Batch, Candidates, Keys, Registry, Selection};
+use crate::{Error, Limit};
+use interned::Interned;
+use ranked::Ranked;
+
+/// The states of a round while the queue is in one piece: few enough to stay in the cache.
+const SMALL_ROUND: u64 = 1024;
+/// About the bytes of successors in a round that is sorted into shards, and in each slice of it.
+const ROUND_BYTES: u64 = 4 << 20;
+const SLICE_BYTES: u64 = 512 << 10;
+
+/// A search in progress. Its states have places, in order of discovery.
+pub(crate) struct Layered<'a, 'p> {
+    pub space: &'a mut Space<'p>,
+    pub queue: Box<dyn Queue + 'a>,
+    pub front: Front,
+    /// Whether a step may go on through later layers, for a user who need not see each.
+    pub skips_layers: bool,
+    /// If goals are sought, the place up to which states have been tested.
+    tested: Option<u64>,
+    direction: Direction,
+    slices: Vec<Slice>,
+    /// How many states a flood makes room for. It doubles whenever one state has more moves.
+    room: usize,
+}
+
+struct Slice {
+    candidates: Candidates,
+    expanded: u64,
+    generated: u64,
+}
+
+impl Slice {
+    fn new(like: &Keys) -> Self {
+        Self { candidates: Candidates::like(like), expanded: 0, generated: 0 }
+    }
+}
+
+impl<'a, 'p> Layered<'a, 'p> {
+    /// A search in memory, at layer 0.
+    pub fn new(
+        space: &'a mut Space<'p>,
+        direction: Direction,
+        keep: Keep,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Error> {
+        let seeds = space.list_seeds(direction, meter)?;
+        let queue = Self::in_memory(space, keep, meter)?;
+        let mut search = Self::on(space, queue, direction);
+        search.add_seeds(seeds, meter).map(|()| search)
+    }
+
+    fn in_memory(
+        space: &Space<'p>,
+        keep: Keep,
+        meter: &Meter<'_>,
+    ) -> Result<Box<dyn Queue + 'a>, Limit> {
+        let is_undoable = space.abilities().undoable && !space.abilities().game;
+        Ok(match &space.registry {
+            Registry::Ranks(bound) => {
+                Box::new(Ranked::new(*bound, keep, is_undoable, &meter.memory)?)
+            }
+            Registry::Interned(like) => Box::new(Interned::new(like.empty(), keep, is_undoable)),
+        })
+    }
+
+    fn on(space: &'a mut Space<'p>, queue: Box<dyn Queue + 'a>, direction: Direction) -> Self {
+        let (front, slices) = (Front::default(), Vec::new());
+        Self { space, queue, front, skips_layers: false, tested: None, direction, slices, room: 16 }
+    }
+
+    fn add_seeds(&mut self, seeds: Selection, meter: &mut Meter<'_>) -> Result<(), Error> {
+        let mut seeds = Candidates::from(seeds);
+        if self.queue.keeps_parents() {
+            meter.memory.cover(&mut seeds.parents, seeds.ids.len(), 0)?;
+        }
+        let mut sorted = Candidates::like(&seeds.keys);
+        self.queue.sort(&mut seeds, &mut sorted, &meter.memory)?;
+        self.queue.add(&[&sorted], &self.front, &mut self.space.workers, meter)?;
+        sorted.free(&meter.memory);
+        meter.stats.stored += self.queue.len();
+        Ok(())
+    }
+
+    /// The places of the layer being found.
+    pub fn latest(&self) -> Range<u64> {
+        self.front.end..self.queue.len()
+    }
+
+    /// Whether the latest layer is whole.
+    pub fn is_complete(&self) -> bool {
+        self.front.head == self.front.end
+    }
+
+    /// Goes on from a whole layer to find the next.
+    pub fn turn(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
+        self.front.turn(self.queue.len());
+        self.queue.begin(&self.front, &mut self.space.workers, meter)
+    }
+
+    /// Finds the whole of the next layer.
+    pub fn advance(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
+        self.turn(meter)?;
+        while !self.is_complete() {
+            self.step(meter)?;
+        }
+        Ok(())
+    }
+
+    /// Expands some of the states that wait.
+    pub fn step(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
+        let (head, len) = (self.front.head, self.queue.len());
+        let states = self.round_size(self.queue.is_sharded(), meter)?;
+        let result = match self.flood(meter) {
+            Ok(false) => self
+                .expand(states, meter, &|queue, found, sorted, memory| {
+                    queue.sort(found, sorted, memory)
+                })
+                .and_then(|slices| self.add(slices, meter)),
+            flooded => flooded.map(drop),
+        };
+        meter.stats.stored += self.queue.len() - len;
+        result?;
+        let Some(watcher) = &self.space.watcher else { return Ok(()) };
+        self.queue.read(head..self.front.head, &mut |batch| {
+            watcher(batch);
+            Ok(())
+        })
+    }
+
+    /// The places of the goals that have been found since the last call, in order.
+    pub fn new_goals(&mut self, meter: &mut Meter<'_>) -> Result<Vec<u64>, Error> {
+        let places = self.tested.replace(self.queue.len()).unwrap_or(0)..self.queue.len();
+        if places.is_empty() {
+            return Ok(Vec::new());
+        }
+        let goals = Mutex::new(Vec::new());
+        self.scan(places, meter, &|first, batch, worker, watch| {
+            let found =
+                &mut |at| goals.lock().into_iter().for_each(|mut it| it.push(first + at as u64));
+            worker.goals(batch, watch, found)
+        })?;
+        let mut goals = goals.into_inner().unwrap_or_default();
+        goals.sort_unstable();
+        Ok(goals)
+    }
+
+    /// Shows `visit` the states at some places, a batch and its first place at a time, on any thread
+    /// and in any order.
+    fn scan(
+        &mut self,
+        places: Range<u64>,
+        meter: &mut Meter<'_>,
+        visit: Scan<'_, 'p>,
+    ) -> Result<(), Error> {
+        let (queue, workers, states) =
+            (&*self.queue, &mut self.space.workers, places.end - places.start);
+        // Looking at a state is far less work than expanding it.
+        let slices = workers.slices((states / 4).min(1 << 30) as usize) as u64;
+        let border = |slice: u64| places.start + states * slice / slices;
+        let scan = workers.each(slices > 1, 0..slices, meter, &|slice, worker, watch| {
+            let mut place = border(slice);
+            queue.read(place..border(slice + 1), &mut |batch| {
+                place += batch.ids.len() as u64;
+                visit(place - batch.ids.len() as u64, batch, worker, watch)
+            })
+        });
+        scan.map(drop)
+    }
+
+    /// Copies of the states at some places.
+    pub fn select(&self, places: Range<u64>, meter: &Meter<'_>) -> Result<Selection, Error> {
+        let mut states = Selection::like(self.space.keys());
+        self.queue.read(places, &mut |batch| Ok(states.extend(batch, &meter.memory)?))?;
+        Ok(states)
+    }
+
+    /// The states from a seed to a state of the latest layer.
+    pub fn trace(&mut self, place: u64, meter: &mut Meter<'_>) -> Result<Selection, Error> {
+        self.queue.trace(place, self.front.depth, &mut self.space.workers.first, meter)
+    }
+
+    /// The bytes that a successor takes in a round.
+    fn move_bytes(&self) -> u64 {
+        let Abilities { width, state_size, state_owns_memory, .. } = *self.space.abilities();
+        8 + match self.space.keys() {
+            Keys::Ranks => 0,
+            Keys::Packed(_) => width.unwrap_or(0) as u64,
+            Keys::States(_) => state_size as u64 + if state_owns_memory { 64 } else { 0 },
+        }
+    }
+
+    /// How many states to expand in the next round.
+    fn round_size(&self, is_large: bool, meter: &mut Meter<'_>) -> Result<usize, Limit> {
+        let most = match is_large {
+            true => (ROUND_BYTES / self.move_bytes() / meter.branching()).max(1),
+            false => SMALL_ROUND,
+        };
+        let most = most.min(self.front.end - self.front.head) as usize;
+        // Only a search that may end within the layer can waste work.
+        if self.tested.is_some() { meter.batch(most) } else { meter.allowance(most) }
+    }
+
+    /// Expands and stores in one loop, if the layer suits that.
+    fn flood(&mut self, meter: &mut Meter<'_>) -> Result<bool, Error> {
+        let Self { space, queue, front, .. } = self;
+        if self.direction == Direction::Backward || space.abilities().game {
+            return Ok(false);
+        }
+        let most_states = queue.len().saturating_add(meter.state_limit - meter.stats.stored);
+        let Some(flood) = queue.open(front, self.room, &mut meter.watch())? else {
+            return Ok(false);
+        };
+        let mut flood = Flood {
+            last_head: front.head + (meter.stats.expanded / 16).clamp(256, 1 << 14),
+            most_states,
+            widest: if self.skips_layers { flood.widest } else { 0 },
+            goal: self.tested,
+            ..flood
+        };
+        let result = space.workers.first.expander.flood(&mut flood, &mut meter.watch());
+        let Flood { len, generated, goal, is_full, front: reached, .. } = flood;
+        queue.close(len, &meter.memory)?;
+        meter.stats.expanded += reached.head - front.head;
+        meter.stats.generated += generated;
+        if is_full && reached.head == front.head {
+            self.room *= 2;
+        }
+        (*front, self.tested) = (reached, goal);
+        result.map(|()| true)
+    }
+
+    /// Expands the next so many states, and has `sort` put the successors of each slice in order.
+    /// Returns the number of slices.
+    fn expand(
+        &mut self,
+        states: usize,
+        meter: &mut Meter<'_>,
+        sort: Sort<'_>,
+    ) -> Result<usize, Error> {
+        let bytes = states as u64 * meter.branching() * self.move_bytes();
+        let least = if self.queue.is_sharded() { bytes.div_ceil(SLICE_BYTES) as usize } else { 1 };
+        let Self { space, queue, slices, direction, .. } = self;
+        let count = space.workers.slices(states).max(least).max(1);
+        slices.resize_with(count.max(slices.len()), || Slice::new(space.keys()));
+        let (queue, head, is_game) = (&**queue, self.front.head, space.abilities().game);
+        let outputs = slices[..count].iter_mut();
+        space.workers.expand(states, outputs, meter, &|(part, slice), worker, watch| {
+            let (Worker { expander, edges, found }, mut place) = (worker, head + part.start as u64);
+            (slice.expanded, slice.generated) = (0, 0);
+            found.clear();
+            queue.read(place..head + part.end as u64, &mut |batch| {
+                let mut first = 0;
+                while first < batch.ids.len() {
+                    // Play ends at a goal.
+                    let rest = first..batch.ids.len();
+                    let goal =
+                        is_game.then(|| expander.find_goal(batch.part(rest.clone()))).flatten();
+                    let part = first..goal.map_or(rest.end, |goal| first + goal);
+                    (first, slice.expanded) = (part.end + 1, slice.expanded + part.len() as u64);
+                    expander.expand(*direction, batch, part, edges, &mut found.keys, watch)?;
+                    slice.generated += edges.len() as u64;
+                    queue.sift(edges, place, found);
+                }
+                place += batch.ids.len() as u64;
+                Ok(())
+            })?;
+            Ok(sort(queue, found, &mut slice.candidates, watch.memory)?)
+        })?;
+        self.front.head += states as u64;
+        for slice in &slices[..count] {
+            meter.stats.expanded += slice.expanded;
+            meter.stats.generated += slice.generated;
+        }
+        Ok(count)
+    }
+
+    /// Offers the queue the candidates of so many slices.
+    fn add(&mut self, slices: usize, meter: &mut Meter<'_>) -> Result<(), Error> {
+        let candidates =
+            Vec::from_iter(self.slices[..slices].iter().map(|slice| &slice.candidates));
+        self.queue.add(&candidates, &self.front, &mut self.space.workers, meter)
+    }
+}
+
+type Scan<'a, 'p> =
+    &'a (dyn Fn(u64, Batch<'_>, &mut Worker<'p>, &mut Watch<'_>) -> Result<(), Error> + Sync);
+
+/// Moves the successors of a slice from its thread's buffer to its own.
+type Sort<'a> =
+    &'a (dyn Fn(&dyn Queue, &mut Candidates, &mut Candidates, &Memory) -> Result<(), Limit> + Sync);
+
+fn not_undoable() -> Error {
+    Error::Model("`Problem::is_undoable` is true, but a move cannot be undone".to_owned())
+}

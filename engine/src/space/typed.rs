@@ -1,0 +1,272 @@
+//! The [`Expander`] of a problem.
+
+use std::ops::Range;
+
+use super::keys::{Reader, Writer};
+use super::{Direction, Edge, Expander, Flood, Sketch, StrayRank, View, flood, sketch};
+use crate::limits::Watch;
+use crate::model::{Generator, Receiver, can_exist};
+use crate::store::{Batch, Id, Keys, List, Selection, States};
+use crate::{
+    Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Outcome, Player, Problem, Scoring,
+};
+
+pub(super) struct Typed<'p, P: Problem> {
+    pub view: View<'p, P>,
+    /// Kept between calls for the [`Generator`].
+    pub spare: Option<P::State>,
+    /// The last state that had to be unpacked.
+    pub scratch: Option<P::State>,
+}
+
+/// Gives each neighbour a rank, or a place among some keys.
+trait Numbering<S> {
+    fn number(&mut self, state: &mut S) -> Result<Id, StrayRank>;
+}
+
+struct Ranks<D> {
+    dense: D,
+    bound: u64,
+}
+
+impl<S, D: Dense<S>> Numbering<S> for Ranks<D> {
+    #[inline(always)]
+    fn number(&mut self, state: &mut S) -> Result<Id, StrayRank> {
+        StrayRank::check(self.dense.rank(state), self.bound).map(|rank| rank as Id)
+    }
+}
+
+impl<P: Problem> Numbering<P::State> for Writer<'_, '_, P> {
+    #[inline(always)]
+    fn number(&mut self, state: &mut P::State) -> Result<Id, StrayRank> {
+        self.push(state)
+    }
+}
+
+/// Lists the moves of a batch as edges.
+struct Lister<'a, 'p, P, N> {
+    view: View<'p, P>,
+    numbering: N,
+    /// Those from `len` on are spare, which keeps `len` in a register.
+    edges: &'a mut Vec<Edge>,
+    len: usize,
+    from: u32,
+    stray: &'a mut Option<StrayRank>,
+}
+
+#[cold]
+#[inline(never)]
+fn lengthen(edges: &mut Vec<Edge>) -> &mut Edge {
+    let len = edges.len();
+    edges.resize(len + len / 8 + 8, Edge::default());
+    &mut edges[len]
+}
+
+impl<P: Problem, N: Numbering<P::State>, M> Receiver<P::State, M> for Lister<'_, '_, P, N> {
+    #[inline(always)]
+    fn receive(&mut self, _: M, cost: Cost, next: &mut P::State) {
+        self.view.canonicalize(next);
+        match self.numbering.number(next) {
+            Ok(to) => {
+                let edge = match self.edges.get_mut(self.len) {
+                    Some(edge) => edge,
+                    None => lengthen(self.edges),
+                };
+                *edge = Edge { from: self.from, to, cost };
+                self.len += 1;
+            }
+            Err(stray) => {
+                std::hint::cold_path();
+                *self.stray = Some(stray);
+            }
+        }
+    }
+}
+
+/// A part of a batch that is to be expanded.
+struct Task<'a> {
+    direction: Direction,
+    ids: &'a [Id],
+    /// The place in the batch of the first.
+    first: usize,
+    edges: &'a mut Vec<Edge>,
+}
+
+impl<'p, P: Problem> Typed<'p, P> {
+    pub fn boxed(view: View<'p, P>) -> Box<dyn Expander<'p> + 'p> {
+        Box::new(Self { view, spare: None, scratch: None })
+    }
+
+    #[inline(never)]
+    fn expand_ranks<D: Dense<P::State>>(
+        &mut self,
+        dense: Option<D>,
+        task: Task<'_>,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), Error> {
+        if const { !can_exist::<D>() } {
+            return Ok(());
+        }
+        let Some(dense) = dense else { return Ok(()) };
+        let ranks = Ranks { bound: dense.bound(), dense: &dense };
+        self.list(
+            task,
+            ranks,
+            watch,
+            #[inline(always)]
+            |generator, direction, id, lister| {
+                neighbours(generator, direction, &dense.unrank(id.into()), lister);
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn expand_keys(
+        &mut self,
+        from: &Keys,
+        task: Task<'_>,
+        to: &mut Keys,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), Error> {
+        let Some(writer) = Writer::new(self.view, to) else { return Ok(()) };
+        let (reader, mut scratch) = (Reader::new(self.view, from), self.scratch.take());
+        let result = self.list(
+            task,
+            writer,
+            watch,
+            #[inline(always)]
+            |generator, direction, id, lister| {
+                neighbours(generator, direction, reader.get(id, &mut scratch), lister);
+            },
+        );
+        self.scratch = scratch;
+        result
+    }
+
+    #[inline(always)]
+    fn list<N>(
+        &mut self,
+        Task { direction, mut ids, first, edges }: Task<'_>,
+        numbering: N,
+        watch: &mut Watch<'_>,
+        mut expand: impl FnMut(&mut Generator<'p, P>, Direction, Id, &mut Lister<'_, 'p, P, N>),
+    ) -> Result<(), Error> {
+        let (view, from, stray) = (self.view, first as u32, &mut None);
+        let mut lister = Lister { view, numbering, edges, len: 0, from, stray };
+        let mut generator = Generator::new(view.problem);
+        generator.spare = self.spare.take();
+        while !ids.is_empty() {
+            for &id in watch.split(&mut ids)? {
+                expand(&mut generator, direction, id, &mut lister);
+                lister.from += 1;
+            }
+        }
+        lister.edges.truncate(lister.len);
+        self.spare = generator.spare.take();
+        generator.check()?;
+        stray.map_or(Ok(()), |stray| Err(stray.into()))
+    }
+
+    #[inline(always)]
+    fn state<'a>(&'a mut self, keys: &'a Keys, id: Id) -> &'a P::State {
+        Reader::new(self.view, keys).get(id, &mut self.scratch)
+    }
+}
+
+#[inline(always)]
+fn neighbours<P: Problem, R>(
+    generator: &mut Generator<'_, P>,
+    direction: Direction,
+    state: &P::State,
+    receiver: &mut R,
+) where
+    R: Receiver<P::State, P::Move> + Receiver<P::State, ()>,
+{
+    match direction {
+        Direction::Forward => generator.successors(state, receiver),
+        Direction::Backward => generator.predecessors(state, receiver),
+    }
+}
+
+impl<'p, P: Problem> Expander<'p> for Typed<'p, P> {
+    fn fork(&self) -> Box<dyn Expander<'p> + 'p> {
+        Self::boxed(self.view)
+    }
+
+    fn seeds(
+        &mut self,
+        direction: Direction,
+        seeds: &mut Selection,
+        check: &mut dyn FnMut(&mut Selection) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.view.seeds(direction, &mut |seed| {
+            check(seeds)?;
+            self.view.select(seed, seeds)
+        })
+    }
+
+    fn sources(&self) -> Vec<u32> {
+        let problem = self.view.problem;
+        let source = |(place, start)| problem.source(&start).unwrap_or(place);
+        (0..).zip(problem.starts()).map(source).collect()
+    }
+
+    fn expand(
+        &mut self,
+        direction: Direction,
+        batch: Batch<'_>,
+        part: Range<usize>,
+        edges: &mut Vec<Edge>,
+        keys: &mut Keys,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), Error> {
+        let task = Task { direction, first: part.start, ids: &batch.ids[part], edges };
+        match batch.keys {
+            Keys::Ranks => self.expand_ranks(self.view.problem.as_dense(), task, watch),
+            from => self.expand_keys(from, task, keys, watch),
+        }
+    }
+
+    fn flood(&mut self, flood: &mut Flood<'_>, watch: &mut Watch<'_>) -> Result<(), Error> {
+        flood::run(self, flood, watch)
+    }
+
+    fn find_goal(&mut self, batch: Batch<'_>) -> Option<usize> {
+        let (reader, problem) = (Reader::new(self.view, batch.keys), self.view.problem);
+        batch.ids.iter().position(|&id| problem.is_goal(reader.get(id, &mut self.scratch)))
+    }
+
+    fn estimate(&mut self, keys: &Keys, id: Id) -> Option<Cost> {
+        let heuristic = self.view.problem.as_heuristic();
+        heuristic.map_or(Some(0), |heuristic| heuristic.estimate(self.state(keys, id)))
+    }
+
+    fn turn(&mut self, keys: &Keys, id: Id) -> Option<Player> {
+        self.view.problem.as_game()?.turn(self.state(keys, id))
+    }
+
+    fn outcome(&mut self, keys: &Keys, goal: Id) -> Outcome {
+        let game = self.view.problem.as_game();
+        game.map_or(Outcome::DRAW, |game| game.outcome(self.state(keys, goal)))
+    }
+
+    fn worth(&mut self, keys: &Keys, goal: Id) -> Gain {
+        self.view.problem.as_scoring().map_or(0, |scoring| scoring.worth(self.state(keys, goal)))
+    }
+
+    fn split(&mut self, keys: &Keys, id: Id, amounts: &mut Vec<i64>, rest: &mut Keys) {
+        let Some(dominance) = self.view.problem.as_dominance() else { return };
+        if rest.is_ranks() {
+            *rest = States::<P::State>::keys();
+        }
+        let Some(rest) = rest.list_mut().map(States::of_mut) else { return };
+        rest.clear();
+        rest.push_copy(self.state(keys, id));
+        amounts.resize(dominance.resources(), 0);
+        rest.as_mut_slice().iter_mut().for_each(|state| dominance.split(state, amounts));
+    }
+
+    fn sketch(&mut self, keys: &Keys, id: Id) -> Sketch {
+        self.view.problem.as_game().map_or([0; 4], |_| sketch::sketch(self.state(keys, id)))
+    }
+}
