@@ -21,6 +21,8 @@ pub(super) struct Move {
     pub ply: Ply,
     signature: u64,
     merit: i32,
+    /// The expansions that its search took.
+    work: u64,
 }
 
 /// A position under search.
@@ -135,7 +137,7 @@ impl<'a, 'p> Prover<'a, 'p> {
             let is_scored = self.table.scale == Scale::Score;
             let gain = if is_scored { checked(edge.cost.cast_signed())? } else { 0 };
             let ply = Ply { gain, keeps_turn: self.table.keeps_turn(id, edge.to) };
-            meter.push(&mut self.moves, Move { to: edge.to, ply, signature: 0, merit: 0 })?;
+            meter.push(&mut self.moves, Move { to: edge.to, ply, signature: 0, merit: 0, work: 0 })?;
         }
         Ok(())
     }
@@ -191,7 +193,7 @@ impl<'a, 'p> Prover<'a, 'p> {
         if best.0 >= threshold {
             return self.succeed(best.1, best.0, false, meter);
         }
-        let background = if undecided > 1 { self.appraise(first, threshold) } else { background };
+        let background = if undecided > 1 { self.appraise(first) } else { background };
         let (table, moves) = (&self.table, &mut self.moves);
         let is_decided = |mv: &mut Move| {
             table.scale.before(mv.ply, table.range(mv.to)).reaches(threshold).is_some()
@@ -204,14 +206,12 @@ impl<'a, 'p> Prover<'a, 'p> {
     }
 
     /// Gives the moves from `first` on their merits, and returns what they have in common.
-    fn appraise(&mut self, first: usize, threshold: i64) -> Sketch {
+    fn appraise(&mut self, first: usize) -> Sketch {
         self.sketches.clear();
         self.sketches.extend(self.moves[first..].iter().map(|mv| self.states.sketch(mv.to)));
         let background = history::background(self.sketches.iter().copied());
-        // To win and to hold a draw may take different moves.
-        let side = u64::from(threshold > 0 && self.table.scale == Scale::Plies) << 17;
         for (mv, sketch) in self.moves[first..].iter_mut().zip(&self.sketches) {
-            mv.signature = history::signature(sketch, &background) ^ side;
+            mv.signature = history::signature(sketch, &background);
             mv.merit = self.history.merit(mv.signature, &background);
         }
         background
@@ -251,10 +251,12 @@ impl<'a, 'p> Prover<'a, 'p> {
         Ok(())
     }
 
-    /// Favours the move that has just succeeded over those tried before it.
+    /// Favours the move that has just succeeded over those that failed before it, unless they were
+    /// refuted so quickly that trying them first did no harm.
     fn learn(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
         let Frame { first, next, ref background, .. } = self.frames[self.frames.len() - 1];
-        for failed in &self.moves[first..next] {
+        let harmless = (self.moves[next].work / 4).max(1);
+        for failed in self.moves[first..next].iter().filter(|mv| mv.work > harmless) {
             self.history.prepare(meter)?;
             self.history.reward(failed.signature, background, -1);
             self.history.reward(self.moves[next].signature, background, 1);
@@ -287,6 +289,9 @@ impl<'a, 'p> Prover<'a, 'p> {
         };
         self.moves.truncate(first);
         self.table.memory.finish(id, began, meter)?;
+        if let Some(parent) = self.frames.last() {
+            self.moves[parent.next].work = meter.stats.expanded - began;
+        }
         if is_tentative {
             return Ok(());
         }
