@@ -91,24 +91,24 @@ impl Search {
 
     fn find(
         &self,
-        states: &mut Space<'_>,
+        space: &mut Space<'_>,
         patience: u64,
         meter: &mut Meter<'_>,
     ) -> Result<Findings, Error> {
         let solver = meter.stats.solver;
         if solver == Solver::AlphaBeta {
             let plies = self.plies || self.cost.is_some();
-            let draft = play(states, Question { plies, line: self.path, patience }, meter)?;
+            let draft = play(space, Question { plies, line: self.path, patience }, meter)?;
             return Ok(Findings { draft, result: Ok(()) });
         }
         let weight = self.weight_for(solver)?;
-        let mut standing = Standing::new(states, weight, self.path, meter.cost_limit);
+        let mut standing = Standing::new(space, weight, self.path, meter.cost_limit);
         standing.settles_for_less = self.solver != Solver::Auto;
         let result = match solver {
-            Solver::Dynamic => solvers::dynamic(states, &mut standing, meter),
-            Solver::DepthFirst => solvers::depth_first(states, &mut standing, meter),
-            Solver::Beam => solvers::beam(states, &mut standing, meter),
-            _ => solvers::anytime(states, &mut standing, meter),
+            Solver::Dynamic => solvers::dynamic(space, &mut standing, meter),
+            Solver::DepthFirst => solvers::depth_first(space, &mut standing, meter),
+            Solver::Beam => solvers::beam(space, &mut standing, meter),
+            _ => solvers::anytime(space, &mut standing, meter),
         };
         match result {
             Ok(()) | Err(Error::Stopped(_)) => sum_up(standing, result, meter),
@@ -143,11 +143,11 @@ fn sum_up(
 }
 
 fn play(
-    states: &mut Space<'_>,
+    space: &mut Space<'_>,
     question: Question,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Draft>, Error> {
-    let (summary, path) = match solvers::alpha_beta(states, question, meter)? {
+    let (summary, path) = match solvers::alpha_beta(space, question, meter)? {
         Verdict::NoStart => return Ok(None),
         Verdict::GaveUp => return Err(Limit::States.into()),
         Verdict::Score(score, line) => (Solution::of_score(Score::Finite(score)), line),

@@ -40,24 +40,24 @@ pub(super) enum Order<'a> {
 
 /// A* with a weight or with scores, and the search of Pareto fronts.
 pub(crate) fn anytime(
-    states: &mut Space<'_>,
+    space: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let is_blind = standing.objective == Objective::Score && !states.abilities().heuristic;
-    round(states, if is_blind { Order::Resources } else { Order::Promise }, None, standing, meter)
+    let is_blind = standing.objective == Objective::Score && !space.abilities().heuristic;
+    round(space, if is_blind { Order::Resources } else { Order::Promise }, None, standing, meter)
 }
 
 /// Beam search, twice as wide each time, until nothing that it drops could be better.
 pub(crate) fn beam(
-    states: &mut Space<'_>,
+    space: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
     // A narrow beam that has lost its way could wander for ever.
     let mut beam = Beam { width: 1, length: 256 };
     while !standing.is_settled() {
-        round(states, Order::Promise, Some(beam), standing, meter)?;
+        round(space, Order::Promise, Some(beam), standing, meter)?;
         beam.width = beam.width.saturating_mul(2);
         beam.length = beam.length.saturating_add(beam.length / 2);
     }
@@ -65,21 +65,21 @@ pub(crate) fn beam(
 }
 
 pub(super) fn round(
-    states: &mut Space<'_>,
+    space: &mut Space<'_>,
     order: Order<'_>,
     beam: Option<Beam>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let starts = states.seeds(Direction::Forward, meter)?;
-    let abilities = states.abilities().clone();
+    let starts = space.seeds(Direction::Forward, meter)?;
+    let abilities = space.abilities().clone();
     let has_parents = standing.wants_path || abilities.scored;
     let open = Heap::new(standing.wanted, beam);
-    let mut search = BestFirst::with(open, states, Direction::Forward, has_parents, meter)?;
+    let mut search = BestFirst::with(open, space, Direction::Forward, has_parents, meter)?;
     search.is_informed = abilities.heuristic && beam.is_none();
     let uses_dominance = abilities.dominance && !matches!(order, Order::Components(_));
     let mut judge = Judge {
-        states,
+        space,
         standing,
         order,
         fronts: uses_dominance.then(Fronts::default),
@@ -105,13 +105,13 @@ pub(super) fn round(
     judge.standing.conclude(search.open.unexplored());
     judge.fronts.into_iter().for_each(|fronts| fronts.free(meter));
     search.into_open(meter).free(meter);
-    meter.free(starts);
+    meter.memory.free(starts);
     Ok(())
 }
 
 /// Examines each state that is reached by a better path than before.
 struct Judge<'a, 'p> {
-    states: &'a mut Space<'p>,
+    space: &'a mut Space<'p>,
     standing: &'a mut Standing,
     order: Order<'a>,
     fronts: Option<Fronts>,
@@ -145,18 +145,18 @@ impl Guide for Judge<'_, '_> {
         meter: &mut Meter<'_>,
     ) -> Result<Option<Priority>, Error> {
         if let Some(fronts) = &mut self.fronts
-            && !fronts.admit(self.states, (id, loss), meter)?
+            && !fronts.admit(self.space, (id, loss), meter)?
         {
             return Ok(None);
         }
         let Standing { objective, weight, .. } = *self.standing;
-        if self.states.is_goal(id) {
-            let total = objective.after(loss, self.states.worth(id).cast_unsigned());
+        if self.space.is_goal(id) {
+            let total = objective.after(loss, self.space.worth(id).cast_unsigned());
             if self.standing.offer(total.ok_or(Error::Overflow)?) {
                 self.goal = Some(id);
             }
         }
-        let Some(estimate) = self.standing.estimate(self.states, id) else {
+        let Some(estimate) = self.standing.estimate(self.space, id) else {
             return Ok(None);
         };
         (self.latest, self.reached) = (Some(id), self.reached + 1);
@@ -195,8 +195,8 @@ impl Judge<'_, '_> {
             if let Some(fronts) = &self.fronts {
                 batch.retain(|&id| !fronts.is_displaced(id));
             }
-            search.expand(self.states, &batch, meter)?;
-            search.improve(self.states.bound(), &batch, self, meter)?;
+            search.expand(self.space, &batch, meter)?;
+            search.improve(self.space.bound(), &batch, self, meter)?;
             if is_scored && search.overflowed() {
                 return Err(Error::Overflow);
             }
@@ -223,7 +223,7 @@ impl Judge<'_, '_> {
             // A limit on the way to the cycle must not leave a solution without its path.
             self.standing.best = None;
             if self.standing.wants_path {
-                let mut way = route(self.states, path[0], meter)?;
+                let mut way = route(self.space, path[0], meter)?;
                 way.extend(cycle[1..].iter().chain(&path[1..]));
                 path = way;
             }

@@ -263,7 +263,7 @@ impl<O: Open> BestFirst<O> {
     /// The states from `id` back to a seed, or `id` alone if parents are not kept.
     pub fn trace(&self, id: Id, meter: &mut Meter<'_>) -> Result<Vec<Id>, Limit> {
         let mut path = Vec::new();
-        self.lineage(id).try_for_each(|id| meter.push(&mut path, id))?;
+        self.lineage(id).try_for_each(|id| meter.memory.push(&mut path, id))?;
         Ok(path)
     }
 

@@ -24,7 +24,7 @@ impl Adjacency {
     #[inline]
     pub fn add(&mut self, from: usize, to: u32, meter: &mut Meter<'_>) -> Result<u32, Limit> {
         self.close(from, meter)?;
-        meter.push(&mut self.targets, to)?;
+        meter.memory.push(&mut self.targets, to)?;
         u32::try_from(self.len()).map(|len| len - 1).map_err(|_| Limit::States)
     }
 
@@ -32,7 +32,7 @@ impl Adjacency {
     #[inline]
     pub fn close(&mut self, nodes: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
         while self.firsts.len() <= nodes {
-            meter.push(&mut self.firsts, self.targets.len() as u32)?;
+            meter.memory.push(&mut self.firsts, self.targets.len() as u32)?;
         }
         Ok(())
     }
@@ -56,7 +56,7 @@ impl Adjacency {
         }
         // The least height that each node is known to reach, or 0 if it is unseen.
         let mut lows = Vec::new();
-        meter.cover(&mut lows, self.firsts.len() - 1, 0)?;
+        meter.memory.cover(&mut lows, self.firsts.len() - 1, 0)?;
         let (mut frames, mut unfinished) = (Vec::<Frame>::new(), Vec::new());
         // Most moves lead to later nodes, so from the last one back few roots need any search.
         for root in (0..lows.len() as u32).rev() {
@@ -64,10 +64,10 @@ impl Adjacency {
             loop {
                 if let Some(node) = entered.take() {
                     meter.tick()?;
-                    meter.push(&mut unfinished, node)?;
+                    meter.memory.push(&mut unfinished, node)?;
                     let (next, height) = (self.firsts[node as usize], unfinished.len() as u32);
                     lows[node as usize] = height;
-                    meter.push(&mut frames, Frame { node, next, height })?;
+                    meter.memory.push(&mut frames, Frame { node, next, height })?;
                 }
                 let Some(frame) = frames.last_mut() else { break };
                 let node = frame.node as usize;
@@ -88,7 +88,7 @@ impl Adjacency {
                 }
             }
         }
-        meter.free(lows);
+        meter.memory.free(lows);
         Ok(())
     }
 }

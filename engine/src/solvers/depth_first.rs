@@ -5,7 +5,7 @@
 //! forgotten. So that it does not dive for ever, it looks no further than a horizon of cost, which
 //! doubles until a solution lies within it.
 
-use super::memory::Memory;
+use super::cache::Cache;
 use super::standing::{LEAST, Loss, Objective, Standing, lower};
 use crate::limits::Meter;
 use crate::space::{Direction, Edge, Edges, Graph, Space};
@@ -25,9 +25,9 @@ struct Node {
 }
 
 struct DepthFirst<'a, 'p> {
-    states: &'a mut Space<'p>,
+    space: &'a mut Space<'p>,
     standing: &'a mut Standing,
-    memory: Memory,
+    cache: Cache,
     /// The least loss at which each state has been reached.
     losses: Column,
     /// 1 for each state on the path, where a cycle could gain.
@@ -43,15 +43,15 @@ struct DepthFirst<'a, 'p> {
 }
 
 pub(crate) fn depth_first(
-    states: &mut Space<'_>,
+    space: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let least_horizon = states.most_cost().max(1).saturating_mul(FIRST_MOVES);
+    let least_horizon = space.most_cost().max(1).saturating_mul(FIRST_MOVES);
     loop {
         let mut search = DepthFirst {
-            memory: Memory::new(states, meter),
-            states,
+            cache: Cache::new(space, meter),
+            space,
             standing,
             losses: Column::default(),
             on_path: Column::default(),
@@ -69,18 +69,18 @@ pub(crate) fn depth_first(
             return result;
         }
         // What this round stored would count against the next one's memory.
-        let held = meter.held();
-        states.keep_only(&[], meter)?;
-        meter.release(held);
+        let held = meter.memory.held();
+        space.keep_only(&[], meter)?;
+        meter.memory.release(held);
     }
 }
 
 impl DepthFirst<'_, '_> {
     fn begin(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
-        let starts = self.states.seeds(Direction::Forward, meter)?;
+        let starts = self.space.seeds(Direction::Forward, meter)?;
         let root = Node { id: 0, depth: 0, loss: self.standing.objective.start(), bound: LEAST };
         self.branch(root, starts.iter().map(|&to| Edge { from: 0, to, cost: 0 }), meter)?;
-        meter.free(starts);
+        meter.memory.free(starts);
         self.conclude();
         Ok(())
     }
@@ -94,7 +94,7 @@ impl DepthFirst<'_, '_> {
         let mut edges = Edges::new();
         while !self.standing.is_settled() {
             self.standing.check_time(meter)?;
-            if self.memory.is_full(meter) {
+            if self.cache.is_full(meter) {
                 self.forget(meter)?;
             }
             let Some(node) = self.waiting.pop() else { break };
@@ -110,14 +110,14 @@ impl DepthFirst<'_, '_> {
             return Ok(());
         }
         for (id, began) in self.path.drain(node.depth..) {
-            self.memory.finish(id, began, meter)?;
+            self.cache.finish(id, began, meter)?;
             self.on_path.set(id, 0, meter)?;
         }
         self.shared = self.shared.min(node.depth);
         let began = meter.stats.expanded;
-        meter.push(&mut self.path, (node.id, began))?;
+        meter.memory.push(&mut self.path, (node.id, began))?;
         self.on_path.set(node.id, 1, meter)?;
-        if self.states.is_goal(node.id) {
+        if self.space.is_goal(node.id) {
             self.reach_goal(node)?;
             if !self.is_wanted(node.bound) {
                 return Ok(());
@@ -128,7 +128,7 @@ impl DepthFirst<'_, '_> {
             return Err(Limit::States.into());
         }
         meter.depth = node.depth as u64;
-        self.states.expand(Direction::Forward, &[node.id], edges, meter)?;
+        self.space.expand(Direction::Forward, &[node.id], edges, meter)?;
         self.branch(Node { depth: node.depth + 1, ..node }, edges.iter().flatten().copied(), meter)
     }
 
@@ -141,7 +141,7 @@ impl DepthFirst<'_, '_> {
     }
 
     fn reach_goal(&mut self, goal: Node) -> Result<(), Error> {
-        let worth = self.states.worth(goal.id).cast_unsigned();
+        let worth = self.space.worth(goal.id).cast_unsigned();
         let total = self.standing.objective.after(goal.loss, worth).ok_or(Error::Overflow)?;
         if self.standing.offer(total) && self.standing.wants_path {
             self.standing.path.truncate(self.shared);
@@ -158,10 +158,10 @@ impl DepthFirst<'_, '_> {
         edges: impl Iterator<Item = Edge>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
-        let (bound, objective) = (self.states.bound(), self.standing.objective);
+        let (bound, objective) = (self.space.bound(), self.standing.objective);
         self.losses.cover(bound, meter)?;
         self.on_path.cover(bound, meter)?;
-        self.memory.cover(bound, meter)?;
+        self.cache.cover(bound, meter)?;
         let first = self.waiting.len();
         for Edge { to: id, cost, .. } in edges {
             let known = self.losses.get(id);
@@ -177,14 +177,16 @@ impl DepthFirst<'_, '_> {
                 Some(loss) => loss,
             };
             if known == 0 {
-                self.memory.add(meter);
+                self.cache.add(meter);
             }
             self.losses.set(id, loss, meter)?;
-            if let Some(estimate) = self.standing.estimate(self.states, id) {
+            if let Some(estimate) = self.standing.estimate(self.space, id) {
                 let bound = objective.with_estimate(loss, estimate);
                 let bound = if loss == LEAST { bound } else { bound.max(from.bound) };
                 if self.is_wanted(bound) {
-                    meter.push(&mut self.waiting, Node { id, depth: from.depth, loss, bound })?;
+                    meter
+                        .memory
+                        .push(&mut self.waiting, Node { id, depth: from.depth, loss, bound })?;
                 }
             }
         }
@@ -202,6 +204,6 @@ impl DepthFirst<'_, '_> {
             .chain(&mut self.standing.path)
             .collect();
         let columns = &mut [&mut self.losses, &mut self.on_path];
-        self.memory.purge(self.states, &mut in_use, columns, meter).map(drop)
+        self.cache.purge(self.space, &mut in_use, columns, meter).map(drop)
     }
 }

@@ -54,14 +54,14 @@ impl Record {
         if let Some(node) = self.nodes.get(id).checked_sub(1) {
             return Ok(node as u32);
         }
-        meter.push(&mut self.ids, id)?;
+        meter.memory.push(&mut self.ids, id)?;
         meter.stats.stored += 1;
         let count = u32::try_from(self.ids.len()).map_err(|_| Limit::States)?;
         self.nodes.set(id, count.into(), meter).map(|()| count - 1)
     }
 
     /// Records all that the nodes so far reach, and returns what stopping at each is worth.
-    fn fill(&mut self, states: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Vec<Gain>, Error> {
+    fn fill(&mut self, space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Vec<Gain>, Error> {
         let (mut values, mut edges) = (Vec::new(), Edges::new());
         let (mut batch, mut parents) = (Vec::new(), Vec::new());
         while values.len() < self.ids.len() {
@@ -70,20 +70,20 @@ impl Record {
             batch.clear();
             parents.clear();
             for (node, &id) in (first..).zip(&self.ids[first..end]) {
-                let is_goal = states.is_goal(id);
-                let worth = is_goal.then(|| states.worth(id));
+                let is_goal = space.is_goal(id);
+                let worth = is_goal.then(|| space.worth(id));
                 worth.map(loss_of).transpose()?;
-                meter.push(&mut values, worth.unwrap_or(HOPELESS))?;
+                meter.memory.push(&mut values, worth.unwrap_or(HOPELESS))?;
                 if self.is_game {
-                    meter.push(&mut self.turns, states.turn(id))?;
+                    meter.memory.push(&mut self.turns, space.turn(id))?;
                 }
                 if !(is_goal && self.is_game) {
                     batch.push(id);
                     parents.push(node);
                 }
             }
-            states.expand(Direction::Forward, &batch, &mut edges, meter)?;
-            self.nodes.cover(states.bound(), meter)?;
+            space.expand(Direction::Forward, &batch, &mut edges, meter)?;
+            self.nodes.cover(space.bound(), meter)?;
             let count = edges.iter().map(Vec::len).sum::<usize>();
             self.gains.cover(self.moves.len() + count, meter)?;
             for edge in edges.iter().flatten() {
@@ -164,31 +164,31 @@ impl Record {
 }
 
 pub(crate) fn dynamic(
-    states: &mut Space<'_>,
+    space: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let mut record = Record { is_game: states.abilities().game, ..Record::default() };
-    let starts = states.seeds(Direction::Forward, meter)?;
-    record.nodes.cover(states.bound(), meter)?;
+    let mut record = Record { is_game: space.abilities().game, ..Record::default() };
+    let starts = space.seeds(Direction::Forward, meter)?;
+    record.nodes.cover(space.bound(), meter)?;
     starts.iter().try_for_each(|&start| record.node(start, meter).map(drop))?;
     let starts = 0..record.ids.len() as u32;
-    let mut values = record.fill(states, meter)?;
+    let mut values = record.fill(space, meter)?;
     if !record.evaluate(&mut values, meter)? {
         let places = record.places(&values, meter)?;
         let component = |id| {
             let place = places.get(record.nodes.get(id).checked_sub(1)? as Id);
             (place != 0).then_some(Component { rank: !(place / 2), gains: place % 2 == 1 })
         };
-        return anytime::round(states, Order::Components(&component), None, standing, meter);
+        return anytime::round(space, Order::Components(&component), None, standing, meter);
     }
     let best = starts.rev().max_by_key(|&node| values[node as usize]);
     let mut next = best.filter(|&node| values[node as usize] != HOPELESS);
     let loss = next.map(|node| loss_of(values[node as usize])).transpose()?;
     while let Some(node) = next.filter(|_| standing.wants_path) {
         let (id, value) = (record.ids[node as usize], values[node as usize]);
-        meter.push(&mut standing.path, id)?;
-        let stops = states.is_goal(id) && states.worth(id) == value;
+        meter.memory.push(&mut standing.path, id)?;
+        let stops = space.is_goal(id) && space.worth(id) == value;
         let mut options = record.options(node, &values).filter(|_| !stops);
         next = options.find(|&(_, option)| option == Some(value)).map(|(to, _)| to);
     }

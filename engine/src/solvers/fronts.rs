@@ -31,13 +31,13 @@ impl Fronts {
     /// Puts a state on its front, in place of all that it dominates, unless one there dominates it.
     pub fn admit(
         &mut self,
-        states: &mut Space<'_>,
+        space: &mut Space<'_>,
         (id, loss): (Id, Loss),
         meter: &mut Meter<'_>,
     ) -> Result<bool, Limit> {
-        let class = states.split(id, &mut self.amounts, meter)?;
-        meter.cover(&mut self.fronts, class + 1, Vec::new())?;
-        self.displaced.cover(states.bound(), meter)?;
+        let class = space.split(id, &mut self.amounts, meter)?;
+        meter.memory.cover(&mut self.fronts, class + 1, Vec::new())?;
+        self.displaced.cover(space.bound(), meter)?;
         let (front, row) = (&mut self.fronts[class], &mut self.row);
         row.clear();
         row.extend(self.amounts.iter().copied().map(lack).chain([loss, id.into()]));
@@ -65,14 +65,14 @@ impl Fronts {
             at += width;
         }
         front.drain(kept..at);
-        meter.reserve(front, width)?;
+        meter.memory.reserve(front, width)?;
         front.splice(place..place, row.iter().copied());
         self.displaced.set(id, 0, meter).map(|()| true)
     }
 
     pub fn free(mut self, meter: &mut Meter<'_>) {
-        self.fronts.drain(..).for_each(|front| meter.free(front));
-        meter.free(self.fronts);
+        self.fronts.drain(..).for_each(|front| meter.memory.free(front));
+        meter.memory.free(self.fronts);
         self.displaced.free(meter);
     }
 }

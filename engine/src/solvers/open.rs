@@ -84,8 +84,8 @@ impl Heap {
     }
 
     pub fn free(self, meter: &mut Meter<'_>) {
-        meter.free(self.due.into_vec());
-        meter.free(self.next);
+        meter.memory.free(self.due.into_vec());
+        meter.memory.free(self.next);
     }
 
     fn begin_layer(&mut self, beam: Beam) {
@@ -124,11 +124,11 @@ impl Open for Heap {
         if key.bound > self.wanted {
             lower(&mut self.dropped, key.bound);
         } else if self.beam.is_some() {
-            meter.push(&mut self.next, Reverse((key, id)))?;
+            meter.memory.push(&mut self.next, Reverse((key, id)))?;
         } else {
             if self.due.len() == self.due.capacity() {
                 let mut entries = std::mem::take(&mut self.due).into_vec();
-                let reserved = meter.reserve(&mut entries, 1);
+                let reserved = meter.memory.reserve(&mut entries, 1);
                 self.due = entries.into();
                 reserved?;
             }

@@ -35,7 +35,7 @@ impl History {
     /// Makes room for merits, which an easy game never needs.
     #[inline]
     pub fn prepare(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        meter.cover(&mut self.merits, 1 << BITS, 0)
+        meter.memory.cover(&mut self.merits, 1 << BITS, 0)
     }
 
     pub fn merit(&self, signature: u64, background: &Sketch) -> i32 {

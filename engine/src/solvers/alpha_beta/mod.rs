@@ -12,7 +12,7 @@ use prover::Prover;
 use scale::{INFINITE, Range, Scale, WIN, outcome_of};
 use table::Table;
 
-use super::memory::Memory;
+use super::cache::Cache;
 use crate::limits::Meter;
 use crate::model::LONGEST_DRAWN_LINE;
 use crate::space::{Direction, Graph, Space};
@@ -38,16 +38,16 @@ pub(crate) enum Verdict {
 }
 
 pub(crate) fn alpha_beta(
-    states: &mut Space<'_>,
+    space: &mut Space<'_>,
     question: Question,
     meter: &mut Meter<'_>,
 ) -> Result<Verdict, Error> {
-    let scale = if states.abilities().scored { Scale::Score } else { Scale::Plies };
-    let table = Table::new(scale, Memory::new(states, meter));
-    let starts = states.seeds(Direction::Forward, meter)?;
-    let mut prover = Prover::new(states, table);
-    prover.table.cover(prover.states.bound(), meter)?;
-    starts.iter().try_for_each(|&start| prover.table.meet(prover.states, start, meter))?;
+    let scale = if space.abilities().scored { Scale::Score } else { Scale::Plies };
+    let table = Table::new(scale, Cache::new(space, meter));
+    let starts = space.seeds(Direction::Forward, meter)?;
+    let mut prover = Prover::new(space, table);
+    prover.table.cover(prover.space.bound(), meter)?;
+    starts.iter().try_for_each(|&start| prover.table.meet(prover.space, start, meter))?;
     let count = starts.len();
     prover.held = starts;
 
@@ -149,13 +149,13 @@ fn play(prover: &mut Prover<'_, '_>, mut value: i64, meter: &mut Meter<'_>) -> R
         if is_drawn && (earlier.len() == LONGEST_DRAWN_LINE || earlier.contains(&id)) {
             return Ok(());
         }
-        let choice = if !prover.states.is_goal(id) {
+        let choice = if !prover.space.is_goal(id) {
             prover.prove(value, u64::MAX, meter)?;
             prover.choice
         } else if scale == Scale::Plies && !is_drawn && value.abs() < WIN {
             // A goal with plies left goes on through other goals, if the problem gives such moves.
             prover.list(id, meter)?.into_iter().find(|mv| {
-                prover.states.is_goal(mv.to)
+                prover.space.is_goal(mv.to)
                     && scale.before(mv.ply, prover.table.range(mv.to)).least == value
             })
         } else {
@@ -163,6 +163,6 @@ fn play(prover: &mut Prover<'_, '_>, mut value: i64, meter: &mut Meter<'_>) -> R
         };
         let Some(mv) = choice else { return Ok(()) };
         value = scale.after(mv.ply, value);
-        meter.push(&mut prover.held, mv.to)?;
+        meter.memory.push(&mut prover.held, mv.to)?;
     }
 }

@@ -43,7 +43,7 @@ struct Frame {
 }
 
 pub(super) struct Prover<'a, 'p> {
-    pub states: &'a mut Space<'p>,
+    pub space: &'a mut Space<'p>,
     pub table: Table,
     /// Positions that its user holds. The last is the one asked about.
     pub held: Vec<Id>,
@@ -63,11 +63,11 @@ pub(super) struct Prover<'a, 'p> {
 impl<'a, 'p> Prover<'a, 'p> {
     const LONG_LINE: usize = 1 << 16;
 
-    pub fn new(states: &'a mut Space<'p>, table: Table) -> Self {
+    pub fn new(space: &'a mut Space<'p>, table: Table) -> Self {
         let (held, history, frames, moves, edges, sketches) = Default::default();
         let (choice, is_lost, is_flawed) = (None, false, false);
         Self {
-            states,
+            space,
             table,
             held,
             choice,
@@ -94,7 +94,7 @@ impl<'a, 'p> Prover<'a, 'p> {
         meter: &mut Meter<'_>,
     ) -> Result<bool, Error> {
         loop {
-            let purges = self.table.memory.purges;
+            let purges = self.table.cache.purges;
             (self.is_flawed, self.choice) = (false, None);
             self.enter(self.root(), threshold, meter)?;
             while !self.frames.is_empty() && meter.stats.expanded < stop_at {
@@ -113,8 +113,8 @@ impl<'a, 'p> Prover<'a, 'p> {
                 return Ok(true);
             }
             // The wins that make the next pass differ may have been forgotten.
-            if self.table.memory.purges > purges {
-                self.table.memory.enlarge();
+            if self.table.cache.purges > purges {
+                self.table.cache.enlarge();
             }
         }
     }
@@ -130,14 +130,17 @@ impl<'a, 'p> Prover<'a, 'p> {
         if meter.stats.expanded >= meter.state_limit {
             return Err(Limit::States.into());
         }
-        self.states.expand(Direction::Forward, &[id], &mut self.edges, meter)?;
-        self.table.cover(self.states.bound(), meter)?;
+        self.space.expand(Direction::Forward, &[id], &mut self.edges, meter)?;
+        self.table.cover(self.space.bound(), meter)?;
         for edge in self.edges.iter().flatten() {
-            self.table.meet(self.states, edge.to, meter)?;
+            self.table.meet(self.space, edge.to, meter)?;
             let is_scored = self.table.scale == Scale::Score;
             let gain = if is_scored { checked(edge.cost.cast_signed())? } else { 0 };
             let ply = Ply { gain, keeps_turn: self.table.keeps_turn(id, edge.to) };
-            meter.push(&mut self.moves, Move { to: edge.to, ply, signature: 0, merit: 0, work: 0 })?;
+            meter.memory.push(
+                &mut self.moves,
+                Move { to: edge.to, ply, signature: 0, merit: 0, work: 0 },
+            )?;
         }
         Ok(())
     }
@@ -173,7 +176,7 @@ impl<'a, 'p> Prover<'a, 'p> {
             background,
             began,
         };
-        meter.push(&mut self.frames, frame)?;
+        meter.memory.push(&mut self.frames, frame)?;
         meter.depth = self.frames.len() as u64;
         self.is_lost |= self.frames.len() > Self::LONG_LINE;
         if self.moves.len() == first {
@@ -208,7 +211,7 @@ impl<'a, 'p> Prover<'a, 'p> {
     /// Gives the moves from `first` on their merits, and returns what they have in common.
     fn appraise(&mut self, first: usize) -> Sketch {
         self.sketches.clear();
-        self.sketches.extend(self.moves[first..].iter().map(|mv| self.states.sketch(mv.to)));
+        self.sketches.extend(self.moves[first..].iter().map(|mv| self.space.sketch(mv.to)));
         let background = history::background(self.sketches.iter().copied());
         for (mv, sketch) in self.moves[first..].iter_mut().zip(&self.sketches) {
             mv.signature = history::signature(sketch, &background);
@@ -219,12 +222,12 @@ impl<'a, 'p> Prover<'a, 'p> {
 
     /// Decides the next move of the deepest position, or goes down it.
     fn advance(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
-        if self.table.memory.is_full(meter) {
+        if self.table.cache.is_full(meter) {
             let mut in_use: Vec<_> = (self.frames.iter_mut().map(|frame| &mut frame.id))
                 .chain(self.moves.iter_mut().map(|mv| &mut mv.to))
                 .chain(&mut self.held)
                 .collect();
-            self.table.forget(self.states, &mut in_use, meter)?;
+            self.table.forget(self.space, &mut in_use, meter)?;
         }
         let top = self.frames.len() - 1;
         let Frame { threshold, next, most, is_tentative, .. } = self.frames[top];
@@ -288,7 +291,7 @@ impl<'a, 'p> Prover<'a, 'p> {
             return Ok(());
         };
         self.moves.truncate(first);
-        self.table.memory.finish(id, began, meter)?;
+        self.table.cache.finish(id, began, meter)?;
         if let Some(parent) = self.frames.last() {
             self.moves[parent.next].work = meter.stats.expanded - began;
         }

@@ -2,7 +2,7 @@
 
 use super::scale::{Range, Scale, checked, value_of};
 use crate::limits::Meter;
-use crate::solvers::memory::Memory;
+use crate::solvers::cache::Cache;
 use crate::space::Space;
 use crate::store::{Column, Id};
 use crate::{Error, Limit, Player};
@@ -18,7 +18,7 @@ const RELIED_ON: u64 = 16;
 #[derive(Debug)]
 pub(super) struct Table {
     pub scale: Scale,
-    pub memory: Memory,
+    pub cache: Cache,
     least: Column,
     most: Column,
     flags: Column,
@@ -27,9 +27,9 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(scale: Scale, memory: Memory) -> Self {
+    pub fn new(scale: Scale, cache: Cache) -> Self {
         let (least, most, flags, assumptions) = Default::default();
-        Self { scale, memory, least, most, flags, assumptions }
+        Self { scale, cache, least, most, flags, assumptions }
     }
 
     #[inline]
@@ -37,28 +37,28 @@ impl Table {
         self.least.cover(bound, meter)?;
         self.most.cover(bound, meter)?;
         self.flags.cover(bound, meter)?;
-        self.memory.cover(bound, meter)
+        self.cache.cover(bound, meter)
     }
 
     /// Examines a position, unless it is known already.
     #[inline]
     pub fn meet(
         &mut self,
-        states: &mut Space<'_>,
+        space: &mut Space<'_>,
         id: Id,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
         if self.flags.get(id) != 0 {
             return Ok(());
         }
-        self.memory.add(meter);
+        self.cache.add(meter);
         let turn =
-            states.turn(id).map_or(UNSTATED_TURN, |turn| 1 + u64::from(turn == Player::First));
+            space.turn(id).map_or(UNSTATED_TURN, |turn| 1 + u64::from(turn == Player::First));
         self.flags.set(id, turn, meter)?;
-        if states.is_goal(id) {
+        if space.is_goal(id) {
             let value = match self.scale {
-                Scale::Plies => value_of(states.outcome(id)),
-                Scale::Score => checked(states.worth(id))?,
+                Scale::Plies => value_of(space.outcome(id)),
+                Scale::Score => checked(space.worth(id))?,
             };
             self.least.set(id, self.scale.encode(value), meter)?;
             self.most.set(id, self.scale.encode(value), meter)?;
@@ -102,7 +102,7 @@ impl Table {
     /// Takes a position for a draw, as far as a threshold of 0 or 1 can tell.
     #[inline]
     pub fn assume(&mut self, id: Id, threshold: u8, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        meter.push(&mut self.assumptions, (id, threshold))?;
+        meter.memory.push(&mut self.assumptions, (id, threshold))?;
         self.flags.set(id, self.flags.get(id) | ASSUMED << threshold, meter)
     }
 
@@ -145,12 +145,12 @@ impl Table {
     #[cold]
     pub fn forget(
         &mut self,
-        states: &mut Space<'_>,
+        space: &mut Space<'_>,
         in_use: &mut [&mut Id],
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
         let columns = &mut [&mut self.least, &mut self.most, &mut self.flags];
-        let renaming = self.memory.purge(states, in_use, columns, meter)?;
+        let renaming = self.cache.purge(space, in_use, columns, meter)?;
         self.assumptions.retain_mut(|(id, _)| renaming.apply(id));
         Ok(())
     }

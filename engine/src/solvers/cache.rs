@@ -1,4 +1,4 @@
-//! The bounded memory of the depth-first solvers.
+//! The cache of states that the depth-first solvers keep.
 //!
 //! They keep what they learn about a state in columns, like any solver. When the store is full it is
 //! rebuilt with the states in use, and those of the rest that took the most work.
@@ -12,7 +12,7 @@ use crate::{Error, Limit};
 const MOST: usize = 1 << 25;
 
 #[derive(Debug)]
-pub(super) struct Memory {
+pub(super) struct Cache {
     /// The binary digits in the number of expansions that each state took.
     efforts: Column,
     /// The states at which it forgets or, while `is_growing`, sees whether there is room for more.
@@ -38,7 +38,7 @@ impl Renaming {
     }
 }
 
-impl Memory {
+impl Cache {
     pub fn new(space: &Space<'_>, meter: &Meter<'_>) -> Self {
         // The dense store has its columns whole, so forgetting would save nothing.
         let fixed = if space.is_dense() { Some(usize::MAX) } else { meter.search.remembered };
@@ -97,7 +97,7 @@ impl Memory {
     #[cold]
     pub fn purge(
         &mut self,
-        states: &mut Space<'_>,
+        space: &mut Space<'_>,
         in_use: &mut [&mut Id],
         columns: &mut [&mut Column],
         meter: &mut Meter<'_>,
@@ -109,23 +109,25 @@ impl Memory {
         let least = (1..counts.len()).find(fits).unwrap_or(counts.len()) as u64;
         let mut old = Vec::new();
         let costly = efforts().filter(|&(_, effort)| effort >= least).map(|(id, _)| id);
-        costly.chain(in_use.iter().map(|id| **id)).try_for_each(|id| meter.push(&mut old, id))?;
+        costly
+            .chain(in_use.iter().map(|id| **id))
+            .try_for_each(|id| meter.memory.push(&mut old, id))?;
         old.sort();
         old.dedup();
 
-        let held = meter.held();
-        let renaming = Renaming { new: states.keep_only(&old, meter)?, old };
+        let held = meter.memory.held();
+        let renaming = Renaming { new: space.keep_only(&old, meter)?, old };
         in_use.iter_mut().for_each(|id| _ = renaming.apply(id));
         for column in columns.iter_mut().map(|column| &mut **column).chain([&mut self.efforts]) {
             let mut kept = Column::default();
-            kept.cover(states.bound(), meter)?;
+            kept.cover(space.bound(), meter)?;
             for (&old, &new) in renaming.old.iter().zip(&renaming.new) {
                 kept.set(new, column.get(old), meter)?;
             }
             *column = kept;
             meter.look()?;
         }
-        meter.release(held);
+        meter.memory.release(held);
         (self.len, self.purges) = (renaming.old.len(), self.purges + 1);
         self.capacity = self.capacity.max(2 * self.len);
         Ok(renaming)
