@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 #[cfg(feature = "cluster")]
 use statewave::Peers;
-use statewave::puzzle::{Expected, Puzzle, Rejection};
+use statewave::puzzle::{Expected, Puzzle, Rejection, Summary};
 use statewave::text::{Reader, Source};
 use statewave::{
     Audit, Cost, Error, Exploration, Film, Outcome, Problem, Report, Search, StateGraph, Stats,
@@ -29,6 +29,8 @@ pub(crate) trait AnyPuzzle {
 
     /// The [fingerprint](Reader::fingerprint) of an input.
     fn fingerprint(&self, source: &Source) -> Result<String, Error>;
+
+    fn summary(&self) -> Option<&dyn Summary>;
 }
 
 pub(crate) trait Instance: Send + Sync {
@@ -110,6 +112,10 @@ struct Ready<'a, Z: Puzzle> {
 }
 
 impl<Z: Puzzle> AnyPuzzle for Z {
+    fn summary(&self) -> Option<&dyn Summary> {
+        Puzzle::summary(self)
+    }
+
     fn fingerprint(&self, source: &Source) -> Result<String, Error> {
         Ok(source.read(false, |input| Puzzle::read(self, input).map(|_| input.fingerprint()))?.0)
     }

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use statewave::puzzle::Rejection;
+use statewave::puzzle::{Expected, Rejection, Summary};
 use statewave::text::Source;
 use statewave::{Error, Tables};
 
@@ -102,7 +102,9 @@ fn verdict(app: &App, args: &Args, notes: &mut Vec<String>) -> Result<Verdict, E
     let answer = answer.filter(|answer| !args.kattis || answer.reader().peek().is_some());
     let sources: Vec<_> = answer.iter().chain(&output).collect();
     notes.extend(sources.iter().filter_map(|source| source.note()));
-    let mut verdicts = judge(&reading.instances, &job.options, &sources)?.verdicts.into_iter();
+    let mut verdicts = judge(&reading.instances, job.puzzle.summary(), &job.options, &sources)?
+        .verdicts
+        .into_iter();
     if let Some(Err(rejection)) = answer.as_ref().and_then(|_| verdicts.next()) {
         return Ok(Err(Rejection::Failure(format!(
             "the jury's answer is not accepted: {rejection}"
@@ -124,15 +126,22 @@ pub(super) struct Judged {
 /// Solves each instance, and judges its part of each output.
 pub(super) fn judge(
     instances: &Instances<'_>,
+    summary: Option<&dyn Summary>,
     options: &Options,
     outputs: &[&Source],
 ) -> Result<Judged, Error> {
     let mut readings: Vec<_> = outputs.iter().map(|output| (output.reader(), Ok(()))).collect();
-    let (tables, mut answers) = (Tables::new(), Vec::new());
+    let (tables, mut answers, mut solved) = (Tables::new(), Vec::new(), Vec::new());
     for (instance, number) in instances.iter().zip(1..) {
         let search = options.start_with(&tables);
         let prepared = instance.prepare(&search)?;
         let best = prepared.solve(&search, Detail::Text)?;
+        if let Some(summary) = summary {
+            solved.extend(best.cost.map(|_| best.text.clone()));
+            if summary.replaces_answers() {
+                continue;
+            }
+        }
         let numbered = |mut rejection| {
             if let Rejection::Wrong(why) | Rejection::Malformed(why) | Rejection::Failure(why) =
                 &mut rejection
@@ -147,8 +156,13 @@ pub(super) fn judge(
         }
         answers.push(best.text);
     }
+    let last = summary.map(|summary| summary.write(&solved, &options.start())).transpose()?;
     let finish = |(mut reader, verdict): (statewave::text::Reader<'_>, Verdict)| {
-        verdict.and_then(|()| Ok(reader.end()?))
+        verdict?;
+        Expected::new(last.as_deref().unwrap_or_default(), None).tokens(&mut reader)?;
+        Ok(reader.end()?)
     };
-    Ok(Judged { verdicts: readings.into_iter().map(finish).collect(), answer: answers.join("\n") })
+    let verdicts = readings.into_iter().map(finish).collect();
+    answers.extend(last);
+    Ok(Judged { verdicts, answer: answers.join("\n") })
 }

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use statewave::puzzle::Rejection;
+use statewave::puzzle::{Rejection, Summary};
 use statewave::{Cost, Error, Limit, Log, Search, Solver, Stats, Tables};
 
 use crate::args::SearchArgs;
@@ -112,6 +112,8 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
         is_single: instances.len() == 1,
         printed: 0,
         kept: output.is_some().then(String::new),
+        summary: job.puzzle.summary().filter(|_| adapter == Adapter::Judge),
+        solved: Vec::new(),
         exit: Exit::OK,
     };
     #[cfg(feature = "cluster")]
@@ -122,10 +124,10 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
             }
             Err(exit) => return Ok(exit),
         }
-        return printer.finish(output);
+        return printer.finish(output, options);
     }
     options.each(instances.len(), &solve, &mut |(result, log)| printer.take(result, &log))?;
-    printer.finish(output)
+    printer.finish(output, options)
 }
 
 /// An input is valid if it can be read strictly and prepared. It need not be solved.
@@ -169,16 +171,19 @@ fn look_up(
 }
 
 /// Writes each instance's result as it comes, or keeps them all for a file.
-struct Printer {
+struct Printer<'a> {
     adapter: Adapter,
     stats: bool,
     is_single: bool,
     printed: usize,
     kept: Option<String>,
+    summary: Option<&'a dyn Summary>,
+    /// The answers that the summary is made from.
+    solved: Vec<String>,
     exit: Exit,
 }
 
-impl Printer {
+impl Printer<'_> {
     fn take(&mut self, result: Result<Answer, Error>, log: &Log) -> Result<(), Error> {
         let is_json = self.adapter == Adapter::Json;
         let mut text = match result {
@@ -191,6 +196,12 @@ impl Printer {
                     .hints
                     .iter()
                     .for_each(|hint| console::tell(format!("hint: {}", console::plain(hint))));
+                if let Some(summary) = self.summary {
+                    self.solved.extend(answer.cost.map(|_| answer.text.clone()));
+                    if summary.replaces_answers() {
+                        return Ok(());
+                    }
+                }
                 self.answer(answer)
             }
             Err(Error::Stopped(stopped)) if stopped.limit != Limit::Cancelled => {
@@ -227,14 +238,21 @@ impl Printer {
             text.insert(0, '\n');
         }
         self.printed += 1;
+        self.write(&text)
+    }
+
+    fn write(&mut self, text: &str) -> Result<(), Error> {
         match &mut self.kept {
-            Some(kept) => kept.push_str(&text),
-            None => console::print(&text)?,
+            Some(kept) => kept.push_str(text),
+            None => console::print(text)?,
         }
         Ok(())
     }
 
-    fn finish(self, output: Option<Output>) -> Result<Exit, Error> {
+    fn finish(mut self, output: Option<Output>, options: &Options) -> Result<Exit, Error> {
+        if let Some(summary) = self.summary.filter(|_| self.exit == Exit::OK) {
+            self.write(&(summary.write(&self.solved, &options.start())? + "\n"))?;
+        }
         if let (Some(file), Some(text)) = (output, self.kept) {
             file.write(&text)?;
         }

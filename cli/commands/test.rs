@@ -70,11 +70,11 @@ fn run(
     let instances = puzzle.read(&input, false)?.instances;
     let (options, expected) =
         (Options::new(spec, flags), Source::new(format!("{name} output"), &test.output));
-    let judged = judge(&instances, &options, &[&expected])?;
+    let judged = judge(&instances, puzzle.summary(), &options, &[&expected])?;
     let own = Source::new("the engine's answer", &judged.answer);
     let mut verdicts = judged.verdicts;
     if !own.text().split_whitespace().eq(expected.text().split_whitespace()) {
-        verdicts.extend(judge(&instances, &options, &[&own])?.verdicts);
+        verdicts.extend(judge(&instances, puzzle.summary(), &options, &[&own])?.verdicts);
     }
     let shown = |text: &str| console::plain(text.trim_end()).replace('\n', "\n    ");
     Ok(verdicts.into_iter().find_map(Result::err).map(|why| {

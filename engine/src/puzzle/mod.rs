@@ -86,7 +86,7 @@ pub trait Puzzle: Send + Sync + 'static {
 }
 
 /// The end of an output that has several instances, such as the sum of their answers.
-pub trait Summary {
+pub trait Summary: Sync {
     /// The text, with no final line end, given the answers of the instances that have a solution.
     fn write(&self, answers: &[String], search: &Search) -> Result<String, Error>;
 
