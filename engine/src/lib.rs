@@ -33,11 +33,13 @@
 //!
 //! | To | See |
 //! |---|---|
+//! | search in one call, from closures | [`closures`] |
 //! | describe a puzzle | [`Problem`], and its abilities [`Dense`], [`Packed`], [`Reversible`], [`Heuristic`], [`Symmetry`], [`Game`], [`Scoring`], [`Dominance`] and [`scene::Picture`] |
 //! | solve it, within limits | [`Search`], [`Solver`], [`Store`] |
+//! | list every optimal solution, or the cheapest few | [`Search::optimal_solutions`], [`Search::solutions`] |
 //! | know every state's distance or value | [`Search::table`], [`Search::field`], [`PatternDatabase`] |
 //! | count and examine the space | [`Search::explore`], [`Search::optimal`], [`Search::hardest`] |
-//! | find the mistakes in a model | [`Search::audit`] |
+//! | find the mistakes in a model | [`Search::audit`], [`list_moves`] |
 //! | read inputs and judge answers | [`text`], [`puzzle`] |
 //!
 //! The feature `files` adds saved tables and searches on disk, `graph` the export of state graphs, `draw` pictures of
@@ -83,9 +85,9 @@ pub use files::{check_writable, write_whole};
 pub use limits::{Cancel, Limit, Progress, Stopped};
 pub use model::{
     Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
-    Reversible, Score, Scoring, State, Symmetry, Value,
+    Reversible, Score, Scoring, State, Symmetry, Value, list_moves,
 };
 pub use search::{
-    Bounded, Field, Log, Report, Search, Solution, Solver, Stats, Status, Step, Store,
+    Bounded, Field, Log, Report, Search, Solution, Solutions, Solver, Stats, Status, Step, Store,
 };
 pub use table::{Abstraction, DepthCount, PatternDatabase, Table, TableInfo, Tables};

@@ -22,6 +22,31 @@ pub trait Moves<S, M>: sealed::Sealed {
     fn fail(&mut self, reason: impl Display);
 }
 
+/// The moves from a state, each with its cost and the next state, in the problem's order. It serves
+/// tests of a model, and problems that wrap another.
+///
+/// ```
+/// use statewave::{closures, list_moves};
+///
+/// let problem = closures::problem([1], 1..=3, |&n| [(n + 1, 1), (n * 2, 3)], |&n| n == 100);
+/// assert_eq!(list_moves(&problem, &5)?, [(0, 1, 6), (1, 3, 10)]);
+/// # Ok::<(), statewave::Error>(())
+/// ```
+///
+/// # Errors
+/// If the problem [fails](Moves::fail), or a move is outside its [costs](Problem::costs).
+#[expect(clippy::type_complexity, reason = "the documentation should show the tuple")]
+pub fn list_moves<P: Problem>(
+    problem: &P,
+    state: &P::State,
+) -> Result<Vec<(P::Move, Cost, P::State)>, Error> {
+    let (mut generator, mut moves) = (Generator::new(problem), Vec::new());
+    let list = &mut |mv, cost, next: &mut P::State| moves.push((mv, cost, next.clone()));
+    // Not through the generator's own method, which puts gains in the place of costs.
+    problem.successors(state, &mut generator.sink(state, list));
+    generator.check().map(|()| moves)
+}
+
 /// The engine's end of [`Moves`]. A trait rather than a closure, so that it can insist on being
 /// inlined into the puzzle's move generator.
 pub(crate) trait Receiver<S, M> {

@@ -2,7 +2,7 @@ use std::marker::PhantomData;
 
 use crate::solvers::{self, Labels};
 use crate::space::View;
-use crate::store::Registry;
+use crate::store::{Id, Registry};
 use crate::{Cost, Error, Problem, Search, Solver, State, Stats};
 
 /// For every reachable state, its nearest distinct [sources](Problem::source).
@@ -49,6 +49,25 @@ impl<S: State> Field<S> {
         };
         std::iter::successors(after(None), move |&last| after(Some(last)))
             .map(|(cost, source)| (source, cost))
+    }
+
+    /// Every reachable state, with its distance from the nearest source, in no particular order.
+    pub fn distances<P: Problem<State = S>>(&self, problem: &P) -> impl Iterator<Item = (S, Cost)> {
+        self.within(problem, Cost::MAX)
+    }
+
+    /// Those of the [`distances`](Self::distances) that are at most `bound`. It takes a pass over
+    /// the whole field, but makes no other state.
+    pub fn within<P: Problem<State = S>>(
+        &self,
+        problem: &P,
+        bound: Cost,
+    ) -> impl Iterator<Item = (S, Cost)> {
+        let mut state = View::new(problem, false).states(self.registry.keys());
+        (0..self.registry.bound() as Id).filter_map(move |id| {
+            let distance = self.labels.of(id).map(|(_, _, cost)| cost).min()?;
+            (distance <= bound).then(|| (state(id), distance))
+        })
     }
 
     /// The states of a shortest path to `state` from one of its nearest sources.

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::Search;
-use crate::limits::Instant;
+use super::{Search, Stats};
+use crate::limits::{Instant, Meter};
 
 /// Collects the [notes](Search::note) and [stages](Search::stage) of the work on one instance. The
 /// command line prints them for `--stats`. Clones share one log.
@@ -28,6 +28,7 @@ struct Entries {
     stages: Vec<(&'static str, Duration)>,
     /// The time of all the stages together.
     total: Duration,
+    work: Stats,
 }
 
 impl Log {
@@ -44,6 +45,12 @@ impl Log {
     /// The name and the time of each stage, in the order in which they first began.
     pub fn stages(&self) -> Vec<(&'static str, Duration)> {
         self.entries().stages.clone()
+    }
+
+    /// The statistics of the searches that have ended, added up. The command line counts those of a
+    /// puzzle's preparation with the main search's.
+    pub fn work(&self) -> Stats {
+        self.entries().work.clone()
     }
 
     fn entries(&self) -> MutexGuard<'_, Entries> {
@@ -71,6 +78,13 @@ impl Search {
     /// Keeps notes and stages in `log`. Without one they are dropped.
     pub fn logged_to(self, log: &Log) -> Self {
         Self { log: Some(log.clone()), ..self }
+    }
+
+    /// Counts a search that has ended.
+    pub(super) fn log_work(&self, meter: &Meter<'_>) {
+        if let Some(log) = &self.log {
+            log.entries().work += &meter.stats();
+        }
     }
 
     /// Adds a line to the [`Log`], unless it is there already.

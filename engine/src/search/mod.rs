@@ -8,6 +8,7 @@ mod log;
 mod packed;
 mod replay;
 mod report;
+mod solutions;
 mod solve;
 
 pub use choice::{Solver, Store};
@@ -15,6 +16,7 @@ pub use field::Field;
 pub use log::Log;
 pub(crate) use replay::follow;
 pub use report::{Bounded, Report, Solution, Stats, Status, Step};
+pub use solutions::Solutions;
 
 use std::fmt;
 use std::sync::Arc;

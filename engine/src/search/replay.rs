@@ -6,7 +6,7 @@ use crate::model::Generator;
 use crate::space::View;
 use crate::{Cost, Error, Gain, Problem, Solution};
 
-fn fickle() -> Error {
+pub(super) fn fickle() -> Error {
     Error::Model(
         "the solution found cannot be played again: the problem's moves are not deterministic, or \
          one of its abilities disagrees with them; an audit will tell which"

@@ -1,3 +1,4 @@
+use std::ops::AddAssign;
 use std::time::Duration;
 
 use crate::{Cost, Error, Gain, Limit, Outcome, Score, Solver, Stopped, Store};
@@ -113,6 +114,18 @@ pub struct Stats {
     /// The most bytes that this search had allocated for its store, columns and frontier. It leaves
     /// out the problem, and heap memory that states own.
     pub peak_bytes: u64,
+}
+
+/// Adds the work of a search that ran before or after this one. The solver and the store stay, and
+/// `stored` and `peak_bytes` become the greater.
+impl AddAssign<&Stats> for Stats {
+    fn add_assign(&mut self, other: &Stats) {
+        self.expanded += other.expanded;
+        self.generated += other.generated;
+        self.time += other.time;
+        self.stored = self.stored.max(other.stored);
+        self.peak_bytes = self.peak_bytes.max(other.peak_bytes);
+    }
 }
 
 /// A path from a start to a goal or, in a game, a best line. Its [`Status`] says if it is optimal.

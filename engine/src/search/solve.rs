@@ -74,6 +74,7 @@ impl Search {
         let _running = Running::enter(&meter.budget);
         meter.stats.solver = solver;
         let result = work(&mut meter);
+        self.log_work(&meter);
         match problem.fault().map_or(result, Err) {
             Ok(value) => Ok((value, meter.stats())),
             Err(error) => Err(meter.explain(error)),

@@ -93,6 +93,20 @@ impl BestFirst {
         search.sow(seeds, |_| Some(0), meter).map(|()| search)
     }
 
+    /// A search forwards, by cost alone or, if `informed`, by cost and the problem's estimate.
+    pub fn from_starts(
+        space: &mut Space<'_>,
+        starts: &[Id],
+        informed: bool,
+        path: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Limit> {
+        let mut search = Self::unseeded(space, Direction::Forward, path, meter)?;
+        search.is_informed = informed;
+        search.sow(starts, |id| if informed { space.estimate(id) } else { Some(0) }, meter)?;
+        Ok(search)
+    }
+
     pub fn unseeded(
         graph: &dyn Graph,
         direction: Direction,
@@ -130,6 +144,20 @@ impl BestFirst {
     ) -> Result<(), Error> {
         self.expand(graph, batch, meter)?;
         Ok(self.improve(graph.bound(), batch, &mut ByCost(|_| Some(0)), meter)?)
+    }
+
+    /// As [`relax`](Self::relax), with the estimates if the search is informed.
+    pub fn advance(
+        &mut self,
+        space: &mut Space<'_>,
+        batch: &[Id],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
+        if !self.is_informed {
+            return self.relax(space, batch, meter);
+        }
+        self.expand(space, batch, meter)?;
+        Ok(self.improve(space.bound(), batch, &mut ByCost(|id| space.estimate(id)), meter)?)
     }
 
     /// The column of costs, each one more than the cost.
@@ -355,9 +383,7 @@ pub(crate) fn best_first(
     meter: &mut Meter<'_>,
 ) -> Result<Vec<Found>, Error> {
     let starts = space.seeds(Direction::Forward, meter)?;
-    let mut search = BestFirst::unseeded(space, Direction::Forward, wanted.path, meter)?;
-    search.is_informed = informed;
-    search.sow(&starts, |id| if informed { space.estimate(id) } else { Some(0) }, meter)?;
+    let mut search = BestFirst::from_starts(space, &starts, informed, wanted.path, meter)?;
     let (mut batch, mut found) = (Vec::new(), Vec::new());
     while let Some(key) = search.pop(&mut batch, meter)? {
         meter.prove(key)?;
@@ -369,12 +395,7 @@ pub(crate) fn best_first(
                 return Ok(found);
             }
         }
-        if informed {
-            search.expand(space, &batch, meter)?;
-            search.improve(space.bound(), &batch, &mut ByCost(|id| space.estimate(id)), meter)?;
-        } else {
-            search.relax(space, &batch, meter)?;
-        }
+        search.advance(space, &batch, meter)?;
     }
     if search.overflowed { Err(Error::Overflow) } else { Ok(found) }
 }

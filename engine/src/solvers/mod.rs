@@ -17,9 +17,11 @@ mod multi_source;
 mod open;
 mod ordered_queue;
 mod queue;
+mod ranking;
 mod recording;
 mod retrograde;
 mod standing;
+mod survey;
 
 pub(crate) use alpha_beta::{Question, Verdict, alpha_beta};
 pub(crate) use anytime::{anytime, beam};
@@ -31,9 +33,11 @@ pub(crate) use dynamic::dynamic;
 pub(crate) use ida_star::ida_star;
 pub(crate) use multi_source::{Labels, multi_source};
 pub(crate) use ordered_queue::OrderedQueue;
+pub(crate) use ranking::Ranking;
 pub(crate) use recording::Recording;
 pub(crate) use retrograde::{Entries, distances_in, retrograde};
 pub(crate) use standing::{LEAST, Objective, Standing, Weight, score_of};
+pub(crate) use survey::{Extent, Link, Survey};
 
 use crate::limits::Memory;
 use crate::space::Space;

@@ -108,8 +108,9 @@ impl<K: Ord + Copy> OrderedQueue<K> {
 
     #[inline]
     fn push_new_key(&mut self, at: usize, key: K, id: Id) {
-        if self.may_open > 0 && self.buckets.len() < BUCKETS {
-            self.may_open -= 1;
+        // The key that is coming out always gets a bucket, for the sake of the order within it.
+        if (self.may_open > 0 && self.buckets.len() < BUCKETS) || self.last == Some(key) {
+            self.may_open = self.may_open.saturating_sub(1);
             let first = self.link(id, NO_ID);
             self.buckets.insert(at, (key, first));
         } else {

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "files")]
 mod blocks;
+mod entries;
 #[cfg(feature = "files")]
 mod file;
 mod info;

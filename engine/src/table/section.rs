@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::blocks::Blocks;
+use super::blocks::{Blocks, RECORDS};
 use super::{Body, Table, TableInfo};
 use crate::limits::Meter;
-use crate::space::{StrayRank, View};
+use crate::space::{Direction, StrayRank, View};
 use crate::store::{Column, Id, Registry};
 use crate::{Dense, Error, Problem};
 
@@ -112,6 +112,30 @@ impl Section {
         let Some(index) = index.filter(|&index| index < self.info.entries) else { return Ok(0) };
         let bytes = self.entries.get(index as usize).ok_or_else(damaged)?;
         Ok(Column::read(bytes, self.entries.width, 0))
+    }
+
+    /// The entries in order. Once this has succeeded, every block can be read.
+    pub fn all_entries(&self) -> Result<impl Iterator<Item = u64>, Error> {
+        let places = 0..self.info.entries as usize;
+        for blocks in self.keys.iter().chain([&self.entries]) {
+            for first in places.clone().step_by(RECORDS) {
+                blocks.get(first).ok_or_else(damaged)?;
+            }
+        }
+        Ok(places.map_while(|at| Some(Column::read(self.entries.get(at)?, self.entries.width, 0))))
+    }
+
+    /// A function that gives the state of each entry.
+    pub fn states<P: Problem>(&self, view: View<'_, P>) -> impl FnMut(Id) -> Option<P::State> {
+        let seed = |direction| view.seeds(direction, &mut Err).err();
+        let mut unpacked = seed(Direction::Forward).or_else(|| seed(Direction::Backward));
+        move |id| match &self.keys {
+            None => Some(view.problem.as_dense()?.unrank(id.into())),
+            Some(keys) => {
+                view.unpack(keys.get(id as usize)?, unpacked.as_mut()?);
+                unpacked.clone()
+            }
+        }
     }
 
     fn search(&self, keys: &Blocks, key: &[u8]) -> Result<Option<u64>, Error> {

@@ -12,6 +12,7 @@ mod graph;
 mod limits;
 mod pitfalls;
 mod scores;
+mod solutions;
 mod solvers;
 #[cfg(feature = "files")]
 mod tables;

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use fastrand::Rng;
 use statewave::{Error, Search, Solver, Tables};
 
@@ -29,6 +31,17 @@ fn a_saved_table_answers_as_the_built_one_without_searching() {
             assert_eq!(saved.distance(&graph, &node).ok(), built.distance(&graph, &node).ok());
             assert_eq!(saved.outcome(&graph, &node).ok(), built.outcome(&graph, &node).ok());
         }
+        let listed = |table: &statewave::Table<u32>| -> HashSet<_> {
+            match is_game {
+                true => {
+                    table.outcomes(&graph).unwrap().map(|it| (it.0, it.1.to_string())).collect()
+                }
+                false => {
+                    table.distances(&graph).unwrap().map(|it| (it.0, it.1.to_string())).collect()
+                }
+            }
+        };
+        assert_eq!(listed(&saved), listed(&built));
         let solution = from_file.solve(&graph).unwrap().into_solution().unwrap();
         match is_game {
             true => assert_eq!(
