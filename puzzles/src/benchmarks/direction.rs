@@ -29,15 +29,22 @@ impl Direction {
         while !output.at_line_end() {
             let word = output.token("moves")?;
             for (at, ch) in word.text.char_indices() {
-                let named = |step: &Self| step.letter() == ch.to_ascii_uppercase();
-                let Some(step) = Self::ALL.into_iter().find(named) else {
-                    let found = quote(&ch.to_string());
-                    let message = format!("expected one of `L` `U` `R` `D`, found {found}");
-                    return Err(output.error(word.offset + at, message).into());
-                };
-                steps.push((step, ch));
+                steps.push(Self::written(output, ch, word.offset + at)?);
             }
         }
         Ok(steps)
+    }
+
+    /// The step that a letter at `offset` stands for, and the letter.
+    pub fn written(
+        output: &Reader<'_>,
+        letter: char,
+        offset: usize,
+    ) -> Result<(Self, char), Rejection> {
+        let step = Self::ALL.into_iter().find(|step| step.letter() == letter.to_ascii_uppercase());
+        step.map(|step| (step, letter)).ok_or_else(|| {
+            let found = quote(&letter.to_string());
+            output.error(offset, format!("expected one of `L` `U` `R` `D`, found {found}")).into()
+        })
     }
 }

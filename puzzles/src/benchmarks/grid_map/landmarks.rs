@@ -49,6 +49,7 @@ impl Landmark {
     #[inline(always)]
     pub fn estimate(&self, route: &Route, cell: Cell) -> Option<Cost> {
         match self.table.distance(route, &cell) {
+            // A saved table may have let steps lead out of water, so it bounds only one way.
             Ok(distance) if route.map.has_water => Some(distance?.saturating_sub(self.from_goal)),
             Ok(distance) => Some(distance?.abs_diff(self.from_goal)),
             Err(_) => Some(0),

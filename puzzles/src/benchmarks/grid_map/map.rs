@@ -74,10 +74,6 @@ impl Heading {
         Self::NAMED.iter().find(|named| named.1 == self).map_or("", |named| named.0)
     }
 
-    pub fn reversed(self) -> Self {
-        Self { dx: -self.dx, dy: -self.dy }
-    }
-
     #[inline(always)]
     pub fn is_diagonal(self) -> bool {
         self.dx != 0 && self.dy != 0
@@ -95,7 +91,6 @@ pub(crate) struct Map {
     pub height: usize,
     /// Row after row, with the border.
     terrain: Vec<u8>,
-    /// Water is the only terrain that makes a step one-way.
     pub has_water: bool,
     pub fingerprint: String,
 }
@@ -117,6 +112,21 @@ impl Map {
                 };
             }
         }
+        Self::of(width, height, terrain)
+    }
+
+    /// The map stretched or shrunk to another size, each cell taking the terrain at its top left.
+    pub fn scaled(&self, width: usize, height: usize) -> Self {
+        let mut terrain = vec![0; (width + 2) * (height + 2)];
+        for (y, row) in terrain.chunks_mut(width + 2).skip(1).take(height).enumerate() {
+            for (x, kind) in row[1..=width].iter_mut().enumerate() {
+                *kind = self.terrain(Cell::new(x * self.width / width, y * self.height / height));
+            }
+        }
+        Self::of(width, height, terrain)
+    }
+
+    fn of(width: usize, height: usize, terrain: Vec<u8>) -> Self {
         let (has_water, fingerprint) = (terrain.contains(&WATER), fingerprint(&terrain));
         Self { width, height, terrain, has_water, fingerprint }
     }
@@ -142,13 +152,13 @@ impl Map {
         self.terrain[self.index(cell)]
     }
 
-    /// The steps from a free cell. Land leads to land, and water to water or ground. A diagonal
-    /// needs both cells beside it to be open too.
+    /// The steps from a free cell. Land leads to land, and water to water. A diagonal needs both
+    /// cells beside it to be of that kind too.
     #[inline(always)]
     pub fn exits(&self, from: Cell) -> impl Iterator<Item = Heading> {
         let (at, stride) = (self.index(from), self.width + 2);
         let around = [at - stride, at, at + stride].map(|middle| &self.terrain[middle - 1..][..3]);
-        let enterable = if around[1][1] == WATER { WATER | GROUND } else { GROUND | SWAMP };
+        let enterable = if around[1][1] == WATER { WATER } else { GROUND | SWAMP };
         let mut open = 0_u8;
         for (bit, (_, Heading { dx, dy })) in Heading::NAMED.into_iter().enumerate() {
             open |= u8::from(around[(dy + 1) as usize][(dx + 1) as usize] & enterable != 0) << bit;

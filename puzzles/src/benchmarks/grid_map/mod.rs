@@ -136,16 +136,21 @@ impl Puzzle for GridMap {
         }
         let claimed = output.peek().and_then(|token| read::length(token.text));
         let claimed = claimed.ok_or_else(|| output.expected("a length"))?;
-        let written = quote(output.token("a length")?.text);
+        let written = output.token("a length")?.text;
+        let (rounding, written) = (rounding(written), quote(written));
         let walked = if output.at_line_end() { None } else { Some(walk(route, output)?) };
         output.end_line()?;
         let best = expected.cost().and(expected.answer().split(' ').next().and_then(read::length));
         let same = |a: f64, b: f64| (a - b).abs() <= TOLERANCE * b;
+        let is_claimed =
+            |length: f64| same(claimed, length) || (claimed - length).abs() <= rounding;
         Err(Rejection::Wrong(match (walked, best) {
-            (Some(walked), _) if !same(claimed, walked) => {
+            (Some(walked), _) if !is_claimed(walked) => {
                 format!("the line says {written}, but its moves have length {}", decimal(walked))
             }
-            (_, Some(best)) if same(walked.unwrap_or(claimed), best) => return Ok(()),
+            (_, Some(best)) if walked.map_or(is_claimed(best), |it| same(it, best)) => {
+                return Ok(());
+            }
             (Some(walked), Some(best)) if walked > best => {
                 format!("valid, but of length {} where {} suffices", decimal(walked), decimal(best))
             }
@@ -158,6 +163,17 @@ impl Puzzle for GridMap {
                 format!("expected {}, found {written}", quote(right))
             }
         }))
+    }
+}
+
+/// How far rounding may have moved a length that is written with two decimals or more.
+fn rounding(written: &str) -> f64 {
+    let decimals = written.split_once('.').map_or("", |(_, decimals)| decimals);
+    match decimals.len() {
+        count @ 2..16 if decimals.bytes().all(|byte| byte.is_ascii_digit()) => {
+            0.5 / 10_f64.powi(count as i32)
+        }
+        _ => 0.0,
     }
 }
 

@@ -22,6 +22,11 @@ impl Route {
     pub fn new(map: &Arc<Map>, from: Cell, to: Cell) -> Self {
         Self { map: Arc::clone(map), from, to, landmarks: Vec::new() }
     }
+
+    /// Whether neither end is on an obstacle.
+    pub fn is_open(&self) -> bool {
+        self.map.terrain(self.from) != 0 && self.map.terrain(self.to) != 0
+    }
 }
 
 impl Problem for Route {
@@ -29,7 +34,7 @@ impl Problem for Route {
     type Move = Heading;
 
     fn starts(&self) -> impl IntoIterator<Item = Cell> {
-        [self.from]
+        self.is_open().then_some(self.from)
     }
 
     #[inline(always)]
@@ -49,7 +54,7 @@ impl Problem for Route {
     }
 
     fn is_undoable(&self) -> bool {
-        !self.map.has_water
+        true
     }
 
     fn label(&self, _: &Cell, heading: &Heading) -> String {
@@ -95,19 +100,11 @@ impl Dense<Cell> for Route {
 
 impl Reversible<Cell> for Route {
     fn goals(&self) -> impl IntoIterator<Item = Cell> {
-        [self.to]
+        self.is_open().then_some(self.to)
     }
 
     fn predecessors(&self, &cell: &Cell, out: &mut impl Moves<Cell, ()>) {
-        let mut come_from = |side: Heading| out.push((), side.cost(), cell.step(side));
-        if self.is_undoable() {
-            return self.map.exits(cell).for_each(come_from);
-        }
-        for (_, side) in Heading::NAMED {
-            if self.map.allows(cell.step(side), side.reversed()) {
-                come_from(side);
-            }
-        }
+        self.map.exits(cell).for_each(|side| out.push((), side.cost(), cell.step(side)));
     }
 }
 

@@ -11,6 +11,8 @@ use super::map::{Cell, Map};
 use super::model::Route;
 
 const LONGEST_SIDE: usize = 30_000;
+/// The most cells in all the scaled maps of one file, which a few bytes could otherwise make huge.
+const MOST_SCALED: usize = 1 << 27;
 
 pub(crate) fn is_map(input: &Reader<'_>) -> bool {
     is_next(input, "type")
@@ -58,9 +60,11 @@ pub(crate) fn scenarios(input: &mut Reader<'_>) -> Result<Vec<Route>, Error> {
 }
 
 fn routes(input: &mut Reader<'_>, strict_maps: bool) -> Result<Vec<Route>, Error> {
+    let mut has_sizes = false;
     if is_next(input, "version") {
         keyword(input, "version")?;
-        if !is_next(input, "1") && !is_next(input, "1.0") {
+        has_sizes = is_next(input, "1") || is_next(input, "1.0");
+        if !["0", "0.0", "1", "1.0"].iter().any(|version| is_next(input, version)) {
             return Err(input.expected("version 1"));
         }
         input.token("the version")?;
@@ -69,17 +73,16 @@ fn routes(input: &mut Reader<'_>, strict_maps: bool) -> Result<Vec<Route>, Error
         return Err(input.expected("`version 1` (a .scen file) or `type octile` (a .map file)"));
     }
     let (mut atlas, mut routes) = (Atlas { strict: strict_maps, ..Atlas::default() }, Vec::new());
+    let mut is_all_open = true;
     while routes.is_empty() || input.peek().is_some() {
+        let offset = input.offset();
         input.number("a scenario's bucket", 0..=u32::MAX)?;
         let name = map_name(input)?;
-        let map = atlas.open(input, name)?;
-        for (name, size) in [("width", map.width), ("height", map.height)] {
-            let (offset, stated) = (input.offset(), field(input, name, LONGEST_SIDE)?);
-            if stated != size {
-                let message = format!("expected the map's {name}, {size}, found {stated}");
-                return Err(input.error(offset, message));
-            }
-        }
+        // Before version 1, a scenario had only the ends and the length.
+        let map = match has_sizes || fields_left(input) > 5 {
+            true => atlas.sized(input, name)?,
+            false => atlas.open(input, name)?,
+        };
         let (from, to) = (end(input, &map, "start")?, end(input, &map, "goal")?);
         require_field(input, "length")?;
         if input.peek().and_then(|token| length(token.text)).is_none() {
@@ -87,7 +90,14 @@ fn routes(input: &mut Reader<'_>, strict_maps: bool) -> Result<Vec<Route>, Error
         }
         input.token("the length")?;
         input.end_line()?;
-        routes.push(Route::new(&map, from, to));
+        let route = Route::new(&map, from, to);
+        if !route.is_open() && std::mem::take(&mut is_all_open) {
+            input.note(
+                offset,
+                "an end is on an obstacle, so this route, like any such, has no solution",
+            );
+        }
+        routes.push(route);
     }
     Ok(routes)
 }
@@ -97,15 +107,19 @@ pub(crate) fn length(text: &str) -> Option<f64> {
 }
 
 /// The cell at some coordinates, or why a route cannot start or end there.
-pub(crate) fn free_cell(map: &Map, [x, y]: [i64; 2]) -> Result<Cell, String> {
+pub(crate) fn free_cell(map: &Map, at: [i64; 2]) -> Result<Cell, String> {
+    let cell = cell(map, at)?;
+    if map.terrain(cell) == 0 { Err(format!("{cell} is an obstacle")) } else { Ok(cell) }
+}
+
+fn cell(map: &Map, [x, y]: [i64; 2]) -> Result<Cell, String> {
     let (width, height) = (map.width, map.height);
     if !(0..width as i64).contains(&x) || !(0..height as i64).contains(&y) {
         return Err(format!(
             "({x}, {y}) is outside the map, which is {width} wide and {height} high"
         ));
     }
-    let cell = Cell::new(x as usize, y as usize);
-    if map.terrain(cell) == 0 { Err(format!("{cell} is an obstacle")) } else { Ok(cell) }
+    Ok(Cell::new(x as usize, y as usize))
 }
 
 fn is_next(input: &Reader<'_>, word: &str) -> bool {
@@ -129,6 +143,12 @@ fn require_field(input: &mut Reader<'_>, name: &str) -> Result<(), Error> {
     Err(input.error(offset, format!("expected the {name}, found the end of the line")))
 }
 
+/// The number of fields that are left on the line.
+fn fields_left(input: &Reader<'_>) -> usize {
+    let rest = input.source().text()[input.offset()..].lines().next();
+    if input.at_line_end() { 0 } else { rest.unwrap_or_default().split_whitespace().count() }
+}
+
 fn field(input: &mut Reader<'_>, name: &str, most: usize) -> Result<usize, Error> {
     require_field(input, name)?;
     input.number(name, 0..=most)
@@ -137,8 +157,7 @@ fn field(input: &mut Reader<'_>, name: &str, most: usize) -> Result<usize, Error
 fn end(input: &mut Reader<'_>, map: &Map, name: &str) -> Result<Cell, Error> {
     let offset = input.offset();
     let (x, y) = (field(input, "x", LONGEST_SIDE)?, field(input, "y", LONGEST_SIDE)?);
-    free_cell(map, [x as i64, y as i64])
-        .map_err(|why| input.error(offset, format!("the {name} {why}")))
+    cell(map, [x as i64, y as i64]).map_err(|why| input.error(offset, format!("the {name} {why}")))
 }
 
 /// A name may hold spaces, so it runs up to the next number.
@@ -160,9 +179,37 @@ struct Atlas<'a> {
     strict: bool,
     by_name: HashMap<&'a str, Arc<Map>>,
     by_path: HashMap<PathBuf, Arc<Map>>,
+    scaled: HashMap<(&'a str, [usize; 2]), Arc<Map>>,
+    scaled_cells: usize,
 }
 
 impl<'a> Atlas<'a> {
+    /// The map at the size that the next two fields state.
+    fn sized(&mut self, input: &mut Reader<'a>, name: Token<'a>) -> Result<Arc<Map>, Error> {
+        let (map, offset) = (self.open(input, name)?, input.offset());
+        let mut side = |name| {
+            require_field(input, name)?;
+            input.number(&format!("the map's {name}"), 1..=LONGEST_SIDE)
+        };
+        let size @ [width, height] = [side("width")?, side("height")?];
+        if size == [map.width, map.height] {
+            return Ok(map);
+        }
+        if !self.scaled.contains_key(&(name.text, size)) {
+            let sizes = format!("from {} × {} to {width} × {height}", map.width, map.height);
+            self.scaled_cells += (width + 2) * (height + 2);
+            if self.scaled_cells > MOST_SCALED {
+                let most = format!("the most is {MOST_SCALED} scaled cells in all");
+                return Err(input.error(offset, format!("cannot scale the map {sizes}: {most}")));
+            }
+            if self.scaled.is_empty() {
+                input.note(offset, format!("scaled the map {sizes}, the size that is stated"));
+            }
+            self.scaled.insert((name.text, size), Arc::new(map.scaled(width, height)));
+        }
+        Ok(Arc::clone(&self.scaled[&(name.text, size)]))
+    }
+
     fn open(&mut self, input: &mut Reader<'a>, name: Token<'a>) -> Result<Arc<Map>, Error> {
         if let Some(map) = self.by_name.get(name.text) {
             return Ok(Arc::clone(map));

@@ -14,7 +14,7 @@ fn between(from: &str, to: &str) -> GridMap {
 fn brute_force(rows: &[Vec<u8>], from: (i32, i32), to: (i32, i32)) -> Option<f64> {
     let at =
         |(x, y): (i32, i32)| *rows.get(y as usize).and_then(|r| r.get(x as usize)).unwrap_or(&b'@');
-    let enters = |a, b| matches!((at(a), at(b)), (_, b'.') | (b'.' | b'S', b'S') | (b'W', b'W'));
+    let enters = |a, b| matches!((at(a), at(b)), (b'.' | b'S', b'.' | b'S') | (b'W', b'W'));
     let mut best = HashMap::from([(from, 0.0)]);
     loop {
         let before = best.clone();
@@ -79,14 +79,28 @@ fn scenarios_find_their_map_and_share_it() {
     assert_eq!(answers(&puzzle, &source), ["3 3E", "1.414214 SE", "0"]);
     let scenarios = read(&puzzle, &source).unwrap();
     assert!(Arc::ptr_eq(&scenarios[0].route.map, &scenarios[1].route.map));
+    for (text, answer, note) in [
+        ("0 yard.map 0 0 3 0 3", "3 3E", ""),
+        ("version 1\n0 yard.map 8 6 2 1 2 4 5", "5 ", "scaled the map from 4 × 3 to 8 × 6"),
+        ("version 1\n0 yard.map 4 3 1 1 1 1 0", "unsolvable", "on an obstacle"),
+        ("version 1\n0 yard.map 4 3 0 0 1 1 0", "unsolvable", "on an obstacle"),
+    ] {
+        let notes = open(text).read(false, |input| puzzle.read(input)).unwrap().1.concat();
+        assert!(notes.contains(note) && notes.is_empty() == note.is_empty(), "{notes}");
+        let route =
+            puzzle.prepare(&read(&puzzle, &open(text)).unwrap()[0], &Search::new()).unwrap();
+        for solver in [Solver::AStar, Solver::Bidirectional, Solver::Retrograde, Solver::IdaStar] {
+            let found = solve(&puzzle, &route, &Search::new().solver(solver)).unwrap().1;
+            assert!(found.starts_with(answer), "{text}: {found}");
+        }
+    }
     let is_strict = |text| open(text).read(true, |input| puzzle.read(input)).is_ok();
     assert!(is_strict("version 1\n0\tyard.map\t4\t3\t0\t0\t3\t0\t3\n"));
     assert!(!is_strict("version 1\n0\tyard.map\t4\t3\t0\t0\t3\t0\t\t3\n"));
 
     for (line, cause) in [
         ("0 none.map 4 3 0 0 1 0 1", ":2:3: cannot find the map `none.map`"),
-        ("0 yard.map 5 3 0 0 1 0 1", ":2:12: expected the map's width, 4, found 5"),
-        ("0 yard.map 4 3 1 1 1 0 1", ":2:16: the start (1, 1) is an obstacle"),
+        ("0 yard.map 30000 30000 0 0 1 0 1", ":2:12: cannot scale the map from 4 × 3"),
         ("0 yard.map 4 3 0 0 4 0 1", ":2:20: the goal (4, 0) is outside the map"),
         ("0 yard.map 4 3 0 0 1 0\n0", ":2:23: expected the length, found the end of the line"),
         ("0 yard.map 4 3 0 0 1 0 NaN", ":2:24: expected the scenario's length"),
@@ -141,7 +155,10 @@ fn the_judge_explains_itself() {
     for (output, expected) in [
         ("4.41421 e e se s", "ok"),
         ("4.41421", "ok"),
-        ("4.414", "wrong answer: expected `4.414214`, found `4.414`"),
+        ("4.41", "ok"),
+        ("4.414 2E SE S", "ok"),
+        ("4.4", "wrong answer: expected `4.414214`, found `4.4`"),
+        ("4.415", "wrong answer: expected `4.414214`, found `4.415`"),
         ("5 3E 2S", "wrong answer: valid, but of length 5 where 4.414214 suffices"),
         ("4.41421 3E 2S", "wrong answer: the line says `4.41421`, but its moves have length 5"),
         ("3 3E", "wrong answer: the moves end at (3, 0), not at (3, 2)"),

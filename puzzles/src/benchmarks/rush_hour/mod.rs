@@ -2,6 +2,7 @@
 
 mod model;
 mod read;
+mod red;
 #[cfg(test)]
 mod tests;
 
@@ -14,14 +15,22 @@ use super::answer::{AnswerLine, illegal};
 
 #[derive(Debug)]
 pub(crate) struct RushHour {
+    /// The letter of the car to free, unless each board is to tell.
+    red: Option<char>,
     line: AnswerLine,
 }
 
 impl Configure for RushHour {
-    const ABOUT: &'static str = "Rush Hour: slide the cars until A reaches the right edge";
+    const ABOUT: &'static str =
+        "Rush Hour: slide the cars until the red one reaches the right edge";
 
     fn configure(params: &mut Params) -> Result<Self, Error> {
-        Ok(Self { line: AnswerLine::configure(params)? })
+        let red = match params.text("red")?.as_deref().map(str::as_bytes) {
+            None => None,
+            Some(&[letter]) if letter.is_ascii_alphabetic() => Some(letter.into()),
+            Some(_) => return Err(params.error("red", "expected the letter of a car for `red`")),
+        };
+        Ok(Self { red, line: AnswerLine::configure(params)? })
     }
 }
 
@@ -30,7 +39,7 @@ impl Puzzle for RushHour {
     type Problem = Jam;
 
     fn read(&self, input: &mut Reader<'_>) -> Result<Vec<Jam>, Error> {
-        read::boards(input)
+        read::boards(input, self.red)
     }
 
     fn prepare(&self, jam: &Jam, _: &Search) -> Result<Jam, Error> {
@@ -61,7 +70,8 @@ impl Puzzle for RushHour {
                 let parsed = output.peek().and_then(slide);
                 let (letter, by) = parsed.ok_or_else(|| output.expected("a move such as `A+2`"))?;
                 let written = output.token("a move")?.text;
-                let car = jam.cars.iter().position(|car| car.letter == letter);
+                let named = |letter| jam.cars.iter().position(|car| car.letter == letter);
+                let car = named(letter).or_else(|| named(letter.to_ascii_uppercase()));
                 let car =
                     car.ok_or_else(|| illegal(made, written, "names no car of this board"))?;
                 let played = jam.play(parking, Slide { car, by });
@@ -69,7 +79,10 @@ impl Puzzle for RushHour {
                 made += 1;
             }
             if !jam.is_goal(&parking) {
-                return Err(Rejection::Wrong("the moves leave car A short of the exit".to_owned()));
+                let red = jam.cars[0].letter;
+                return Err(Rejection::Wrong(format!(
+                    "the moves leave car {red} short of the exit"
+                )));
             }
             Ok(made as Cost)
         })
@@ -82,5 +95,5 @@ fn slide(word: Token<'_>) -> Option<(char, isize)> {
         return None;
     };
     let by = isize::from(digit - b'0') * if sign == b'+' { 1 } else { -1 };
-    letter.is_ascii_alphabetic().then(|| (char::from(letter.to_ascii_uppercase()), by))
+    letter.is_ascii_alphabetic().then(|| (char::from(letter), by))
 }

@@ -1,4 +1,4 @@
-//! Cars slide along their lanes, any distance in one move, until car A is at the right edge.
+//! Cars slide along their lanes, any distance in one move, until the red one is at the right edge.
 
 use statewave::scene::{Board, Colour, Picture, Piece, Shape, Tile};
 use statewave::{Cost, Heuristic, Moves, Packed, Problem};
@@ -58,7 +58,7 @@ pub(crate) struct Slide {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Jam {
-    /// Car A comes first.
+    /// The red car comes first.
     pub cars: Vec<Car>,
     walls: Cells,
     pub start: Parking,
@@ -167,7 +167,7 @@ impl Packed<Parking> for Jam {
     }
 }
 
-/// Car A must move, and so must each car between it and the exit.
+/// The red car must move, and so must each car between it and the exit.
 impl Heuristic<Parking> for Jam {
     fn estimate(&self, &parking: &Parking) -> Option<Cost> {
         let (red, front) = (&self.cars[0], parking.of(0) + self.cars[0].length);

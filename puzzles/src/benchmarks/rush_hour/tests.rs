@@ -48,7 +48,7 @@ fn random_board(rng: &mut fastrand::Rng) -> [u8; 36] {
 
 #[test]
 fn every_solver_agrees_with_brute_force() {
-    let (puzzle, mut rng) = (configured::<RushHour>(&[]), fastrand::Rng::with_seed(1));
+    let (puzzle, mut rng) = (configured::<RushHour>(&[("red", "A")]), fastrand::Rng::with_seed(1));
     for _ in 0..60 {
         let board = random_board(&mut rng);
         let jam = problem(&puzzle, str::from_utf8(&board).unwrap());
@@ -82,6 +82,29 @@ fn every_form_reads_alike() {
         for answer in answers(&configured::<RushHour>(&[]), &Source::new("in", form)) {
             assert!(["2 Q+1 A+4", "2 Q+2 A+4"].contains(&&*answer), "{answer}");
         }
+    }
+}
+
+#[test]
+fn the_red_car_is_found_and_a_doubt_is_told() {
+    for (top, third, setting, red, rival) in [
+        ("AA....", "XX....", None, 'X', Some('A')),
+        ("AA....", "XX....", Some("a"), 'A', None),
+        ("XX....", "AA----", None, 'A', None),
+        ("BB....", "rr....", None, 'R', None),
+        ("RRR...", "rr....", None, 'r', None),
+        ("......", "RRAA..", None, 'A', None),
+        ("......", "AAXX..", None, 'X', Some('A')),
+        ("AA....", "RR....", None, 'A', Some('R')),
+        ("aa....", "xx....", None, 'A', Some('x')),
+        ("aa....", "xx....", Some("x"), 'X', None),
+    ] {
+        let puzzle: RushHour = configured(setting.map(|red| ("red", red)).as_slice());
+        let board = Source::new("in", format!("{top}......{third}{}", ".".repeat(18)));
+        let (jams, notes) = board.read(false, |input| puzzle.read(input)).unwrap();
+        let told = notes.first().and_then(|note| note.chars().nth_back(1));
+        assert_eq!((jams[0].cars[0].letter, told), (red, rival), "{top} {third}");
+        assert!(answers(&puzzle, &board)[0].starts_with(&format!("1 {red}+")));
     }
 }
 

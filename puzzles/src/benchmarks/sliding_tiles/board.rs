@@ -150,27 +150,44 @@ impl Slide {
     }
 }
 
-/// Where the blank ends. The tiles end in order either way.
+/// The order in which the tiles end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Goal {
     BlankLast,
     BlankFirst,
+    /// Clockwise from the top left, and then the blank.
+    Spiral,
 }
 
 impl Goal {
-    pub const NAMED: [(&str, Self); 2] =
-        [("blank-last", Self::BlankLast), ("blank-first", Self::BlankFirst)];
+    pub const NAMED: [(&str, Self); 3] = [
+        ("blank-last", Self::BlankLast),
+        ("blank-first", Self::BlankFirst),
+        ("spiral", Self::Spiral),
+    ];
 
-    /// The cell on which a tile belongs.
-    pub fn home(self, tile: usize) -> usize {
-        tile + usize::from(self == Self::BlankFirst)
+    /// The cell on which each tile belongs.
+    pub fn homes(self, frame: Frame) -> Vec<usize> {
+        let mut cells = Vec::from_iter(0..frame.cells());
+        match self {
+            Self::BlankLast => {}
+            Self::BlankFirst => cells.rotate_left(1),
+            Self::Spiral => cells.sort_by_key(|&cell| {
+                let (row, column) = frame.place(cell);
+                let (below, after) = (frame.rows - 1 - row, frame.columns - 1 - column);
+                // The nearest side is that of its ring, and along that side it is so far.
+                let sides =
+                    [(row, 0, column), (after, 1, row), (below, 2, after), (column, 3, below)];
+                sides.into_iter().min()
+            }),
+        }
+        cells.pop();
+        cells
     }
 
     pub fn tiles(self, frame: Frame) -> Tiles {
-        let in_order = Tiles::new(&Vec::from_iter(0..frame.cells() as u8));
-        match self {
-            Self::BlankFirst => in_order,
-            Self::BlankLast => Tiles::from_parts(in_order.order(), frame.tiles()),
-        }
+        let mut numbers = vec![0; frame.cells()];
+        self.homes(frame).into_iter().zip(1..).for_each(|(home, number)| numbers[home] = number);
+        Tiles::new(&numbers)
     }
 }

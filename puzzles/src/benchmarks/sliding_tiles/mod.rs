@@ -26,6 +26,7 @@ const TRIALS: [u64; 2] = [100_000, 40_000];
 #[derive(Debug)]
 pub(crate) struct SlidingTiles {
     goal: Goal,
+    is_numbered: Option<bool>,
     uses_patterns: bool,
     line: AnswerLine,
 }
@@ -37,6 +38,7 @@ impl Configure for SlidingTiles {
         let heuristics = [("manhattan", false), ("patterns", true)];
         Ok(Self {
             goal: params.choice("goal", &Goal::NAMED)?.unwrap_or(Goal::BlankLast),
+            is_numbered: params.boolean("numbered")?,
             uses_patterns: params.choice("heuristic", &heuristics)?.unwrap_or(true),
             line: AnswerLine::configure(params)?,
         })
@@ -48,7 +50,7 @@ impl Puzzle for SlidingTiles {
     type Problem = Sliding;
 
     fn read(&self, input: &mut Reader<'_>) -> Result<Vec<Self::Instance>, Error> {
-        let (offset, boards) = (input.offset(), read::boards(input)?);
+        let (offset, boards) = (input.offset(), read::boards(input, self.is_numbered)?);
         let reaches =
             |goal: Goal, &(frame, start): &Self::Instance| frame.connects(start, goal.tiles(frame));
         // One unsolvable board may be meant so, but a whole file was written for the other goal.
@@ -57,6 +59,7 @@ impl Puzzle for SlidingTiles {
             if boards.len() > 1 && boards.iter().all(suits) {
                 let hint = format!("all would be solvable with `--set goal={name}`");
                 input.note(offset, format!("no board here can reach the goal; {hint}"));
+                break;
             }
         }
         Ok(boards)

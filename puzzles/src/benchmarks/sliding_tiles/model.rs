@@ -30,8 +30,9 @@ impl Sliding {
             let to = |way| frame.neighbour(blank, way).filter(|_| blank < frame.cells());
             Direction::ALL.map(|way| Some(Slide::new(blank, to(way)?)))
         }));
+        let homes = goal.homes(frame);
         let distances = Box::new(std::array::from_fn(|tile| {
-            let home = frame.place(goal.home(tile));
+            let home = frame.place(homes.get(tile).copied().unwrap_or(0));
             let steps = |(row, column)| home.0.abs_diff(row) + home.1.abs_diff(column);
             std::array::from_fn(|cell| steps(frame.place(cell)) as u8)
         }));

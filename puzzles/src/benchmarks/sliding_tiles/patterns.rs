@@ -105,8 +105,9 @@ impl Abstraction<Grouped> for Group {
 pub(crate) struct Patterns {
     tiles: usize,
     databases: Vec<(Group, PatternDatabase<Group>)>,
-    /// Each cell's image in the main diagonal of a square frame. The image of a board is as far from
-    /// the goal as the board, and gives a second estimate.
+    /// Each cell's image in the main diagonal of a square frame. If the blank ends on that
+    /// diagonal, the image of a board is as far from the goal as the board, and gives a second
+    /// estimate.
     images: Vec<usize>,
     /// By cell and tile: what it adds to the places of the board, and to those of the image.
     parts: Box<[[[[Places; GROUPS]; 2]; 32]]>,
@@ -120,7 +121,7 @@ impl Patterns {
 
     pub fn new(frame: Frame, goal: Goal, size: usize, search: &Search) -> Result<Self, Error> {
         let (Frame { rows, columns }, blank) = (frame, goal.tiles(frame).blank());
-        let homes = snake(frame, goal);
+        let (homes, tile_homes) = (snake(frame, goal), goal.homes(frame));
         let mut databases = Vec::new();
         let full = Arc::new(Layouts::new(frame, size.min(frame.tiles().max(1))));
         for (index, homes) in homes.chunks(size).enumerate() {
@@ -137,14 +138,15 @@ impl Patterns {
             let group = Group { index, layouts, solved, identity };
             databases.push((group.clone(), PatternDatabase::new(group, search)?));
         }
+        let is_symmetric = rows == columns && blank % (columns + 1) == 0;
         let images = Vec::from_iter((0..frame.cells()).map(|cell| match frame.place(cell) {
-            (row, column) if rows == columns => column * columns + row,
+            (row, column) if is_symmetric => column * columns + row,
             _ => cell,
         }));
         let mut parts = vec![[<[[Places; GROUPS]; 2]>::default(); 32]; frame.cells()];
         for (tile, side) in (0..frame.tiles()).flat_map(|tile| [(tile, 0), (tile, 1)]) {
             let seen = |cell: usize| [cell, images[cell]][side];
-            let seat = homes.iter().take_while(|&&home| home != seen(goal.home(tile))).count();
+            let seat = homes.iter().take_while(|&&home| home != seen(tile_homes[tile])).count();
             for (cell, parts) in parts.iter_mut().enumerate() {
                 parts[tile][side][seat / size] = Places::of(seat % size, seen(cell));
             }
@@ -188,9 +190,10 @@ impl Patterns {
 /// The tiles' homes in an order whose runs are compact, since tiles that end close together get in
 /// each other's way most: up and down in bands two cells wide, and last the blank's own short line.
 fn snake(frame: Frame, goal: Goal) -> Vec<usize> {
-    let mut homes: Vec<usize> = (0..frame.tiles()).map(|tile| goal.home(tile)).collect();
+    let mut homes = goal.homes(frame);
+    let corner = if goal == Goal::BlankLast { frame.tiles() } else { 0 };
     homes.sort_by_key(|&home| {
-        let (row, column) = frame.place(home.abs_diff(goal.tiles(frame).blank()));
+        let (row, column) = frame.place(home.abs_diff(corner));
         let (along, across) =
             if frame.rows >= frame.columns { (row, column) } else { (column, row) };
         match (along, across / 2) {

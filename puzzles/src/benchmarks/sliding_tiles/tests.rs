@@ -22,15 +22,26 @@ fn swaps(numbers: &[u8], columns: usize) -> Vec<Vec<u8>> {
     (0..numbers.len()).filter(is_beside).map(swapped).collect()
 }
 
-fn solved(cells: usize, goal: Goal) -> Vec<u8> {
-    let mut numbers = Vec::from_iter(0..cells as u8);
-    numbers.rotate_left(usize::from(goal == Goal::BlankLast));
+fn solved(frame: Frame, goal: Goal) -> Vec<u8> {
+    let mut numbers = Vec::from_iter(0..frame.cells() as u8);
+    numbers.rotate_left(usize::from(goal != Goal::BlankFirst));
+    if goal == Goal::Spiral {
+        // Peel off the top row, and turn the rest anticlockwise.
+        let (cells, mut order) = (Vec::from_iter(0..frame.cells()), Vec::new());
+        let mut rest = Vec::from_iter(cells.chunks(frame.columns).map(<[_]>::to_vec));
+        while let Some((top, below)) = rest.split_first() {
+            order.extend(top.clone());
+            let column = |at| Vec::from_iter(below.iter().map(|row: &Vec<usize>| row[at]));
+            rest = (0..top.len()).rev().map(column).collect();
+        }
+        order.into_iter().zip(numbers.clone()).for_each(|(cell, number)| numbers[cell] = number);
+    }
     numbers
 }
 
 fn scrambled(frame: Frame, goal: Goal, moves: usize, rng: &mut fastrand::Rng) -> Vec<u8> {
     let step = |numbers: Vec<u8>, _| rng.choice(swaps(&numbers, frame.columns)).unwrap();
-    (0..moves).fold(solved(frame.cells(), goal), step)
+    (0..moves).fold(solved(frame, goal), step)
 }
 
 #[test]
@@ -39,11 +50,11 @@ fn every_solver_agrees_with_brute_force() {
     for (rows, columns) in [(1, 1), (1, 2), (1, 3), (4, 1), (2, 2), (2, 3), (3, 2)].repeat(6) {
         let (name, goal) = rng.choice(Goal::NAMED).unwrap();
         let puzzle: SlidingTiles = configured(&[("goal", name)]);
-        let mut numbers = solved(rows * columns, goal);
+        let mut numbers = solved(Frame { rows, columns }, goal);
         rng.shuffle(&mut numbers);
         let problem = problem(&puzzle, &text(&numbers, columns));
         let layers = layers(numbers, |numbers| swaps(numbers, columns));
-        let best = depth_of(&layers, |numbers| *numbers == solved(rows * columns, goal));
+        let best = depth_of(&layers, |numbers| *numbers == solved(Frame { rows, columns }, goal));
         for solver in path_solvers() {
             for store in [Store::Auto, Store::Packed] {
                 let search = Search::new().solver(solver).store(store);
@@ -69,7 +80,7 @@ fn ranks_round_trip_within_the_half_of_the_start() {
     let mut rng = fastrand::Rng::with_seed(2);
     for (rows, columns) in [(2, 4), (3, 3), (2, 5), (5, 2), (3, 4), (4, 3)].repeat(200) {
         let (frame, mut numbers) =
-            (Frame { rows, columns }, solved(rows * columns, Goal::BlankLast));
+            (Frame { rows, columns }, solved(Frame { rows, columns }, Goal::BlankLast));
         rng.shuffle(&mut numbers);
         let start = Tiles::new(&numbers);
         let ranks = ranks::Ranks::new(frame, start).unwrap();
@@ -123,6 +134,28 @@ fn the_two_forms_are_told_apart() {
 }
 
 #[test]
+fn published_forms_give_their_boards() {
+    let answers = |settings, text: &str| {
+        answers(&configured::<SlidingTiles>(settings), &Source::new("in", text)).join(", ")
+    };
+    for text in [
+        "3\n1 2 3\n4 5 6\n7 0 8",
+        "# solvable\n3\n1 2 3 # top\n4 5 6\n7 0 8",
+        "3\n1 2 3 4 5 6 7 0 8",
+        "2 3\n1 2 3\n4 0 5",
+        "3 2\n1 2\n3 4\n0 5",
+        "57  1 2 3 4 5 6 7 0 8",
+        "1 2 3 4 5 6 7 0 8  3 276361933",
+        "2  1 2 3 4 5 6 7 0 8  1",
+    ] {
+        assert_eq!(answers(&[], text), "1 R", "{text}");
+    }
+    assert_eq!(answers(&[], "2\n1 2\n0 3\n2\n1 0\n3 2"), "1 R, 1 D");
+    assert_eq!(answers(&[("numbered", "false")], "1 2 3 4 5 6 7 0 8 1"), "1 R");
+    assert_eq!(answers(&[("goal", "spiral")], "1 2 3\n0 8 4\n7 6 5"), "1 R");
+}
+
+#[test]
 fn a_file_for_the_other_goal_gets_a_note() {
     let puzzle: SlidingTiles = configured(&[]);
     let notes = |text| Source::new("in", text).read(false, |input| puzzle.read(input)).unwrap().1;
@@ -141,6 +174,9 @@ fn broken_boards_are_refused() {
         ("1 2 3\n4 x 6", "in:2:3", "found `x`"),
         ("1 2 3 4 5 6 7 0", "in:1:1", "25 numbers), found 8"),
         ("1 2 3 4 5 6 7 8 0\n1 2 3 4 5 6 7 0", "in:2:1", "25 numbers), found 8"),
+        ("1 2 3 4 5 6 7 8 0 9", "in:1:1", "25 numbers), found 10"),
+        ("1 2 3 4 5 6 7 0 8 1", "in:1:1", "`--set numbered=true`"),
+        ("3\n1 2 3\n4 5 0", "in:1:1", "that many rows"),
         (&"1 2\n".repeat(13), "in:13:3", "25 cells, found 26"),
     ] {
         let refusal = refusal(&puzzle, text);

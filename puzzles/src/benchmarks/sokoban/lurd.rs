@@ -1,13 +1,18 @@
 //! Solutions step by step: filling in the walks between pushes, and replaying other people's.
 
 use statewave::puzzle::Rejection;
+use statewave::text::Reader;
 use statewave::{Cost, Error, Moves, Problem, Search, Solution};
 
 use super::level::Level;
 use super::model::{Metric, Position, Step};
+use super::run_length;
 use super::squares::{Square, Squares};
 use crate::benchmarks::answer::illegal;
 use crate::benchmarks::direction::Direction;
+
+/// The most steps that the runs of one line may add.
+const MOST_REPEATS: usize = 1 << 20;
 
 /// The player's way between two squares, past boxes that stay where they are.
 struct Walk {
@@ -54,6 +59,21 @@ pub(crate) fn steps(
         }
         steps.push(step);
         player = step.from.step(step.direction, 1);
+    }
+    Ok(steps)
+}
+
+/// Reads the rest of a line of steps, which may be run-length encoded.
+pub(crate) fn read(output: &mut Reader<'_>) -> Result<Vec<(Direction, char)>, Rejection> {
+    let (mut steps, mut spare) = (Vec::new(), MOST_REPEATS);
+    while !output.at_line_end() {
+        let word = output.token("moves")?;
+        let letters = run_length::expand(word.text, word.offset, word.text.len() + spare);
+        let letters = letters.map_err(|(at, why)| output.error(at, why))?;
+        spare -= letters.len().saturating_sub(word.text.len());
+        for (letter, at) in letters {
+            steps.push(Direction::written(output, letter, at)?);
+        }
     }
     Ok(steps)
 }

@@ -1,11 +1,13 @@
 //! Sokoban, in the fewest pushes or the fewest moves.
 
+mod collection;
 mod distances;
 mod level;
 mod lurd;
 mod matching;
 mod model;
 mod read;
+mod run_length;
 mod squares;
 #[cfg(test)]
 mod tests;
@@ -15,10 +17,9 @@ use statewave::text::Reader;
 use statewave::{Cost, Error, Search};
 
 use self::distances::Distances;
-use self::level::Level;
 use self::model::{Metric, Step, Warehouse};
+use self::read::Drawing;
 use super::answer::AnswerLine;
-use super::direction::Direction;
 
 #[derive(Debug)]
 pub(crate) struct Sokoban {
@@ -31,7 +32,7 @@ pub(crate) struct Sokoban {
 }
 
 impl Configure for Sokoban {
-    const ABOUT: &'static str = "Sokoban levels in XSB, in the fewest pushes or moves";
+    const ABOUT: &'static str = "Sokoban levels in XSB, SOK or SLC, in the fewest pushes or moves";
 
     fn configure(params: &mut Params) -> Result<Self, Error> {
         let metrics = [("pushes", Metric::Pushes), ("moves", Metric::Moves)];
@@ -45,23 +46,23 @@ impl Configure for Sokoban {
 }
 
 impl Puzzle for Sokoban {
-    type Instance = Level;
+    type Instance = Drawing;
     type Problem = Warehouse;
 
-    fn read(&self, input: &mut Reader<'_>) -> Result<Vec<Level>, Error> {
-        let all = read::split(input)?;
-        let chosen = match self.level {
-            None => &all,
-            Some(level) => all.get(level - 1..level).ok_or_else(|| {
-                let message = format!("expected a level from 1 to {}, found {level}", all.len());
-                self.params.error("level", message)
-            })?,
-        };
-        chosen.iter().map(|rows| read::level(input, rows)).collect()
+    fn read(&self, input: &mut Reader<'_>) -> Result<Vec<Drawing>, Error> {
+        match (read::levels(input, self.level)?, self.level) {
+            ((_, count), Some(level)) if level > count => {
+                let message = format!("expected a level from 1 to {count}, found {level}");
+                Err(self.params.error("level", message))
+            }
+            ((drawings, _), _) => Ok(drawings),
+        }
     }
 
-    fn prepare(&self, level: &Level, search: &Search) -> Result<Warehouse, Error> {
-        Ok(Warehouse::new(level.clone(), self.metric, Distances::new(level, search)?))
+    fn prepare(&self, drawing: &Drawing, search: &Search) -> Result<Warehouse, Error> {
+        let level = drawing.level()?;
+        let distances = Distances::new(&level, search)?;
+        Ok(Warehouse::new(level, self.metric, distances))
     }
 
     fn answer(
@@ -96,7 +97,7 @@ impl Puzzle for Sokoban {
     ) -> Result<(), Rejection> {
         let unit = if self.metric == Metric::Pushes { "push" } else { "move" };
         self.line.check(output, expected, unit, |output| {
-            lurd::replay(&warehouse.level, self.metric, &Direction::read_line(output)?)
+            lurd::replay(&warehouse.level, self.metric, &lurd::read(output)?)
         })
     }
 }

@@ -124,6 +124,31 @@ fn collections_keep_their_levels_apart() {
 }
 
 #[test]
+fn every_published_form_gives_the_same_level() {
+    let puzzle: Sokoban = configured(&[]);
+    let rows: String = BEND.lines().map(|row| format!("<L>{row}</L>\n")).collect();
+    let level = format!("<Level Id='1'>{}</Level>", rows.replace('$', "&#36;"));
+    let forms = [
+        "5#\n#@2-#\n#-$-#\n#2-.#\n5#\n",
+        "5#|#p2 #|#-b-#|#2_.#|2(2#)#|\n",
+        "5#|#@--#|\n#-$-#|#--.#\n5#\n",
+        &format!("#########\nOur levels\n#########\n\n{BEND}-----\n"),
+        &format!("{BEND}-\n"),
+    ];
+    let files = forms.map(|form| format!("{form}\nPuzzle #2\n\n{form}")).into_iter().chain([
+        format!("{BEND}------\n{BEND}"),
+        format!("<?xml version='1.0'?>\n<SokobanLevels><Title>#@$.#</Title>{level}{level}</SokobanLevels>"),
+    ]);
+    let clean = answers(&puzzle, &Source::new("in", format!("{BEND}\n{BEND}")));
+    for file in files {
+        assert_eq!(answers(&puzzle, &Source::new("in", &file)), clean, "{file}");
+    }
+    assert_eq!(problem(&puzzle, &format!(" # #\n-\n{BEND}")).level.rows, 7);
+    assert_eq!(answers(&puzzle, &Source::new("in", "6#|#-bB-#|#-P--#|6#")).len(), 1);
+    survives_damage(&puzzle, &Source::new("in", forms[1]));
+}
+
+#[test]
 fn broken_levels_are_refused() {
     let puzzle: Sokoban = configured(&[]);
     for (text, cause) in [
@@ -134,7 +159,13 @@ fn broken_levels_are_refused() {
         (BEND.replace("$ #", "$"), "in:2:4: expected walls all round the player"),
         (BEND.replace("$ #", "$x#"), "in:3:4: expected one of"),
         (BEND.replace("$ #", "$\t#"), "in:3:4: expected one of"),
-        ("#".repeat(65), "in:1:65: expected at most 64 columns"),
+        ("#".repeat(65) + "@", "in:1:65: expected at most 64 columns"),
+        ("5#|#@$x.#|5#".to_owned(), "in:1:7: expected one of"),
+        ("5#|#@$.#|2(#".to_owned(), "in:1:11: found `(` with no `)`"),
+        ("#@999999999(9(#|))".to_owned(), "in:1:18: expected at most 8192 characters"),
+        ("<SokobanLevels>\n<Level></L>".to_owned(), "in:2:8: broken XML"),
+        ("<SokobanLevels>\n<Level/></SokobanLevels>".to_owned(), "in:2:1: expected rows"),
+        ("<SokobanLevels>".repeat(9999), "in:1:3001: expected elements at most 200 deep"),
         ("#\n".repeat(65), "in:65:1: expected at most 64 rows"),
     ] {
         assert!(refusal(&puzzle, &text).starts_with(cause), "{}", refusal(&puzzle, &text));
@@ -147,6 +178,8 @@ fn the_judge_explains_itself() {
     for (output, expected) in [
         ("2 dRurD", "ok"),
         ("2 rlr D ldR", "ok"),
+        ("2 2(rl)dRurD", "ok"),
+        ("2 d2R", "wrong answer: move 3, R, pushes a box into a wall"),
         ("2 u", "wrong answer: move 1, u, walks into a wall"),
         ("2 dRR", "wrong answer: move 3, R, pushes a box into a wall"),
         ("1 dR", "wrong answer: the moves leave no box on the target in row 4, column 4"),

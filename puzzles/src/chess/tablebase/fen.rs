@@ -1,4 +1,4 @@
-//! One position, in FEN or EPD.
+//! Positions, in FEN or EPD.
 
 use cozy_chess::{Color, Piece, Rank, Square};
 use statewave::Error;
@@ -15,8 +15,20 @@ struct Written {
     offset: usize,
 }
 
+/// Reads a position a line, and skips comments.
+pub(super) fn read_all(input: &mut Reader<'_>) -> Result<Vec<Position>, Error> {
+    let mut positions = Vec::new();
+    loop {
+        match input.peek() {
+            Some(token) if token.text.starts_with('#') && !input.is_strict() => _ = input.line(),
+            None if !positions.is_empty() => return Ok(positions),
+            _ => positions.push(read(input)?),
+        }
+    }
+}
+
 /// Reads a line that holds a legal position.
-pub(super) fn read(input: &mut Reader<'_>) -> Result<Position, Error> {
+fn read(input: &mut Reader<'_>) -> Result<Position, Error> {
     let board = input.token("a position in FEN or EPD")?;
     let men = read_board(input, board)?;
     let side = field(input, board, "the side to move, `w` or `b`")?;
@@ -35,8 +47,10 @@ pub(super) fn read(input: &mut Reader<'_>) -> Result<Position, Error> {
                 "`-`, since castling rights are not supported",
             ));
         }
-        position = read_en_passant(input, castling, position)?;
-        skip_counters_and_operations(input)?;
+        if input.is_strict() || !input.at_line_end() {
+            position = read_en_passant(input, castling, position)?;
+            skip_counters_and_operations(input)?;
+        }
     }
     input.end_line().map(|()| position)
 }

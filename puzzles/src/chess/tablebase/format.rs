@@ -1,10 +1,11 @@
 //! A position a line; each answer is a line such as `win in 3 plies: Kb6 Kb8 Qg8#`.
 
 use statewave::puzzle::{Configure, Expected, Params, Puzzle, Rejection, SolutionOf};
-use statewave::text::Reader;
+use statewave::text::{Reader, Source};
 use statewave::{Error, Outcome, Problem, Search, Value};
 
-use super::{Ending, fen, notation};
+use super::notation::{self, Written};
+use super::{Ending, fen, wrappers};
 use crate::chess::four_men::Position;
 
 pub(crate) struct ChessTablebase;
@@ -56,16 +57,10 @@ impl Puzzle for ChessTablebase {
     type Problem = Ending;
 
     fn read(&self, input: &mut Reader<'_>) -> Result<Vec<Position>, Error> {
-        let mut positions = Vec::new();
-        loop {
-            match input.peek() {
-                Some(token) if token.text.starts_with('#') && !input.is_strict() => {
-                    _ = input.line()
-                }
-                None if !positions.is_empty() => return Ok(positions),
-                _ => positions.push(fen::read(input)?),
-            }
-        }
+        let plain = if input.is_strict() { None } else { wrappers::unwrapped(input)? };
+        let Some(plain) = plain else { return fen::read_all(input) };
+        while input.raw_line().is_some() {}
+        fen::read_all(&mut Source::new(input.source().name(), plain).reader())
     }
 
     fn prepare(&self, &start: &Position, search: &Search) -> Result<Ending, Error> {
@@ -94,8 +89,11 @@ impl Puzzle for ChessTablebase {
     ) -> Result<(), Rejection> {
         let (claim, mut names) = (read_outcome(output)?, Vec::new());
         while !output.at_line_end() {
-            let parse = |text| notation::is_move(text).then_some(text);
-            names.push(word(output, "a move such as `Qb2#`", parse)?);
+            let parse = |text| match notation::without_number(text) {
+                "" => Some(None),
+                name => Written::parse(name).map(|written| Some((name, written))),
+            };
+            names.extend(word(output, "a move such as `Qb2#`", parse)?);
         }
         let table = ending.search.table(ending)?;
         let outcome = |position| {
@@ -109,12 +107,11 @@ impl Puzzle for ChessTablebase {
         if claim != outcome(position)? {
             return wrong(format!("claims a {claim}, but it is a {}", outcome(position)?));
         }
-        for (number, name) in (1..).zip(names) {
-            let is_named =
-                |mv| notation::bare(&ending.label(&position, mv)) == notation::bare(name);
-            let moves = position.move_list();
-            let Some(&(_, next)) = moves.iter().find(|(mv, _)| is_named(mv)) else {
-                return wrong(format!("move {number}, {name}, is not a legal move"));
+        for (number, (name, written)) in (1..).zip(names) {
+            let next = match written.results(position)[..] {
+                [next] => next,
+                [] => return wrong(format!("move {number}, {name}, is not a legal move")),
+                _ => return wrong(format!("move {number}, {name}, does not say which man moves")),
             };
             let (best, got) = (outcome(position)?, worth(outcome(next)?));
             if got != best {

@@ -9,6 +9,7 @@ mod material;
 mod notation;
 #[cfg(test)]
 mod tests;
+mod wrappers;
 
 pub(crate) use format::ChessTablebase;
 

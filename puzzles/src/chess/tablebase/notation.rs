@@ -1,6 +1,6 @@
 //! Standard algebraic notation.
 
-use cozy_chess::{Move, Piece};
+use cozy_chess::{File, Move, Piece, Rank, Square};
 
 use crate::chess::board::Figure;
 use crate::chess::four_men::Position;
@@ -34,20 +34,62 @@ pub(super) fn algebraic(position: Position, mv: Move) -> String {
     format!("{mover}{capture}{to}{}{check}", promotion.unwrap_or_default())
 }
 
-/// A move's name without its sign of check or mate.
-pub(super) fn bare(name: &str) -> &str {
-    name.strip_suffix(['+', '#']).unwrap_or(name)
+/// A word without the move number that it starts with, as in `1.` and `2...Kb8`. Nothing is left of
+/// a numeric annotation such as `$1`.
+pub(super) fn without_number(word: &str) -> &str {
+    let is_digit = |ch: char| ch.is_ascii_digit();
+    match word.trim_start_matches(is_digit) {
+        rest if rest.starts_with('.') => rest.trim_start_matches('.'),
+        _ if word.len() > 1 && word.trim_end_matches(is_digit) == "$" => "",
+        _ => word,
+    }
 }
 
-/// Whether a word is written like a move, possible or not.
-pub(super) fn is_move(word: &str) -> bool {
-    let name = bare(word);
-    let name = ["=Q", "=R", "=B", "=N"].iter().find_map(|to| name.strip_suffix(to)).unwrap_or(name);
-    let [before @ .., b'a'..=b'h', b'1'..=b'8'] = name.as_bytes() else { return false };
-    matches!(
-        before.strip_suffix(b"x").unwrap_or(before),
-        [] | [b'a'..=b'h']
-            | [b'K' | b'Q' | b'R' | b'B' | b'N']
-            | [b'K' | b'Q' | b'R' | b'B' | b'N', b'a'..=b'h' | b'1'..=b'8']
-    )
+/// A move as someone wrote it, which may say more of its origin than it needs to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Written {
+    piece: Piece,
+    file: Option<File>,
+    rank: Option<Rank>,
+    is_capture: bool,
+    to: Square,
+    promotion: Option<Piece>,
+}
+
+impl Written {
+    /// `None` unless the word is written like a move, possible or not. Signs of check and
+    /// annotations are not held against it.
+    pub fn parse(word: &str) -> Option<Self> {
+        let name = word.trim_end_matches(['!', '?']);
+        let name = ["++", "+", "#"].iter().find_map(|sign| name.strip_suffix(sign)).unwrap_or(name);
+        let piece = |ch: char| {
+            Piece::try_from(ch.to_ascii_lowercase()).ok().filter(|_| ch.is_ascii_uppercase())
+        };
+        // The parts are taken from the end.
+        let mut chars = name.chars().rev().peekable();
+        let promotion = chars.next_if_map(|ch| piece(ch).ok_or(ch));
+        chars.next_if(|&ch| ch == '=' && promotion.is_some());
+        let (rank, file) = (chars.next()?.try_into().ok()?, chars.next()?.try_into().ok()?);
+        let written = Self {
+            promotion,
+            to: Square::new(file, rank),
+            is_capture: chars.next_if(|ch| matches!(ch, 'x' | '-')) == Some('x'),
+            rank: chars.next_if_map(|ch| ch.try_into().map_err(|_| ch)),
+            file: chars.next_if_map(|ch| ch.try_into().map_err(|_| ch)),
+            piece: chars.next_if_map(|ch| piece(ch).ok_or(ch)).unwrap_or(Piece::Pawn),
+        };
+        chars.next().is_none().then_some(written)
+    }
+
+    /// The position after each legal move that it may name.
+    pub fn results(self, position: Position) -> Vec<Position> {
+        let is_named = |&(mv, next): &(Move, Position)| {
+            position.figure_on(mv.from).is_some_and(|figure| figure.piece() == self.piece)
+                && (mv.to, mv.promotion) == (self.to, self.promotion)
+                && self.file.is_none_or(|file| file == mv.from.file())
+                && self.rank.is_none_or(|rank| rank == mv.from.rank())
+                && self.is_capture == (next.occupied().len() < position.occupied().len())
+        };
+        position.move_list().into_iter().filter(is_named).map(|(_, next)| next).collect()
+    }
 }

@@ -132,10 +132,14 @@ fn notation_agrees_with_cozy_chess() {
         let position = random_position(&mut rng, figures(name), turn).after_double_step();
         assert_eq!(read::<ChessTablebase>(&position.to_string(), false).unwrap().len(), 1);
         let Ok(board) = format!("{position} 0 1").parse::<Board>() else { continue };
-        for (mv, _) in position.move_list() {
+        for (mv, next) in position.move_list() {
             let (ours, theirs) = (notation::algebraic(position, mv), display_san_move(&board, mv));
             assert_eq!(ours, theirs.to_string(), "{position}");
-            assert!(notation::is_move(&ours), "{ours}");
+            assert_eq!(
+                notation::Written::parse(&ours).unwrap().results(position),
+                [next],
+                "{ours}"
+            );
         }
     }
 }
@@ -150,6 +154,8 @@ fn rejections_are_explained() {
             "win in 5 plies: Kb6",
             "wrong answer: claims a win in 5 plies, but it is a win in 3 plies",
         ),
+        ("win in 3 plies: 1. Kc6-b6! $1 1...Kab8 2.R1h8#!?", "ok"),
+        ("win in 3 plies: Kdb6", "wrong answer: move 1, Kdb6, is not a legal move"),
         ("win in 3 plies: Kb7", "wrong answer: move 1, Kb7, is not a legal move"),
         ("win in 3 plies: Kd5", "wrong answer: move 1, Kd5, turns a win in 3 plies into a win in"),
         ("win in 3 plies: Kb6", "wrong answer: the line stops before checkmate"),
@@ -170,6 +176,23 @@ fn fen_and_epd_are_read() {
     assert_eq!(ends, ["w - b6", "w - b6", "w - -", " w - -"]);
     assert!(read::<ChessTablebase>(text, true).is_err());
     assert!(read::<ChessTablebase>("7k/8/8/Pp6/8/8/8/K7 w - b6 0 1\n", true).is_ok());
+}
+
+#[test]
+fn links_and_games_give_their_positions() {
+    let fen = "7k/8/8/Pp6/8/8/8/K7 w - - 0 1";
+    let game = format!("[Event \"é\"]\n[FEN \"{fen}\"]\n\n1. a6 {{ so }}\n1/2-1/2\n\n");
+    let text = format!("{}\n7k/8/8/Pp6/8/8/8/K7 w -\n", fen.replace(' ', "_"));
+    let clean = read::<ChessTablebase>(fen, false).unwrap().repeat(2);
+    for text in [text, game.repeat(2)] {
+        assert_eq!(read::<ChessTablebase>(&text, false).unwrap(), clean);
+    }
+    for (text, error) in [
+        (format!("[Event \"?\"]\n\n1. e4 *\n\n{game}"), "in:1:1: expected a `FEN` tag"),
+        (game.replace("Pp6", "Pp5"), "in:2:17: expected 8 squares in rank 5"),
+    ] {
+        assert!(refusal::<ChessTablebase>(&text, false).starts_with(error), "{text}");
+    }
 }
 
 #[test]
