@@ -18,32 +18,33 @@ pub(crate) fn prefetch(address: *const u8) {
     let _ = address;
 }
 
-/// A bit for each of 16 little-endian words that equals `value` under `mask`.
+/// A bit for each of 16 bytes that equals `value`.
 #[inline(always)]
-pub(crate) fn matching(words: &[u8; 64], mask: u32, value: u32) -> u16 {
+pub(crate) fn matching(bytes: &[u8; 16], value: u8) -> u16 {
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: the four loads are of the 64 bytes of `words` and need no alignment, and every x86-64
-    // has SSE2.
+    // SAFETY: the load is of the 16 bytes of `bytes` and needs no alignment, and every x86-64 has
+    // SSE2.
     unsafe {
         use std::arch::x86_64::*;
-        let (mask, value) = (_mm_set1_epi32(mask as i32), _mm_set1_epi32(value as i32));
-        let quarter = |at| {
-            let four = _mm_loadu_si128(words.as_ptr().cast::<__m128i>().add(at));
-            _mm_cmpeq_epi32(_mm_and_si128(four, mask), value)
-        };
-        let (low, high) =
-            (_mm_packs_epi32(quarter(0), quarter(1)), _mm_packs_epi32(quarter(2), quarter(3)));
-        _mm_movemask_epi8(_mm_packs_epi16(low, high)) as u16
+        let equal =
+            _mm_cmpeq_epi8(_mm_loadu_si128(bytes.as_ptr().cast()), _mm_set1_epi8(value as i8));
+        _mm_movemask_epi8(equal) as u16
     }
     #[cfg(not(target_arch = "x86_64"))]
-    matching_portably(words, mask, value)
+    matching_portably(bytes, value)
 }
 
+/// A word at a time: the top bit of each equal byte is set, and a multiplication gathers those bits.
 #[cfg(any(test, not(target_arch = "x86_64")))]
 #[inline(always)]
-fn matching_portably(words: &[u8; 64], mask: u32, value: u32) -> u16 {
-    let bit = |(at, &word)| u16::from(u32::from_le_bytes(word) & mask == value) << at;
-    (0..16).zip(words.as_chunks().0).map(bit).sum()
+fn matching_portably(bytes: &[u8; 16], value: u8) -> u16 {
+    const LOW: u64 = u64::from_ne_bytes([0x7f; 8]);
+    u16::from_le_bytes([0, 1].map(|half| {
+        let unequal =
+            u64::from_le_bytes(bytes.as_chunks().0[half]) ^ u64::from_ne_bytes([value; 8]);
+        let tops = !(((unequal & LOW) + LOW) | unequal | LOW);
+        (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
+    }))
 }
 
 /// Asks for large pages under a buffer that will be used all over. They spare page faults and
@@ -91,8 +92,7 @@ pub(crate) fn release_freed_memory() {
 fn vector_and_portable_matching_agree() {
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..1000 {
-        let words = std::array::from_fn(|_| rng.u8(..) & 0x81);
-        let (mask, value) = (rng.u32(..) & 0x8100_0001, rng.u32(..) & 0x8000_0001);
-        assert_eq!(matching(&words, mask, value), matching_portably(&words, mask, value));
+        let (bytes, value) = (std::array::from_fn(|_| rng.u8(..) & 0x81), rng.u8(..) & 0x81);
+        assert_eq!(matching(&bytes, value), matching_portably(&bytes, value));
     }
 }

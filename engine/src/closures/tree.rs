@@ -67,7 +67,7 @@ impl<S: Eq + Hash + Clone, L> Tree<S, L> {
     #[cold]
     fn grow(&mut self) {
         let nodes = &self.nodes;
-        self.index.grow(&mut |first, hashes| {
+        self.index.grow(&|first, hashes| {
             for (hash, node) in hashes.iter_mut().zip(&nodes[first..]) {
                 *hash = hash_state(&node.state);
             }

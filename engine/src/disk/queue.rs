@@ -176,8 +176,8 @@ impl Durable for OnDisk<'_> {
         let Self { folder: Folder { names, .. }, layers, oldest, spill, cached, .. } = self;
         let (mut layer, (width, is_undoable)) =
             (Writer::new(names.layer(depth)), (self.width, self.is_undoable));
-        // The list of states grows by a quarter, and the index has up to two slots and more for each.
-        let state_bytes = width * 5 / 4 + 10;
+        // The list of states grows by a quarter, and an index that has just doubled is half empty.
+        let state_bytes = width * 5 / 4 + 13;
         let (capacity, chunk) =
             ((memory * 3 / 4 / state_bytes).max(1 << 11), Self::chunk(memory / 2));
         let merge =

@@ -4,7 +4,7 @@ use super::{Budget, Instant, Limit, Memory, Pacer, Reporter, Watch};
 use crate::{Cost, Error, Search, Stats};
 
 /// The most moves that a batch should have.
-const MOST_MOVES: u64 = 1 << 19;
+const MOST_MOVES: u64 = 1 << 22;
 
 /// What one search has done and proved so far, held against its limits.
 pub(crate) struct Meter<'a> {
@@ -110,7 +110,10 @@ impl<'a> Meter<'a> {
     /// on threads, so neither do the results.
     #[inline]
     pub fn batch(&mut self, most: usize) -> Result<usize, Limit> {
-        self.allowance(most.min((self.stats.expanded / 16).try_into().unwrap_or(most)))
+        match (most as u64).min(self.stats.expanded / 16) {
+            ..=1 => self.allowance(1),
+            states => self.allowance(states.min(MOST_MOVES / self.branching()) as usize),
+        }
     }
 
     /// As [`batch`](Self::batch), for states that must all be expanded anyway.
@@ -119,7 +122,7 @@ impl<'a> Meter<'a> {
         let room = self.state_limit.checked_sub(self.stats.stored).ok_or(Limit::States)?;
         Ok(match (most as u64).min(self.stats.expanded) {
             ..=1 => 1,
-            states => states.min(room.min(MOST_MOVES) / self.branching()).max(1) as usize,
+            states => states.min(room / self.branching()).max(1) as usize,
         })
     }
 

@@ -105,7 +105,7 @@ impl Analysis<'_, '_> {
             let (mut rest, stored) = (&layer[..], meter.stats.stored);
             while !rest.is_empty() {
                 let batch;
-                (batch, rest) = rest.split_at(meter.allowance(rest.len().min(BATCH))?);
+                (batch, rest) = rest.split_at(meter.batch(rest.len().min(BATCH))?);
                 self.propagate(batch, earlier, meter)?;
                 meter.stats.stored = stored + is_counted * self.decided() as u64;
             }

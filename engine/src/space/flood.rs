@@ -9,8 +9,8 @@ use super::typed::Typed;
 use super::{StrayRank, View};
 use crate::limits::Watch;
 use crate::model::{Generator, Receiver, can_exist};
-use crate::store::{Id, Index, MarksPart, Tail};
-use crate::{Cost, Dense, Error, Problem};
+use crate::store::{Id, MarksPart, Table, Tail};
+use crate::{Cost, Dense, Error, Limit, Problem};
 
 /// How far a breadth-first search has come. States have places, in order of discovery.
 #[derive(Clone, Copy, Debug, Default)]
@@ -94,14 +94,31 @@ impl<'a> Flood<'a> {
             is_full: false,
         }
     }
+
+    /// How many more states the loop may expand at once, in this layer or in the next.
+    #[inline(always)]
+    fn proceed(&mut self, len: usize, watch: &mut Watch<'_>) -> Result<usize, Limit> {
+        let (front, end) = (&mut self.front, self.offset + len as u64);
+        if front.head == front.end
+            && front.head < self.last_head
+            && (1..self.widest).contains(&(end - front.end))
+        {
+            front.turn(end);
+        }
+        watch.grant((self.last_head.min(front.end) - front.head) as usize)
+    }
+
+    /// Cuts the length that the queue has room for, so that it is full just beyond the state limit.
+    fn limit(&self, len: usize) -> usize {
+        (len as u64).min((self.most_states - self.offset).saturating_add(1)) as usize
+    }
 }
 
-/// What a receiver tells the loop, which must then stop.
-#[derive(Default)]
-struct Events {
-    is_full: bool,
-    has_goal: bool,
-    stray: Option<StrayRank>,
+enum Offer {
+    Seen,
+    Added,
+    Full,
+    Stray(StrayRank),
 }
 
 trait Queue<S> {
@@ -110,8 +127,8 @@ trait Queue<S> {
     /// Copies the state at an index into `copy`.
     fn state<'s>(&self, index: usize, copy: &'s mut Option<S>) -> &'s S;
 
-    /// Puts a state at index `len` unless it has been seen, and calls `added` if it does.
-    fn offer(&mut self, state: &mut S, len: usize, events: &mut Events, added: impl FnOnce(&S));
+    /// Puts a state at index `len` unless it has been seen.
+    fn offer(&mut self, state: &S, len: usize) -> Offer;
 }
 
 struct Ranked<'a, D> {
@@ -133,29 +150,29 @@ impl<S, D: Dense<S>> Queue<S> for Ranked<'_, D> {
     }
 
     #[inline(always)]
-    fn offer(&mut self, state: &mut S, len: usize, events: &mut Events, added: impl FnOnce(&S)) {
-        let rank = self.dense.rank(state);
+    fn offer(&mut self, state: &S, len: usize) -> Offer {
+        let (rank, mut offer) = (self.dense.rank(state), Offer::Seen);
         self.marks.offer(
             rank,
             #[inline(always)]
             || {
                 let (Some(slot), true) = (self.ranks.get_mut(len), rank < self.bound) else {
                     std::hint::cold_path();
-                    events.is_full = true;
-                    events.stray = events.stray.or(StrayRank::check(rank, self.bound).err());
+                    offer = StrayRank::check(rank, self.bound)
+                        .map_or_else(Offer::Stray, |_| Offer::Full);
                     return false;
                 };
-                *slot = rank as Id;
-                added(state);
+                (*slot, offer) = (rank as Id, Offer::Added);
                 true
             },
         );
+        offer
     }
 }
 
 struct Interned<'a, 'p, P: Problem> {
     keys: Writer<'a, 'p, P>,
-    index: &'a mut Index,
+    index: Table<'a>,
     skipped: usize,
     /// The most states that the index takes.
     full: usize,
@@ -170,34 +187,41 @@ impl<P: Problem> Queue<P::State> for Interned<'_, '_, P> {
     }
 
     #[inline(always)]
-    fn offer(
-        &mut self,
-        state: &mut P::State,
-        len: usize,
-        events: &mut Events,
-        added: impl FnOnce(&P::State),
-    ) {
-        if len == self.full {
-            events.is_full = true;
-            return;
+    fn offer(&mut self, state: &P::State, len: usize) -> Offer {
+        if len >= self.full {
+            return Offer::Full;
         }
-        match self.keys.intern(state, self.index, self.skipped) {
-            Ok(true) => added(state),
-            Ok(false) => {}
-            Err(stray) => (events.is_full, events.stray) = (true, Some(stray)),
+        match self.keys.intern(state, &mut self.index, self.skipped) {
+            Ok(true) => Offer::Added,
+            Ok(false) => Offer::Seen,
+            Err(stray) => Offer::Stray(stray),
         }
     }
 }
 
+/// Why the loop must stop after the present state.
+#[derive(Default)]
+struct Events {
+    is_full: bool,
+    /// The index of the first new goal.
+    goal: Option<usize>,
+    stray: Option<StrayRank>,
+}
+
+/// Takes the successors of the state at the head of the queue.
 struct Claimer<'a, P, Q> {
     view: View<'a, P>,
     queue: Q,
     parents: &'a mut [u32],
+    /// The place of the state at index 0, which parents are counted from.
+    offset: u32,
     len: usize,
-    head: u64,
+    head: usize,
+    /// The index up to which the loop need look at nothing else. An event makes it 0.
+    last: usize,
     generated: u64,
     seeks_goal: bool,
-    events: Events,
+    events: &'a mut Events,
 }
 
 impl<P: Problem, Q: Queue<P::State>> Receiver<P::State, P::Move> for Claimer<'_, P, Q> {
@@ -205,21 +229,23 @@ impl<P: Problem, Q: Queue<P::State>> Receiver<P::State, P::Move> for Claimer<'_,
     fn receive(&mut self, _: P::Move, _: Cost, next: &mut P::State) {
         self.generated += 1;
         self.view.canonicalize(next);
-        let (len, mut is_goal) = (self.len, false);
-        self.queue.offer(
-            next,
-            len,
-            &mut self.events,
-            #[inline(always)]
-            |next| {
-                if let Some(parent) = self.parents.get_mut(len) {
-                    *parent = self.head as u32;
+        match self.queue.offer(next, self.len) {
+            Offer::Seen => return,
+            Offer::Added => {
+                if let Some(parent) = self.parents.get_mut(self.len) {
+                    *parent = self.offset.wrapping_add(self.head as u32);
                 }
                 self.len += 1;
-                is_goal = self.seeks_goal && self.view.problem.is_goal(next);
-            },
-        );
-        self.events.has_goal |= is_goal;
+                if !(self.seeks_goal && self.view.problem.is_goal(next)) {
+                    return;
+                }
+                self.events.goal.get_or_insert(self.len - 1);
+            }
+            Offer::Full => self.events.is_full = true,
+            Offer::Stray(stray) => self.events.stray = Some(stray),
+        }
+        std::hint::cold_path();
+        self.last = 0;
     }
 }
 
@@ -250,6 +276,8 @@ fn on_ranks<P: Problem, D: Dense<P::State>>(
         return Ok(());
     }
     let Some(dense) = dense else { return Ok(()) };
+    let room = flood.limit(ranks.len());
+    let ranks = &mut ranks[..room];
     spread(typed, Ranked { bound: dense.bound(), dense, ranks, marks }, flood, watch)
 }
 
@@ -261,7 +289,12 @@ fn on_keys<P: Problem>(
     watch: &mut Watch<'_>,
 ) -> Result<(), Error> {
     let Some(keys) = Writer::new(typed.view, keys) else { return Ok(()) };
-    spread(typed, Interned { keys, index, skipped, full: flood.len + room }, flood, watch)
+    spread(
+        typed,
+        Interned { keys, index, skipped, full: flood.limit(flood.len + room) },
+        flood,
+        watch,
+    )
 }
 
 #[inline(always)]
@@ -273,56 +306,42 @@ fn spread<P: Problem, Q: Queue<P::State>>(
 ) -> Result<(), Error> {
     let (mut generator, mut copy) = (Generator::new(typed.view.problem), typed.scratch.take());
     generator.spare = typed.spare.take();
-    let (offset, most_len) = (flood.offset, flood.most_states - flood.offset);
+    let (offset, events) = (flood.offset, &mut Events::default());
+    let head = (flood.front.head - offset) as usize;
     let mut claimer = Claimer {
         view: typed.view,
         queue,
-        parents: &mut *flood.parents,
+        parents: std::mem::take(&mut flood.parents),
+        offset: offset as u32,
         len: flood.len,
-        head: flood.front.head,
+        head,
+        last: head,
         generated: 0,
         seeks_goal: flood.goal.is_some(),
-        events: Events::default(),
+        events,
     };
-    // The place up to which the loop need not look at anything but its own events.
-    let (mut last, mut result) = (claimer.head, Ok(()));
-    let untested = loop {
-        let (len, generated) = (claimer.len, claimer.generated);
-        if claimer.head == last {
-            if last == flood.last_head {
-                break len;
-            }
-            if last == flood.front.end {
-                let width = offset + len as u64 - last;
-                if width == 0 || width >= flood.widest {
-                    break len;
-                }
-                flood.front.turn(last + width);
-                claimer.queue.set_depth(flood.front.depth);
-            }
-            match watch.grant((flood.last_head.min(flood.front.end) - last) as usize) {
-                Ok(states) => last += states as u64,
-                Err(limit) => {
-                    result = Err(limit);
-                    break len;
-                }
+    let (mut result, mut generated) = (Ok(()), 0);
+    while claimer.head == claimer.last {
+        flood.front.head = offset + claimer.head as u64;
+        match flood.proceed(claimer.len, watch) {
+            Ok(states @ 1..) => claimer.last += states,
+            stop => {
+                result = stop.map(drop);
+                break;
             }
         }
-        let state = claimer.queue.state((claimer.head - offset) as usize, &mut copy);
-        generator.successors(state, &mut claimer);
-        if claimer.events.is_full {
-            claimer.generated = generated;
-            break len;
+        claimer.queue.set_depth(flood.front.depth);
+        while claimer.head < claimer.last {
+            generated = claimer.generated;
+            let state = claimer.queue.state(claimer.head, &mut copy);
+            generator.successors(state, &mut claimer);
+            claimer.head += 1;
         }
-        claimer.head += 1;
-        if claimer.events.has_goal || claimer.len as u64 > most_len {
-            break len;
-        }
-    };
-    let Claimer { len, head, generated, events, .. } = claimer;
-    (flood.len, flood.front.head, flood.generated) = (len, head, generated);
-    flood.goal = flood.goal.map(|_| offset + untested as u64);
-    flood.is_full = events.is_full;
+    }
+    (flood.len, flood.is_full) = (claimer.len, claimer.events.is_full);
+    flood.front.head = offset + claimer.head as u64 - u64::from(flood.is_full);
+    flood.generated = if flood.is_full { generated } else { claimer.generated };
+    flood.goal = flood.goal.map(|_| offset + events.goal.unwrap_or(flood.len) as u64);
     (typed.scratch, typed.spare) = (copy, generator.spare.take());
     generator.check()?;
     events.stray.map_or(Ok(result?), |stray| Err(stray.into()))

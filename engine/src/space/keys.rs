@@ -2,7 +2,7 @@
 
 use super::{Direction, StrayRank, View};
 use crate::store::{
-    Batch, Id, Index, Keys, List, Records, Registry, Selection, States, hash_state,
+    Batch, Id, Keys, List, Records, Registry, Selection, States, Table, hash_state,
 };
 use crate::{Dense, Error, Problem};
 
@@ -109,11 +109,11 @@ impl<'a, 'p, P: Problem> Writer<'a, 'p, P> {
 
     /// Adds a state to the keys and to their index, unless it is there, and tells whether it did.
     /// The index numbers the states from `skipped` on.
-    #[inline]
+    #[inline(always)]
     pub fn intern(
         &mut self,
         state: &P::State,
-        index: &mut Index,
+        index: &mut Table<'_>,
         skipped: usize,
     ) -> Result<bool, StrayRank> {
         Ok(match &mut self.list {

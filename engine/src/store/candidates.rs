@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::{Batch, Id, Keys, Selection};
+use super::{Batch, Id, Keys, List, Selection};
 use crate::Limit;
 use crate::limits::Memory;
 
@@ -51,7 +51,7 @@ impl Ranges {
 #[repr(align(128))]
 pub(crate) struct Candidates {
     pub keys: Keys,
-    /// The ranks, or else the places in `keys`.
+    /// The ranks, if there are no keys.
     pub ids: Vec<Id>,
     /// The parent of each, if parents are kept.
     pub parents: Vec<u32>,
@@ -71,6 +71,11 @@ impl Candidates {
         Self { keys: keys.empty(), ..Self::default() }
     }
 
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.keys.list().map_or(self.ids.len(), List::len)
+    }
+
     pub fn clear(&mut self) {
         self.keys.clear();
         self.ids.clear();
@@ -83,7 +88,6 @@ impl Candidates {
     pub fn load(&mut self, states: &[u8]) {
         self.clear();
         super::Records::load(&mut self.keys, states);
-        self.ids.extend(0..self.keys.len() as Id);
     }
 
     pub fn free(mut self, memory: &Memory) {
@@ -102,43 +106,9 @@ impl Candidates {
     #[inline]
     pub fn part(&self, part: usize) -> Range<usize> {
         match (part.checked_sub(1), self.ends.get(part)) {
-            (_, None) => 0..self.ids.len(),
+            (_, None) => 0..self.len(),
             (before, Some(&end)) => before.map_or(0, |before| self.ends[before])..end,
         }
-    }
-
-    /// Becomes `unsorted`, sorted stably into so many parts. `part_at` tells the part of the
-    /// candidate at each place.
-    #[inline(always)]
-    pub fn sort(
-        &mut self,
-        unsorted: &Self,
-        parts: usize,
-        part_at: impl Fn(usize) -> usize,
-        memory: &Memory,
-    ) -> Result<(), Limit> {
-        let len = unsorted.ids.len();
-        self.ends.clear();
-        self.ends.resize(parts, 0);
-        let cursors = &mut self.ends[..];
-        (0..len).for_each(|at| cursors[part_at(at)] += 1);
-        cursors.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        for (own, other) in [(&mut self.ids, &unsorted.ids), (&mut self.parents, &unsorted.parents)]
-        {
-            own.truncate(other.len());
-            memory.cover(own, other.len(), 0)?;
-        }
-        let (ids, parents) = (&mut self.ids[..], &mut self.parents[..]);
-        for (at, &id) in unsorted.ids.iter().enumerate() {
-            let cursor = &mut cursors[part_at(at)];
-            ids[*cursor] = id;
-            if let Some(&parent) = unsorted.parents.get(at) {
-                parents[*cursor] = parent;
-            }
-            *cursor += 1;
-        }
-        self.keys.clear();
-        self.keys.extend(Batch { keys: &unsorted.keys, ids }, memory)
     }
 
     /// Becomes `unsorted`, sorted by ranges of ids.
@@ -148,29 +118,85 @@ impl Candidates {
         ranges: Ranges,
         memory: &Memory,
     ) -> Result<(), Limit> {
-        let ids = &unsorted.ids[..];
-        self.sort(
-            unsorted,
-            ranges.count,
-            |at| (u64::from(ids[at]) >> ranges.shift) as usize,
-            memory,
-        )
+        let (ids, part) = (&unsorted.ids[..], |&id: &Id| (u64::from(id) >> ranges.shift) as usize);
+        self.count(ids.iter().map(part), ranges.count);
+        self.sort_parents(unsorted, ids.iter().map(part), memory)?;
+        self.ids.truncate(ids.len());
+        memory.cover(&mut self.ids, ids.len(), 0)?;
+        scatter(ids.iter().map(|id| (part(id), *id)), &mut self.ends, &mut self.ids);
+        Ok(())
     }
 
     /// Becomes `unsorted`, sorted into shards by hash. Each `level` uses other bits, and so divides
     /// a shard of the level before.
     pub fn sort_by_hash(
         &mut self,
-        unsorted: &Self,
+        unsorted: &mut Self,
         level: u32,
         memory: &Memory,
     ) -> Result<(), Limit> {
-        let mut shards = Vec::with_capacity(unsorted.ids.len());
+        let mut shards = Vec::with_capacity(unsorted.len());
         // The index needs the low bits but one shard's worth, and can spare the highest.
-        let shard = |&hash: &u64| hash.rotate_left(level * SHARDS.ilog2()) as u8;
-        unsorted
-            .keys
-            .hashes(0..unsorted.ids.len(), |hashes| shards.extend(hashes.iter().map(shard)));
-        self.sort(unsorted, SHARDS, |at| usize::from(shards[at]) % SHARDS, memory)
+        let shard = |&hash: &u64| hash.rotate_left(level * SHARDS.ilog2()) as u8 % SHARDS as u8;
+        unsorted.keys.hashes(0..unsorted.len(), |hashes| shards.extend(hashes.iter().map(shard)));
+        self.sort_keys(unsorted, shards.iter().map(|&shard| shard.into()), SHARDS, memory)
     }
+
+    /// Becomes `unsorted`, which has keys, sorted into `count` parts: each into the one given.
+    #[inline(always)]
+    pub fn sort_keys(
+        &mut self,
+        unsorted: &mut Self,
+        parts: impl Iterator<Item = usize> + Clone,
+        count: usize,
+        memory: &Memory,
+    ) -> Result<(), Limit> {
+        self.count(parts.clone(), count);
+        self.sort_parents(unsorted, parts.clone(), memory)?;
+        // The ids, which keys do not need, serve to hold the new order.
+        let Self { keys, ids: order, .. } = unsorted;
+        order.resize(keys.len(), 0);
+        scatter(parts.zip(0..), &mut self.ends, order);
+        self.keys.clear();
+        self.keys.extend(Batch { keys, ids: order }, memory)
+    }
+
+    /// Puts in `ends` where each part is to begin.
+    #[inline(always)]
+    fn count(&mut self, parts: impl Iterator<Item = usize>, count: usize) {
+        self.ends.clear();
+        self.ends.resize(count, 0);
+        let counts = &mut self.ends[..];
+        parts.for_each(|part| counts[part] += 1);
+        counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    }
+
+    /// Sorts the parents, if there are any, once the parts are counted.
+    #[inline(always)]
+    fn sort_parents(
+        &mut self,
+        unsorted: &Self,
+        parts: impl Iterator<Item = usize>,
+        memory: &Memory,
+    ) -> Result<(), Limit> {
+        self.parents.truncate(unsorted.parents.len());
+        if !unsorted.parents.is_empty() {
+            memory.cover(&mut self.parents, unsorted.parents.len(), 0)?;
+            scatter(
+                parts.zip(unsorted.parents.iter().copied()),
+                &mut self.ends.clone(),
+                &mut self.parents,
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Writes each item at its part's cursor, which it advances.
+#[inline(always)]
+fn scatter(items: impl Iterator<Item = (usize, u32)>, cursors: &mut [usize], sorted: &mut [u32]) {
+    items.for_each(|(part, item)| {
+        let cursor = cursors[part];
+        (sorted[cursor], cursors[part]) = (item, cursor + 1);
+    });
 }

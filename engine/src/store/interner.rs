@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::index::{Index, NO_VACANCY};
+use super::index::{Group, Groups, Index, NO_VACANCY, Table};
 use super::{Batch, GROUP, Id, Keys, NO_ID};
 use crate::Limit;
 use crate::limits::{Memory, Watch};
@@ -38,7 +38,7 @@ pub(crate) struct Interned<'a> {
 /// An interner opened for a loop that adds states one by one.
 pub(crate) struct Tail<'a> {
     pub keys: &'a mut Keys,
-    pub index: &'a mut Index,
+    pub index: Table<'a>,
     /// The place in the keys of the state that the index numbers 0.
     pub skipped: usize,
     /// How many more states it takes.
@@ -106,7 +106,7 @@ impl Interner {
     /// About the bytes that it has allocated.
     #[cfg(feature = "files")]
     pub fn size(&self) -> usize {
-        self.keys.list().map_or(0, super::List::size) + (self.full - self.indexed) as usize * 5
+        self.keys.list().map_or(0, super::List::size) + (self.full - self.indexed) as usize * 7
     }
 
     /// Frees the index. The states can still be read.
@@ -136,35 +136,25 @@ impl Interner {
         report: &mut dyn FnMut(Interned<'_>) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         let Some(list) = keys.list() else { return Ok(()) };
-        let group_at = |first: usize| GROUP.min(places.end.saturating_sub(first));
-        let [mut hashes, mut ahead] = [&mut [0; GROUP], &mut [0; GROUP]];
-        let (mut ids, mut new) = ([0; GROUP], [0; GROUP]);
-        let prefetch = |index: &Index, first: usize, hashes: &mut [u64; GROUP]| {
-            if first < places.end {
-                list.hash(first, &mut hashes[..group_at(first)]);
-                index.prefetch_all(&hashes[..group_at(first)]);
-            }
-        };
-        prefetch(&self.index, places.start, hashes);
-        for first in places.clone().step_by(GROUP) {
-            let len = group_at(first);
+        let (mut groups, mut ids, mut new) = (Groups::new(places), [0; GROUP], [0; GROUP]);
+        while let Some(group) = groups.next(&|first, hashes| list.hash(first, hashes)) {
+            let (first, len) = (group.first, group.hashes.len());
             watch.tick()?;
             self.reserve(len, watch)?;
-            prefetch(&self.index, first + GROUP, ahead);
-            let added = self.add(keys, first, &hashes[..len], &mut ids, &mut new);
+            let added = self.add(keys, &group, &mut ids, &mut new);
             report(Interned { first, ids: &ids[..len], new: &new[..added] })?;
-            std::mem::swap(&mut hashes, &mut ahead);
         }
         Ok(())
     }
 
-    /// Opens it for adding at least `more` states.
-    pub fn tail(&mut self, more: usize, watch: &mut Watch<'_>) -> Result<Tail<'_>, Limit> {
+    /// Opens it for adding at least `more` states, unless its index is hashbrown's.
+    pub fn tail(&mut self, more: usize, watch: &mut Watch<'_>) -> Result<Option<Tail<'_>>, Limit> {
         self.reserve(more, watch)?;
         let (skipped, room) = (self.skipped(), (self.full - self.len()) as usize);
         // The last place is for trying a state that may turn out to be known.
         self.keys.reserve(room + 1, watch.memory)?;
-        Ok(Tail { keys: &mut self.keys, index: &mut self.index, skipped, room })
+        let Index::Own(buckets) = &mut self.index else { return Ok(None) };
+        Ok(Some(Tail { keys: &mut self.keys, index: buckets.table(), skipped, room }))
     }
 
     /// Interns one group, for which there is room. Most known states are recognised by the first
@@ -173,15 +163,15 @@ impl Interner {
     fn add(
         &mut self,
         keys: &Keys,
-        first: usize,
-        hashes: &[u64],
+        group: &Group<'_>,
         numbers: &mut [Id; GROUP],
         new: &mut [Id; GROUP],
     ) -> usize {
         let (skipped, known) = (self.skipped(), self.indexed() as u32);
         let (Some(own), Some(list)) = (self.keys.list_mut(), keys.list()) else { return 0 };
         let (mut vacancies, mut added) = ([NO_VACANCY; GROUP], 0);
-        self.index.glance(hashes, numbers, &mut vacancies);
+        self.index.glance(group, numbers, &mut vacancies);
+        let (first, hashes, mut index) = (group.first, group.hashes, self.index.adder());
         let mut pending = match known {
             0 => u64::MAX >> (64 - hashes.len()),
             _ => own.differences(skipped, &numbers[..hashes.len()], keys, first),
@@ -189,13 +179,17 @@ impl Interner {
         while pending != 0 {
             let (at, number) = (pending.trailing_zeros() as usize, known + added as u32);
             pending &= pending - 1;
-            let matches = |other: u32| match other.checked_sub(known) {
-                Some(recent) => list.are_equal(new[recent as usize] as usize, first + at),
-                None => own.differences(skipped, &[other], keys, first + at) == 0,
-            };
-            let found = match self.index.fill(vacancies[at], hashes[at], number) {
+            let found = match index.fill(vacancies[at], hashes[at], number) {
                 true => None,
-                false => self.index.find_or_add(hashes[at], number, matches),
+                false => {
+                    index.find_or_add(hashes[at], number, |other| match other.checked_sub(known) {
+                        Some(recent) => list.are_equal(new[recent as usize] as usize, first + at),
+                        None => {
+                            other != numbers[at]
+                                && own.differences(skipped, &[other], keys, first + at) == 0
+                        }
+                    })
+                }
             };
             numbers[at] = found.unwrap_or(number);
             if found.is_none() {
@@ -231,24 +225,20 @@ impl Interner {
         }
         // While a table fits the cache, spare room is cheap and makes rebuilding rare.
         let wanted = if live < 1 << 15 && !self.is_shard { live * 4 } else { live * 2 };
-        let wanted = wanted.max(live + more);
-        let bits = (6..usize::BITS.min(32)).find(|&bits| Index::capacity(bits) >= wanted);
-        let bits = bits.unwrap_or(32);
-        let full = (u64::from(first) + Index::capacity(bits) as u64).min(NO_ID.into()) as Id;
-        if (full.saturating_sub(self.len()) as usize) < more {
+        if u64::from(self.len()) + more as u64 >= u64::from(NO_ID) {
             return Err(Limit::States);
         }
-        self.index.reset(bits, watch.memory)?;
+        let capacity = self.index.reset(wanted.max(live + more), watch.memory)?;
         self.indexed = first;
-        let (skipped, mut hashes) = (self.skipped(), [0; GROUP]);
-        for start in (0..live).step_by(GROUP) {
+        let (skipped, mut groups) = (self.skipped(), Groups::new(0..live));
+        let hash = |first, hashes: &mut [u64]| {
+            self.keys.list().into_iter().for_each(|it| it.hash(skipped + first, hashes))
+        };
+        while let Some(group) = groups.next(&hash) {
             watch.tick()?;
-            let hashes = &mut hashes[..GROUP.min(live - start)];
-            self.keys.list().into_iter().for_each(|list| list.hash(skipped + start, hashes));
-            self.index.prefetch_all(hashes);
-            self.index.add(hashes, start as u32);
+            self.index.add(&group, group.first as Id);
         }
-        self.full = full;
+        self.full = (u64::from(first) + capacity as u64).min(NO_ID.into()) as Id;
         Ok(())
     }
 }

@@ -25,6 +25,11 @@ impl<'a, P: Problem, H: Heuristic<P::State>> Typed<'a, P, H> {
     }
 }
 
+/// Whether a state costs next to nothing to copy.
+const fn is_small<S>() -> bool {
+    !needs_drop::<S>() && size_of::<S>() <= 32
+}
+
 /// The top of the stack, and what a walk knows of the states that it has left off.
 struct Top<'a, S> {
     stack: &'a mut Vec<(S, Node)>,
@@ -49,7 +54,7 @@ impl<S: State> Top<'_, S> {
                 (*self.beyond, self.gap) = (Some(total), total - self.bound - 1);
             }
         }
-        if const { !needs_drop::<S>() && size_of::<S>() <= 32 } || total <= self.bound {
+        if is_small::<S>() || total <= self.bound {
             match self.stack.get_mut(self.waiting) {
                 Some(slot) => {
                     put(&mut slot.0, state);
@@ -105,6 +110,7 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for Typed<'_, P, H> {
         let (bound, gap) = (walk.bound, Cost::MAX - walk.bound);
         let mut top =
             Top { stack, waiting: 0, bound, weight: walk.weight, beyond: &mut beyond, gap };
+        let avoids_cycles = walk.avoids_cycles;
         path.len = 0;
         if let Some(Subtree { states, node }) = walk.root {
             for mut state in states.downcast_ref::<Vec<P::State>>().cloned().unwrap_or_default() {
@@ -134,7 +140,7 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for Typed<'_, P, H> {
             if top.bound < walk.bound && node.cost + top.weight.inflate(node.estimate) > top.bound {
                 continue;
             }
-            if walk.avoids_cycles && !path.link(state) {
+            if avoids_cycles && !path.link(state) {
                 walked.cycles += 1;
                 continue;
             }
@@ -167,12 +173,16 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for Typed<'_, P, H> {
             }
             watcher.iter().for_each(|watcher| watcher(from));
             expanded += 1;
+            let before = &path.states[node.depth.saturating_sub(1)];
+            // Copies are known not to change, so what the moves work out from them is shared.
+            let copies = is_small::<P::State>().then(|| [from.clone(), before.clone()]);
+            let [from, before] = copies.as_ref().map_or([from, before], <[_; 2]>::each_ref);
             let mut expansion = Expansion {
                 top: &mut top,
                 heuristic,
-                path: walk.avoids_cycles.then_some(&*path),
+                path: avoids_cycles.then_some(&*path),
                 from,
-                before: &path.states[node.depth.saturating_sub(1)],
+                before,
                 node,
                 generated: &mut generated,
             };

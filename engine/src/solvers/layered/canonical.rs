@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::{Keep, Layered, Queue, Slice, not_undoable};
 use crate::limits::{Meter, Watch};
 use crate::space::{Direction, Space, Worker, Workers};
-use crate::store::{Batch, Candidates, Keys, Records, Selection};
+use crate::store::{Batch, Id, Keys, Records, Selection};
 use crate::{Cost, Error, Limit};
 
 /// Where a process stands, sent with each of its parcels.
@@ -323,9 +323,9 @@ impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
         let states = if search.is_complete() { 0 } else { search.round_size(true, self.meter)? };
         let slices = search.expand(states, self.meter, &|_, found, sorted, memory| {
             let owners = Vec::from_iter(
-                (0..found.ids.len()).map(|at| owner(record(&found.keys, at), processes)),
+                (0..found.len()).map(|at| owner(record(&found.keys, at), processes)),
             );
-            sorted.sort(found, processes, |at| owners[at], memory)
+            sorted.sort_keys(found, owners.iter().copied(), processes, memory)
         })?;
         let share = |process| {
             let parts = search.slices[..slices].iter().map(|slice| &slice.candidates);
@@ -434,8 +434,8 @@ impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
     }
 
     fn select(&self, states: &[u8]) -> Selection {
-        let mut selected = Candidates::like(self.search.space.keys());
-        selected.load(states);
-        Selection { keys: selected.keys, ids: selected.ids }
+        let mut keys = self.search.space.keys().empty();
+        Records::load(&mut keys, states);
+        Selection { ids: (0..keys.len() as Id).collect(), keys }
     }
 }

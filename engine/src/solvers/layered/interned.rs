@@ -103,8 +103,8 @@ impl Interned {
             let mut copies = Selection::like(&sorted.keys);
             let ids = start..self.first.ordered.min(start.saturating_add(1 << 16));
             self.first.states.read(ids, |batch| copies.extend(batch, &meter.memory))?;
-            let copies = Candidates::from(copies);
-            sorted.sort_by_hash(&copies, 0, &meter.memory)?;
+            let mut copies = Candidates::from(copies);
+            sorted.sort_by_hash(&mut copies, 0, &meter.memory)?;
             copies.free(&meter.memory);
             self.add_to_shards(&[&sorted], workers, meter)?;
         }
@@ -119,7 +119,7 @@ impl Interned {
         workers: &mut Workers<'_>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
-        let is_shared = slices.iter().map(|slice| slice.ids.len()).sum::<usize>() >= 1 << 12;
+        let is_shared = slices.iter().map(|slice| slice.len()).sum::<usize>() >= 1 << 12;
         let shards = self.shards.iter_mut().enumerate();
         let add = workers.each(is_shared, shards, meter, &|(part, shard), _, watch| {
             Ok(shard.add(part, slices, watch)?)
@@ -167,6 +167,10 @@ impl Queue for Interned {
         !self.shards.is_empty()
     }
 
+    fn footprint(&self) -> u64 {
+        (self.len() - self.retired) * 12
+    }
+
     fn keeps_parents(&self) -> bool {
         self.keep == Keep::Paths
     }
@@ -199,7 +203,7 @@ impl Queue for Interned {
         self.retire(front, watch.memory);
         let (keeps_parents, Shard { states, parents, .. }) =
             (self.keeps_parents(), &mut self.first);
-        let tail = states.tail(room, watch)?;
+        let Some(tail) = states.tail(room, watch)? else { return Ok(None) };
         let len = tail.keys.len();
         if keeps_parents {
             watch.memory.cover(parents, len + tail.room, 0)?;
@@ -219,14 +223,24 @@ impl Queue for Interned {
         _: &mut Worker<'_>,
         meter: &mut Meter<'_>,
     ) -> Result<Selection, Error> {
-        let mut path = Selection::like(self.first.states.keys());
+        let (mut path, mut ids) = (Selection::like(self.first.states.keys()), Vec::new());
+        meter.memory.reserve(&mut ids, depth as usize + 1)?;
+        // The states that lie in the first shard, where every path begins, are copied at once.
         for _ in 0..=depth {
             meter.tick()?;
-            let (shard, id) = self.order.at(place);
+            let (shard, id) = if place < self.first.ordered.into() {
+                (0, place as Id)
+            } else {
+                self.order.at(place)
+            };
             let Shard { states, parents, copies, .. } = self.shard(shard);
-            path.extend(Batch { keys: states.keys(), ids: &[id] }, &meter.memory)?;
+            match shard {
+                0 => ids.push(id),
+                _ => path.extend(Batch { keys: states.keys(), ids: &[id] }, &meter.memory)?,
+            }
             place = parents[(id - copies) as usize].into();
         }
+        path.extend(Batch { keys: self.first.states.keys(), ids: &ids }, &meter.memory)?;
         path.ids.reverse();
         Ok(path)
     }

@@ -27,11 +27,10 @@ use crate::{Error, Limit};
 use interned::Interned;
 use ranked::Ranked;
 
-/// The states of a round while the queue is in one piece: few enough to stay in the cache.
-const SMALL_ROUND: u64 = 1024;
-/// About the bytes of successors in a round that is sorted into shards, and in each slice of it.
-const ROUND_BYTES: u64 = 4 << 20;
-const SLICE_BYTES: u64 = 512 << 10;
+/// About the least bytes of successors in a round that is sorted into shards, and the bytes in each
+/// slice of it, or in a round that is not: few enough to stay in the cache.
+const ROUND_BYTES: u64 = 2 << 20;
+const SLICE_BYTES: u64 = 128 << 10;
 
 /// A search in progress. Its states have places, in order of discovery.
 pub(crate) struct Layered<'a, 'p> {
@@ -90,7 +89,7 @@ impl<'a, 'p> Layered<'a, 'p> {
 
     fn on(space: &'a mut Space<'p>, queue: Box<dyn Queue + 'a>, direction: Direction) -> Self {
         let (front, slices) = (Front::default(), Vec::new());
-        Self { space, queue, front, skips_layers: false, tested: None, direction, slices, room: 16 }
+        Self { space, queue, front, skips_layers: false, tested: None, direction, slices, room: 64 }
     }
 
     fn add_seeds(&mut self, seeds: Selection, meter: &mut Meter<'_>) -> Result<(), Error> {
@@ -207,18 +206,22 @@ impl<'a, 'p> Layered<'a, 'p> {
     /// The bytes that a successor takes in a round.
     fn move_bytes(&self) -> u64 {
         let Abilities { width, state_size, state_owns_memory, .. } = *self.space.abilities();
-        8 + match self.space.keys() {
-            Keys::Ranks => 0,
-            Keys::Packed(_) => width.unwrap_or(0) as u64,
-            Keys::States(_) => state_size as u64 + if state_owns_memory { 64 } else { 0 },
-        }
+        4 * u64::from(self.queue.keeps_parents())
+            + match self.space.keys() {
+                Keys::Ranks => 4,
+                Keys::Packed(_) => width.unwrap_or(1) as u64,
+                Keys::States(_) => {
+                    state_size.max(1) as u64 + if state_owns_memory { 64 } else { 0 }
+                }
+            }
     }
 
     /// How many states to expand in the next round.
     fn round_size(&self, is_large: bool, meter: &mut Meter<'_>) -> Result<usize, Limit> {
+        let states = |bytes: u64| bytes / self.move_bytes() / meter.branching();
         let most = match is_large {
-            true => (ROUND_BYTES / self.move_bytes() / meter.branching()).max(1),
-            false => SMALL_ROUND,
+            true => states(ROUND_BYTES.max(self.queue.footprint() / 4)).max(1),
+            false => states(SLICE_BYTES).clamp(16, 1024),
         };
         let most = most.min(self.front.end - self.front.head) as usize;
         // Only a search that may end within the layer can waste work.
@@ -247,7 +250,7 @@ impl<'a, 'p> Layered<'a, 'p> {
         queue.close(len, &meter.memory)?;
         meter.stats.expanded += reached.head - front.head;
         meter.stats.generated += generated;
-        if is_full && reached.head == front.head {
+        if is_full && reached.head == front.head && queue.len() <= most_states {
             self.room *= 2;
         }
         (*front, self.tested) = (reached, goal);

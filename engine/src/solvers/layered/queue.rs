@@ -37,14 +37,19 @@ pub(crate) trait Queue: Sync {
     /// Whether it takes this layer's candidates sorted into shards.
     fn is_sharded(&self) -> bool;
 
+    /// The bytes all over which new states are looked up. A round should have enough moves that
+    /// each cache line serves several.
+    fn footprint(&self) -> u64 {
+        0
+    }
+
     fn keeps_parents(&self) -> bool {
         false
     }
 
-    /// Lists in `found` those moves of a batch that may lead to new states. The batch begins at the
-    /// place `first`.
+    /// Completes `found`, which has the keys of a batch's moves, with whatever else it needs of those
+    /// that may lead to new states. The batch begins at the place `first`.
     fn sift(&self, edges: &[Edge], first: u64, found: &mut Candidates) {
-        found.ids.extend(edges.iter().map(|edge| edge.to));
         if self.keeps_parents() {
             found.parents.extend(edges.iter().map(|edge| first as u32 + edge.from));
         }

@@ -69,15 +69,17 @@ impl List {
             let places = slice.part(part);
             watch.tick()?;
             self.reserve(places.len(), !slice.parents.is_empty(), watch.memory)?;
-            let (ranks, parents, mut len) = (&mut self.ranks[..], &mut self.parents[..], self.len);
-            for at in places {
-                ranks[len] = slice.ids[at];
-                if let Some(&parent) = slice.parents.get(at) {
-                    parents[len] = parent;
-                }
-                len += marks.claim(slice.ids[at]);
+            let (ranks, new) = (&slice.ids[places.clone()], &mut self.ranks[self.len..]);
+            let Some(parents) = slice.parents.get(places).filter(|parents| !parents.is_empty())
+            else {
+                self.len += marks.claim(ranks, ranks, new);
+                continue;
+            };
+            let added = marks.claim(ranks, &Vec::from_iter(0..ranks.len() as u32), new);
+            for (new, parent) in new[..added].iter_mut().zip(&mut self.parents[self.len..]) {
+                (*new, *parent) = (ranks[*new as usize], parents[*new as usize]);
             }
-            self.len = len;
+            self.len += added;
         }
         Ok(())
     }
@@ -167,20 +169,14 @@ impl Queue for Ranked {
     }
 
     fn sift(&self, edges: &[Edge], first: u64, found: &mut Candidates) {
-        // Every move is written, and only the cursor depends on the test.
-        let (mark, start) = (self.marks.reader(), found.ids.len());
-        let keep_unseen = |list: &mut Vec<u32>, item: &dyn Fn(&Edge) -> u32| {
-            list.resize(start + edges.len(), 0);
-            let (spare, mut len) = (&mut list[start..], 0);
-            for edge in edges {
-                spare[len] = item(edge);
-                len += usize::from(mark(edge.to) < 1);
-            }
-            list.truncate(start + len);
-        };
-        keep_unseen(&mut found.ids, &|edge| edge.to);
+        self.marks.sift(edges, &mut found.ids, |edge| edge.to, |edge| edge.to);
         if self.keeps_parents {
-            keep_unseen(&mut found.parents, &|edge| first as u32 + edge.from);
+            self.marks.sift(
+                edges,
+                &mut found.parents,
+                |edge| edge.to,
+                |edge| first as u32 + edge.from,
+            );
         }
     }
 
@@ -248,14 +244,13 @@ impl Queue for Ranked {
         let (mut path, (mut rank, mut parent)) = (Selection::default(), self.at(place));
         meter.memory.reserve(&mut path.ids, depth as usize + 1)?;
         path.ids.push(rank);
-        let (mark, mut watch) = (self.marks.reader(), meter.watch());
+        let mut watch = meter.watch();
         for depth in (0..depth).rev() {
             if let Some(place) = parent {
                 (rank, parent) = self.at(place.into());
             } else {
                 worker.successors(Batch { keys: &Keys::Ranks, ids: &[rank] }, &mut watch)?;
-                let back =
-                    worker.edges.iter().find(|edge| mark(edge.to) == self.marks.of_depth(depth));
+                let back = worker.edges.iter().find(|edge| self.marks.is_at(edge.to, depth));
                 rank = back.ok_or_else(super::not_undoable)?.to;
             }
             path.ids.push(rank);

@@ -1,67 +1,55 @@
+use std::convert::Infallible;
+
 use memmap2::MmapMut;
 
-use super::{GROUP, Probed, Reader, Zeroed};
+use super::buckets::Buckets;
+use super::{Groups, Hasher, Zeroed};
 use crate::store::Id;
 use crate::sys;
 
-/// Slots at first, as a power of two: a search of a few dozen states never grows.
-const FIRST_BITS: u32 = 8;
-/// Up to this size it grows fourfold and stays emptier, since time counts for more than memory.
-const SMALL_BITS: u32 = 14;
-/// From this size on it is worth large pages.
-const LARGE_BITS: u32 = 19;
+/// Buckets at first: a search of a few dozen states never grows.
+const FIRST: usize = 8;
+/// Up to this many it grows fourfold, since time counts for more than memory.
+const SMALL: usize = 1 << 9;
+/// From this many on it is worth large pages.
+const LARGE: usize = 1 << 15;
+/// The numbers for each bucket.
+const LOAD: usize = 8;
 
 /// The index, for a search that has no limits to heed. Its owner keeps the states, and calls
 /// [`grow`](Self::grow) when they number [`capacity`](Self::capacity).
 #[derive(Debug)]
-pub(crate) struct GrowingIndex {
-    table: Probed,
-    capacity: usize,
-}
-
-impl Reader<'_> {
-    #[inline(always)]
-    fn slot(self, place: u32) -> u32 {
-        u32::from_le_bytes(self.buckets[place as usize / 16].as_chunks().0[place as usize % 16])
-    }
-}
+pub(crate) struct GrowingIndex(Buckets);
 
 impl GrowingIndex {
     pub fn new() -> Self {
-        Self::of(FIRST_BITS)
+        Self::of(FIRST)
     }
 
-    fn of(bits: u32) -> Self {
-        let len = 4 << bits;
-        let slots = match (bits >= LARGE_BITS).then(|| MmapMut::map_anon(len)) {
+    fn of(len: usize) -> Self {
+        let allocate = |size| match (len >= LARGE).then(|| MmapMut::map_anon(size)) {
             Some(Ok(map)) => {
-                sys::prefer_large_pages(map.as_ptr(), len);
+                sys::prefer_large_pages(map.as_ptr(), size);
                 Zeroed::Mapped(map)
             }
-            _ => Zeroed::Heap(vec![0; len]),
+            _ => Zeroed::Heap(vec![0; size]),
         };
-        let table = Probed { slots, mask: u32::MAX >> (32 - bits) };
-        let eighths = match bits {
-            ..=SMALL_BITS => 2,
-            LARGE_BITS.. => 6,
-            _ => 3,
-        };
-        Self { table, capacity: (1 << (bits - 3)) * eighths }
+        let Ok(buckets) = Buckets::new(len, |size| Ok::<_, Infallible>(allocate(size)));
+        Self(buckets)
     }
 
     #[inline(always)]
     pub fn capacity(&self) -> usize {
-        self.capacity
+        self.0.len() * LOAD
     }
 
     #[inline(always)]
     pub fn prefetch(&self, hash: u64) {
-        let place = self.table.reader().home(hash) as usize;
-        sys::prefetch(self.table.slots.as_ptr().wrapping_add(place * 4));
+        self.0.prefetch(hash);
     }
 
     pub fn find(&self, hash: u64, matches: impl FnMut(Id) -> bool) -> Option<Id> {
-        self.table.reader().probe(hash, matches).ok()
+        self.0.find(hash, matches)
     }
 
     /// Finds a match, or else adds `new`.
@@ -70,33 +58,22 @@ impl GrowingIndex {
         &mut self,
         hash: u64,
         new: Id,
-        mut matches: impl FnMut(Id) -> bool,
+        matches: impl FnMut(Id) -> bool,
     ) -> Option<Id> {
-        // Most look-ups end at their first slot, which is quicker to read alone than with its bucket.
-        let table = self.table.reader();
-        let found = match table.slot(table.home(hash)) {
-            0 => Err(table.home(hash)),
-            slot if (slot ^ hash as u32) & !table.mask == 0 && matches((slot & table.mask) - 1) => {
-                Ok((slot & table.mask) - 1)
-            }
-            _ => table.probe(hash, matches),
-        };
-        found.map_err(|place| self.table.put(place, hash, new)).ok()
+        self.0.table().find_or_add(hash, new, matches)
     }
 
-    /// Enlarges a full index. `hashes` writes those of the states from some place on.
-    pub fn grow(&mut self, hashes: &mut dyn FnMut(usize, &mut [u64])) {
-        let (len, bits) = (self.capacity, self.table.mask.count_ones());
-        assert!(bits < Id::BITS, "the search has more states than 32 bits can number");
-        self.table = Probed::default();
-        *self = Self::of(bits + if bits < SMALL_BITS { 2 } else { 1 });
-        for first in (0..len).step_by(GROUP) {
-            let group = &mut [0; GROUP][..GROUP.min(len - first)];
-            hashes(first, group);
-            group.iter().for_each(|&hash| self.prefetch(hash));
-            for (&hash, id) in group.iter().zip(first as Id..) {
-                self.find_or_add(hash, id, |_| false);
-            }
+    /// Enlarges a full index.
+    pub fn grow(&mut self, hash: Hasher<'_>) {
+        let (mut groups, len) =
+            (Groups::new(0..self.capacity()), std::mem::take(&mut self.0).len());
+        assert!(
+            len * LOAD <= Id::MAX as usize / 2,
+            "the search has more states than 32 bits can number"
+        );
+        *self = Self::of(len * if len < SMALL { 4 } else { 2 });
+        while let Some(group) = groups.next(hash) {
+            self.0.table().add(group.hashes, group.ahead, group.first as Id);
         }
     }
 }
