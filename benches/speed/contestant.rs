@@ -1,6 +1,6 @@
 //! One contestant on one workload, as a process of its own that prints its answer.
 
-use statewave::{Search, Solver, Store};
+use statewave::{Disk, Search, Solver, Store};
 
 use crate::models::{ByteTiles, Hanoi, Map, Tiles};
 use crate::ours::{self, Able, Bare, Informed, Recycling};
@@ -32,10 +32,14 @@ pub fn answer(workload: &str, who: &str, input: &str) -> u64 {
         ("tiles", "stateright") => peers::stateright(tiles()),
         ("tiles", "bare") => ours::states(search, &Bare(tiles())),
         ("tiles", _) => ours::states(search, &Able(tiles())),
-        ("hanoi", "pathfinding") => pathfinding::states(&Hanoi),
-        ("hanoi", "stateright") => peers::stateright(Hanoi),
-        ("hanoi", "bare") => ours::states(search, &Bare(Hanoi)),
-        ("hanoi", _) => ours::states(search, &Able(Hanoi)),
+        ("hanoi", "pathfinding") => pathfinding::states(&Hanoi::<12>),
+        ("hanoi", "stateright") => peers::stateright(Hanoi::<12>),
+        ("hanoi", "bare") => ours::states(search, &Bare(Hanoi::<12>)),
+        ("hanoi", _) => ours::states(search, &Able(Hanoi::<12>)),
+        ("hanoi-16", _) => {
+            let search = search.clone().disk(Disk::new(input, workload)).memory_limit(1 << 30);
+            ours::optimum(&search.keep_path(false), &Able(Hanoi::<16>))
+        }
         ("heap-state", "pathfinding") => pathfinding::states(&on_heap()),
         ("heap-state", _) => ours::states(search, &Recycling(on_heap())),
         ("wide-state", "pathfinding") => pathfinding::states(&wide()),

@@ -38,6 +38,7 @@ pub fn write(name: &str, side: usize, path: &str) {
             (0..side).map(|_| (0..side).map(|_| rng.u8(b'1'..=b'9')).collect()).collect(),
         ),
         ("hanoi", _) => format!("{side} 4\n"),
+        ("3x4", _) => "1 2 3 4\n5 6 7 8\n9 10 11 0\n".to_owned(),
         ("boards", _) => (0..side * 4).map(|_| shuffled(&mut rng)).collect(),
         ("king", _) => {
             include_str!("../../tests/cases/king-capture/large-most-states.in").to_owned()

@@ -1,5 +1,5 @@
 //! Whole processes side by side: `cargo bench -p statewave-benches --bench speed -- [peers |
-//! olympiad | threads] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
+//! olympiad | threads | disk] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
 //! `docs/performance.md` gives the method and the figures.
 
 mod contestant;
@@ -45,6 +45,9 @@ fn main() {
     }
     if is_wanted("threads") {
         workloads::threads(&track);
+    }
+    if is_wanted("disk") {
+        workloads::disk(&track);
     }
     if is_wanted("olympiad") {
         olympiad::run(&track, option("--against").map(PathBuf::from).as_deref());

@@ -82,37 +82,41 @@ impl<const WEIGHTED: bool> Ranked for Map<WEIGHTED> {
     }
 }
 
-/// Twelve discs on four pegs: two bits for the peg of each disc, the smallest lowest.
-pub struct Hanoi;
+/// Up to sixteen discs on four pegs: two bits for the peg of each disc, the smallest lowest.
+pub struct Hanoi<const DISCS: u32>;
 
-impl Model for Hanoi {
+impl<const DISCS: u32> Model for Hanoi<DISCS> {
     type State = u32;
 
     fn start(&self) -> u32 {
         0
     }
 
+    fn is_goal(&self, &pegs: &u32) -> bool {
+        pegs == u32::MAX >> (32 - 2 * DISCS)
+    }
+
     #[inline(always)]
     fn moves(&self, &pegs: &u32, mut visit: impl FnMut(u32, u32)) {
-        const LOW_BITS: u32 = 0x55_5555;
+        let low_bits = 0x5555_5555 >> (32 - 2 * DISCS);
         let top = |peg: u32| {
-            let others = pegs ^ (peg * LOW_BITS);
-            (!(others | others >> 1) & LOW_BITS | 1 << 24).trailing_zeros()
+            let others = pegs ^ (peg * low_bits);
+            (u64::from(!(others | others >> 1) & low_bits) | 1 << (2 * DISCS)).trailing_zeros()
         };
         let tops = [top(0), top(1), top(2), top(3)];
         // Between two pegs there is one move, of the smaller top disc, unless both are empty.
         for (one, other) in [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)] {
             let disc = tops[one].min(tops[other]);
-            if disc < 24 {
+            if disc < 2 * DISCS {
                 visit(1, pegs ^ ((one ^ other) as u32) << disc);
             }
         }
     }
 }
 
-impl Ranked for Hanoi {
+impl<const DISCS: u32> Ranked for Hanoi<DISCS> {
     fn bound(&self) -> u64 {
-        1 << 24
+        1 << (2 * DISCS)
     }
 
     fn rank(&self, &pegs: &u32) -> u64 {

@@ -66,6 +66,7 @@ pub fn threads(track: &Track) {
         run(track, workload, "dense dense+");
         run(track, workload, "hashed hashed+");
     }
+    run(track, "ida-star", "none none+");
     let commands: [(&str, &[&str]); 4] = [
         ("hanoi", &["run", "rules/hanoi"]),
         ("chess-endgame", &["run", "chess-endgame-retrograde"]),
@@ -80,6 +81,32 @@ pub fn threads(track: &Track) {
             &format!("run {input}"),
             &track.input(input, 12),
             vec![on("one thread", "1"), on("every core", "0")],
+        );
+    }
+}
+
+/// The 3×4 sliding puzzle, and if it is asked for by name, a space of 2³² states.
+pub fn disk(track: &Track) {
+    heading("On disk, against the packed store in memory");
+    let folder = track.folder.path().join("layers").display().to_string();
+    if track.wants("3x4") {
+        let explore = |name, words: &[&str]| {
+            let explore = ["explore", "sliding-tiles", "--format", "json", "--threads", "1"];
+            Contestant::new(name, track.engine(), &[&explore, words].concat(), states)
+        };
+        let on_disk = explore("disk", &["--disk", &folder, "--memory-limit", "64MiB"]);
+        track.race(
+            "3x4",
+            &track.input("3x4", 0),
+            vec![explore("memory", &["--store", "packed"]), on_disk],
+        );
+    }
+    if track.only.as_deref() == Some("hanoi-16") {
+        let words = ["contestant", "hanoi-16", "packed", &folder];
+        track.race(
+            "hanoi-16",
+            &track.input("hanoi", 16),
+            vec![Contestant::new("disk", this_program(), &words, whole)],
         );
     }
 }

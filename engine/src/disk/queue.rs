@@ -18,6 +18,9 @@ use crate::store::{Candidates, Id, Interner, Records, SHARDS};
 const RESERVED: u64 = 8 << 20;
 const MOST_MEMORY: u64 = 2 << 30;
 
+/// A merge of more states than this misses the cache so often that dividing them first is quicker.
+const CACHED: usize = 1 << 18;
+
 /// A queue with a file for each layer.
 pub(crate) struct OnDisk<'a> {
     disk: &'a Disk,
@@ -180,6 +183,7 @@ impl Durable for OnDisk<'_> {
         let state_bytes = width * 5 / 4 + 13;
         let (capacity, chunk) =
             ((memory * 3 / 4 / state_bytes).max(1 << 11), Self::chunk(memory / 2));
+        let capacity = if is_undoable { capacity.min(CACHED) } else { capacity };
         let merge =
             Merge { layer: &layer, names, spills: AtomicUsize::new(1), capacity, chunk, width };
         let most_cached = if is_undoable { 0 } else { self.memory / 4 / SHARDS };
