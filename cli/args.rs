@@ -55,6 +55,9 @@ pub(crate) struct SearchArgs {
     /// The algorithm
     #[arg(long, value_parser = solver())]
     pub solver: Option<Solver>,
+    /// Let a-star or ida-star settle for a solution within W times the optimum
+    #[arg(long, value_name = "W", value_parser = units::parse_weight)]
+    pub weight: Option<f64>,
     /// Where states are kept
     #[arg(long, value_parser = store())]
     pub store: Option<Store>,
@@ -70,7 +73,7 @@ pub(crate) struct SearchArgs {
     /// Keep the process within this much memory, such as 128MiB
     #[arg(long, value_name = "SIZE", value_parser = units::parse_bytes)]
     pub memory_limit: Option<u64>,
-    /// Stop after storing this many states (ida-star: after expanding them)
+    /// Stop after storing this many states (ida-star, depth-first and alpha-beta: after expanding them)
     #[arg(long, value_name = "N", value_parser = units::parse_count)]
     pub state_limit: Option<u64>,
     /// Look only for solutions that cost at most this

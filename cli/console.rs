@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use indicatif::ProgressBar;
 use serde::Serialize;
 use serde_json::{Value, json};
-use statewave::{Error, Log, Progress, Stats, Stopped};
+use statewave::{Cost, Error, Limit, Log, Progress, Score, Stats, Stopped};
 
 use crate::exit::Exit;
 use crate::units;
@@ -46,7 +46,27 @@ pub(crate) fn failure(error: &Error) -> Exit {
 }
 
 pub(crate) fn limit_line(stopped: &Stopped) -> String {
-    format!("{stopped}: lower bound {}", stopped.lower_bound)
+    format!("{stopped}: {}", bound(stopped.lower_bound, stopped.upper_bound))
+}
+
+/// The upper bound on a score if there is one, and otherwise the lower bound on a cost.
+pub(crate) fn bound(lower: Cost, upper: Option<Score>) -> String {
+    match upper {
+        None => format!("lower bound {lower}"),
+        Some(Score::Unbounded) => "no upper bound".to_owned(),
+        Some(upper) => format!("upper bound {upper}"),
+    }
+}
+
+/// Adds to a JSON object the limit that was reached, and the bound that [`bound`] would give.
+pub(crate) fn add_bounds(object: &mut Value, limit: Option<Limit>, bounds: (Cost, Option<Score>)) {
+    if let Some(limit) = limit {
+        object["limit"] = json!(limit.name());
+    }
+    match bounds {
+        (lower, None) => object["lower_bound"] = json!(lower),
+        (_, Some(upper)) => object["upper_bound"] = json!(upper.finite()),
+    }
 }
 
 pub(crate) fn store_name(stats: &Stats) -> &'static str {

@@ -7,9 +7,11 @@ use statewave::Peers;
 use statewave::puzzle::{Expected, Puzzle, Rejection, Summary};
 use statewave::text::{Reader, Source};
 use statewave::{
-    Audit, Cost, Error, Exploration, Film, Outcome, Problem, Report, Search, StateGraph, Stats,
-    Stopped, Ways,
+    Audit, Cost, Error, Exploration, Film, Gain, Outcome, Problem, Report, Score, Search,
+    StateGraph, Stats, Stopped, Ways,
 };
+
+use crate::gap::Gap;
 
 /// About what a move takes as a label, and again in the output.
 const BYTES_OF_A_STEP: u64 = 120;
@@ -76,8 +78,12 @@ pub(crate) struct Answer {
     /// `None` if there is no solution.
     pub cost: Option<Cost>,
     pub outcome: Option<Outcome>,
+    pub score: Option<Score>,
+    /// Unless the solution is proved optimal.
+    pub gap: Option<Gap>,
     pub text: String,
     pub steps: Vec<(String, Cost)>,
+    pub gains: Vec<Gain>,
     /// Why there may be no solution.
     pub hints: Vec<String>,
     pub stats: Stats,
@@ -154,7 +160,10 @@ impl<Z: Puzzle> Ready<'_, Z> {
 
     /// The search that finds as much as the answer needs.
     fn aimed(&self, search: &Search, detail: Detail) -> Search {
-        search.clone().keep_path(detail != Detail::Text || self.puzzle.needs_path())
+        search
+            .clone()
+            .keep_path(detail != Detail::Text || self.puzzle.needs_path())
+            .keep_plies(self.puzzle.needs_plies())
     }
 
     fn answer(
@@ -164,11 +173,14 @@ impl<Z: Puzzle> Ready<'_, Z> {
         detail: Detail,
     ) -> Result<Answer, Error> {
         let Self { puzzle, problem } = self;
-        let (stats, solution) = (report.stats.clone(), report.into_solution()?);
-        let (solution, auxiliary) = (solution.as_ref(), search.auxiliary());
+        let (stats, (solution, gap)) = (report.stats.clone(), Gap::split(report)?);
+        let (solution, auxiliary) = (solution.as_ref(), Gap::writing(gap.as_ref(), search));
         let mut answer = Answer {
             cost: solution.map(|solution| solution.cost()),
             outcome: solution.and_then(|solution| solution.outcome()),
+            score: solution.and_then(|solution| solution.score()),
+            gap,
+            gains: Vec::new(),
             text: String::new(),
             steps: Vec::new(),
             hints: Vec::new(),
@@ -176,7 +188,9 @@ impl<Z: Puzzle> Ready<'_, Z> {
         };
         let proved = |mut error| {
             if let Error::Stopped(stopped) = &mut error {
-                stopped.lower_bound = answer.cost.unwrap_or(0);
+                let exact = (answer.cost.unwrap_or(0), answer.score);
+                (stopped.lower_bound, stopped.upper_bound) =
+                    answer.gap.as_ref().map_or(exact, |gap| (gap.lower_bound, gap.upper_bound));
                 stopped.stats.clone_from(&answer.stats);
             }
             error
@@ -194,6 +208,9 @@ impl<Z: Puzzle> Ready<'_, Z> {
                 .check_room(solution.moves().len() as u64 * BYTES_OF_A_STEP)
                 .map_err(proved)?;
             answer.steps = puzzle.steps(problem, solution, &auxiliary).map_err(proved)?;
+            if answer.score.is_some() {
+                answer.gains = solution.steps().map(|step| step.gain).collect();
+            }
         }
         problem.fault().map_or(Ok(answer), Err)
     }
@@ -230,7 +247,8 @@ impl<Z: Puzzle> Prepared for Ready<'_, Z> {
     }
 
     fn check(&self, output: &mut Reader<'_>, best: &Answer) -> Result<(), Rejection> {
-        self.puzzle.check(&self.problem, output, &Expected::new(&best.text, best.cost))
+        let expected = Expected::new(&best.text, best.cost).with_score(best.score);
+        self.puzzle.check(&self.problem, output, &expected)
     }
 
     fn build_table(&self, search: &Search) -> Result<(), Error> {

@@ -29,6 +29,7 @@ pub(crate) struct Job {
 pub(crate) struct Options {
     pub solver: Solver,
     pub store: Store,
+    pub weight: f64,
     pub threads: usize,
     pub time_limit: Option<Duration>,
     has_memory_limit: bool,
@@ -43,7 +44,9 @@ impl Options {
         let threads = usize::from(flags.threads.or(keys.threads).unwrap_or(0).min(1024));
         let (time_limit, memory) =
             (flags.time_limit.or(keys.time_limit), flags.memory_limit.or(keys.memory_limit));
+        let weight = flags.weight.or(keys.weight).unwrap_or(1.0);
         let mut search = Search::new()
+            .weight(weight)
             .solver(solver)
             .store(store)
             .threads(threads)
@@ -54,7 +57,32 @@ impl Options {
         search =
             flags.state_limit.or(keys.state_limit).into_iter().fold(search, Search::state_limit);
         search = flags.cost_limit.or(keys.cost_limit).into_iter().fold(search, Search::cost_limit);
-        Self { solver, store, threads, time_limit, has_memory_limit: memory.is_some(), search }
+        Self {
+            solver,
+            store,
+            weight,
+            threads,
+            time_limit,
+            has_memory_limit: memory.is_some(),
+            search,
+        }
+    }
+
+    /// The same, but never settling for less than the optimum.
+    pub fn exact(&self) -> Self {
+        let solver = if self.solver == Solver::Beam { Solver::Auto } else { self.solver };
+        let search = self.search.clone().solver(solver).weight(1.0);
+        Self { solver, weight: 1.0, search, ..self.clone() }
+    }
+
+    /// Tells the user of a weight that the solver will not use.
+    pub fn note_idle_weight(&self) {
+        if self.weight > 1.0 && !self.solver.takes_weight() {
+            console::tell(format!(
+                "note: solver `{}` takes no weight; choose `a-star` or `ida-star` with --solver",
+                self.solver
+            ));
+        }
     }
 
     /// The search for one instance, whose time runs from now.

@@ -11,6 +11,7 @@ mod commands;
 mod console;
 mod erased;
 mod exit;
+mod gap;
 mod job;
 mod judges;
 mod lanes;

@@ -32,6 +32,11 @@ pub(crate) fn parse_bytes(text: &str) -> Result<u64, String> {
         .ok_or_else(|| format!("expected a size such as `128MiB` or `2GB`, found {}", quote(text)))
 }
 
+pub(crate) fn parse_weight(text: &str) -> Result<f64, String> {
+    let weight = text.trim().parse().ok().filter(|weight| (1.0..=f64::MAX).contains(weight));
+    weight.ok_or_else(|| "expected a number of at least 1, such as 1.5".to_owned())
+}
+
 pub(crate) fn parse_count(text: &str) -> Result<u64, String> {
     let whole =
         || quantity(text, &[("", 1.0)]).filter(|count| count.fract() == 0.0 && *count < 1e18);

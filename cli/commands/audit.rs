@@ -63,12 +63,16 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
 fn coverage(audit: &Audit) -> String {
     let extent = if audit.is_complete { "every reachable state" } else { "a sample of the space" };
     let law = |law: &Law| match (law, audit.estimates) {
-        (Law::Heuristic, 0) => {
+        (Law::Heuristic | Law::Ceiling, 0) => {
             format!("\n  {law} (untested: no state of the sample is known to reach a goal)")
         }
-        (Law::Heuristic, states) => {
+        (Law::Heuristic | Law::Ceiling, states) => {
             format!("\n  {law} (on {} states with a known path)", count(states))
         }
+        (Law::Dominance, _) if audit.pairs == 0 => {
+            format!("\n  {law} (untested: no state of the sample dominates another)")
+        }
+        (Law::Dominance, _) => format!("\n  {law} (on {} pairs of states)", count(audit.pairs)),
         _ => format!("\n  {law}"),
     };
     let laws: String = audit.laws.iter().map(law).collect();

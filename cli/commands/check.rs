@@ -130,12 +130,16 @@ pub(super) fn judge(
     options: &Options,
     outputs: &[&Source],
 ) -> Result<Judged, Error> {
+    let options = &options.exact();
     let mut readings: Vec<_> = outputs.iter().map(|output| (output.reader(), Ok(()))).collect();
     let (tables, mut answers, mut solved) = (Tables::new(), Vec::new(), Vec::new());
     for (instance, number) in instances.iter().zip(1..) {
         let search = options.start_with(&tables);
         let prepared = instance.prepare(&search)?;
-        let best = prepared.solve(&search, Detail::Text)?;
+        let mut best = prepared.solve(&search, Detail::Text)?;
+        if let Some(stopped) = best.gap.take().and_then(|gap| gap.stopped) {
+            return Err(Error::Stopped(stopped));
+        }
         if let Some(summary) = summary {
             solved.extend(best.cost.map(|_| best.text.clone()));
             if summary.replaces_answers() {

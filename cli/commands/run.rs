@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::{Value, json};
 use statewave::puzzle::{Rejection, Summary};
-use statewave::{Cost, Error, Limit, Log, Search, Solver, Stats, Tables};
+use statewave::{Cost, Error, Gain, Limit, Log, Score, Search, Solver, Stats, Tables};
 
 use crate::args::SearchArgs;
 use crate::erased::{Answer, Detail, Prepared};
 use crate::exit::Exit;
+use crate::gap::Gap;
 use crate::job::{self, Job, Options};
 use crate::judges::{Convention, TestlibArgs};
 use crate::output::Output;
@@ -94,6 +95,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let output = output.map(|path| job.output(&path)).transpose()?;
 
     let options = &job.options;
+    options.note_idle_weight();
     let solve = |index: usize, options: &Options| {
         let log = if index == 0 { first_log.clone() } else { Log::new() };
         let search = options.start_with(&tables).logged_to(&log);
@@ -186,6 +188,21 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn take(&mut self, result: Result<Answer, Error>, log: &Log) -> Result<(), Error> {
         let is_json = self.adapter == Adapter::Json;
+        let mut unproved = None;
+        let result = result.and_then(|answer| match &answer.gap {
+            Some(Gap { stopped: Some(stopped), is_aside: true, .. }) => {
+                let moves = Vec::from_iter(answer.steps.iter().map(|(label, _)| label));
+                unproved =
+                    Some(json!({ "cost": answer.cost, "answer": answer.text, "moves": moves }));
+                console::tell(format!("the best so far: {}", console::plain(&answer.text)));
+                Err(Error::Stopped(stopped.clone()))
+            }
+            Some(gap) => {
+                self.warn(&answer, gap);
+                Ok(answer)
+            }
+            None => Ok(answer),
+        });
         let mut text = match result {
             Ok(answer) => {
                 if self.stats {
@@ -206,8 +223,9 @@ impl Printer<'_> {
             }
             Err(Error::Stopped(stopped)) if stopped.limit != Limit::Cancelled => {
                 let mut object = object("limit", &stopped.stats);
-                object["limit"] = json!(stopped.limit.name());
-                object["lower_bound"] = json!(stopped.lower_bound);
+                let bounds = (stopped.lower_bound, stopped.upper_bound);
+                console::add_bounds(&mut object, Some(stopped.limit), bounds);
+                unproved.into_iter().for_each(|unproved| object["unproved"] = unproved);
                 let text =
                     if is_json { without_moves(&object) } else { console::limit_line(&stopped) };
                 // On a terminal, the line of the result says it already.
@@ -241,6 +259,21 @@ impl Printer<'_> {
         self.write(&text)
     }
 
+    /// Says that an answer is not proved optimal.
+    fn warn(&mut self, answer: &Answer, gap: &Gap) {
+        let total = answer
+            .score
+            .map_or(format!("cost {}", answer.cost.unwrap_or(0)), |score| format!("score {score}"));
+        let cause = gap.stopped.as_ref().map(|stopped| format!("{stopped}; ")).unwrap_or_default();
+        let bound = console::bound(gap.lower_bound, gap.upper_bound);
+        if self.adapter != Adapter::Json {
+            console::tell(format!("{cause}{total} is not proved optimal: {bound}"));
+        }
+        gap.stopped
+            .iter()
+            .for_each(|stopped| self.exit = self.exit.or(Exit::of(&stopped.limit.into())));
+    }
+
     fn write(&mut self, text: &str) -> Result<(), Error> {
         match &mut self.kept {
             Some(kept) => kept.push_str(text),
@@ -267,10 +300,13 @@ impl Printer<'_> {
             Adapter::Moves => "unsolvable".to_owned(),
             Adapter::Judge => answer.text,
             Adapter::Json => {
-                let mut object = object(
-                    if answer.cost.is_some() { "solved" } else { "unsolvable" },
-                    &answer.stats,
-                );
+                let status = match answer.score {
+                    _ if answer.cost.is_none() => "unsolvable",
+                    _ if answer.gap.is_some() => "bounded",
+                    Some(Score::Unbounded) => "unbounded",
+                    _ => "solved",
+                };
+                let mut object = object(status, &answer.stats);
                 object["cost"] = json!(answer.cost);
                 object["answer"] = json!(answer.text);
                 if let Some(outcome) = answer.outcome {
@@ -278,7 +314,16 @@ impl Printer<'_> {
                     object["plies"] = json!(outcome.plies());
                     object["cost"] = json!(outcome.plies());
                 }
-                console::json_line(&object, Moves { moves: labels, move_costs: costs })
+                if let Some(Gap { lower_bound, upper_bound, stopped, .. }) = &answer.gap {
+                    let limit = stopped.as_ref().map(|stopped| stopped.limit);
+                    console::add_bounds(&mut object, limit, (*lower_bound, *upper_bound));
+                }
+                if let Some(score) = answer.score {
+                    (object["cost"], object["score"]) = (Value::Null, json!(score.finite()));
+                }
+                let move_gains = answer.score.map(|_| &*answer.gains);
+                let move_costs = move_gains.is_none().then_some(costs);
+                console::json_line(&object, Moves { moves: labels, move_costs, move_gains })
             }
         }
     }
@@ -287,7 +332,10 @@ impl Printer<'_> {
 #[derive(Serialize)]
 struct Moves<'a> {
     moves: Vec<&'a str>,
-    move_costs: Vec<&'a Cost>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    move_costs: Option<Vec<&'a Cost>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    move_gains: Option<&'a [Gain]>,
 }
 
 fn without_moves(object: &Value) -> String {

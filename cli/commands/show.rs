@@ -61,6 +61,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
         }
     }
 
+    job.options.note_idle_weight();
     let search = job.options.start_with(&Tables::new());
     let film = instance.prepare(&search)?.film(&search)?.titled(&title);
     let stopped = film.stopped().map(|stopped| Error::Stopped(Box::new(stopped.clone())));

@@ -50,6 +50,10 @@ pub(crate) struct SearchKeys {
     #[serde(deserialize_with = "named")]
     #[schemars(schema_with = "solvers", skip_serializing)]
     pub solver: Solver,
+    /// How many times the optimum a-star and ida-star may settle for.
+    #[serde(deserialize_with = "weight")]
+    #[schemars(range(min = 1))]
+    pub weight: Option<f64>,
     /// Where states are kept.
     #[serde(deserialize_with = "named")]
     #[schemars(schema_with = "stores", skip_serializing)]
@@ -145,6 +149,10 @@ fn with_unit<'de, D: Deserializer<'de>, T>(
 
 fn time<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Duration>, D::Error> {
     with_unit(input, units::parse_time)
+}
+
+fn weight<'de, D: Deserializer<'de>>(input: D) -> Result<Option<f64>, D::Error> {
+    with_unit(input, units::parse_weight)
 }
 
 fn bytes<'de, D: Deserializer<'de>>(input: D) -> Result<Option<u64>, D::Error> {

@@ -85,6 +85,10 @@ impl Puzzle for Rules {
         self.0.output.found.needs_path()
     }
 
+    fn needs_plies(&self) -> bool {
+        self.0.output.found.names(Figure::Cost)
+    }
+
     fn steps(
         &self,
         model: &Model,

@@ -10,6 +10,7 @@ mod limits;
 mod outputs;
 mod run;
 mod show;
+mod solvers;
 mod specs;
 mod tables;
 

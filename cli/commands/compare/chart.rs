@@ -48,9 +48,10 @@ fn section(group: &Group) -> String {
     html.extend(group.disagreement().map(|text| paragraph("alarm", &text)));
     if !ran.is_empty() {
         let headings = MEASURES.map(|measure| format!("<th>{}</th>", measure.heading)).concat();
+        let gaps = if widest_gap(&ran).is_some() { "<th>gap</th>" } else { "" };
         let lines: String = ran.iter().map(|row| line(row, &ran)).collect();
         html += &format!(
-            "<table>\n<tr><th>solver</th><th>result</th>{headings}</tr>\n{lines}</table>\n"
+            "<table>\n<tr><th>solver</th><th>result</th>{gaps}{headings}</tr>\n{lines}</table>\n"
         );
     }
     html.extend(
@@ -59,19 +60,26 @@ fn section(group: &Group) -> String {
     html + "</section>\n"
 }
 
+fn widest_gap(rows: &[&Row]) -> Option<f64> {
+    rows.iter().filter_map(|row| row.verdict.gap()).filter(|&gap| gap > 0.0).reduce(f64::max)
+}
+
 fn line(row: &Row, rivals: &[&Row]) -> String {
-    let result = match row.verdict {
-        Verdict::Finished(Some(cost), None) => format!("cost {cost}"),
-        Verdict::Finished(None, _) => row.status().to_owned(),
-        _ => row.note(),
-    };
+    let gap = widest_gap(rivals).map_or(String::new(), |widest| match row.verdict.gap() {
+        Some(gap) => format!(
+            "<td class=\"bar\">{:.1}%<div style=\"width:{:.1}%\"></div></td>",
+            100.0 * gap,
+            100.0 * gap / widest,
+        ),
+        None => "<td></td>".to_owned(),
+    });
     let bars = MEASURES.map(|measure| bar(&measure, row, rivals)).concat();
     format!(
-        "<tr class=\"{}\"><th>{} <small>{}</small></th><td>{}</td>{bars}</tr>\n",
-        row.status(),
-        row.solver,
+        "<tr class=\"{}\"><th>{} <small>{}</small></th><td>{}</td>{gap}{bars}</tr>\n",
+        row.verdict.status(),
+        row.name(),
         row.store,
-        Xml.escape(&result),
+        Xml.escape(&row.verdict.claim()),
     )
 }
 

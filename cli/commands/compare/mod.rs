@@ -1,18 +1,20 @@
 mod chart;
 mod rows;
+mod verdict;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use statewave::{Error, Search, Solver, Store, Tables};
+use statewave::{Error, Limit, Search, Solver, Store, Tables};
 
-use rows::{Group, Row, Verdict};
+use rows::{Group, Row};
+use verdict::Verdict;
 
 use crate::args::{self, SearchArgs};
 use crate::erased::{Detail, Instance, Prepared};
 use crate::exit::Exit;
 use crate::job::{self, Job, Options};
-use crate::{App, console};
+use crate::{App, console, units};
 
 /// The time for each run, and for each preparation, where neither spec nor flag sets one.
 const RUN_TIME: Duration = Duration::from_secs(10);
@@ -27,6 +29,7 @@ Examples:
   engine compare raft INPUT.TXT
   engine compare sliding-tiles easy.txt hard.txt --solvers a-star,ida-star --repeat 5
   engine compare lines INPUT.TXT --solvers bfs --stores dense,hashed --format csv
+  engine compare sliding-tiles boards.txt --solvers ida-star --weights 1,1.5,2,3
   engine compare knight INPUT.TXT --html solvers.html")]
 pub(crate) struct Args {
     /// A spec's path, or the name of a built-in one
@@ -40,6 +43,9 @@ pub(crate) struct Args {
     /// The stores to run each on [default: the spec's]
     #[arg(long, value_delimiter = ',', value_parser = args::store())]
     stores: Vec<Store>,
+    /// The weights to run a-star and ida-star with [default: the spec's]
+    #[arg(long, value_name = "W", value_delimiter = ',', value_parser = units::parse_weight)]
+    weights: Vec<f64>,
     /// Run each so many times, and give the median time
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     repeat: u16,
@@ -76,18 +82,22 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     // IDA* has no store, so one run stands for all.
     let stores_of =
         |solver| stores.iter().take(if solver == Solver::IdaStar { 1 } else { stores.len() });
-    let pairs: Vec<_> = solvers
-        .iter()
-        .flat_map(|&solver| stores_of(solver).map(move |&store| (solver, store)))
-        .collect();
+    let weights = if args.weights.is_empty() { &[job.options.weight][..] } else { &args.weights };
+    let mut entrants = Vec::new();
+    for solver in solvers {
+        for &store in stores_of(solver) {
+            let weights = if solver.takes_weight() { weights } else { &[1.0] };
+            entrants.extend(weights.iter().map(|&weight| Entrant { solver, store, weight }));
+        }
+    }
 
     let mut groups = Vec::new();
     let mut compare_all = || {
         for (path, instances) in args.inputs.iter().zip(&inputs) {
             for (instance, number) in instances.iter().zip(1..) {
                 let (prepared, mut rows) = (bench.prepare(&**instance), Vec::new());
-                let result = pairs.iter().try_for_each(|&(solver, store)| {
-                    bench.measure(&prepared, solver, store).map(|row| rows.push(row))
+                let result = entrants.iter().try_for_each(|&entrant| {
+                    bench.measure(&prepared, entrant).map(|row| rows.push(row))
                 });
                 groups.push(Group::new(
                     path.display().to_string(),
@@ -121,6 +131,13 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     Ok(if disagreements.is_empty() { Exit::OK } else { Exit::FAILED })
 }
 
+#[derive(Clone, Copy)]
+struct Entrant {
+    solver: Solver,
+    store: Store,
+    weight: f64,
+}
+
 struct Bench<'a> {
     options: &'a Options,
     /// Shared by preparations only, so that no run is handed another's table.
@@ -140,40 +157,43 @@ impl Bench<'_> {
         instance.prepare(&self.start(PREPARATION_TIME).tables(&self.tables))
     }
 
-    fn measure(
-        &self,
-        prepared: &Preparation<'_>,
-        solver: Solver,
-        store: Store,
-    ) -> Result<Row, Error> {
-        let mut runs = vec![self.run(prepared, solver, store)?];
+    fn measure(&self, prepared: &Preparation<'_>, entrant: Entrant) -> Result<Row, Error> {
+        let mut runs = vec![self.run(prepared, entrant)?];
         // So short a run mostly measures how cold the caches were.
         if runs[0].is_finished() && runs[0].stats.time < Duration::from_millis(5) {
             runs.clear();
         }
         while runs.len() < self.repeat.into() && runs.iter().all(Row::is_finished) {
-            runs.push(self.run(prepared, solver, store)?);
+            runs.push(self.run(prepared, entrant)?);
         }
         runs.sort_by_key(|run| run.stats.time);
         Ok(runs.swap_remove(runs.len() / 2))
     }
 
-    fn run(&self, prepared: &Preparation<'_>, solver: Solver, store: Store) -> Result<Row, Error> {
+    fn run(&self, prepared: &Preparation<'_>, entrant: Entrant) -> Result<Row, Error> {
+        let Entrant { solver, store, weight } = entrant;
         let result = prepared.as_ref().map_err(Error::clone).and_then(|ready| {
-            ready.solve(&self.start(RUN_TIME).solver(solver).store(store), Detail::Cost)
+            ready.solve(
+                &self.start(RUN_TIME).solver(solver).store(store).weight(weight),
+                Detail::Cost,
+            )
         });
         let (verdict, stats) = match result.map_err(Error::for_users) {
-            Ok(answer) => (Verdict::Finished(answer.cost, answer.outcome), answer.stats),
+            Ok(mut answer) => {
+                let stats = std::mem::take(&mut answer.stats);
+                (Verdict::of(answer), stats)
+            }
             Err(Error::Unsupported(reason)) => (Verdict::Unsupported(reason), Default::default()),
             Err(error) if Exit::of(&error) == Exit::INTERRUPTED => return Err(error),
-            Err(Error::Stopped(stopped)) => {
-                (Verdict::Limit(stopped.limit, stopped.lower_bound), stopped.stats)
-            }
+            Err(Error::Stopped(stopped)) => (Verdict::Limit(stopped.clone()), stopped.stats),
             Err(error) => return Err(error),
         };
+        if verdict.limit() == Some(Limit::Cancelled) {
+            return Err(Limit::Cancelled.into());
+        }
         let ran =
             stats.solver == solver || (solver == Solver::Auto && stats.solver != Solver::Auto);
         let store = if ran { console::store_name(&stats) } else { store.name() };
-        Ok(Row { solver, store, verdict, stats })
+        Ok(Row { solver, weight, store, verdict, stats })
     }
 }

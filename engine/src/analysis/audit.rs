@@ -24,6 +24,10 @@ pub enum Law {
     Heuristic,
     /// The symmetry preserves moves, costs, goals and outcomes.
     Symmetry,
+    /// In a scored problem, the heuristic is never below what can be gained.
+    Ceiling,
+    /// A state can keep up with any that it [dominates](crate::Dominance).
+    Dominance,
 }
 
 impl fmt::Display for Law {
@@ -37,6 +41,8 @@ impl fmt::Display for Law {
             Self::Predecessors => "predecessors mirror successors",
             Self::Heuristic => "the heuristic never overestimates",
             Self::Symmetry => "symmetry preserves moves and goals",
+            Self::Ceiling => "the heuristic is never below what can be gained",
+            Self::Dominance => "more of a resource is never worse",
         })
     }
 }
@@ -74,6 +80,8 @@ pub struct Audit {
     pub moves: u64,
     /// The states whose estimate was held against a known path to a goal.
     pub estimates: u64,
+    /// The pairs of states examined of which one dominates the other.
+    pub pairs: u64,
     /// Whether every reachable state was examined.
     pub is_complete: bool,
 }

@@ -10,7 +10,7 @@ use super::sample::Sample;
 use crate::limits::Meter;
 use crate::model::Generator;
 use crate::text::Markup;
-use crate::{Cost, Error, Problem, Search, Solver};
+use crate::{Error, Problem, Search, Solver};
 
 /// About what GraphML writes around each label.
 const BYTES_OF_MARKUP: u64 = 160;
@@ -34,12 +34,13 @@ struct Node {
 #[derive(Debug)]
 struct Move {
     label: String,
-    cost: Cost,
+    /// In a scored problem, its gain negated.
+    cost: i128,
     on_solution: bool,
 }
 
 impl Search {
-    /// The whole reachable graph, with one optimal solution marked. A cost limit bounds the number
+    /// The whole reachable graph, with one optimal solution marked. A gain is given as a negative cost. A cost limit bounds the number
     /// of moves from the starts, as in [`explore`](Self::explore); if that leaves states out, no
     /// solution is marked.
     ///
@@ -108,6 +109,8 @@ fn draw(problem: &AnyProblem<'_>, meter: &mut Meter<'_>) -> Result<Drawn, Error>
                     continue;
                 }
                 let label = problem.label(&state, &mv);
+                let cost =
+                    problem.as_scoring().map_or(cost.into(), |_| -i128::from(cost.cast_signed()));
                 moves.push((
                     from,
                     NodeIndex::new(sample.add(next)),

@@ -11,7 +11,9 @@ use super::{Audit, Law, Violation};
 use crate::limits::Meter;
 use crate::model::Generator;
 use crate::space::View;
-use crate::{Cost, Dense, Error, Game, Heuristic, Limit, Packed, Problem, Solver, Store, Symmetry};
+use crate::{
+    Cost, Dense, Error, Game, Heuristic, Limit, Packed, Problem, Scoring, Solver, Store, Symmetry,
+};
 
 /// The most goals that are searched for one that should be listed.
 const MOST_GOALS: usize = 1 << 24;
@@ -36,26 +38,29 @@ impl From<Limit> for Broken {
 type Neighbours = Vec<(Cost, AnyState)>;
 
 pub(super) struct Auditor<'p> {
-    problem: &'p AnyProblem<'p>,
+    pub problem: &'p AnyProblem<'p>,
     /// Symmetric only if ranks and goals cover canonical states alone.
     view: View<'p, AnyProblem<'p>>,
     generator: Generator<'p, AnyProblem<'p>>,
-    sample: Sample<AnyState>,
+    pub sample: Sample<AnyState>,
     size: usize,
     pub audit: Audit,
 }
 
 impl<'p> Auditor<'p> {
     pub fn new(problem: &'p AnyProblem<'p>, size: usize) -> Self {
+        let (is_scored, is_game) = (problem.as_scoring().is_some(), problem.as_game().is_some());
         let laws = [
             (Law::Determinism, true),
-            (Law::Costs, true),
+            (Law::Costs, !is_scored),
             (Law::Undo, problem.is_undoable()),
             (Law::Ranks, problem.as_dense().is_some()),
             (Law::Packing, problem.as_packed().is_some()),
-            (Law::Predecessors, problem.as_reversible().is_some()),
-            (Law::Heuristic, problem.as_heuristic().is_some()),
+            (Law::Predecessors, problem.as_reversible().is_some() && !is_scored),
+            (Law::Heuristic, problem.as_heuristic().is_some() && !is_scored),
+            (Law::Ceiling, problem.as_heuristic().is_some() && is_scored && !is_game),
             (Law::Symmetry, problem.as_symmetry().is_some()),
+            (Law::Dominance, problem.as_dominance().is_some() && !is_game),
         ];
         let laws = laws.into_iter().filter_map(|(law, applies)| applies.then_some(law)).collect();
         Self {
@@ -86,10 +91,14 @@ impl<'p> Auditor<'p> {
             }
         }
         self.check_goals(meter)?;
-        self.check_estimates(&into)
+        self.check_dominance(meter)?;
+        match self.audit.laws.contains(&Law::Ceiling) {
+            true => self.check_ceilings(&into, meter),
+            false => self.check_estimates(&into),
+        }
     }
 
-    fn ensure(
+    pub fn ensure(
         &self,
         holds: bool,
         law: Law,
@@ -110,7 +119,7 @@ impl<'p> Auditor<'p> {
         self.problem.as_game().is_some() && self.problem.is_goal(state)
     }
 
-    fn successors(&mut self, state: &AnyState) -> Result<Neighbours, Error> {
+    pub fn successors(&mut self, state: &AnyState) -> Result<Neighbours, Error> {
         let moves = if self.ends_play(state) { Vec::new() } else { self.generator.list(state)? };
         Ok(moves.into_iter().map(|(_, cost, next)| (cost, next)).collect())
     }
@@ -193,14 +202,21 @@ impl<'p> Auditor<'p> {
         let same =
             moves == self.successors(state)? && problem.is_goal(state) == problem.is_goal(state);
         self.ensure(same, Law::Determinism, state, &|| "asking twice gives two answers".into())?;
-        let (costs, heuristic) = (problem.costs(), problem.as_heuristic());
+        let (costs, heuristic) = (Generator::costs(problem), problem.as_heuristic());
+        let is_scored = problem.as_scoring().is_some();
         let estimate = heuristic.as_ref().and_then(|heuristic| heuristic.estimate(state));
         for (cost, next) in &moves {
-            let the_move = || format!("the move to {} of cost {cost}", problem.describe(next));
+            let the_move = || match is_scored {
+                true => format!("the move to {}", problem.describe(next)),
+                false => format!("the move to {} of cost {cost}", problem.describe(next)),
+            };
             let outside = || format!("{} is outside {costs:?}", the_move());
             self.ensure(costs.contains(cost), Law::Costs, state, &outside)?;
             if problem.is_undoable() && !self.ends_play(next) {
-                let undone = self.successors(next)?.contains(&(*cost, state.clone()));
+                let undone = self
+                    .successors(next)?
+                    .iter()
+                    .any(|back| back.1 == *state && (is_scored || back.0 == *cost));
                 self.ensure(undone, Law::Undo, state, &|| {
                     format!("{} has no way back", the_move())
                 })?;
@@ -248,7 +264,7 @@ impl<'p> Auditor<'p> {
     }
 
     fn check_reversal(&mut self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
-        if self.problem.as_reversible().is_none() {
+        if !self.audit.laws.contains(&Law::Predecessors) {
             return Ok(());
         }
         let (problem, view) = (self.problem, self.view);
@@ -320,12 +336,15 @@ impl<'p> Auditor<'p> {
             moves.iter().map(|(cost, next)| (*cost, again(next), view.canonical(next))).collect()
         };
         let end = |state| {
-            problem.is_goal(state).then(|| problem.as_game().map(|game| game.outcome(state)))
+            problem.is_goal(state).then(|| match problem.as_scoring() {
+                Some(scoring) => (scoring.worth(state), None),
+                None => (0, problem.as_game().map(|game| game.outcome(state))),
+            })
         };
         let twin_moves = self.successors(&twin)?;
         let differences = [
             (view.canonical(&twin) != twin, "is not canonical itself"),
-            (end(state) != end(&twin), "differs in being a goal, or in its outcome"),
+            (end(state) != end(&twin), "differs in being a goal, or in its outcome or worth"),
             (classes(state, moves) != classes(&twin, &twin_moves), "has other moves"),
         ];
         differences.into_iter().try_for_each(|(differs, how)| {
@@ -336,7 +355,10 @@ impl<'p> Auditor<'p> {
 
     /// Distances inside the sample are those of real paths, so no estimate may exceed them.
     fn check_estimates(&mut self, into: &[Vec<(Cost, usize)>]) -> Result<(), Broken> {
-        let Some(heuristic) = self.problem.as_heuristic() else { return Ok(()) };
+        let applies = self.audit.laws.contains(&Law::Heuristic);
+        let Some(heuristic) = self.problem.as_heuristic().filter(|_| applies) else {
+            return Ok(());
+        };
         let goals = (0..into.len()).filter(|&at| self.problem.is_goal(&self.sample.states[at]));
         let mut open: BinaryHeap<_> = goals.map(|at| Reverse((0, at))).collect();
         let mut done = vec![false; into.len()];

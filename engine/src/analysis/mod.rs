@@ -1,6 +1,7 @@
 //! Questions about a whole state space. None of them uses symmetry, so counts are of real states.
 
 mod audit;
+mod claims;
 mod erased;
 mod explore;
 #[cfg(feature = "graph")]

@@ -3,7 +3,7 @@ use super::stage::Stage;
 use super::visits::Visits;
 use super::{Ending, Film, Frames, escape};
 use crate::scene::Picture;
-use crate::{Cost, Error, Problem, Search, Stats, Status};
+use crate::{Cost, Error, Game, Problem, Search, Stats, Status};
 
 impl Search {
     /// Solves a problem and records the solution for drawing: as scenes if the problem has a
@@ -56,29 +56,35 @@ impl Search {
                 texts.push(escape::lines(&state.map(|s| problem.describe(s)).unwrap_or_default()));
             }
         };
-        let mut moves = Vec::new();
-        let ending = match report.status {
-            Status::Solved(solution) => {
-                shoot(solution.states().first());
-                for step in solution.steps() {
-                    let explain = |error| after_search(error, solution.cost(), &report.stats);
-                    search.check_limits().map_err(explain)?;
-                    moves.push((escape::line(&problem.label(step.from, step.mv)), step.cost));
-                    shoot(Some(step.to));
-                }
-                solution.outcome().map_or(Ending::Solved(solution.cost()), Ending::Played)
+        let (solution, ending) = match &report.status {
+            Status::Solved(solution) => (Some(solution), Ending::of(solution)),
+            Status::Bounded(found) => {
+                let stopped = found.stopped(&report.stats);
+                (Some(&found.solution), Ending::Bounded(found.to_string(), stopped))
             }
-            open => {
-                shoot(start.as_ref());
-                if let Status::Stopped(stop) = open {
-                    Ending::Stopped(stop)
-                } else {
-                    Ending::Unsolvable
-                }
-            }
+            Status::Stopped(stop) => (None, Ending::Stopped(stop.clone())),
+            Status::Unsolvable => (None, Ending::Unsolvable),
         };
-        let film =
-            Film { title: "Solution".to_owned(), ending, stats: report.stats, moves, frames };
+        shoot(solution.map_or(start.as_ref(), |solution| solution.states().first()));
+        // In a game, what the opponent gains counts against the score.
+        let (mut moves, mut sign) = (Vec::new(), 1);
+        for step in solution.iter().flat_map(|solution| solution.steps()) {
+            if let Status::Solved(solution) = &report.status {
+                let explain = |error| after_search(error, solution.cost(), &report.stats);
+                search.check_limits().map_err(explain)?;
+            }
+            let amount = i128::from(step.cost) + sign * i128::from(step.gain);
+            moves.push((escape::line(&problem.label(step.from, step.mv)), amount));
+            shoot(Some(step.to));
+            if let Some(game) = problem.as_game()
+                && game.turn(step.from).is_none_or(|turn| game.turn(step.to) != Some(turn))
+            {
+                sign = -sign;
+            }
+        }
+        let (title, stats) = ("Solution".to_owned(), report.stats);
+        let (is_game, is_scored) = (problem.as_game().is_some(), problem.as_scoring().is_some());
+        let film = Film { title, ending, stats, moves, frames, is_game, is_scored };
         problem.fault().map_or(Ok(film), Err)
     }
 }

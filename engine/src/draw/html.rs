@@ -35,7 +35,7 @@ pub(super) fn draw(film: &Film, effort: &Effort<'_>) -> String {
         title = Xml.escape(&film.title),
         verdict = Xml.escape(&film.verdict()),
         effort = Xml.escape(&film.effort()),
-        measure = if film.is_game() { "plies" } else { "cost" },
+        measure = film.measure(),
         last = film.moves.len(),
         view = view,
         data = data,

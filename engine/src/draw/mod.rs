@@ -19,7 +19,7 @@ mod tests;
 mod visits;
 
 use crate::text::counted;
-use crate::{Cost, Error, Outcome, Search, Stats, Stopped};
+use crate::{Cost, Error, Outcome, Score, Search, Solution, Stats, Stopped};
 use effort::Effort;
 use stage::Stage;
 
@@ -37,8 +37,10 @@ pub struct Film {
     title: String,
     ending: Ending,
     stats: Stats,
-    /// The label and the cost of each move.
-    moves: Vec<(String, Cost)>,
+    /// The label of each move, and its cost or what it adds to the score.
+    moves: Vec<(String, i128)>,
+    is_game: bool,
+    is_scored: bool,
     frames: Frames,
 }
 
@@ -63,8 +65,18 @@ pub enum Medium {
 enum Ending {
     Solved(Cost),
     Played(Outcome),
+    Scored(Score),
+    /// With what is known of the gap.
+    Bounded(String, Option<Stopped>),
     Unsolvable,
     Stopped(Stopped),
+}
+
+impl Ending {
+    fn of<S, M>(solution: &Solution<S, M>) -> Self {
+        let played = solution.score().map(Self::Scored).or(solution.outcome().map(Self::Played));
+        played.unwrap_or(Self::Solved(solution.cost()))
+    }
 }
 
 /// The start, and the state after each move.
@@ -83,7 +95,7 @@ impl Film {
     /// The limit that ended the search, if one did.
     pub fn stopped(&self) -> Option<&Stopped> {
         match &self.ending {
-            Ending::Stopped(stopped) => Some(stopped),
+            Ending::Stopped(stopped) | Ending::Bounded(_, Some(stopped)) => Some(stopped),
             _ => None,
         }
     }
@@ -132,15 +144,29 @@ impl Film {
         }
     }
 
-    fn is_game(&self) -> bool {
-        matches!(self.ending, Ending::Played(_))
+    /// What the moves add up to.
+    fn measure(&self) -> &'static str {
+        match self.is_game {
+            _ if self.is_scored => "gained",
+            true => "plies",
+            false => "cost",
+        }
     }
 
     fn verdict(&self) -> String {
         match &self.ending {
             Ending::Solved(cost) => format!("Cost {cost} in {}", counted(self.moves.len(), "move")),
             Ending::Played(outcome) => format!("For the side to move: {outcome}"),
+            Ending::Scored(score) if self.is_game => format!("For the side to move: score {score}"),
+            Ending::Scored(Score::Unbounded) => {
+                "Unbounded score: this path has a cycle that gains".into()
+            }
+            Ending::Scored(score) => {
+                format!("Score {score} in {}", counted(self.moves.len(), "move"))
+            }
+            Ending::Bounded(gap, _) => format!("The {gap}"),
             Ending::Unsolvable => "No solution".to_owned(),
+            Ending::Stopped(stop) if self.is_scored => format!("No answer, {stop}"),
             Ending::Stopped(stop) => format!("No answer, {stop}: lower bound {}", stop.lower_bound),
         }
     }

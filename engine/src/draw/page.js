@@ -29,8 +29,8 @@ const last = film.played.length;
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
 const shade = /** @type {HTMLInputElement} */ (byId("shade"));
 
-// Costs have 64 bits, which a number cannot hold.
-const totals = new BigUint64Array(last + 1);
+// Costs and gains have 64 bits, which a number cannot hold.
+const totals = [0n];
 film.played.forEach((move, at) => (totals[at + 1] = totals[at] + BigInt(film.moves[move][1])));
 
 let current = 0;

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::{Instant, machine};
-use crate::{Cost, Error, Stats, sys};
+use crate::{Cost, Error, Score, Stats, sys};
 
 /// What stopped a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,12 @@ impl Limit {
 impl From<Limit> for Error {
     #[cold]
     fn from(limit: Limit) -> Self {
-        Self::Stopped(Box::new(Stopped { limit, lower_bound: 0, stats: Stats::default() }))
+        Self::Stopped(Box::new(Stopped {
+            limit,
+            lower_bound: 0,
+            upper_bound: None,
+            stats: Stats::default(),
+        }))
     }
 }
 
@@ -51,6 +56,8 @@ pub struct Stopped {
     pub limit: Limit,
     /// No solution costs less than this.
     pub lower_bound: Cost,
+    /// If the problem is scored: no solution scores more than this.
+    pub upper_bound: Option<Score>,
     /// The work done.
     pub stats: Stats,
 }

@@ -48,6 +48,12 @@ pub trait Puzzle: Send + Sync + 'static {
         true
     }
 
+    /// Whether [`answer`](Self::answer) looks at the plies of a game. If it needs only who wins,
+    /// alpha-beta search saves the work of counting them.
+    fn needs_plies(&self) -> bool {
+        true
+    }
+
     /// The label and cost of each move as the player makes it. Override this where one move of the
     /// model stands for several real ones.
     fn steps(

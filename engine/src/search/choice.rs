@@ -123,7 +123,9 @@ impl Solver {
                 "cannot maximise, and this problem has scores".into()
             }
             Self::Dynamic if !abilities.scored => {
-                "needs the `Scoring` ability (gains to maximise, from `Problem::as_scoring`)".into()
+                "needs a score to maximise (in Rust, the `Scoring` ability, from \
+                 `Problem::as_scoring`), which a rules spec gives as `gain` or `worth`"
+                    .into()
             }
             Self::AlphaBeta if !abilities.game => "needs a game between two opponents".into(),
             Self::Retrograde | Self::Dynamic | Self::AlphaBeta => return Ok(self),
@@ -140,7 +142,9 @@ impl Solver {
                     .into()
             }
             Self::Pareto if !abilities.dominance => {
-                "needs the `Dominance` ability (resources, from `Problem::as_dominance`)".into()
+                "needs a resource of which more is never worse (in Rust, the `Dominance` ability, \
+                 from `Problem::as_dominance`), which a rules spec marks with `better`"
+                    .into()
             }
             Self::AStar | Self::IdaStar if !abilities.heuristic => {
                 "needs an estimate of the cost to a goal (in Rust, the `Heuristic` ability, from \

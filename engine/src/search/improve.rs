@@ -119,12 +119,14 @@ impl Search {
 
 fn sum_up(
     standing: Standing,
-    result: Result<(), Error>,
+    mut result: Result<(), Error>,
     meter: &mut Meter<'_>,
 ) -> Result<Findings, Error> {
     let Standing { objective, best, path, proved, overflowed, .. } = standing;
     if objective == Objective::Cost {
         meter.lower_bound = proved.map_or(0, |proved| proved - LEAST);
+    } else if let Err(Error::Stopped(stopped)) = &mut result {
+        stopped.upper_bound = proved.map(score_of);
     }
     let Some((best, proved)) = best.zip(proved) else {
         result?;

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::ops::AddAssign;
 use std::time::Duration;
 
@@ -51,10 +52,10 @@ impl<S, M> Report<S, M> {
         match self.status {
             Status::Solved(solution) => Ok(Some(solution)),
             Status::Unsolvable => Ok(None),
-            Status::Bounded(Bounded { solution, limit: None, .. }) => Ok(Some(solution)),
-            Status::Bounded(Bounded { limit: Some(limit), lower_bound, .. }) => {
-                Err(Error::Stopped(Box::new(Stopped { limit, lower_bound, stats: self.stats })))
-            }
+            Status::Bounded(found) => match found.stopped(&self.stats) {
+                Some(stopped) => Err(Error::Stopped(Box::new(stopped))),
+                None => Ok(Some(found.solution)),
+            },
             Status::Stopped(stopped) => Err(Error::Stopped(Box::new(stopped))),
         }
     }
@@ -75,7 +76,7 @@ pub enum Status<S, M> {
     Bounded(Bounded<S, M>),
 }
 
-/// A solution, and how much better another could be.
+/// A solution, and how much better another could be. It displays as a sentence that says so.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Bounded<S, M> {
@@ -89,7 +90,28 @@ pub struct Bounded<S, M> {
     pub limit: Option<Limit>,
 }
 
+impl<S, M> fmt::Display for Bounded<S, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.solution.score, self.upper_bound) {
+            (Some(score), Some(Score::Finite(bound))) => {
+                write!(f, "score {score} is not proved optimal: upper bound {bound}")
+            }
+            (Some(score), _) => write!(f, "score {score} is not proved optimal: no upper bound"),
+            (None, _) => {
+                let (cost, bound) = (self.solution.cost, self.lower_bound);
+                write!(f, "cost {cost} is not proved optimal: lower bound {bound}")
+            }
+        }
+    }
+}
+
 impl<S, M> Bounded<S, M> {
+    /// The limit that stopped the search, as [`Status::Stopped`] would have told it.
+    pub fn stopped(&self, stats: &Stats) -> Option<Stopped> {
+        let Self { lower_bound, upper_bound, .. } = *self;
+        Some(Stopped { limit: self.limit?, lower_bound, upper_bound, stats: stats.clone() })
+    }
+
     pub(crate) fn is_proved(&self) -> bool {
         self.solution.cost <= self.lower_bound && self.solution.score >= self.upper_bound
     }

@@ -5,7 +5,7 @@ use crate::solvers::{self, Wanted, Weight};
 use crate::space::{Abilities, Space, View, Watcher};
 use crate::store::{Batch, Selection};
 use crate::{
-    Cost, Error, Heuristic, Limit, Problem, Report, Search, Solution, Solver, Stats, Store,
+    Cost, Error, Heuristic, Limit, Problem, Report, Score, Search, Solution, Solver, Stats, Store,
 };
 
 pub(super) type Solved<P> = Option<Solution<<P as Problem>::State, <P as Problem>::Move>>;
@@ -124,7 +124,7 @@ impl Search {
         let mut unproved = None;
         let is_shared =
             self.tables.is_some() && problem.identity().is_some() || self.saves_tables();
-        let result = self.metered(problem, solver, |meter| {
+        let mut result = self.metered(problem, solver, |meter| {
             let run = &mut |patience, meter: &mut Meter<'_>| {
                 self.run(view, watcher, patience, &mut unproved, meter)
             };
@@ -139,6 +139,9 @@ impl Search {
             let tried = trial.and_then(|states| meter.attempt(states, a_star));
             tried.unwrap_or_else(|| run(u64::MAX, meter))
         });
+        if let (Err(Error::Stopped(stopped)), true) = (&mut result, abilities.scored) {
+            stopped.upper_bound.get_or_insert(Score::Unbounded);
+        }
         // What a problem says after a fault of its own cannot be trusted.
         let unproved =
             unproved.filter(|_| self.solver != Solver::Auto && problem.fault().is_none());

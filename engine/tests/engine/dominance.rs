@@ -3,25 +3,25 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use statewave::{Cost, Dominance, Gain, Moves, Problem, Score, Scoring, Search, Solver};
+use statewave::{Cost, Dominance, Gain, Law, Moves, Problem, Score, Scoring, Search, Solver};
 
 /// A town, and what is in three tanks.
 type Place = (u8, [i8; 3]);
 
 /// Roads that have a price, and fill or drain tanks that must not run dry.
 #[derive(Clone, Debug)]
-pub struct Tanks {
+struct Tanks {
     roads: Vec<(u8, u8, i8, [i8; 3])>,
     tanks: usize,
     is_scored: bool,
     /// 1, or -1 for the false claim that less is never worse.
-    pub sign: i64,
+    sign: i64,
 }
 
 impl Tanks {
     const FULL: i8 = 6;
 
-    pub fn random(rng: &mut Rng) -> Self {
+    fn random(rng: &mut Rng) -> Self {
         let (towns, tanks, is_scored) = (rng.u8(2..9), rng.usize(0..=3), rng.bool());
         let least = if is_scored { -rng.i8(0..3) } else { 0 };
         let road = |_| {
@@ -107,4 +107,24 @@ fn dominance_saves_work_and_changes_no_answer() {
         unbounded += u32::from(found == Some((0, Some(Score::Unbounded))));
     }
     assert!(work * 3 < whole_work && unbounded > 20, "{work} of {whole_work}, {unbounded}");
+}
+
+#[test]
+fn the_audit_passes_a_true_claim_and_catches_any_that_changes_the_answer() {
+    let mut caught = 0;
+    for seed in 0..400 {
+        let honest = Tanks::random(&mut Rng::with_seed(seed));
+        assert_eq!(Search::new().audit(&honest, 5000).unwrap().violation, None, "seed {seed}");
+        let liar = Tanks { sign: -1, ..honest.clone() };
+        let best = |tanks| {
+            let solution = Search::new().solve(tanks).unwrap().into_solution().unwrap();
+            solution.map(|solution| (solution.cost(), solution.score()))
+        };
+        if best(&liar) != best(&honest) {
+            let violation = Search::new().audit(&liar, 5000).unwrap().violation;
+            assert_eq!(violation.map(|found| found.law), Some(Law::Dominance), "seed {seed}");
+            caught += 1;
+        }
+    }
+    assert!(caught > 10, "{caught}");
 }

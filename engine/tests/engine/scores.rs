@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use statewave::puzzle::{Expected, Rejection, replay_score};
 use statewave::{
-    Error, Gain, Outcome, Player, Problem, Score, Scoring, Search, Solution, Solver, Store,
+    Error, Gain, Law, Outcome, Player, Problem, Score, Scoring, Search, Solution, Solver, Store,
 };
 
 use crate::graph::Graph;
@@ -202,4 +202,20 @@ fn an_answer_is_judged_by_its_score() {
     assert_eq!(judge(&["1"]), Err(worse));
     assert!(matches!(judge(&["0"]), Err(Rejection::Wrong(_))));
     assert!(matches!(expected.valid_score(13), Err(Rejection::Failure(_))));
+}
+
+#[test]
+fn the_audit_holds_an_estimate_against_what_can_be_gained() {
+    for seed in 0..300 {
+        let (mut graph, best) = random_scored(&mut Rng::with_seed(seed), 12);
+        assert_eq!(Search::new().audit(&graph, 100).unwrap().violation, None, "seed {seed}");
+        if let Some(Score::Finite(best @ 1..)) = best {
+            graph
+                .starts
+                .iter()
+                .for_each(|&at| graph.estimates[at as usize] = Some(best as u64 - 1));
+            let violation = Search::new().audit(&graph, 100).unwrap().violation;
+            assert_eq!(violation.map(|found| found.law), Some(Law::Ceiling), "seed {seed}");
+        }
+    }
 }
