@@ -37,6 +37,7 @@ pub fn write(name: &str, side: usize, path: &str) {
             side,
             (0..side).map(|_| (0..side).map(|_| rng.u8(b'1'..=b'9')).collect()).collect(),
         ),
+        ("task", task) => crate::tasks::input(task, &mut rng),
         ("hanoi", _) => format!("{side} 4\n"),
         ("3x4", _) => "1 2 3 4\n5 6 7 8\n9 10 11 0\n".to_owned(),
         ("boards", _) => (0..side * 4).map(|_| shuffled(&mut rng)).collect(),

@@ -1,5 +1,5 @@
 //! Whole processes side by side: `cargo bench -p statewave-benches --bench speed -- [peers |
-//! olympiad | threads | disk] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
+//! olympiad | tasks | threads | disk] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
 //! `docs/performance.md` gives the method and the figures.
 
 mod contestant;
@@ -9,6 +9,7 @@ mod olympiad;
 mod ours;
 mod peers;
 mod race;
+mod tasks;
 mod workloads;
 
 use std::cell::OnceCell;
@@ -48,6 +49,9 @@ fn main() {
     }
     if is_wanted("disk") {
         workloads::disk(&track);
+    }
+    if is_wanted("tasks") {
+        tasks::run(&track, option("--against").map(PathBuf::from).as_deref());
     }
     if is_wanted("olympiad") {
         olympiad::run(&track, option("--against").map(PathBuf::from).as_deref());

@@ -207,8 +207,7 @@ impl Problem for Model {
         match self.world.value(template, state) {
             Ok(text) => text.to_string().trim_end_matches('\n').to_owned(),
             Err(fault) => {
-                self.record(state, fault);
-                self.world.describe(state)
+                format!("the template `state` failed: {}", fault.message())
             }
         }
     }

@@ -8,6 +8,7 @@ mod inputs;
 mod limits;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod rules;
 mod run;
 mod show;
 mod solvers;

@@ -27,7 +27,7 @@ impl Input<'_, '_> {
             self.reader.line();
         }
         let mut matcher = Matcher { text, at, is_strict, arguments, meter, miss: (at, None) };
-        let value = matcher.pattern(pattern, "")?;
+        let value = matcher.pattern(pattern, &[])?;
         matcher.skip_blanks();
         if let Some(value) = value {
             if matcher.rest().is_empty() {
@@ -78,13 +78,13 @@ impl<'a> Matcher<'a, '_> {
         }
     }
 
-    /// `follows` is the fixed text that comes after the pattern, if any does.
-    fn pattern(&mut self, pattern: &Pattern, follows: &str) -> Result<Option<Value>> {
+    /// `follows` has each fixed text that may come after the pattern.
+    fn pattern(&mut self, pattern: &Pattern, follows: &[&str]) -> Result<Option<Value>> {
         let (start, mut kept) = (self.at, Vec::with_capacity(pattern.names.len()));
         for (place, piece) in pattern.pieces.iter().enumerate() {
             let follows = match pattern.pieces.get(place + 1) {
-                Some(Piece::Fixed(next)) => next,
-                Some(Piece::Hole { .. }) => "",
+                Some(Piece::Fixed(next)) => &[next.as_str()],
+                Some(Piece::Hole { .. }) => &[][..],
                 None => follows,
             };
             match piece {
@@ -150,16 +150,14 @@ impl<'a> Matcher<'a, '_> {
         is_there && !is_cut
     }
 
-    fn list(&mut self, item: &Pattern, between: &str, follows: &str) -> Result<Value> {
+    fn list(&mut self, item: &Pattern, between: &str, follows: &[&str]) -> Result<Value> {
         let (mut items, between) = (Vec::new(), if between.is_empty() { " " } else { between });
-        let ends_in_text =
-            matches!(item.pieces.last(), Some(Piece::Hole { hole: Hole::One(Field::Text, _), .. }));
+        let after = [&[between], follows].concat();
         loop {
             let start = self.at;
-            let goes_on = !self.is_before(follows) && (items.is_empty() || self.fixed(between));
-            let is_last = || !self.rest().lines().next().is_some_and(|rest| rest.contains(between));
-            let after = if ends_in_text && is_last() { follows } else { between };
-            let next = if goes_on { self.pattern(item, after)? } else { None };
+            let is_over = follows.iter().any(|next| self.is_before(next));
+            let goes_on = !is_over && (items.is_empty() || self.fixed(between));
+            let next = if goes_on { self.pattern(item, &after)? } else { None };
             match next.filter(|_| self.at > start) {
                 Some(next) => self.meter.push(&mut items, next)?,
                 None => {
@@ -174,7 +172,7 @@ impl<'a> Matcher<'a, '_> {
         &mut self,
         field: Field,
         argument: Option<usize>,
-        follows: &str,
+        follows: &[&str],
     ) -> Result<Option<Value>> {
         self.skip_blanks();
         let (rest, allowed) = (self.rest(), argument.map(|place| &self.arguments[place]));
@@ -207,16 +205,20 @@ impl<'a> Matcher<'a, '_> {
         Ok(value)
     }
 
-    /// The length of the text up to where `follows` first stands, or up to the end of the line.
-    fn text_before(&mut self, follows: &str) -> Result<usize> {
+    /// The length of the text up to where one of `follows` first stands, or up to the end of the line.
+    fn text_before(&mut self, follows: &[&str]) -> Result<usize> {
         let start = self.at;
         while let Some(next) = self.rest().chars().next().filter(|&next| next != '\n') {
             self.meter.spend(1)?;
-            let is_gap = next.is_whitespace() && follows.trim().is_empty() && !follows.is_empty();
-            if is_gap || self.is_before(follows) {
+            let ends = |fixed: &&str| match fixed.trim() {
+                "" => next.is_whitespace(),
+                _ => self.is_before(fixed),
+            };
+            if follows.iter().any(ends) {
                 break;
             }
-            self.at += next.len_utf8();
+            let blanks = self.rest().len() - self.rest().trim_start_matches([' ', '\t']).len();
+            self.at += blanks.max(next.len_utf8());
         }
         Ok(std::mem::replace(&mut self.at, start) - start)
     }

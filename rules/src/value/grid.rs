@@ -32,6 +32,12 @@ impl Frame {
         Some(Self { top: least.0, left: least.1, rows, columns })
     }
 
+    /// Sorts frames as the lists of their cells would sort. A wider one turns to its second row later.
+    pub(super) fn order(self) -> impl Ord {
+        let width = if self.rows > 1 { u64::MAX - self.columns } else { self.columns };
+        (self.top, self.left, width, self.rows)
+    }
+
     pub fn area(self) -> u64 {
         self.rows * self.columns
     }

@@ -244,6 +244,11 @@ impl Ord for Value {
             (Self::Vector(a, b), Self::Vector(c, d)) => (a, b).cmp(&(c, d)),
             (Self::Char(_) | Self::Text(_), _) => self.chars().cmp(other.chars()),
             (Self::Grid(a), Self::Grid(b)) => a.rows().cmp(b.rows()),
+            (Self::Set(a), Self::Set(b))
+                if let (Set::Rectangle(a), Set::Rectangle(b)) = (&**a, &**b) =>
+            {
+                a.order().cmp(&b.order())
+            }
             (Self::Table(a), Self::Table(b)) => {
                 a.keys().members().zip(a.values()).cmp(b.keys().members().zip(b.values()))
             }

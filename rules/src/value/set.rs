@@ -197,6 +197,10 @@ impl Set {
         match (self.span(), other.span()) {
             _ if std::ptr::eq(self, other) => true,
             _ if self.len() > other.len() => false,
+            _ if matches!((self, other), (Self::Rectangle(_), Self::Rectangle(_))) => {
+                let mut corners = [0, self.len() - 1].into_iter().filter_map(|at| self.member(at));
+                corners.all(|corner| other.contains(&corner))
+            }
             (Some((first, len @ 1..)), Some(_)) => {
                 [first, first + (len - 1)].iter().all(|&end| other.contains(&Value::Int(end)))
             }

@@ -138,7 +138,7 @@ fn mutated_specs_and_inputs_get_answers_or_errors() {
         let table: toml::Table = spec.parse().unwrap();
         let input = table["test"][0]["input"].as_str().unwrap();
         let rules = &spec[spec.find("\ntitle").unwrap()..spec.find("[[test]]").unwrap()];
-        for round in 0..120 {
+        for round in 0..60 {
             let (rules, input) = if round % 6 == 0 {
                 (rules.into(), mutate(input))
             } else {

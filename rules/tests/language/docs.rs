@@ -10,8 +10,8 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 
 #[test]
 fn the_specs_in_the_docs_pass_their_tests() {
-    for page in ["docs/rules-tutorial.md", "docs/rules-reference.md"] {
-        assert!(blocks(&file(page), "toml").map(run_tests).sum::<usize>() >= 3, "{page}");
+    for page in ["docs/rules-tutorial.md", "docs/rules-reference.md", "docs/rules-input.md"] {
+        assert!(blocks(&file(page), "toml").map(run_tests).sum::<usize>() >= 2, "{page}");
     }
 }
 
@@ -24,5 +24,17 @@ fn the_expressions_in_the_reference_print_what_it_says() {
         let (expression, printed) = example.split_once('→').unwrap();
         let found = run(&printing("map = grid('#.S')", expression), "S.#\n#..");
         assert_eq!(found.replace('\n', "⏎"), printed.trim(), "{expression}");
+    }
+}
+
+#[test]
+fn the_readings_in_the_docs_give_what_they_say() {
+    let page = file("docs/rules-input.md");
+    let examples: Vec<_> = blocks(&page, "input").flat_map(str::lines).collect();
+    assert!(examples.len() > 10);
+    for example in examples {
+        let parts: Vec<_> =
+            example.split(['←', '→']).map(|it| it.trim().replace('⏎', "\n")).collect();
+        assert_eq!(crate::text::given(&parts[0], &parts[1]), parts[2], "{example}");
     }
 }

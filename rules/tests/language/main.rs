@@ -10,6 +10,7 @@ mod judging;
 mod limits;
 mod pictures;
 mod reading;
+mod scores;
 mod tables;
 mod text;
 

@@ -106,3 +106,16 @@ fn only_a_written_minus_counts_from_the_end() {
     assert_eq!(with_lets("len = 7", "[[1, 2, 3][-1], [1, 2, 3][-3]]"), "3 1");
     assert!(with_lets("i = -1", "[1, 2, 3][i]").contains("index -1 is out of range"));
 }
+
+#[test]
+fn rectangles_compare_as_their_cells_do() {
+    let all = "all = '[a..<b for a in (0, 0)..=(1, 1), b in (1, 1)..=(3, 3)]'";
+    let alike =
+        "all((a <= b) == (set(list(a)) <= set(list(b))) and ([a] < [b]) == (list(a) < list(b))";
+    assert_eq!(with_lets(all, &format!("{alike} for a in all, b in all)")), "true");
+    let plane = "plane = '(0, 0)..<(2000000000, 2000000000)'";
+    assert_eq!(
+        with_lets(plane, "[plane == plane, (1, 1)..<max(plane & {(9, 9)}) < plane]"),
+        "true true"
+    );
+}

@@ -11,11 +11,15 @@ fn reading(reading: &str) -> String {
     printing(&format!("x = {}", reading.replace('"', "\\\"")), "{x = x}")
 }
 
+/// What a reading gives, or the first line of its error.
+pub fn given(what: &str, input: &str) -> String {
+    let found = run(&reading(what), input);
+    found.strip_prefix("{x = ").and_then(|rest| rest.strip_suffix('}')).unwrap_or(&found).to_owned()
+}
+
 fn assert_reads(cases: &[(&str, &str, &str)]) {
     for &(what, input, expected) in cases {
-        let found = run(&reading(what), input);
-        let value = found.strip_prefix("{x = ").and_then(|rest| rest.strip_suffix('}'));
-        assert_eq!(value.unwrap_or(&found), expected, "{what} on {input:?}");
+        assert_eq!(given(what, input), expected, "{what} on {input:?}");
     }
 }
 
