@@ -8,8 +8,8 @@ use crate::race::{Contestant, Track, heading};
 
 type Generator = fn(&mut Rng) -> Vec<String>;
 
-/// Each spec of `specs/rules`, and what makes the lines of its input.
-const TASKS: [(&str, Generator); 11] = [
+/// Each spec of `specs/rules`, with any remark on the input, and what makes the lines of its input.
+const TASKS: [(&str, Generator); 12] = [
     ("roads", roads),
     ("fire", fire),
     ("pumps", pumps),
@@ -18,6 +18,7 @@ const TASKS: [(&str, Generator); 11] = [
     ("shortcuts", shortcuts),
     ("cave", cave),
     ("purse", purse),
+    ("purse cycle", purse_cycle),
     ("coins", coins),
     ("switchboards", switchboards),
     ("rearrange", rearrange),
@@ -28,9 +29,10 @@ pub fn run(track: &Track, rivals: Option<&Path>) {
     heading("Contest tasks in the rules language, on one thread");
     for (task, _) in TASKS.into_iter().filter(|(task, _)| track.wants(task)) {
         let answer = |text: &str| text.trim().to_owned();
-        let rival = rivals.map(|folder| folder.join(task)).filter(|program| program.exists());
+        let spec = task.split(' ').next().unwrap_or(task);
+        let rival = rivals.map(|folder| folder.join(spec)).filter(|program| program.exists());
         let rival = rival.map(|program| Contestant::new("rival", program, &[], answer));
-        let words = ["run", &format!("rules/{task}"), "--threads", "1"];
+        let words = ["run", &format!("rules/{spec}"), "--threads", "1"];
         let ours = Contestant::new("engine", track.engine(), &words, answer);
         let input = track.input(&format!("task-{task}"), 0);
         track.race(task, &input, rival.into_iter().chain([ours]).collect());
@@ -152,8 +154,19 @@ fn cave(rng: &mut Rng) -> Vec<String> {
     vec![format!("rows: 800\ncolumns: 100\nseed: {seed}\nchange: 7\ntarget: 799,99")]
 }
 
-/// A long way down, and then a cycle of 1,000 roads that gains 20 a round until the purse is full.
+/// One chain of losses through all the towns, with a hundred roads back that close gainful cycles.
 fn purse(rng: &mut Rng) -> Vec<String> {
+    let mut lines = vec!["1900 2000 100".to_owned()];
+    lines.extend((1..1900).map(|from| spaced([from, from + 1, rng.i32(-20..=5)])));
+    for _ in 0..101 {
+        let from = rng.i32(10..=1900);
+        lines.push(spaced([from, from - rng.i32(1..10), rng.i32(0..=30)]));
+    }
+    lines
+}
+
+/// A long way down, and then a cycle of 1,000 roads that gains 20 a round until the purse is full.
+fn purse_cycle(rng: &mut Rng) -> Vec<String> {
     let mut gains: Vec<_> = (0..1000).map(|_| rng.i32(-100..=0)).collect();
     gains.extend((0..500).flat_map(|pair| {
         let loss = rng.i32(0..100);
