@@ -7,6 +7,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::{Arc, OnceLock};
 
 use crate::fault::{Fault, Result};
+use crate::index::{Index, Indexes, Query};
 use crate::input::Input;
 use crate::meter::Meter;
 use crate::tree::{Binder, Expr, Kind, Reading, Recurrence, Reduce, Reduction};
@@ -21,11 +22,13 @@ pub(crate) struct Constants {
     pub named: Vec<Value>,
     /// The constant parts of other expressions, each evaluated when first needed.
     pub memos: Vec<OnceLock<Value>>,
+    pub indexes: Indexes,
 }
 
 impl Constants {
     pub fn new(named: Vec<Value>, memos: usize) -> Self {
-        Self { named, memos: std::iter::repeat_with(OnceLock::new).take(memos).collect() }
+        let memos = std::iter::repeat_with(OnceLock::new).take(memos).collect();
+        Self { named, memos, indexes: Indexes::default() }
     }
 }
 
@@ -37,13 +40,25 @@ pub(crate) struct Evaluator<'a, 'r> {
     /// Where the locals of the current function start.
     base: usize,
     pub input: Option<Input<'a, 'r>>,
-    pub shortcut: Option<Shortcut<'a>>,
+    pub shortcut: Option<&'a mut dyn Shortcut>,
     /// In a template, the table of the states within a cost.
     pub within: Option<&'a dyn Fn(i64) -> Result<Value>>,
 }
 
-/// May know the value of a reduction sooner, given the locals of its function.
-type Shortcut<'a> = &'a mut dyn FnMut(&Expr, &[Value]) -> Result<Option<Value>>;
+/// May know the result of a loop sooner, given the locals of its function.
+pub(crate) trait Shortcut {
+    fn reduction(&mut self, expr: &Expr, locals: &[Value]) -> Result<Option<Value>>;
+
+    /// The place of the next member that passes a binder's filter, or else the length of the source.
+    fn next_passing(
+        &mut self,
+        binder: &Binder,
+        source: &Value,
+        from: u64,
+        locals: &[Value],
+    ) -> Result<Option<u64>>;
+}
+
 type Visit<'v, 'a, 'r> = &'v mut dyn FnMut(&mut Evaluator<'a, 'r>) -> Result<ControlFlow<()>>;
 
 impl<'a, 'r> Evaluator<'a, 'r> {
@@ -97,7 +112,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             }
             Kind::Reduce(reduce) => {
                 if let Some(shortcut) = &mut self.shortcut
-                    && let Some(value) = shortcut(expr, &self.locals[self.base..])?
+                    && let Some(value) = shortcut.reduction(expr, &self.locals[self.base..])?
                 {
                     // Code looks at the limits only in long loops, and many short ones add up.
                     return self.meter.spend(SHORTCUT_STEPS).map(|()| value);
@@ -148,31 +163,87 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         binders: &[Binder],
         visit: Visit<'_, 'a, 'r>,
     ) -> Result<ControlFlow<()>> {
+        self.bind_where(binders, None, visit)
+    }
+
+    /// As [`bind`](Self::bind), for a `visit` that first tests a condition, and does nothing unless
+    /// it holds. Ways in which it cannot may be left out.
+    pub fn bind_where(
+        &mut self,
+        binders: &[Binder],
+        condition: Option<&Expr>,
+        visit: Visit<'_, 'a, 'r>,
+    ) -> Result<ControlFlow<()>> {
         let Some((binder, rest)) = binders.split_first() else { return visit(self) };
         let source = self.value(&binder.source)?;
-        let mut bind_one = |value| {
-            self.meter.spend(1).map_err(|fault| fault.or_at(binder.source.at))?;
-            self.locals.push(value);
-            let passes = self.passes(binder.filter.as_ref())?;
-            let flow = if passes { self.bind(rest, visit)? } else { Continue(()) };
-            self.locals.pop();
+        let mut bind_one = |this: &mut Self, value, granted| {
+            this.meter.spend(1).map_err(|fault| fault.or_at(binder.source.at))?;
+            this.locals.push(value);
+            let passes =
+                binder.filter.as_ref().map_or(Ok(true), |test| this.holds(test, granted))?;
+            let flow = if passes { this.bind_where(rest, condition, visit)? } else { Continue(()) };
+            this.locals.pop();
             Ok(flow)
         };
         if !binder.iterates {
-            return bind_one(source);
+            return bind_one(self, source, None);
         }
-        for member in source.members() {
-            if bind_one(member)?.is_break() {
+        let (local, mut done) = (self.locals.len() - self.base, 0);
+        let query = Query { binders, condition, local, source: &source };
+        if query.is_long() {
+            if let Some(index) = query.index(self.constants, &mut self.meter, false)?
+                && let Ok(key) = self.probe(&index)
+            {
+                for member in index.matches(&key).iter().filter_map(|&at| source.member(at.into()))
+                {
+                    if bind_one(self, member, index.granted)?.is_break() {
+                        return Ok(Break(()));
+                    }
+                }
+                return Ok(Continue(()));
+            }
+            while let Some(shortcut) = &mut self.shortcut
+                && let Some(place) =
+                    shortcut.next_passing(binder, &source, done, &self.locals[self.base..])?
+            {
+                self.meter.spend(place - done + SHORTCUT_STEPS)?;
+                let Some(member) = source.member(place) else { return Ok(Continue(())) };
+                if bind_one(self, member, binder.filter.as_ref().map(Expr::address))?.is_break() {
+                    return Ok(Break(()));
+                }
+                done = place + 1;
+            }
+        }
+        for member in source.members().skip(done as usize) {
+            if bind_one(self, member, None)?.is_break() {
                 return Ok(Break(()));
             }
         }
         Ok(Continue(()))
     }
 
+    fn probe(&mut self, index: &Index) -> Result<Value> {
+        let outer = self.locals.len();
+        self.locals.resize(self.base + index.scope, Value::Int(0));
+        let key = self.value(&index.probe);
+        self.locals.truncate(outer);
+        key
+    }
+
+    /// Whether a test holds, of which the part at some address is known to.
+    fn holds(&mut self, test: &Expr, granted: Option<usize>) -> Result<bool> {
+        match granted.and(test.as_and()) {
+            _ if granted == Some(test.address()) => Ok(true),
+            Some([a, b]) => Ok(self.holds(a, granted)? && self.holds(b, granted)?),
+            None => Ok(self.value(test)?.is_true()),
+        }
+    }
+
     fn reduce(&mut self, reduce: &Reduce) -> Result<Value> {
         let Reduce { reduction, binders, item, otherwise } = reduce;
         let (mut items, mut sum, mut best) = (Vec::new(), 0, None::<Value>);
-        let flow = self.bind(binders, &mut |this| {
+        let condition = Some(item).filter(|_| *reduction == Reduction::Any);
+        let flow = self.bind_where(binders, condition, &mut |this| {
             let item = this.value(item)?;
             match reduction {
                 Reduction::List => this.meter.push(&mut items, item)?,

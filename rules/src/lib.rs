@@ -45,6 +45,8 @@ mod compile;
 mod distances;
 mod eval;
 mod fault;
+mod hints;
+mod index;
 mod input;
 mod judge;
 mod layout;

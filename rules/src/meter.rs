@@ -14,22 +14,29 @@ pub(crate) struct Meter<'a> {
     search: Option<&'a Search>,
     /// The steps left before the next look.
     left: u64,
+    /// All the steps that were allowed, those that are left included.
+    allowed: u64,
 }
 
 impl<'a> Meter<'a> {
     /// For work under the limits of a search.
     pub fn new(search: &'a Search) -> Self {
-        Self { search: Some(search), left: STRIDE }
+        Self { search: Some(search), left: STRIDE, allowed: STRIDE }
     }
 
     /// For reading the input, which comes before any search and has a fixed allowance instead.
     pub fn allowing(steps: u64) -> Self {
-        Self { search: None, left: steps }
+        Self { search: None, left: steps, allowed: steps }
     }
 
     /// What is left of a fixed allowance.
     pub fn allowance(&self) -> Meter<'static> {
         Meter::allowing(self.left)
+    }
+
+    /// The steps so far.
+    pub fn spent(&self) -> u64 {
+        self.allowed - self.left
     }
 
     #[inline]
@@ -39,16 +46,17 @@ impl<'a> Meter<'a> {
                 self.left = left;
                 Ok(())
             }
-            None => self.look(),
+            None => self.look(steps),
         }
     }
 
     #[cold]
-    fn look(&mut self) -> Result<()> {
+    fn look(&mut self, steps: u64) -> Result<()> {
         let Some(search) = self.search else {
             return Err(Fault::new("`input` computes too much; move that work to `[let]`"));
         };
-        self.left = STRIDE;
+        (self.allowed, self.left) =
+            (self.spent().saturating_add(steps).saturating_add(STRIDE), STRIDE);
         Ok(search.check_limits()?)
     }
 

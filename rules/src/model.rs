@@ -10,7 +10,7 @@ use statewave::{
     Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Moves, Outcome, Packed, Problem, Scoring,
 };
 
-use crate::compile::{Formula, Program};
+use crate::compile::{Compiled, Formula};
 use crate::fault::{Fault, Result};
 use crate::packing::{Form, Ranks};
 use crate::picture::Drawing;
@@ -22,8 +22,8 @@ use crate::world::World;
 /// A rules spec, compiled for one input.
 pub struct Model {
     pub(crate) world: World,
-    starts: Vec<State>,
-    program: Program,
+    pub(crate) starts: Vec<State>,
+    pub(crate) program: Compiled,
     ranks: Option<Ranks>,
     form: Form,
     resources: Option<Resources>,
@@ -49,7 +49,7 @@ impl std::fmt::Debug for Model {
 
 impl Model {
     pub(crate) fn new(mut world: World) -> Result<Self> {
-        let (starts, program) = (world.starts()?, Program::new(&world)?);
+        let (starts, program) = (world.starts()?, Compiled::new(&world)?);
         world.search = world.search.inheriting();
         Ok(Self {
             starts,
@@ -86,10 +86,14 @@ impl Model {
         formula.run(state, &self.world.search).or_else(|| self.evaluate(expr, state))
     }
 
+    fn before_evaluating(&self) -> Result<()> {
+        self.world.search.check_limits()?;
+        self.program.catch_up(&self.world)
+    }
+
     #[cold]
     fn evaluate(&self, expr: &Expr, state: &State) -> Option<i64> {
-        let value = self.world.search.check_limits().map_err(Fault::from);
-        let value = value.and_then(|()| self.world.value(expr, state));
+        let value = self.before_evaluating().and_then(|()| self.world.value(expr, state));
         value.map_err(|fault| self.record(state, fault)).ok()?.code()
     }
 
@@ -109,7 +113,7 @@ impl Model {
         visit: &mut dyn FnMut(Move, Cost, State) -> bool,
     ) -> bool {
         let mut count = 0;
-        let result = self.world.search.check_limits().map_err(Fault::from).and_then(|()| {
+        let result = self.before_evaluating().and_then(|()| {
             self.world.moves(state, &mut |step| {
                 count += 1;
                 let goes_on =

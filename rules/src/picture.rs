@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use statewave::scene::{Board, Colour, Picture, Piece, Shape, Tile};
+use statewave::text::{Alphabet, Source};
 
 use crate::fault::Result;
 use crate::layout::Placed;
 use crate::state::State;
-use crate::value::{DIRECTIONS, Grid, Value};
+use crate::value::{DIRECTIONS, Frame, Grid, Value};
 use crate::world::World;
 
 const COLOURS: [Colour; 6] =
@@ -59,6 +60,20 @@ fn role(grid: &Grid, variable: &Placed) -> Role {
     }
 }
 
+/// For a spec that has no grid, one of the positions that index its first such array.
+fn blank_grid(world: &World) -> Option<Arc<Grid>> {
+    let mut arrays = world.layout.variables.iter().filter_map(|variable| variable.keys.as_ref());
+    let frame = arrays.find_map(|keys| {
+        let frame = Frame::around(keys.listed.iter().cloned())?;
+        ((frame.top, frame.left) == (0, 0) && frame.area() == keys.listed.len() as u64)
+            .then_some(frame)
+    })?;
+    let text = (".".repeat(frame.columns as usize) + "\n").repeat(frame.rows as usize);
+    let (source, alphabet) = (Arc::new(Source::new("board", text)), Alphabet::new("."));
+    let rows = source.reader().rows(&alphabet, None, |_| None).ok()?;
+    Some(Arc::new(Grid::new(source, rows, &alphabet)))
+}
+
 impl Drawing {
     /// `None` if there is no grid, or nothing moves on it.
     pub fn new(world: &World, start: Option<&State>) -> Result<Option<Self>> {
@@ -68,7 +83,7 @@ impl Drawing {
             Value::Grid(grid) => Some(Arc::clone(grid)),
             _ => None,
         });
-        let Some(grid) = grid else { return Ok(None) };
+        let Some(grid) = grid.or_else(|| blank_grid(world)) else { return Ok(None) };
         let mut roles: Vec<_> = world.layout.variables.iter().map(|v| role(&grid, v)).collect();
         for (variable, size) in &scenery.sizes {
             let ((rows, columns), frame) =

@@ -81,6 +81,10 @@ impl Puzzle for Rules {
         template.fill(model, &line, search).map_err(|fault| self.error(fault))
     }
 
+    fn hints(&self, model: &Model, _: &Search) -> Vec<String> {
+        crate::hints::hints(model)
+    }
+
     fn needs_path(&self) -> bool {
         self.0.output.found.needs_path()
     }

@@ -158,6 +158,23 @@ impl Binder {
 }
 
 impl Expr {
+    /// What tells it from every other expression, while its spec lasts.
+    pub fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
+    /// Its two sides, if it is an `and`.
+    pub fn as_and(&self) -> Option<[&Self; 2]> {
+        let Kind::If(parts) = &self.kind else { return None };
+        matches!(parts[2].kind, Kind::Literal(Value::Bool(false))).then(|| [&parts[0], &parts[1]])
+    }
+
+    /// Its two sides, if it is an `or`.
+    pub fn as_or(&self) -> Option<[&Self; 2]> {
+        let Kind::If(parts) = &self.kind else { return None };
+        matches!(parts[1].kind, Kind::Literal(Value::Bool(true))).then(|| [&parts[0], &parts[2]])
+    }
+
     pub fn uses_local(&self, local: usize) -> bool {
         self.needs.locals >> local & 1 == 1
     }

@@ -5,6 +5,7 @@
 
 use std::ops::ControlFlow::{self, Continue};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use statewave::{Cost, Search};
 
@@ -24,11 +25,13 @@ pub(crate) struct World {
     pub constants: Constants,
     pub layout: Layout,
     pub search: Search,
+    /// The steps that have gone into evaluating moves and conditions.
+    pub interpreted: AtomicU64,
 }
 
 /// One move, while its parameters are still bound.
 pub(crate) struct Step<'s, 'a> {
-    action: &'s Action,
+    pub action: &'s Action,
     evaluator: &'s mut Evaluator<'a, 'a>,
     /// Its cost, or the bits of its gain.
     pub cost: Cost,
@@ -53,14 +56,23 @@ impl Step<'_, '_> {
 impl World {
     pub fn new(spec: &Arc<Spec>, instance: &Instance, search: &Search) -> Result<Self> {
         let constants = Constants::new(instance.0.clone(), spec.memos);
-        let (layout, search) = (Layout::new(Vec::new()), search.clone());
-        let mut world = Self { spec: Arc::clone(spec), constants, layout, search };
+        let layout = Layout::new(Vec::new());
+        let mut world = Self {
+            spec: Arc::clone(spec),
+            constants,
+            layout,
+            search: search.clone(),
+            interpreted: AtomicU64::new(0),
+        };
         for Constant { name, value } in &spec.constants {
-            let value = world.constant(value).inspect_err(|fault| {
-                if fault.is_limit() {
-                    world.search.note(format_args!("stopped while computing `{name}` of `[let]`"));
-                }
-            })?;
+            let value =
+                search.stage("constants", || world.constant(value)).inspect_err(|fault| {
+                    if fault.is_limit() {
+                        world
+                            .search
+                            .note(format_args!("stopped while computing `{name}` of `[let]`"));
+                    }
+                })?;
             world.constants.named.push(value);
         }
         let (mut evaluator, mut bits) = (world.evaluator(&[]), 0);
@@ -73,9 +85,8 @@ impl World {
 
     fn constant(&self, expr: &Expr) -> Result<Value> {
         let mut folder = Folder::new(self);
-        let mut shortcut = |expr: &Expr, locals: &[Value]| folder.value(expr, locals);
         let mut evaluator = Evaluator::new(&self.constants, &[], Meter::new(&self.search));
-        evaluator.shortcut = Some(&mut shortcut);
+        evaluator.shortcut = Some(&mut folder);
         evaluator.value(expr)
     }
 
@@ -89,6 +100,18 @@ impl World {
 
     /// Every combination of the variables' starts that keeps to `always`.
     pub fn starts(&self) -> Result<Vec<State>> {
+        let (mut kept, mut meter) = (Vec::new(), Meter::new(&self.search));
+        for start in self.combinations()? {
+            meter.spend(1)?;
+            if self.is_allowed(&start)? {
+                kept.push(start);
+            }
+        }
+        Ok(kept)
+    }
+
+    /// Every combination of the variables' starts.
+    pub fn combinations(&self) -> Result<Vec<State>> {
         let (mut starts, mut evaluator) =
             (vec![State::zeroed(self.layout.words())], self.evaluator(&[]));
         for (index, variable) in self.spec.variables.iter().enumerate() {
@@ -100,14 +123,7 @@ impl World {
                 starts = started.map_err(|fault| fault.or_at(variable.starts.at))?;
             }
         }
-        let mut kept = Vec::new();
-        for start in starts {
-            evaluator.meter.spend(1)?;
-            if self.is_allowed(&start)? {
-                kept.push(start);
-            }
-        }
-        Ok(kept)
+        Ok(starts)
     }
 
     /// Each of some states, with each of some values in one slot.
@@ -141,8 +157,16 @@ impl World {
 
     /// The value of a condition or an estimate.
     pub fn value(&self, expr: &Expr, state: &State) -> Result<Value> {
-        let value = self.evaluator(&self.values(state)?).value(expr);
+        let values = self.values(state)?;
+        let mut evaluator = self.evaluator(&values);
+        let value = evaluator.value(expr);
+        self.count(&evaluator);
         value.map_err(|fault| fault.noting(format_args!("; in the state {}", self.describe(state))))
+    }
+
+    fn count(&self, evaluator: &Evaluator<'_, '_>) {
+        let reading: u64 = evaluator.state.iter().map(Value::weight).sum();
+        self.interpreted.fetch_add(evaluator.meter.spent() + reading, Relaxed);
     }
 
     /// Visits the moves from a state in order, until `visit` breaks.
@@ -151,15 +175,26 @@ impl World {
         state: &State,
         visit: &mut dyn FnMut(Step<'_, '_>) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
+        self.moves_by(&self.spec.actions, state, visit)
+    }
+
+    /// As [`moves`](Self::moves), by some of the actions.
+    pub fn moves_by<'a>(
+        &self,
+        actions: impl IntoIterator<Item = &'a Action>,
+        state: &State,
+        visit: &mut dyn FnMut(Step<'_, '_>) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
         let values = self.values(state)?;
         let mut evaluator = self.evaluator(&values);
-        for action in &self.spec.actions {
-            let flow = evaluator.bind(&action.binders, &mut |evaluator| match self
-                .perform(action, state, evaluator)?
-            {
-                Some((cost, next)) => visit(Step { action, evaluator, cost, next }),
-                None => Ok(Continue(())),
-            });
+        for action in actions {
+            let flow =
+                evaluator.bind_where(&action.binders, action.guard.as_ref(), &mut |evaluator| {
+                    match self.perform(action, state, evaluator)? {
+                        Some((cost, next)) => visit(Step { action, evaluator, cost, next }),
+                        None => Ok(Continue(())),
+                    }
+                });
             let flow = flow.map_err(|fault| {
                 let bound = action.binders.iter().zip(&evaluator.locals);
                 let bound =
@@ -173,6 +208,7 @@ impl World {
                 break;
             }
         }
+        self.count(&evaluator);
         Ok(())
     }
 

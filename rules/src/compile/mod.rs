@@ -10,7 +10,8 @@
 //! through the same stages.
 //!
 //! Compiled code has no errors of its own. It gives up, and the [`World`] decides; so does it for
-//! the rare rules that have no form as bytecode.
+//! the rare rules that have no form as bytecode, and while [`Compiled`] puts off those that are slow
+//! to compile.
 
 mod bytecode;
 mod constants;
@@ -23,20 +24,39 @@ mod tests;
 pub(crate) use bytecode::Formula;
 pub(crate) use constants::Folder;
 
-use std::ops::RangeInclusive;
+use std::ops::{Deref, RangeInclusive};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 
 use statewave::Cost;
 
 use self::bytecode::Generator;
 use self::graph::{Bounds, Node};
 use self::lower::{Grounding, Lowering};
-use self::stop::{Lowered, Stop};
+use self::stop::{Allowance, Lowered, Stop};
 use crate::fault::Result;
 use crate::tree::{Expr, Needs};
+use crate::value::Value;
 use crate::world::World;
 
 /// How many copies of an expression unrolling may make: at first, and if that is over a budget.
 const COPIES: [u64; 3] = [1 << 16, 1 << 8, 1];
+/// The steps that compiling one part may take before the search: these, and so many for each byte
+/// of the spec and each member of a constant.
+const FIRST_STEPS: u64 = 1 << 20;
+const STEPS_A_MEMBER: u64 = 32;
+/// A range is long at no cost, so no constant counts for more members than this.
+const MOST_COUNTED: u64 = 1 << 24;
+
+/// The best program so far. A part that is slow to compile starts out interpreted, and gets a
+/// larger allowance each time that the interpreter has worked as long. So a small search never
+/// waits for the compiler, and a large one loses a fixed share of the time that compiling takes.
+pub(crate) struct Compiled {
+    first: Program,
+    later: OnceLock<Program>,
+    /// That of the next attempt, if there is to be one.
+    allowance: Mutex<Option<Allowance>>,
+}
 
 pub(crate) struct Program {
     pub moves: Generator,
@@ -45,63 +65,143 @@ pub(crate) struct Program {
     pub won: Formula,
     pub worth: Formula,
     pub heuristic: Formula,
+    is_postponed: bool,
+}
+
+impl Compiled {
+    pub fn new(world: &World) -> Result<Self> {
+        let allowance = first_allowance(world);
+        let first = Program::new(world, &COPIES, allowance)?;
+        let allowance = Mutex::new(first.is_postponed.then_some(allowance.next()));
+        Ok(Self { first, later: OnceLock::new(), allowance })
+    }
+
+    /// Tries again to compile what was postponed, if that is due. Other threads interpret meanwhile.
+    pub fn catch_up(&self, world: &World) -> Result<()> {
+        let Ok(mut next) = self.allowance.try_lock() else { return Ok(()) };
+        let is_due = |allowance: &Allowance| world.interpreted.load(Relaxed) >= allowance.0;
+        let Some(allowance) = next.filter(is_due) else { return Ok(()) };
+        let program = Program::new(world, &COPIES, allowance)?;
+        *next = program.is_postponed.then_some(allowance.next());
+        if !program.is_postponed {
+            world.search.note("the search ran long enough, and compiling was finished");
+            // The solver was chosen by the costs as they were first known.
+            _ = self.later.set(Program { costs: self.first.costs.clone(), ..program });
+        }
+        Ok(())
+    }
+}
+
+impl Deref for Compiled {
+    type Target = Program;
+
+    #[inline(always)]
+    fn deref(&self) -> &Program {
+        self.later.get().unwrap_or(&self.first)
+    }
 }
 
 impl Program {
-    pub fn new(world: &World) -> Result<Self> {
-        Self::unrolling(world, &COPIES)
-    }
-
-    /// Compiles with the first of some allowances for unrolling that works.
-    pub fn unrolling(world: &World, copies: &[u64]) -> Result<Self> {
-        let formula = |expr: &Option<Expr>| match expr {
-            Some(expr) => {
-                attempt(world, copies, |lowering| formula(expr, world.layout.words(), lowering))
-                    .map(Option::unwrap_or_default)
-            }
-            None => Ok(Formula::default()),
+    /// Compiles each part with the first of some numbers of copies that works.
+    fn new(world: &World, copies: &[u64], allowance: Allowance) -> Result<Self> {
+        let (ending, mut is_postponed) = (&world.spec.ending, false);
+        let mut explain = |stop: Stop, part: &str| {
+            is_postponed |= matches!(stop, Stop::Postponed);
+            let reason = match stop {
+                Stop::Limit(fault) => return Err(fault),
+                Stop::Postponed => {
+                    "compiling would outlast a small search, so it waits for a large one".into()
+                }
+                Stop::Obstacle(at, reason) => {
+                    format!("at {}, {reason}", world.spec.source.place(at))
+                }
+                Stop::TooLarge => "the code would be too large, even with loops".into(),
+                Stop::Fails => "it is an error in every state".into(),
+                Stop::Unsupported => "a value has no form as bytecode".into(),
+            };
+            world.search.note(format_args!("interpreted: {part}: {reason}"));
+            Ok(())
         };
-        let (moves, costs) = attempt(world, copies, moves)?
-            .unwrap_or_else(|| (Generator::absent(), stated_costs(world)));
-        let Bounds { least, most } = costs.unwrap_or(Bounds::of(1));
-        let ending = &world.spec.ending;
-        Ok(Self {
-            moves,
-            costs: least.max(0) as Cost..=most.max(0) as Cost,
-            reached: formula(&ending.reached)?,
-            won: formula(&ending.won)?,
-            worth: formula(&ending.worth)?,
-            heuristic: formula(&ending.heuristic)?,
-        })
+        world
+            .search
+            .stage("compiling", || {
+                let (moves, costs) = attempt(world, copies, allowance, moves).or_else(|stop| {
+                    explain(stop, "the actions")
+                        .map(|()| (Generator::absent(), stated_costs(world)))
+                })?;
+                let Bounds { least, most } = costs.unwrap_or(Bounds::of(1));
+                let mut compile = |expr: &Option<Expr>, key: &str| {
+                    let Some(expr) = expr else { return Ok(Formula::default()) };
+                    let lower = |lowering: &mut Lowering<'_>| lowering.number_of(expr);
+                    attempt(world, copies, allowance, |it| {
+                        formula(world.layout.words(), it, &lower)
+                    })
+                    .or_else(|stop| explain(stop, key).map(|()| Formula::default()))
+                };
+                Ok(Self {
+                    moves,
+                    costs: least.max(0) as Cost..=most.max(0) as Cost,
+                    reached: compile(
+                        &ending.reached,
+                        if ending.stuck.is_some() { "the end of the game" } else { "the goal" },
+                    )?,
+                    won: compile(&ending.won, "`won`")?,
+                    worth: compile(&ending.worth, "`worth`")?,
+                    heuristic: compile(&ending.heuristic, "`heuristic`")?,
+                    is_postponed: false,
+                })
+            })
+            .map(|program| Self { is_postponed, ..program })
     }
 }
 
-/// `None` if there is no way to compile it.
+/// The steps that it is fair to spend on a spec and constants of this size.
+fn size(world: &World) -> u64 {
+    let members = |constant: &Value| constant.weight().min(MOST_COUNTED);
+    let members: u64 = world.constants.named.iter().map(members).sum();
+    let domains = world.layout.variables.iter().filter_map(|placed| placed.slots.first());
+    let listed = domains
+        .filter(|slot| slot.domain.span().is_none())
+        .map(|slot| slot.domain.len().min(MOST_COUNTED));
+    (members + listed.sum::<u64>() + world.spec.source.text().len() as u64) * STEPS_A_MEMBER
+}
+
+fn first_allowance(world: &World) -> Allowance {
+    Allowance(FIRST_STEPS + size(world))
+}
+
+/// Compiles with the first of some numbers of copies whose code is not too large.
 fn attempt<T>(
     world: &World,
     copies: &[u64],
+    allowance: Allowance,
     compile: impl Fn(&mut Lowering<'_>) -> Lowered<T>,
-) -> Result<Option<T>> {
-    for &copies in copies {
-        match Lowering::new(world, copies).and_then(|mut lowering| compile(&mut lowering)) {
-            Ok(compiled) => return Ok(Some(compiled)),
-            Err(Stop::Limit(fault)) => return Err(fault),
-            Err(Stop::Fails | Stop::Unsupported) => {}
-        }
-    }
-    Ok(None)
+) -> Lowered<T> {
+    let mut attempts =
+        copies.iter().map(|&copies| compile(&mut Lowering::new(world, copies, allowance)?));
+    attempts.find(|result| !matches!(result, Err(Stop::TooLarge))).unwrap_or(Err(Stop::TooLarge))
 }
+
+const UNSTORED: &str =
+    "this action goes through or stores a value that has too many forms to tabulate";
 
 fn moves(lowering: &mut Lowering<'_>) -> Lowered<(Generator, Option<Bounds>)> {
     let (actions, mut rules) = (&lowering.world.spec.actions, Vec::new());
     let mut grounding = Grounding { lowering, costs: None };
     for action in actions {
-        rules.extend(grounding.action(action)?);
+        rules.extend(grounding.action(action).map_err(|stop| match stop {
+            Stop::Unsupported => Stop::Obstacle(
+                action.writes.first().map_or(action.cost.at, |write| write.at),
+                UNSTORED,
+            ),
+            stop => stop,
+        })?);
     }
     let costs = grounding.costs;
     lowering.spend(0)?;
-    let words = lowering.world.layout.words();
-    Ok((Generator::new(rules, words, &mut lowering.graph, &mut lowering.meter)?, costs))
+    let Lowering { world, graph, meter, allowance, .. } = lowering;
+    let spend = &mut |steps| allowance.spend(meter, steps);
+    Ok((Generator::new(rules, world.layout.words(), graph, spend)?, costs))
 }
 
 /// Bounds on the costs that need no compiling: those that are constant, and else any.
@@ -114,8 +214,13 @@ fn stated_costs(world: &World) -> Option<Bounds> {
     costs.reduce(Bounds::hull)
 }
 
-fn formula(expr: &Expr, words: usize, lowering: &mut Lowering<'_>) -> Lowered<Formula> {
-    let (sound, value) = lowering.scoped(|lowering| lowering.number_of(expr))?;
+/// Code for the number that `lower` gives, in a state of so many words.
+fn formula(
+    words: usize,
+    lowering: &mut Lowering<'_>,
+    lower: &dyn Fn(&mut Lowering<'_>) -> Lowered<Node>,
+) -> Lowered<Formula> {
+    let (sound, value) = lowering.scoped(lower)?;
     lowering.spend(0)?;
     Formula::new(&lowering.graph, words, sound, value.unwrap_or(Node::ZERO))
 }

@@ -5,6 +5,7 @@ use statewave::text::{Reader, quote};
 use super::Input;
 use crate::eval::{Constants, Evaluator};
 use crate::fault::{Fault, Result};
+use crate::index::Indexes;
 use crate::meter::Meter;
 use crate::spec::{Cases, Spec};
 use crate::tree::Expr;
@@ -38,6 +39,8 @@ pub(crate) fn instances(spec: &Spec, reader: &mut Reader<'_>) -> Result<Vec<Inst
 
 impl Progress<'_, '_> {
     fn value(&mut self, expr: &Expr) -> Result<Value> {
+        // Each case has constants of its own.
+        self.constants.indexes = Indexes::default();
         let mut evaluator = Evaluator::new(&self.constants, &[], self.meter.allowance());
         evaluator.input = Some(Input::new(self.input.reader, self.input.source));
         let value = evaluator.value(expr);

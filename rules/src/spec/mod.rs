@@ -72,6 +72,7 @@ pub(crate) struct Variable {
 #[derive(Debug)]
 pub(crate) struct Action {
     pub name: String,
+    pub at: usize,
     pub binders: Vec<Binder>,
     pub guard: Option<Expr>,
     pub writes: Vec<Write>,

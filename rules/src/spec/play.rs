@@ -129,7 +129,7 @@ pub(super) fn action(
     let say = table.get("say").map(|entry| checker.check(&syntax::template(&entry.snippet()?)?));
     let say = say.transpose()?;
     checker.locals.clear();
-    Ok(Action { name: entry.key.to_owned(), binders, guard, writes, cost, say })
+    Ok(Action { name: entry.key.to_owned(), at: entry.at(), binders, guard, writes, cost, say })
 }
 
 fn write(checker: &mut Checker, assignment: Assignment, variables: &[Variable]) -> Result<Write> {

@@ -99,7 +99,7 @@ impl Op {
     }
 }
 
-fn gcd(a: i64, b: i64) -> u64 {
+pub(crate) fn gcd(a: i64, b: i64) -> u64 {
     let (mut a, mut b) = (a.unsigned_abs(), b.unsigned_abs());
     while b != 0 {
         (a, b) = (b, a % b);

@@ -8,13 +8,15 @@ mod show;
 mod table;
 mod text;
 
+pub(crate) use builtins::gcd;
 pub(crate) use grid::{Frame, Grid};
 pub(crate) use ops::{Op, floor_div, floor_mod, overflow};
 pub(crate) use set::{Algebra, Set};
 pub(crate) use table::Table;
 
 use std::cmp::Ordering;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
@@ -56,13 +58,46 @@ pub(crate) struct List {
     pub items: Vec<Value>,
     /// Nested lists share their parts, so a small one could take for ever to compare or print.
     weight: u64,
+    /// Only a long list has one.
+    finder: Option<Box<Finder>>,
+}
+
+/// Speeds up the searches through a list, once there have been a few.
+#[derive(Debug, Default)]
+struct Finder {
+    searches: AtomicU32,
+    /// The places of the items, in their order.
+    sorted: OnceLock<Vec<u32>>,
 }
 
 impl List {
+    const LONG: usize = 32;
+    const SEARCHES: u32 = 16;
+
     pub fn new(items: Vec<Value>, meter: &mut Meter<'_>) -> Result<Self> {
         let weight = items.iter().map(Value::weight).fold(1, u64::saturating_add);
         meter.allocate::<()>(weight)?;
-        Ok(Self { items, weight })
+        Ok(Self { finder: (items.len() >= Self::LONG).then(Box::default), items, weight })
+    }
+
+    /// The first place of an item.
+    fn position(&self, item: &Value, meter: &mut Meter<'_>) -> Result<Option<u64>> {
+        let is_due = |finder: &&Finder| {
+            finder.sorted.get().is_some() || finder.searches.fetch_add(1, Relaxed) >= Self::SEARCHES
+        };
+        let Some(finder) = self.finder.as_deref().filter(is_due) else {
+            meter.spend(self.weight)?;
+            return Ok(self.items.iter().position(|other| other == item).map(|place| place as u64));
+        };
+        meter.spend(item.weight())?;
+        let at = |place: &u32| &self.items[*place as usize];
+        let sorted = finder.sorted.get_or_init(|| {
+            let mut places: Vec<_> = (0..self.items.len() as u32).collect();
+            places.sort_by_key(at);
+            places
+        });
+        let first = sorted.get(sorted.partition_point(|place| at(place) < item));
+        Ok(first.filter(|place| at(place) == item).map(|&place| place.into()))
     }
 }
 
@@ -195,6 +230,19 @@ impl Value {
             Self::Set(set) => set.members(),
             Self::Table(table) => table.values(),
             _ => Box::new(self.chars().iter().copied().map(Self::Char)),
+        }
+    }
+
+    /// One of its [members](Self::members), by its place.
+    pub fn member(&self, place: u64) -> Option<Self> {
+        let at = usize::try_from(place).ok();
+        match self {
+            &Self::Range { first, len } => Set::Span { first, len }.member(place),
+            Self::List(list) | Self::Array(_, list) => list.items.get(at?).cloned(),
+            Self::Record(record) => record.fields.items.get(at?).cloned(),
+            Self::Set(set) => set.member(place),
+            Self::Table(table) => table.get(&table.keys().member(place)?).ok(),
+            _ => self.chars().get(at?).copied().map(Self::Char),
         }
     }
 

@@ -219,6 +219,7 @@ impl Value {
         Ok(match self {
             &Self::Range { first, len } => Set::Span { first, len }.place(member),
             Self::Set(set) => set.place(member),
+            Self::List(list) => list.position(member, meter)?,
             _ => {
                 meter.spend(self.weight())?;
                 self.members().position(|other| other == *member).map(|place| place as u64)

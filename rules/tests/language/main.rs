@@ -2,10 +2,12 @@
 
 mod bad_specs;
 mod cases;
+mod compiling;
 mod docs;
 mod errors;
 mod expressions;
 mod gallery;
+mod hints;
 mod judging;
 mod limits;
 mod pictures;

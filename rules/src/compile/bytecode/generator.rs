@@ -3,11 +3,10 @@
 use statewave::{Cost, Moves, Search};
 
 use super::emit::Emitter;
-use super::guards::GuardTables;
+use super::guards::{GuardTables, Spend};
 use super::machine::{Code, Exit, FOR_FORMULAS, FOR_MOVES, Machine, Opcode};
 use crate::compile::graph::{Arith, Form, Graph, Node, Rule, Step, mask_of};
 use crate::compile::stop::Lowered;
-use crate::meter::Meter;
 use crate::model::Move;
 use crate::state::State;
 
@@ -34,10 +33,10 @@ impl Generator {
         mut rules: Vec<Rule>,
         words: usize,
         graph: &mut Graph,
-        meter: &mut Meter<'_>,
+        spend: Spend<'_>,
     ) -> Lowered<Self> {
         let lengths: Vec<_> = rules.iter().map(Vec::len).collect();
-        let tables = rules.chunks_mut(64).map(|block| GuardTables::new(block, graph, meter));
+        let tables = rules.chunks_mut(64).map(|block| GuardTables::new(block, graph, spend));
         let tables = tables.collect::<Lowered<Vec<_>>>()?;
         let graph = &*graph;
         let is_coded = |rule: &&Rule| direct(graph, rule).is_none();
@@ -51,7 +50,7 @@ impl Generator {
         emitter.stop(Opcode::Halt)?;
         let (mut effects, mut blocks) = (vec![Effect::Coded(0); leading], Vec::new());
         for rule in &rules[leading..] {
-            meter.spend(rule.len() as u64)?;
+            spend(rule.len() as u64)?;
             effects.push(direct(graph, rule).unwrap_or(Effect::Coded(emitter.here())));
             if is_coded(&rule) {
                 emitter.rule(rule)?;
@@ -117,7 +116,6 @@ impl Generator {
     }
 
     /// The costs and ends of the moves, and whether that is all of them.
-    #[cfg(test)]
     pub fn list(&self, state: &State, search: &Search) -> (Vec<(Cost, State)>, bool) {
         let mut machine =
             self.code.as_ref().map(|code| Machine::new(code, state, search, &FOR_MOVES));

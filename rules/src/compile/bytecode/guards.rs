@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::compile::graph::{Form, Graph, Node, Rule, Step, mask_of};
 use crate::compile::stop::Lowered;
-use crate::meter::Meter;
 
 /// The bits of the two windows together.
 const BITS: u32 = 12;
@@ -17,6 +16,9 @@ const HEAVIEST: u32 = 64;
 const MOST_TABLES: usize = 32;
 /// The most conditions that are weighed against each other for a place in a table.
 const MOST_WEIGHED: usize = 128;
+
+/// Counts steps of compiling against its budgets.
+pub(crate) type Spend<'a> = &'a mut dyn FnMut(u64) -> Lowered<()>;
 
 /// Two runs of bits in a word, read as one number.
 #[derive(Clone, Copy)]
@@ -68,7 +70,7 @@ type Conditions = BTreeMap<u64, BTreeMap<Node, u64>>;
 
 impl GuardTables {
     /// Takes the filters that it can test out of the rules.
-    pub fn new(rules: &mut [Rule], graph: &mut Graph, meter: &mut Meter<'_>) -> Lowered<Self> {
+    pub fn new(rules: &mut [Rule], graph: &mut Graph, spend: Spend<'_>) -> Lowered<Self> {
         let (mut conditions, mut tables) = (Conditions::new(), Vec::new());
         for (index, rule) in rules.iter().enumerate() {
             for test in leading_filters(rule) {
@@ -80,14 +82,15 @@ impl GuardTables {
         while tables.len() < MOST_TABLES
             && let Some(bits) = gather(&conditions)
         {
-            meter.spend(1 << BITS)?;
+            spend(1 << (BITS - 4))?;
             let windows = Windows::around(bits);
             let mut table = vec![u64::MAX; 1 << windows.width()];
             for (own, tests) in conditions.extract_if(.., |own, _| own & !bits == 0) {
                 taken.extend(tests.keys().copied());
                 let (own, mut passing) = (windows.read(own), vec![u64::MAX; table.len()]);
+                let weight: u32 = tests.keys().map(|&test| graph[test].weight).sum();
+                spend((u64::from(weight) << own.count_ones()) / 8 + table.len() as u64 / 64)?;
                 for number in (0..table.len()).filter(|number| number & !own == 0) {
-                    meter.spend(tests.len() as u64)?;
                     let given = (word, windows.word(number) as i64);
                     let failing =
                         tests.iter().filter(|(test, _)| graph.evaluate(**test, given) == 0);

@@ -6,6 +6,7 @@ use std::thread::LocalKey;
 
 use statewave::Search;
 
+use super::flood::Flood;
 use crate::compile::graph::{Arith, Table, put};
 use crate::state::State;
 use crate::value::Frame;
@@ -46,6 +47,8 @@ pub(super) struct Instruction {
 pub(super) struct Code {
     pub instructions: Vec<Instruction>,
     pub tables: Vec<Arc<Table>>,
+    /// For each table of neighbours.
+    pub floods: Vec<Option<Flood>>,
     pub frames: Vec<Frame>,
     pub lists: Vec<Vec<Register>>,
 }
@@ -87,6 +90,11 @@ macro_rules! opcodes {
             Jump,
             /// The jump that closes a loop.
             Repeat,
+            /// Clears the links of some subroutines, and jumps over their code.
+            Declare,
+            /// Calls a subroutine, unless its link shows that it has run.
+            Once,
+            Return,
             Yield,
             Halt,
             GiveUp,
@@ -150,6 +158,13 @@ macro_rules! opcodes {
                                 break;
                             }
                         }
+                        Opcode::Declare => {
+                            registers[out..][..this.constant as usize].fill(0);
+                            at = extra;
+                        }
+                        Opcode::Once if a == 0 => (registers[out], at) = (at as i64, extra),
+                        Opcode::Once => {}
+                        Opcode::Return => at = a as usize,
                         Opcode::Yield => return (Exit::Yield, at),
                         Opcode::Halt => return (Exit::Halt, at),
                         Opcode::GiveUp => break,
@@ -162,7 +177,7 @@ macro_rules! opcodes {
 }
 
 opcodes! {
-    compute: Add Sub Mul Div Mod Min Max Gap And AndNot Or Xor Shl Shr Ones AddFits SubFits MulFits
+    compute: Add Sub Mul Div Mod Min Max Gap Gcd And AndNot Or Xor Shl Shr Ones AddFits SubFits MulFits
         Eq Ne Lt Le Gt Ge Covers Lacks Meets Misses;
     branch: Eq IfEq Ne IfNe Lt IfLt Le IfLe Gt IfGt Ge IfGe
         Covers IfCovers Lacks IfLacks Meets IfMeets Misses IfMisses
@@ -229,27 +244,14 @@ fn next_one(registers: &Registers, words: &[Register], from: i64) -> i64 {
 /// whose neighbours are still to be visited.
 #[inline(never)]
 fn flood(registers: &mut Registers, code: &Code, this: &Instruction) {
-    let (words, neighbours) =
-        (&code.lists[this.extra as usize], &code.tables[this.constant as usize]);
+    let Some(flood) = &code.floods[this.constant as usize] else { return };
+    let words = &code.lists[this.extra as usize];
     let (count, start) = (words.len(), registers[usize::from(this.a)] as usize);
     let (inputs, outputs) = registers.split_at_mut(usize::from(this.out));
     let (reached, rest) = outputs[..3 * count].split_at_mut(count);
     let (open, frontier) = rest.split_at_mut(count);
     open.iter_mut().zip(words).for_each(|(open, &word)| *open = inputs[usize::from(word)]);
     reached.copy_from_slice(open);
-    frontier.fill(0);
-    let mut visit = |frontier: &mut [i64], cell: usize| {
-        let bit = open[cell / 64] & 1 << (cell % 64);
-        open[cell / 64] ^= bit;
-        frontier[cell / 64] |= bit;
-    };
-    if start < count * 64 {
-        visit(frontier, start);
-    }
-    while let Some(index) = frontier.iter().position(|&word| word != 0) {
-        let cell = index as i64 * 64 + i64::from(frontier[index].trailing_zeros());
-        frontier[index] &= frontier[index].wrapping_sub(1);
-        (0..4).for_each(|side| visit(frontier, neighbours.get(cell * 4 + side) as usize));
-    }
+    flood.run(start, open, frontier);
     reached.iter_mut().zip(open).for_each(|(reached, open)| *reached ^= *open);
 }

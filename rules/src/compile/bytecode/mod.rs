@@ -1,6 +1,7 @@
 //! The third stage: from the graph to guard tables and register bytecode, and running them.
 
 mod emit;
+mod flood;
 mod formula;
 mod generator;
 mod guards;

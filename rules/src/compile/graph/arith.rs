@@ -1,7 +1,7 @@
 //! Operations on two machine words. All are total: what the language calls an error is tested
 //! apart, so that any of them may be moved, shared or tabulated.
 
-use crate::value::{floor_div, floor_mod};
+use crate::value::{floor_div, floor_mod, gcd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Arith {
@@ -14,6 +14,7 @@ pub(crate) enum Arith {
     Max,
     /// The absolute difference.
     Gap,
+    Gcd,
     And,
     AndNot,
     Or,
@@ -53,6 +54,7 @@ impl Arith {
             Self::Min => a.min(b),
             Self::Max => a.max(b),
             Self::Gap => a.abs_diff(b) as i64,
+            Self::Gcd => gcd(a, b) as i64,
             Self::And => a & b,
             Self::AndNot => a & !b,
             Self::Or => a | b,
@@ -119,6 +121,7 @@ impl Arith {
             Self::Min => exact(Ord::min),
             Self::Max => exact(Ord::max),
             Self::Gap => exact(|a, b| (a - b).abs()).map(|gap| gap.hull(Bounds::of(0))),
+            Self::Gcd if natural => Some(Bounds::new(0, a.most.max(b.most))),
             Self::And if natural => Some(Bounds::new(0, a.most.min(b.most))),
             Self::And if b.least >= 0 => Some(Bounds::new(0, b.most)),
             Self::And | Self::AndNot | Self::Shr if a.least >= 0 => Some(Bounds::new(0, a.most)),

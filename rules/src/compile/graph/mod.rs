@@ -111,6 +111,10 @@ impl Form {
         }
     }
 
+    pub fn is_loop(&self) -> bool {
+        matches!(self, Self::Loop(..) | Self::Flood(..))
+    }
+
     /// Whether [`Graph::evaluate`] can compute it from its operands.
     fn is_simple(&self) -> bool {
         !matches!(
@@ -136,7 +140,8 @@ pub(crate) struct Facts {
     /// The operations in it, counting shared ones each time.
     pub weight: u32,
     pub has_loop: bool,
-
+    /// The variables that it depends on, of loops that are not within it.
+    pub free: Vec<Node>,
     depth: u32,
 }
 
@@ -145,7 +150,8 @@ pub(crate) struct Graph {
     known: HashMap<Form, Node>,
     pub tables: Vec<Arc<Table>>,
     table_ids: HashMap<Arc<Table>, TableId>,
-    tabulated: u64,
+    /// The entries of tables that it has computed.
+    pub tabulated: u64,
     /// The longest chain of operands, which passes over the graph recurse along.
     pub depth: u32,
 }
@@ -280,13 +286,21 @@ impl Graph {
         // A field of a small number is smaller yet.
         let basis = basis.filter(|_| !matches!(form, Form::Field { .. } | Form::Assume(..)));
         let depth = 1 + parts().map(|part| part.depth).max().unwrap_or(0);
+        let mut free: Vec<_> = parts().flat_map(|part| &part.free).copied().collect();
+        match &form {
+            Form::Carried { .. } => free.push(node),
+            Form::Loop(own, ..) => free.retain(|&free| own.iter().all(|own| own.variable != free)),
+            _ => {}
+        }
+        free.sort_unstable();
+        free.dedup();
         let facts = Facts {
             bounds,
             basis: basis.or((bounds.count() <= SMALL).then_some(node)),
             support: self.support(&form),
             weight: parts().map(|part| part.weight).fold(1, u32::saturating_add),
-
-            has_loop: matches!(form, Form::Loop(..)) || parts().any(|part| part.has_loop),
+            has_loop: form.is_loop() || parts().any(|part| part.has_loop),
+            free,
             depth,
             form: form.clone(),
         };

@@ -1,7 +1,15 @@
+//! Look-up tables.
+
+use std::hash::BuildHasher;
+
 use super::arith::Bounds;
 
 /// Beyond this many entries, truths are packed as bits so that they stay in the cache.
 const FEW: usize = 1 << 14;
+
+/// A table with gaps may always have this many entries, and else this many for each key.
+const FEW_WITH_GAPS: u64 = 1 << 16;
+const ENTRIES_A_KEY: u64 = 8;
 
 /// A function of one number, by look-up. Numbers outside the table take its last entry.
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -19,6 +27,8 @@ enum Entries {
     Bits(Vec<u64>),
     Bytes(Vec<u8>),
     Words(Vec<i64>),
+    /// Keys that lie far apart, with their places, by open addressing. An empty slot has -1.
+    Hashed(Vec<(i64, i64)>),
 }
 
 impl Table {
@@ -44,6 +54,26 @@ impl Table {
             false => Entries::Bytes(bytes),
         };
         Self { first, last, entries, bounds }
+    }
+
+    /// Gives the first place of a number among `keys`, or -1.
+    pub fn of_places(keys: &[i64]) -> Self {
+        let span = keys.iter().map(|&key| Bounds::of(key)).reduce(Bounds::hull);
+        let (span, len) = (span.unwrap_or(Bounds::of(0)), keys.len() as u64);
+        let places = keys.iter().enumerate().rev().map(|(place, &key)| (key, place as i64));
+        let (last, entries) = if span.count() <= FEW_WITH_GAPS.max(len * ENTRIES_A_KEY) {
+            let mut words = vec![-1; span.count() as usize + 1];
+            places.for_each(|(key, place)| words[key.abs_diff(span.least) as usize] = place);
+            (span.count(), Entries::Words(words))
+        } else {
+            let mut slots = vec![(0, -1); (keys.len() * 2).next_power_of_two()];
+            for (key, place) in places {
+                let slot = slot_of(&slots, key);
+                slots[slot] = (key, place);
+            }
+            (0, Entries::Hashed(slots))
+        };
+        Self { first: span.least, last, entries, bounds: Bounds::new(-1, len as i64 - 1) }
     }
 
     pub fn len(&self) -> u64 {
@@ -78,6 +108,18 @@ impl Table {
             Entries::Bits(words) => (words[index / 64] >> (index % 64) & 1) as i64,
             Entries::Bytes(bytes) => bytes[index].into(),
             Entries::Words(words) => words[index],
+            Entries::Hashed(slots) => slots[slot_of(slots, number)].1,
         }
     }
+}
+
+/// The slot that holds a key, or else the empty one where it belongs.
+#[inline(never)]
+fn slot_of(slots: &[(i64, i64)], key: i64) -> usize {
+    let mask = slots.len() - 1;
+    let mut slot = foldhash::quality::FixedState::default().hash_one(key) as usize & mask;
+    while slots[slot].1 >= 0 && slots[slot].0 != key {
+        slot = (slot + 1) & mask;
+    }
+    slot
 }

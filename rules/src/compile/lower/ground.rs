@@ -8,8 +8,7 @@ use super::term::Item;
 use crate::compile::graph::{Arith, Bounds, Node, Rule, Step};
 use crate::compile::stop::{Lowered, Stop};
 use crate::spec::Action;
-use crate::tree::{Binder, Expr, Kind};
-use crate::value::Value;
+use crate::tree::{Binder, Expr};
 
 /// The most rules that unrolling makes of one action.
 const MOST_RULES: u64 = 1 << 12;
@@ -33,13 +32,16 @@ impl Grounding<'_, '_> {
         mut rule: Rule,
         extend: impl FnOnce(&mut Self, &mut Rule) -> Lowered<Vec<Rule>>,
     ) -> Lowered<Vec<Rule>> {
-        let locals = self.lowering.locals.len();
+        let (locals, checks) = (self.lowering.locals.len(), self.lowering.checks.len());
         let rules = extend(self, &mut rule);
         self.lowering.locals.truncate(locals);
         if matches!(rules, Err(Stop::Fails)) {
             self.lowering.checks.clear();
             rule.push(Step::Require(Node::FALSE));
             return Ok(vec![rule]);
+        }
+        if rules.is_err() {
+            self.lowering.checks.truncate(checks);
         }
         rules
     }
@@ -64,15 +66,10 @@ impl Grounding<'_, '_> {
 
     /// As [`filter`](Self::filter), with each side of an `and` as a step of its own.
     fn guard(&mut self, rule: &mut Rule, guard: Option<&Expr>) -> Lowered<bool> {
-        let test = match guard {
-            Some(Expr { kind: Kind::If(parts), .. })
-                if matches!(parts[2].kind, Kind::Literal(Value::Bool(false))) =>
-            {
-                return Ok(self.guard(rule, Some(&parts[0]))? && self.guard(rule, Some(&parts[1]))?);
-            }
-            Some(guard) => self.lowering.number_of(guard)?,
-            None => Node::TRUE,
-        };
+        if let Some([a, b]) = guard.and_then(Expr::as_and) {
+            return Ok(self.guard(rule, Some(a))? && self.guard(rule, Some(b))?);
+        }
+        let test = guard.map_or(Ok(Node::TRUE), |guard| self.lowering.number_of(guard))?;
         self.filter(rule, test)
     }
 
@@ -99,11 +96,7 @@ impl Grounding<'_, '_> {
                 if is_live { this.bind(action, rest, rule, room) } else { Ok(Self::dead(rule)) }
             })
         };
-        let source = self.lowering.lower(&binder.source)?;
-        if !binder.iterates {
-            return with_item(self, take(rule), source.into(), room);
-        }
-        let sequence = self.lowering.sequence(&source)?;
+        let sequence = self.lowering.bound(binders, action.guard.as_ref())?;
         let (count, copies) = (self.lowering.extent(&sequence).count(), self.lowering.copies);
         // A subset of one word, or a short range, leaves filters that the guard tables can take.
         let most = match sequence.shape() {
@@ -112,20 +105,28 @@ impl Grounding<'_, '_> {
             _ => room.min(8),
         };
         if count > most.min(copies).max(1) {
-            let walk = self.lowering.walk(&sequence)?;
-            self.filter(rule, Node::TRUE)?;
-
-            let body = with_item(self, Rule::new(), walk.item, room)?;
-            rule.push(Step::Loop(walk.place, walk.running, body));
-            return Ok(vec![take(rule)]);
+            let looped = self.lowering.walk(&sequence).and_then(|walk| {
+                self.filter(rule, Node::TRUE)?;
+                let body = with_item(self, Rule::new(), walk.item, room)?;
+                Ok(Step::Loop(walk.place, walk.running, body))
+            });
+            match looped {
+                Err(stop) if self.lowering.can_unroll(&stop, &sequence) => {}
+                step => {
+                    rule.push(step?);
+                    return Ok(vec![take(rule)]);
+                }
+            }
         }
         let (items, mut rules) = (self.lowering.unroll(&sequence)?, Vec::new());
         self.filter(rule, Node::TRUE)?;
-        self.lowering.copies /= count.max(1);
-        for item in items {
-            rules.extend(with_item(self, rule.clone(), item, room / count)?);
-        }
+        let count = items.len().max(1) as u64;
+        self.lowering.copies /= count;
+        let result = items.into_iter().try_for_each(|item| {
+            with_item(self, rule.clone(), item, room / count).map(|more| rules.extend(more))
+        });
         self.lowering.copies = copies;
+        result?;
         Ok(if rules.is_empty() { Self::dead(rule) } else { rules })
     }
 
@@ -144,10 +145,11 @@ impl Grounding<'_, '_> {
         let is_live = match &self.lowering.world.spec.ending.always {
             Some(always) => {
                 let after = self.lowering.state_after(&next)?;
-                let before = replace(&mut self.lowering.state, after);
-                let locals = take(&mut self.lowering.locals);
+                // What is remembered of the old state does not hold in the new.
+                let Lowering { state, locals, memos, .. } = &mut *self.lowering;
+                let before = (replace(state, after), take(locals), take(memos));
                 let is_live = self.guard(rule, Some(always));
-                (self.lowering.state, self.lowering.locals) = (before, locals);
+                (self.lowering.state, self.lowering.locals, self.lowering.memos) = before;
                 is_live?
             }
             None => self.filter(rule, Node::TRUE)?,

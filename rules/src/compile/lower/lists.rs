@@ -1,11 +1,14 @@
 //! Lists and arrays that depend on the state.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Lowering;
+use super::cache::Purpose;
+use super::choices::Column;
 use super::term::{Item, SetTerm, Term};
-use crate::compile::graph::Arith::{Add, Eq, Le, Max, Min, Sub};
-use crate::compile::graph::Node;
+use crate::compile::graph::Arith::{Add, Eq, Ge, Le, Max, Min, Sub};
+use crate::compile::graph::{Bounds, Node};
 use crate::compile::stop::{Lowered, Stop};
 use crate::value::{Op, Value};
 
@@ -15,7 +18,7 @@ const MOST_SORTED: usize = 64;
 impl Lowering<'_> {
     pub fn on_collection(&mut self, op: &Op, operands: &[Term]) -> Lowered<Term> {
         Ok(match (op, operands) {
-            (_, [Term::Choice(..) | Term::Scalar(..)]) if *op != Op::SetOf => {
+            (_, [Term::Choice(..) | Term::Scalar(..)]) if !matches!(op, Op::SetOf | Op::Len) => {
                 return Err(Stop::Unsupported);
             }
             (Op::Len, [collection]) => {
@@ -32,6 +35,21 @@ impl Lowering<'_> {
             (Op::Position, [list @ (Term::List(_) | Term::Array(..)), member]) => {
                 self.position(list, member)?
             }
+            (Op::Position, [Term::Choice(place, lists), member]) => {
+                let position = self.position_in(*place, lists, member)?;
+                self.int(position)
+            }
+            (Op::Position, [Term::Known(collection), member]) => {
+                let place = match collection {
+                    Value::Set(_) | Value::Range { .. } => {
+                        let set = collection.to_set(&mut self.meter)?;
+                        self.place_in(&set, member)?
+                    }
+                    _ => self.place_among(collection, member)?,
+                };
+                let place = self.found(place)?;
+                self.int(place)
+            }
             _ => return Err(Stop::Unsupported),
         })
     }
@@ -44,8 +62,11 @@ impl Lowering<'_> {
         if let Term::Known(record @ Value::Record(_)) = collection {
             return Ok(Some(record.members().map(Term::Known).collect()));
         }
-        if matches!(collection, Term::Choice(_, values) if matches!(values[0], Value::Record(_))) {
-            return Ok(None);
+        if let Term::Choice(place, records) = collection
+            && let Value::Record(record) = &records[0]
+        {
+            let fields = (0..record.names.len()).map(|field| self.field_of(*place, records, field));
+            return fields.collect::<Lowered<_>>().map(Some);
         }
         let items = self.items(collection)?.into_iter();
         Ok(items.map(|item| (item.present == Node::TRUE).then_some(item.term)).collect())
@@ -54,7 +75,11 @@ impl Lowering<'_> {
     pub fn set_of(&mut self, collection: &Term) -> Lowered<Rc<SetTerm>> {
         Ok(match (collection.as_set(), collection) {
             (Some(set), _) => set,
-            (_, Term::Known(value)) => Rc::new(SetTerm::Known(value.to_set(&mut self.meter)?)),
+            (_, Term::Known(value)) => {
+                let set =
+                    self.cached(value, Purpose::Set, |this| Ok(value.to_set(&mut this.meter)?))?;
+                Rc::new(SetTerm::Known(set))
+            }
             _ => Rc::new(SetTerm::Items(self.items(collection)?.into())),
         })
     }
@@ -62,6 +87,7 @@ impl Lowering<'_> {
     pub fn len(&mut self, collection: &Term) -> Lowered<Node> {
         match *collection {
             Term::Known(ref value) => Ok(self.graph.constant(value.len() as i64)),
+            Term::Choice(place, ref collections) => self.len_of_choice(place, collections),
             Term::Set(ref set) => self.size(set),
             Term::Range(first, last) => {
                 let gap = self.graph.binary(Sub, last, first);
@@ -83,6 +109,10 @@ impl Lowering<'_> {
             let number = self.number(member)?;
             return Ok(self.graph.between(number, first, last));
         }
+        if let Term::Choice(place, collections) = collection {
+            let at = self.find_in(*place, collections, member)?;
+            return Ok(self.graph.with(Ge, at, 0));
+        }
         let set = self.set_of(collection)?;
         self.has(&set, member)
     }
@@ -91,25 +121,36 @@ impl Lowering<'_> {
         let is_slice = match (collection, index) {
             (Term::Array(keys, _), _) if keys.are_lists() => false,
             (Term::Known(Value::Table(table)), _) => return self.entry(table, index),
-            (Term::Choice(..) | Term::Scalar(..), _) => return Err(Stop::Unsupported),
+            (Term::Choice(_, tables), _) if matches!(tables[0], Value::Table(_)) => false,
+            (Term::Choice(_, arrays), _) if matches!(arrays[0], Value::Array(..)) => {
+                return Err(Stop::Unsupported);
+            }
+            (Term::Scalar(..), _) => return Err(Stop::Unsupported),
             (_, Term::Choice(_, values)) => values[0].is_list(),
             (_, Term::Known(value)) => value.is_list(),
             _ => matches!(index, Term::List(_) | Term::Range(..)),
         };
         match collection {
-            Term::Known(Value::Char(_) | Value::Text(_)) if is_slice => Err(Stop::Unsupported),
+            Term::Known(Value::Char(_) | Value::Text(_)) | Term::Choice(..) if is_slice => {
+                Err(Stop::Unsupported)
+            }
             _ if is_slice => self.slice(collection, index),
             Term::Known(Value::Grid(grid)) => self.character_at(grid, index),
+            Term::Choice(place, collections) => self.element_of(*place, collections, index),
             Term::Array(keys, elements) => {
                 let place = self.place_of_key(keys, index)?;
                 self.pick(place, elements)
             }
             _ => {
-                let place = self.number(index)?;
-                let (items, len) = (self.items(collection)?, self.len(collection)?);
+                let (place, len) = (self.number(index)?, self.len(collection)?);
                 let last = self.graph.offset(len, -1);
                 let inside = self.graph.between(place, Node::ZERO, last);
                 self.require(inside)?;
+                if let Term::Known(list) = collection {
+                    let place = self.graph.assume(place, Bounds::new(0, list.len() as i64 - 1));
+                    return self.member_at(list, place);
+                }
+                let items = self.items(collection)?;
                 self.nth(&items, place)
             }
         }
@@ -158,8 +199,23 @@ impl Lowering<'_> {
                 (0..all[0].1.len()).map(|part| self.graph.pick(place, &column(part))).collect();
             return Ok(self.graph.term(all[0].0, &numbers));
         }
-        let mut picked = options[0].clone();
-        for (at, option) in (0..).zip(options).skip(1) {
+        let Some((first, rest)) = options.split_first() else { return Err(Stop::Fails) };
+        if let Some(all) = options.iter().map(|o| alike(first, o)).collect::<Option<Vec<_>>>() {
+            let column = |part: usize| all.iter().map(|numbers| numbers[part]).collect::<Vec<_>>();
+            let numbers: Vec<_> =
+                (0..all[0].len()).map(|part| self.graph.pick(place, &column(part))).collect();
+            match first {
+                Term::Choice(_, values) => {
+                    return self.at(&Column::Others(Rc::clone(values)), numbers[0]);
+                }
+                Term::Set(set) if let SetTerm::Bits(universe, _) = &**set => {
+                    return Self::set(SetTerm::Bits(Arc::clone(universe), numbers));
+                }
+                _ => {}
+            }
+        }
+        let mut picked = first.clone();
+        for (at, option) in (1..).zip(rest) {
             let is_it = self.graph.with(Eq, place, at);
             picked = self.select(is_it, option, &picked)?;
         }
@@ -168,10 +224,15 @@ impl Lowering<'_> {
 
     fn position(&mut self, list: &Term, member: &Term) -> Lowered<Term> {
         let (mut found, mut place) = (Vec::new(), Node::ZERO);
-        let elements = self.fixed(list)?.ok_or(Stop::Unsupported)?;
-        for (at, element) in elements.iter().enumerate().rev() {
-            let (is_it, at) = (self.equal(element, member)?, self.graph.constant(at as i64));
-            place = self.graph.select(is_it, at, place);
+        let items = self.items(list)?;
+        let before = items.iter().scan(Node::ZERO, |count, item| {
+            let next = self.graph.binary(Add, *count, item.present);
+            Some(std::mem::replace(count, next))
+        });
+        for (item, before) in items.iter().zip(before.collect::<Vec<_>>()).rev() {
+            let is_it = self.when(item.present, |this| this.equal(&item.term, member))?;
+            let is_it = self.graph.all([item.present, is_it.unwrap_or(Node::FALSE)]);
+            place = self.graph.select(is_it, before, place);
             found.push(is_it);
         }
         let found = self.graph.any(found);
@@ -179,10 +240,17 @@ impl Lowering<'_> {
     }
 
     fn sorted(&mut self, list: &Term) -> Lowered<Term> {
-        let elements = self.fixed(list)?.filter(|elements| elements.len() <= MOST_SORTED);
-        let elements =
-            elements.and_then(|all| all.iter().map(|term| self.graph.numbers(term)).collect());
-        let mut elements: Vec<_> = elements.ok_or(Stop::Unsupported)?;
+        let items = self.items(list)?;
+        let is_fixed = items.iter().all(|item| item.present == Node::TRUE);
+        // Those that may be absent get a first number that sorts them last where they are.
+        let keyed = |item: &Item| {
+            let (sort, mut numbers) =
+                self.graph.numbers(&item.term).filter(|_| items.len() <= MOST_SORTED)?;
+            numbers.splice(..0, (!is_fixed).then(|| self.graph.not(item.present)));
+            Some((sort, numbers))
+        };
+        let mut elements: Vec<_> =
+            items.iter().map(keyed).collect::<Option<_>>().ok_or(Stop::Unsupported)?;
         for (low, high) in (1..elements.len()).flat_map(|end| (0..end).rev().map(|at| (at, at + 1)))
         {
             let (a, b, graph) =
@@ -195,7 +263,24 @@ impl Lowering<'_> {
                 };
             }
         }
-        let term = |(sort, numbers): &(_, Vec<_>)| Item::from(self.graph.term(*sort, numbers));
-        Ok(Term::List(elements.iter().map(term).collect()))
+        let item = |(sort, numbers): &(_, Vec<_>)| Item {
+            present: if is_fixed { Node::TRUE } else { self.graph.not(numbers[0]) },
+            term: self.graph.term(*sort, &numbers[usize::from(!is_fixed)..]),
+        };
+        Ok(Term::List(elements.iter().map(item).collect()))
+    }
+}
+
+/// The numbers of a term that differs from `model` in nothing else, as the elements of an array do.
+fn alike(model: &Term, term: &Term) -> Option<Vec<Node>> {
+    match (model, term) {
+        (Term::Choice(_, a), Term::Choice(place, b)) if Rc::ptr_eq(a, b) => Some(vec![*place]),
+        (Term::Set(a), Term::Set(b)) => match (&**a, &**b) {
+            (SetTerm::Bits(a, _), SetTerm::Bits(b, words)) if Arc::ptr_eq(a, b) => {
+                Some(words.clone())
+            }
+            _ => None,
+        },
+        _ => None,
     }
 }

@@ -4,6 +4,10 @@
 //! could be an error is collected as a condition beside the value. Code that finds such a
 //! condition false gives up, and the evaluator then finds the right result or words the error.
 
+mod cache;
+mod choices;
+mod compare;
+mod comprehension;
 mod ground;
 mod lists;
 mod lookup;
@@ -15,22 +19,25 @@ mod tabulate;
 mod term;
 mod variables;
 
+pub(crate) use cache::Shared;
 pub(crate) use ground::Grounding;
 pub(crate) use term::{Sort, Term};
 
 use std::mem::{replace, take};
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 
-use self::lookup::{Locator, Purpose};
+use self::cache::{Memos, Tables};
+use self::comprehension::is_comprehension;
 use crate::compile::graph::{Graph, Node};
-use crate::compile::stop::{Lowered, Stop};
+use crate::compile::stop::{Allowance, Lowered, Stop};
 use crate::meter::Meter;
 use crate::tree::{Expr, Kind};
-use crate::value::Value;
+use crate::value::{Op, Value};
 use crate::world::World;
 
-/// The budgets of one attempt at compiling: nodes, their depth, and steps.
+/// The budgets of one attempt at compiling: nodes, their depth, and steps. Each byte of the spec
+/// adds a node, and the steps grow with the [size](super::size) of spec and constants.
 const MOST_NODES: usize = 1 << 19;
 const DEEPEST_NODE: u32 = 500;
 const MOST_STEPS: u64 = 1 << 24;
@@ -45,16 +52,20 @@ pub(crate) struct Lowering<'w> {
     pub locals: Vec<Term>,
     /// What must hold if there has been no error in the current scope.
     pub checks: Vec<Node>,
-
     /// How many times more the current expression may be copied by unrolling.
     pub copies: u64,
-    /// By address. Each entry holds its value, so that the address is not used again.
-    pub locators: HashMap<(*const (), Purpose), (Value, Option<Locator>)>,
-    steps: u64,
+    pub allowance: Allowance,
+    tables: Tables,
+    memos: Memos,
+    /// The addresses of the conditions that an index has answered.
+    granted: HashSet<usize>,
+    steps_left: u64,
+    /// The entries of the graph's tables that have been counted as work.
+    tabulated: u64,
 }
 
 impl<'w> Lowering<'w> {
-    pub fn new(world: &'w World, copies: u64) -> Lowered<Self> {
+    pub fn new(world: &'w World, copies: u64, allowance: Allowance) -> Lowered<Self> {
         let mut this = Self {
             world,
             graph: Graph::new(),
@@ -62,10 +73,13 @@ impl<'w> Lowering<'w> {
             state: Vec::new(),
             locals: Vec::new(),
             checks: Vec::new(),
-
             copies,
-            locators: HashMap::default(),
-            steps: 0,
+            allowance,
+            tables: Tables::default(),
+            memos: Memos::default(),
+            granted: HashSet::default(),
+            steps_left: MOST_STEPS.saturating_add(super::size(world)),
+            tabulated: 0,
         };
         let words = this.words();
         let variables = world.layout.variables.iter();
@@ -75,14 +89,15 @@ impl<'w> Lowering<'w> {
 
     /// Counts work against the budgets and the user's limits.
     pub fn spend(&mut self, steps: u64) -> Lowered<()> {
-        self.steps = self.steps.saturating_add(steps);
-        if self.steps > MOST_STEPS
-            || self.graph.size() > MOST_NODES
-            || self.graph.depth > DEEPEST_NODE
-        {
-            return Err(Stop::Unsupported);
+        let most_nodes = MOST_NODES + self.world.spec.source.text().len();
+        match self.steps_left.checked_sub(steps) {
+            Some(left) if self.graph.size() <= most_nodes && self.graph.depth <= DEEPEST_NODE => {
+                self.steps_left = left;
+            }
+            _ => return Err(Stop::TooLarge),
         }
-        Ok(self.meter.spend(steps)?)
+        let entries = self.graph.tabulated - replace(&mut self.tabulated, self.graph.tabulated);
+        self.allowance.spend(&mut self.meter, steps + entries / 4)
     }
 
     pub fn require(&mut self, truth: Node) -> Lowered<()> {
@@ -121,6 +136,19 @@ impl<'w> Lowering<'w> {
         self.require(sound).map(|()| value)
     }
 
+    /// Tries one way to lower something, and leaves no trace if that way is not open.
+    pub fn tried<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<Option<T>> {
+        let (checks, locals) = (self.checks.len(), self.locals.len());
+        match lower(self) {
+            Err(Stop::Unsupported | Stop::Obstacle(..)) => {
+                self.checks.truncate(checks);
+                self.locals.truncate(locals);
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
+
     pub fn lower(&mut self, expr: &Expr) -> Lowered<Term> {
         self.spend(4)?;
         let mut locals = self.locals.iter().enumerate();
@@ -129,7 +157,18 @@ impl<'w> Lowering<'w> {
         {
             return self.fold(expr).map(Term::Known);
         }
+        match self.of_kind(expr) {
+            Err(Stop::Unsupported) => Err(Stop::Obstacle(expr.at, obstacle(&expr.kind))),
+            result => result,
+        }
+    }
+
+    fn of_kind(&mut self, expr: &Expr) -> Lowered<Term> {
         match &expr.kind {
+            _ if self.granted.contains(&expr.address()) => Ok(Term::Known(Value::Bool(true))),
+            Kind::Apply(op @ (Op::Len | Op::SetOf), list) if is_comprehension(&list[0]) => {
+                self.remembered(expr, |this| this.summarise(op, &list[0]))
+            }
             Kind::Local(index) => Ok(self.locals[*index].clone()),
             Kind::Variable(index) => Ok(self.state[*index].clone()),
             Kind::Apply(op, operands) => {
@@ -138,15 +177,24 @@ impl<'w> Lowering<'w> {
             }
             Kind::If(parts) => self.conditional(parts),
             Kind::Call(body, arguments) => {
-                let arguments = self.all(arguments)?;
-                let outer = replace(&mut self.locals, arguments);
-                let term = self.lower(body);
-                self.locals = outer;
-                term
+                self.call(arguments, |this| this.remembered(body, |this| this.lower(body)))
             }
-            Kind::Reduce(reduce) => self.reduce(reduce),
+            Kind::Reduce(reduce) => self.remembered(expr, |this| this.reduce(reduce)),
             _ => Err(Stop::Unsupported),
         }
+    }
+
+    /// Lowers the body of a function.
+    fn call(
+        &mut self,
+        arguments: &[Expr],
+        body: impl FnOnce(&mut Self) -> Lowered<Term>,
+    ) -> Lowered<Term> {
+        let arguments = self.all(arguments)?;
+        let outer = replace(&mut self.locals, arguments);
+        let term = body(self);
+        self.locals = outer;
+        term
     }
 
     fn all(&mut self, exprs: &[Expr]) -> Lowered<Vec<Term>> {
@@ -201,5 +249,18 @@ impl<'w> Lowering<'w> {
 
     pub fn int(&self, node: Node) -> Term {
         self.graph.scalar(Sort::Int, node)
+    }
+}
+
+/// Why an expression of some kind has no code, if its parts have.
+fn obstacle(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::Distances(_) => {
+            "`distances` depends on the state here, so it searches anew each time"
+        }
+        Kind::Apply(..) => {
+            "this operation has no bytecode for its operands, which have too many values to tabulate"
+        }
+        _ => "this chooses among values that are not made of numbers, and too many to tabulate",
     }
 }

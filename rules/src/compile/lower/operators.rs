@@ -4,8 +4,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Lowering;
+use super::compare::is_list;
 use super::term::{Item, SetTerm, Term};
-use crate::compile::graph::{Arith, Bounds, Graph, Node};
+use crate::compile::graph::{Arith, Bounds, Node};
 use crate::compile::stop::{Lowered, Stop};
 use crate::value::{Op, Value};
 
@@ -16,13 +17,14 @@ impl Lowering<'_> {
         {
             return Ok(Term::Known(op.apply(&values, &mut self.meter)?));
         }
-        let checks = self.checks.len();
-        match self.directly(op, operands) {
-            Err(Stop::Unsupported) => {
-                self.checks.truncate(checks);
-                self.tabulate(operands, &|values, meter| op.apply(values, meter))
-            }
-            result => result,
+        if let Some(term) = self.tried(|this| this.directly(op, operands))? {
+            return Ok(term);
+        }
+        match self
+            .tried(|this| this.tabulate(operands, &|values, meter| op.apply(values, meter)))?
+        {
+            Some(term) => Ok(term),
+            None => self.number_theory(op, operands),
         }
     }
 
@@ -62,6 +64,9 @@ impl Lowering<'_> {
             (Op::Index, [collection, index]) => self.index(collection, index)?,
             (&Op::Field(place), &[Term::Vector(row, column)]) => self.int([row, column][place]),
             (&Op::Field(place), [Term::Record(_, fields)]) => fields[place].clone(),
+            (&Op::Field(field), [Term::Choice(place, records)]) => {
+                self.field_of(*place, records, field)?
+            }
             (Op::Vector, [row, column]) => Term::Vector(self.number(row)?, self.number(column)?),
             (Op::List, _) => Term::List(items()),
             (Op::Set, _) => Term::Set(Rc::new(SetTerm::Items(items()))),
@@ -172,116 +177,22 @@ impl Lowering<'_> {
         self.require(fits).map(|()| gap)
     }
 
-    fn test(&mut self, op: &Op, a: &Term, b: &Term) -> Lowered<Node> {
-        match op {
-            Op::In => self.contains(b, a),
-            Op::Equal => self.equal(a, b),
-            Op::Unequal => self.equal(a, b).map(|equal| self.graph.not(equal)),
-            Op::Less | Op::AtMost => self.precedes(a, b, *op == Op::Less),
-            _ => self.precedes(b, a, *op == Op::Greater),
-        }
-    }
-
-    pub fn equal(&mut self, a: &Term, b: &Term) -> Lowered<Node> {
-        self.spend(1)?;
-        if let (Some(a), Some(b)) = (a.as_set(), b.as_set()) {
-            return self.is_same_set(&a, &b);
-        }
-        let parts = match (self.graph.numbers(a), self.graph.numbers(b), self.alongside(a, b)?) {
-            (Some((_, a)), Some((_, b)), _) => {
-                a.into_iter().zip(b).map(|(a, b)| self.graph.binary(Arith::Eq, a, b)).collect()
+    /// What is computed by bytecode only if it is not tabulated, as a table is faster.
+    fn number_theory(&mut self, op: &Op, operands: &[Term]) -> Lowered<Term> {
+        let number = match (op, operands) {
+            (Op::Pow, [base, Term::Known(Value::Int(exponent @ 0..=64))]) => {
+                let (base, one) = (self.number(base)?, self.graph.constant(1));
+                (0..*exponent).try_fold(one, |power, _| self.checked(Arith::Mul, power, base))?
             }
-            (.., Some([a, b])) if a.len() != b.len() => vec![Node::FALSE],
-            (.., Some([a, b])) => {
-                a.iter().zip(&b).map(|(a, b)| self.equal(a, b)).collect::<Lowered<_>>()?
+            (Op::Gcd | Op::Lcm, [a, b]) => {
+                let (a, b) = (self.number(a)?, self.number(b)?);
+                let (a, b) = (self.gap(a, Node::ZERO)?, self.gap(b, Node::ZERO)?);
+                let gcd = self.graph.binary(Arith::Gcd, a, b);
+                let quotient = self.graph.binary(Arith::Div, a, gcd);
+                if *op == Op::Gcd { gcd } else { self.checked(Arith::Mul, quotient, b)? }
             }
-            _ => {
-                let operands = [a.clone(), b.clone()];
-                let equal =
-                    self.tabulate(&operands, &|values, meter| Op::Equal.apply(values, meter))?;
-                vec![self.number(&equal)?]
-            }
+            _ => return Err(Stop::Unsupported),
         };
-        Ok(self.graph.all(parts))
-    }
-
-    /// The parts of two records, or of two lists whose lengths are known.
-    fn alongside(&mut self, a: &Term, b: &Term) -> Lowered<Option<[Vec<Term>; 2]>> {
-        let is_built = |term: &Term| matches!(term, Term::List(_) | Term::Record(..));
-        if !is_built(a) && !is_built(b) {
-            return Ok(None);
-        }
-        Ok(self.fixed(a)?.zip(self.fixed(b)?).map(Into::into))
-    }
-
-    fn precedes(&mut self, a: &Term, b: &Term, strictly: bool) -> Lowered<Node> {
-        if let (Some(a), Some(b)) = (a.as_set(), b.as_set()) {
-            let is_subset = self.is_subset(&a, &b)?;
-            let is_all = if strictly { self.is_subset(&b, &a)? } else { Node::FALSE };
-            let is_proper = self.graph.not(is_all);
-            return Ok(self.graph.all([is_subset, is_proper]));
-        }
-        let ((_, a), (_, b)) =
-            self.graph.numbers(a).zip(self.graph.numbers(b)).ok_or(Stop::Unsupported)?;
-        Ok(self.graph.precedes(&a, &b, strictly))
-    }
-
-    /// `a` in the states where `test` holds, and `b` in the others.
-    pub fn select(&mut self, test: Node, a: &Term, b: &Term) -> Lowered<Term> {
-        self.spend(1)?;
-        if let Some(truth) = self.graph.as_constant(test) {
-            return Ok(if truth != 0 { a.clone() } else { b.clone() });
-        }
-        if let (Some(a), Some(b)) = (a.as_set(), b.as_set()) {
-            return Self::set(SetTerm::Select(test, a, b));
-        }
-        if let (Some((sort, a)), Some((_, b))) = (self.graph.numbers(a), self.graph.numbers(b)) {
-            let numbers: Vec<_> =
-                a.into_iter().zip(b).map(|(a, b)| self.graph.select(test, a, b)).collect();
-            return Ok(self.graph.term(sort, &numbers));
-        }
-        if let Some([first, second]) = self.alongside(a, b)?.filter(|[a, b]| a.len() == b.len()) {
-            let parts = first.iter().zip(&second).map(|(a, b)| self.select(test, a, b));
-            let parts = parts.collect::<Lowered<Vec<_>>>()?;
-            return Ok(match (a, b) {
-                (Term::Record(names, _), _) | (_, Term::Record(names, _)) => {
-                    Term::Record(Arc::clone(names), parts.into())
-                }
-                _ => Term::List(parts.into_iter().map(Item::from).collect()),
-            });
-        }
-        if is_list(a) || is_list(b) {
-            let (mut items, otherwise) = (Vec::new(), self.graph.not(test));
-            for (list, test) in [(a, test), (b, otherwise)] {
-                for Item { present, term } in self.items(list)? {
-                    items.push(Item { present: self.graph.all([test, present]), term });
-                }
-            }
-            return Ok(Term::List(items.into()));
-        }
-        let operands = [self.truth(test), a.clone(), b.clone()];
-        self.tabulate(&operands, &|values, _| {
-            Ok(values[2 - usize::from(values[0].is_true())].clone())
-        })
-    }
-}
-
-/// Whether it is a list that depends on the state in more ways than a choice among known ones.
-fn is_list(term: &Term) -> bool {
-    matches!(term, Term::List(_) | Term::Range(..))
-}
-
-impl Graph {
-    /// Compares the numbers of two scalars or two vectors.
-    pub fn precedes(&mut self, a: &[Node], b: &[Node], strictly: bool) -> Node {
-        let last = a.len() - 1;
-        let mut precedes =
-            self.binary(if strictly { Arith::Lt } else { Arith::Le }, a[last], b[last]);
-        for (&a, &b) in a.iter().zip(b).rev().skip(1) {
-            let tied = self.binary(Arith::Eq, a, b);
-            let either = [self.binary(Arith::Lt, a, b), self.all([tied, precedes])];
-            precedes = self.any(either);
-        }
-        precedes
+        Ok(self.int(number))
     }
 }

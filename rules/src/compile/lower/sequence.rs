@@ -4,16 +4,25 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Lowering;
+use super::cache::Purpose;
+use super::choices::{Column, Runs};
 use super::term::{Item, Term};
 use crate::compile::graph::Arith::Le;
-use crate::compile::graph::{Bounds, Carry, Form, Node};
+use crate::compile::graph::{Bounds, Carry, Form, Node, Table, TableId};
 use crate::compile::stop::{Lowered, Stop};
+use crate::index::Query;
+use crate::tree::{Binder, Expr};
 use crate::value::{Set, Value};
+
+/// The most members of a fixed collection that a comprehension unrolls.
+const MOST_UNROLLED: u64 = 1024;
 
 /// The members of a collection, numbered from `first` to `last`.
 pub(crate) struct Sequence {
     first: Node,
     last: Node,
+    /// Bounds on its length, if it is one run among many.
+    lengths: Option<Bounds>,
     source: Source,
 }
 
@@ -22,7 +31,9 @@ enum Source {
     Numbers,
     Known(Value),
     /// The members of several known collections, one after another.
-    Joined(Rc<[Value]>),
+    Joined(Column),
+    /// The members of a known collection, at the places that a table gives.
+    Matches(TableId, Value),
     Items(Rc<[Item]>),
     Bits(Arc<Set>, Vec<Node>),
 }
@@ -52,11 +63,16 @@ impl Sequence {
         matches!(&self.source, Source::Known(value) if value.members().all(is_numeric))
     }
 
+    /// Whether its members are computed anyway, so that a loop would only have to pick among them.
+    pub fn is_written_out(&self) -> bool {
+        matches!(self.source, Source::Items(_))
+    }
+
     pub fn shape(&self) -> Shape {
         match self.source {
             Source::Known(_) | Source::Items(_) => Shape::Fixed,
             Source::Bits(..) => Shape::Subset,
-            Source::Numbers | Source::Joined(_) => Shape::Varying,
+            Source::Numbers | Source::Joined(_) | Source::Matches(..) => Shape::Varying,
         }
     }
 }
@@ -65,9 +81,12 @@ impl Lowering<'_> {
     pub fn sequence(&mut self, collection: &Term) -> Lowered<Sequence> {
         let (len, source) = match collection {
             &Term::Range(first, last) => {
-                return Ok(Sequence { first, last, source: Source::Numbers });
+                return Ok(Sequence { first, last, lengths: None, source: Source::Numbers });
             }
-            Term::Choice(place, collections) => return self.joined(*place, collections),
+            Term::Choice(place, collections) => {
+                let (runs, members) = self.joined(collections)?;
+                return Ok(self.run(runs, *place, Source::Joined(members)));
+            }
             Term::Known(value) => (value.len(), Source::Known(value.clone())),
             Term::List(items) => (items.len() as u64, Source::Items(Rc::clone(items))),
             Term::Array(_, elements) => (
@@ -81,20 +100,61 @@ impl Lowering<'_> {
             Term::Scalar(..) => (1, Source::Items([collection.clone().into()].into())),
             Term::Vector(..) | Term::Record(..) => return Err(Stop::Unsupported),
         };
-        Ok(Sequence { first: Node::ZERO, last: self.graph.constant(len as i64 - 1), source })
+        let last = self.graph.constant(len as i64 - 1);
+        Ok(Sequence { first: Node::ZERO, last, lengths: None, source })
     }
 
-    /// One of some known collections, such as the edges that leave a vertex.
-    fn joined(&mut self, place: Node, collections: &[Value]) -> Lowered<Sequence> {
-        let (mut members, mut starts) = (Vec::new(), vec![0]);
-        for collection in collections {
-            self.spend(collection.len())?;
-            members.extend(collection.members());
-            starts.push(members.len() as i64);
+    /// The values that the first of some binders gives its name, less those that an index rules
+    /// out. Nothing comes of the binders unless `condition` holds.
+    pub fn bound(&mut self, binders: &[Binder], condition: Option<&Expr>) -> Lowered<Sequence> {
+        let source = self.lower(&binders[0].source)?;
+        if !binders[0].iterates {
+            return self.sequence(&Term::List([source.into()].into()));
         }
-        let first = self.graph.lookup(place, starts[..collections.len()].iter().copied());
-        let last = self.graph.lookup(place, starts[1..].iter().map(|end| end - 1));
-        Ok(Sequence { first, last, source: Source::Joined(members.into()) })
+        let Term::Known(known) = &source else { return self.sequence(&source) };
+        let query = Query { binders, condition, local: self.locals.len(), source: known };
+        let index =
+            query.is_long().then(|| query.index(&self.world.constants, &mut self.meter, true));
+        let Some(index) = index.transpose()?.flatten() else { return self.sequence(&source) };
+        self.granted.extend(index.granted);
+        self.locals.resize(index.scope, Term::Known(Value::Int(0)));
+        let probe = self.lower(&index.probe);
+        self.locals.truncate(query.local);
+        let probe = probe?;
+        if let Term::Known(key) = &probe {
+            let members = index.matches(key).iter().filter_map(|&at| known.member(at.into()));
+            let members = Value::list(members.collect(), &mut self.meter)?;
+            return self.sequence(&Term::Known(members));
+        }
+        let (mut runs, places) = self.cached(&index, Purpose::Joined, |this| {
+            this.spend(index.places.len() as u64 / 4)?;
+            let places = Table::new(0, index.places.iter().map(|&place| place.into()));
+            Ok((this.runs(&index.starts), this.graph.table(places)))
+        })?;
+        runs.lengths.least = 0;
+        let key = self.place_in(&index.keys, &probe)?;
+        Ok(self.run(runs, key, Source::Matches(places, known.clone())))
+    }
+
+    fn run(&mut self, runs: Runs, run: Node, source: Source) -> Sequence {
+        let [first, last] = self.ends(runs, run);
+        Sequence { first, last, lengths: Some(runs.lengths), source }
+    }
+
+    /// How many items unrolling gives, at most.
+    pub fn longest(&self, sequence: &Sequence) -> u64 {
+        sequence.lengths.map_or(self.extent(sequence).count(), |lengths| lengths.most as u64)
+    }
+
+    /// Whether to unroll a sequence whose loop met a stop. Each member then has fewer values.
+    pub fn can_unroll(&self, stop: &Stop, sequence: &Sequence) -> bool {
+        matches!(stop, Stop::Unsupported | Stop::Obstacle(..))
+            && self.longest(sequence) <= MOST_UNROLLED
+    }
+
+    /// The most members of a sequence that are unrolled because they are the same in every state.
+    pub fn most_unrolled(&self, sequence: &Sequence) -> u64 {
+        if sequence.shape() == Shape::Fixed { MOST_UNROLLED.min(self.copies) } else { 1 }
     }
 
     /// Every number that a member can have.
@@ -110,9 +170,21 @@ impl Lowering<'_> {
 
     pub fn unroll(&mut self, sequence: &Sequence) -> Lowered<Vec<Item>> {
         let (extent, mut items) = (self.extent(sequence), Vec::new());
-        self.spend(extent.count())?;
+        self.spend(self.longest(sequence))?;
         if let Source::Known(value) = &sequence.source {
             return Ok(value.members().map(|member| Term::Known(member).into()).collect());
+        }
+        if let Some(lengths) = sequence.lengths {
+            for nth in 0..lengths.most {
+                let place = self.graph.offset(sequence.first, nth);
+                let present = match nth < lengths.least {
+                    true => Node::TRUE,
+                    false => self.graph.binary(Le, place, sequence.last),
+                };
+                let item = self.when(present, |this| this.item_at(sequence, place))?;
+                items.extend(item.map(|item| Item { present, ..item }));
+            }
+            return Ok(items);
         }
         for place in extent.least..=extent.most {
             self.spend(1)?;
@@ -157,7 +229,11 @@ impl Lowering<'_> {
             Source::Bits(universe, _) => {
                 self.member_at(&Value::Set(Arc::clone(universe)), place)?
             }
-            Source::Joined(members) => self.choose(place, Rc::clone(members))?,
+            Source::Joined(members) => self.at(members, place)?,
+            Source::Matches(places, collection) => {
+                let place = self.graph.make(Form::Lookup(*places, place));
+                self.member_at(collection, place)?
+            }
             Source::Items(items) => {
                 if let Some(place) = self.graph.as_constant(place) {
                     return Ok(items[place as usize].clone());
@@ -171,18 +247,5 @@ impl Lowering<'_> {
             }
         };
         Ok(term.into())
-    }
-
-    /// A member of a known collection, by a place that is within range.
-    pub fn member_at(&mut self, collection: &Value, place: Node) -> Lowered<Term> {
-        if let Some((first, _)) = collection.span() {
-            let number = self.graph.offset(place, first);
-            return Ok(self.int(number));
-        }
-        if let (Value::Set(set), Some(place)) = (collection, self.graph.as_constant(place)) {
-            return set.member(place as u64).map(Term::Known).ok_or(Stop::Fails);
-        }
-        self.spend(collection.len() / 4)?;
-        self.choose(place, collection.members().collect())
     }
 }

@@ -1,9 +1,11 @@
 //! Sets that depend on the state, as words of bits over a known universe.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Lowering;
+use super::cache::Purpose;
 use super::term::{Item, SetTerm, Term};
 use crate::compile::graph::Arith::{self, And, Eq, Ones, Or, Shl, Shr};
 use crate::compile::graph::{Form, Node, Table};
@@ -14,6 +16,8 @@ use crate::value::{Algebra, DIRECTIONS, Set, Value};
 const MOST_PARTS: usize = 256;
 /// Up to this many members that are written out are compared with each other.
 const FEW_ITEMS: usize = 16;
+/// The most operations in a member that is computed whether or not it is present.
+const CHEAP: u32 = 8;
 
 fn is_same(a: &Set, b: &Set) -> bool {
     a.len() == b.len() && a.is_subset(b)
@@ -32,9 +36,9 @@ impl Lowering<'_> {
         self.spend(1)?;
         Ok(match set {
             SetTerm::Known(set) => self.is_in(set, member)?,
-            SetTerm::Choice(..) => {
-                let (universe, words) = self.bits(set)?;
-                self.has(&SetTerm::Bits(universe, words), member)?
+            SetTerm::Choice(place, sets) => {
+                let at = self.find_in(*place, sets, member)?;
+                self.graph.with(Arith::Ge, at, 0)
             }
             SetTerm::Bits(universe, words) => {
                 let place = self.place_in(universe, member)?;
@@ -101,11 +105,7 @@ impl Lowering<'_> {
                 (0..rows[0].len()).map(column).collect()
             }
             SetTerm::Bits(own, words) if is_same(own, universe) => words.clone(),
-            SetTerm::Bits(own, words) => {
-                let items =
-                    self.items(&Term::Set(Rc::new(SetTerm::Bits(Arc::clone(own), words.clone()))))?;
-                self.project_items(&items, universe)?
-            }
+            SetTerm::Bits(own, words) => self.renumber(words, own, universe)?,
             SetTerm::Items(items) => self.project_items(items, universe)?,
             SetTerm::Combined(algebra, a, b) => {
                 let arith = match algebra {
@@ -124,6 +124,33 @@ impl Lowering<'_> {
         })
     }
 
+    /// The words of a set in another universe. Members that move by the same amount move together.
+    fn renumber(&mut self, words: &[Node], own: &Set, universe: &Set) -> Lowered<Vec<Node>> {
+        self.spend(own.len() / 2)?;
+        let mut masks = BTreeMap::<_, i64>::new();
+        for (member, from) in own.members().zip(0i64..) {
+            let Some(to) = universe.place(&member).map(|to| to as i64) else { continue };
+            *masks.entry((to / 64, from / 64, to % 64 - from % 64)).or_default() |=
+                1 << (from % 64);
+        }
+        let mut parts = vec![Vec::new(); universe.len().div_ceil(64) as usize];
+        for ((to, from, shift), mask) in masks {
+            let bits = self.graph.with(And, words[from as usize], mask);
+            parts[to as usize].push(self.graph.with(
+                if shift < 0 { Shr } else { Shl },
+                bits,
+                shift.abs(),
+            ));
+        }
+        Ok(self.unite(parts))
+    }
+
+    /// For each word, all the bits of its parts.
+    fn unite(&mut self, parts: Vec<Vec<Node>>) -> Vec<Node> {
+        let join = |bits| self.graph.fold(bits, |graph, a, b| graph.binary(Or, a, b));
+        parts.into_iter().map(join).map(|word| word.unwrap_or(Node::ZERO)).collect()
+    }
+
     fn known_bits(&mut self, set: &Set, universe: &Set) -> Lowered<Vec<i64>> {
         self.spend(set.len().min(universe.len()) / 4 + universe.len() / 64)?;
         let mut words = vec![0; universe.len().div_ceil(64) as usize];
@@ -136,7 +163,7 @@ impl Lowering<'_> {
         Ok(words)
     }
 
-    fn project_items(&mut self, items: &[Item], universe: &Arc<Set>) -> Lowered<Vec<Node>> {
+    pub fn project_items(&mut self, items: &[Item], universe: &Arc<Set>) -> Lowered<Vec<Node>> {
         let mut words = vec![Vec::new(); universe.len().div_ceil(64) as usize];
         for Item { present, term } in items {
             let Some(place) = self.when(*present, |this| this.place_in(universe, term))? else {
@@ -148,11 +175,15 @@ impl Lowering<'_> {
             {
                 self.spend(1)?;
                 let shift = self.graph.offset(place, -64 * word);
-                words[word as usize].push(self.graph.binary(Shl, *present, shift));
+                words[word as usize].push(if self.graph[shift].weight <= CHEAP {
+                    self.graph.binary(Shl, *present, shift)
+                } else {
+                    let bit = self.graph.binary(Shl, Node::TRUE, shift);
+                    self.graph.select(*present, bit, Node::ZERO)
+                });
             }
         }
-        let join = |bits| self.graph.fold(bits, |graph, a, b| graph.binary(Or, a, b));
-        Ok(words.into_iter().map(join).map(|word| word.unwrap_or(Node::ZERO)).collect())
+        Ok(self.unite(words))
     }
 
     /// A known set that holds every member that this one can have.
@@ -282,17 +313,17 @@ impl Lowering<'_> {
         let (cells, seed) = (self.set_of(cells)?, SetTerm::Items([start.clone().into()].into()));
         let (universe, words) =
             self.bits(&SetTerm::Combined(Algebra::Union, cells, Rc::new(seed)))?;
-        self.spend(universe.len())?;
-        let neighbours =
-            universe.members().filter_map(|cell| cell.vector()).flat_map(|(row, column)| {
+        let table = self.cached(&universe, Purpose::Neighbours, |this| {
+            this.spend(universe.len())?;
+            let cells = (0..).zip(universe.members().filter_map(|cell| cell.vector()));
+            let neighbours = cells.flat_map(|(own, (row, column))| {
                 DIRECTIONS.map(|(down, across)| {
                     let next = row.checked_add(down).zip(column.checked_add(across));
-                    next.and_then(|next| universe.place(&next.into()))
-                        .or_else(|| universe.place(&(row, column).into()))
-                        .map_or(0, |place| place as i64)
+                    next.and_then(|next| universe.place(&next.into())).unwrap_or(own) as i64
                 })
             });
-        let table = self.graph.table(Table::new(0, neighbours));
+            Ok(this.graph.table(Table::new(0, neighbours)))
+        })?;
         let (start, count) = (self.place_in(&universe, start)?, words.len());
         let flood = self.graph.make(Form::Flood(table, start, words));
         let words = (0..count).map(|word| self.graph.make(Form::Result(flood, word))).collect();

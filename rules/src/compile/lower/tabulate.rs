@@ -3,11 +3,10 @@
 //! This is what makes strings, records and most built-in functions work on a state, with no code
 //! of their own.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Lowering;
-use super::term::{SetTerm, Sort, Term};
+use super::term::{SetTerm, Term};
 use crate::compile::graph::Arith::{Add, Mul};
 use crate::compile::graph::Node;
 use crate::compile::stop::{Lowered, Stop};
@@ -55,67 +54,35 @@ impl Lowering<'_> {
         Ok(values.into_iter().flatten().collect())
     }
 
-    /// One of some values, by a place that is within range wherever the result matters.
-    pub fn choose(&mut self, place: Node, values: Rc<[Value]>) -> Lowered<Term> {
-        let first = values.first().ok_or(Stop::Fails)?;
-        if let Some(place) = self.graph.as_constant(place) {
-            return values.get(place as usize).cloned().map(Term::Known).ok_or(Stop::Fails);
-        }
-        self.spend(values.len() as u64 / 4)?;
-        if first.vector().is_some() {
-            let vectors = || values.iter().filter_map(Value::vector);
-            let row = self.graph.lookup(place, vectors().map(|(row, _)| row));
-            let column = self.graph.lookup(place, vectors().map(|(_, column)| column));
-            return Ok(self.graph.vector(row, column));
-        }
-        match Sort::of(first).filter(|_| values.iter().all(|value| value.code().is_some())) {
-            Some(sort) => {
-                let code = self.graph.lookup(place, values.iter().filter_map(Value::code));
-                Ok(self.graph.scalar(sort, code))
-            }
-            None => Ok(Term::Choice(place, values)),
-        }
-    }
-
     /// The result for each combination of the digits, or `None` where it is an error.
     fn enumerate(
         &mut self,
         operands: &[Term],
         operation: Operation<'_>,
     ) -> Lowered<(Vec<Digit>, Vec<Option<Value>>)> {
-        let mut bases = Vec::new();
+        let mut nodes = Vec::new();
         for operand in operands {
             self.realise(operand, &mut |this, node| {
-                let basis = this.graph[node].basis.unwrap_or(node);
-                if this.graph.as_constant(node).is_none() && !bases.contains(&basis) {
-                    bases.push(basis);
-                }
+                nodes.extend(this.graph.as_constant(node).is_none().then_some(node));
                 None
             })?;
         }
-        let (mut digits, mut combinations) = (Vec::new(), 1u64);
-        for node in bases {
-            let bounds = self.graph[node].bounds;
-            digits.push(Digit {
-                node,
-                least: bounds.least,
-                count: bounds.count(),
-                weight: combinations,
-            });
-            combinations = combinations.saturating_mul(bounds.count());
-        }
+        // The numbers themselves may have fewer combinations than those that they are made from.
+        let bases = nodes.iter().map(|&node| self.graph[node].basis.unwrap_or(node)).collect();
+        let (bases, own) = (self.digits(bases), self.digits(nodes));
+        let (digits, combinations) = if own.1 < bases.1 { own } else { bases };
         if combinations > if digits.len() > 1 { MOST_COMBINATIONS } else { MOST_VALUES } {
             return Err(Stop::Unsupported);
         }
         let mut results = Vec::new();
         for place in 0..combinations {
             let mut number = |this: &Self, node: Node| {
-                let basis = this.graph[node].basis.unwrap_or(node);
-                let Some(digit) = digits.iter().find(|digit| digit.node == basis) else {
+                let find = |node: Node| digits.iter().find(|digit| digit.node == node);
+                let Some(digit) = find(node).or_else(|| find(this.graph[node].basis?)) else {
                     return this.graph.as_constant(node);
                 };
                 let value = digit.least + (place / digit.weight % digit.count) as i64;
-                Some(this.graph.evaluate(node, (basis, value)))
+                Some(this.graph.evaluate(node, (digit.node, value)))
             };
             let values = operands.iter().map(|operand| self.realise(operand, &mut number));
             let result = values.collect::<Lowered<Option<Vec<_>>>>()?;
@@ -125,6 +92,19 @@ impl Lowering<'_> {
             });
         }
         Ok((digits, results))
+    }
+
+    /// A digit for each distinct node, and the number of their combinations.
+    fn digits(&self, mut nodes: Vec<Node>) -> (Vec<Digit>, u64) {
+        nodes.sort_unstable();
+        nodes.dedup();
+        let mut combinations = 1u64;
+        let digit = |node: Node| {
+            let (bounds, weight) = (self.graph[node].bounds, combinations);
+            combinations = combinations.saturating_mul(bounds.count());
+            Digit { node, least: bounds.least, count: bounds.count(), weight }
+        };
+        (nodes.into_iter().map(digit).collect(), combinations)
     }
 
     /// The value of a term, if `number` gives one for each of its nodes. It is asked for them all.

@@ -7,7 +7,7 @@ use crate::compile::graph::{Graph, Node};
 use crate::value::{Algebra, Keys, Set, Value};
 
 /// What the number of a scalar stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Sort {
     Int,
     Bool,

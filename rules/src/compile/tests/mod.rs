@@ -10,7 +10,7 @@ use statewave::puzzle::Params;
 use statewave::text::Source;
 use statewave::{Dense, Packed, Search};
 
-use super::{COPIES, Program};
+use super::{Allowance, COPIES, Program};
 use crate::fault::Result;
 use crate::input;
 use crate::packing::{Form, Ranks};
@@ -40,7 +40,8 @@ impl Coverage {
 
 /// Compares the two on some reachable states, with the most unrolling and with none.
 fn compare(world: &World, most_states: usize, coverage: &mut Coverage) {
-    let programs = [&COPIES[..], &[1]].map(|copies| Program::unrolling(world, copies).unwrap());
+    let programs =
+        [&COPIES[..], &[1]].map(|copies| Program::new(world, copies, Allowance(u64::MAX)).unwrap());
     let (spec, mut random) = (&world.spec, fastrand::Rng::with_seed(0));
     let mut pending = world.starts().unwrap_or_default();
     let mut seen = BTreeSet::new();

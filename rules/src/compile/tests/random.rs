@@ -20,6 +20,10 @@ const FORMS: [(char, &[&str]); 9] = [
         "max([1] + [| for @i, @i])$i", "twice($i)", "gcd($i % 9, 6)", "$r.k", "code($c)", "len($t)",
         "count(map, '.a', $v, (2, $i))", "($i * 3074457345618258602)", "position(row, $i % 3)",
         "tall[$i % 3]", "len(bags[$i % 2])",
+        "len([| for @v])$i", "sum(e.k for e in net if e.from == $i % 9)", "first([e.k for e in net if $i in [e.from, e.to]], -1)",
+        "len([e for e in net if e.k > 1 and (e.from == m or m == e.to)])", "links[$i % 3][$i % 3]", "position(links[$i % 3], $i % 5)",
+        "position($l, $i % 3)", "pow($i * 99999, 2)", "lcm($i * 99991, $i * 77)", "gcd($i * 100003, $i)", "hops[$i % 3][$v % (2, 2)]",
+        "position(spread, $i * 1000003)", "position(triples, [$i * 99991 % 700000, $i % 7, $i % 7])", "min($s + {9})",
     ]),
     ('b', &[
         "flag", "true", "(n < 3)", "(pos in far)", "(2 in bag)", "",
@@ -28,8 +32,10 @@ const FORMS: [(char, &[&str]); 9] = [
         "($b ^ $b)", "($i in $l)", "($i not in $s)", "($v in $p)", "($s <= $s)", "($s == $s)",
         "($p < $p)", "($p != $p)", "($l == $l)", "($t == $t)", "($r == $r)", "($c in 'a#')", "(map[pos + dir] == 'a')", "(map[$v] > 'a')",
         "all(| for @i)$b", "any(| for @v)$b", "any(| for @i, @v)$b", "($i in {-7, 2, 9000000000})",
+        "any(e.to == $i and $b for e in net)", "($i in links[$i % 3])", "($r < $r)", "($l <= $l)", "($t < $t)",
+        "([$i * 99991 % 700000, $i % 7, $i % 7] in triples)",
     ]),
-    ('c', &["map[pos]", "'a'", "", "map[$v]", "upper($c)", "'xyz'[$i % 3]", "($c if $b else '.')", "arrow(dir)"]),
+    ('c', &["map[pos]", "'a'", "", "map[$v]", "upper($c)", "'xyz'[$i % 3]", "($c if $b else '.')", "arrow(dir)", "$t[$i % 2]"]),
     ('v', &[
         "pos", "dir", "R", "(1, 2)", "",
         "($v + $v)", "($v - $v)", "($i * $v)", "($v % size(map))", "(-$v)", "left($v)", "right($v)",
@@ -40,6 +46,7 @@ const FORMS: [(char, &[&str]); 9] = [
         "list(row)", "(0..<3)", "(1..=n)", "[5, 0, 2, 2, 1, 8]", "",
         "[$i, $i]", "($l + $l)", "(($i % 7)..=($i % 9))", "[| for @i]$i", "reversed($l)",
         "sorted([$i, $i, $i])", "sorted($s)", "($l if $b else $l)", "row[2..=3]", "links[$i % 3]",
+        "sorted($l)", "[e.to for e in net if e.from == $i]", "min([$i, $i], [$i, $i])",
     ]),
     ('s', &[
         "bag", "{1, 3}", "bags[0]", "",
@@ -49,10 +56,10 @@ const FORMS: [(char, &[&str]); 9] = [
     ('p', &[
         "far", "{pos}", "cells(map, 'a')", "",
         "{pos + dir, $v % (3, 3)}", "($p + $p)", "($p - $p)", "($p & $p)", "($p ^ $p)",
-        "reach(pos, open - $p)", "{q + R for q in $p}",
+        "reach(pos, open - $p)", "{q + R for q in $p}", "{| for @v}$v", "{q + first(k for k in 0..=40 if q + k*D not in far) * U for q in far}",
     ]),
-    ('t', &["name", "'on'", "", "($t if $b else $c)", "($c + 'n')", "lower($t)"]),
-    ('r', &["edges[0]", "", "edges[$i % 2]", "{k = $i, at = $v}", "($r if $b else $r)"]),
+    ('t', &["name", "'on'", "", "($t if $b else $c)", "($c + 'n')", "lower($t)", "($t if $b else $t)", "max($t, $t)", "['x', 'on', 'no'][$i % 3]"]),
+    ('r', &["edges[0]", "", "edges[$i % 2]", "{k = $i, at = $v}", "($r if $b else $r)", "min(| for @i)$r", "first([| for @i], edges[1])$r"]),
 ];
 
 /// Each variable: its declaration, and assignments that mostly stay within its domain.
@@ -194,6 +201,10 @@ zone = "{{p for p in open if p.r < {zone} and p.c < {zone}}}"
 high = {high}
 links = "[[1, 2], [], [0, 4, 4, 6, 2, 1]]"
 edges = "[{{k = 2, at = U}}, {{k = 5, at = (1, 1)}}]"
+net = "[{{from = i * i % 7, to = i % 11 * 5, k = i % 4}} for i in 0..<40]"
+spread = "[i * i % 5 * 1000003 for i in 0..<9]"
+triples = "[[i % 11 * 99991 % 700000, i % 7, i * i % 5] for i in 0..<300]"
+"hops[i in 0..=2]" = "distances([(0, i % 2)], p + d for p in (0, 0)..=(i, 1), d in DIRS)"
 "twice(x)" = "x + x + n"
 [state]
 {state}

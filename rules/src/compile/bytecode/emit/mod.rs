@@ -3,17 +3,17 @@
 //! A node is computed where it is first needed, and its register serves all the code that is
 //! certain to run after that. Conditions become jumps, with the comparison in the same instruction.
 
-use foldhash::{HashMap, HashSet};
+mod sharing;
 
+use foldhash::HashMap;
+
+use self::sharing::{Subroutine, roots};
+use super::flood::Flood;
 use super::machine::{Code, Instruction, Opcode, Register, WORDS, ZERO};
 use crate::compile::graph::{Arith, Carry, Form, Graph, Node, Rule, Step, mask_of};
 use crate::compile::stop::{Lowered, Stop};
 
-const MOST_INSTRUCTIONS: usize = 1 << 20;
-/// The most nodes that are looked at for sharing.
-const MOST_VISITS: usize = 1 << 22;
-/// A node is computed ahead of some rules if at least one in so many uses it.
-const SHARE: usize = 8;
+const MOST_INSTRUCTIONS: usize = 1 << 22;
 /// The most operations in a branch that is computed whether or not it is taken.
 const CHEAP: u32 = 3;
 
@@ -27,9 +27,12 @@ pub(super) struct Emitter<'a> {
     held: HashMap<Node, Register>,
     /// The keys of `held`, oldest first.
     order: Vec<Node>,
-    /// The first register that is not in use.
+    deferred: HashMap<Node, Subroutine>,
+    /// The keys of `deferred`, oldest first.
+    declared: Vec<Node>,
+    /// The first register that is not in use, and the first that the current subroutine never uses.
     free: usize,
-
+    peak: usize,
     give_up: Label,
     visits: usize,
 }
@@ -37,8 +40,9 @@ pub(super) struct Emitter<'a> {
 impl<'a> Emitter<'a> {
     pub fn new(graph: &'a Graph, words: usize) -> Self {
         let code = Code { tables: graph.tables.clone(), ..Code::default() };
-        let (held, order, give_up, visits) = Default::default();
-        Self { graph, code, held, order, free: usize::from(WORDS) + words, give_up, visits }
+        let (held, order, deferred, declared, peak, give_up, visits) = Default::default();
+        let free = usize::from(WORDS) + words;
+        Self { graph, code, held, order, deferred, declared, free, peak, give_up, visits }
     }
 
     pub fn finish(mut self) -> Lowered<Code> {
@@ -67,7 +71,7 @@ impl<'a> Emitter<'a> {
             extra: extra as u32,
             constant,
         });
-        if self.here() > MOST_INSTRUCTIONS { Err(Stop::Unsupported) } else { Ok(()) }
+        if self.here() > MOST_INSTRUCTIONS { Err(Stop::TooLarge) } else { Ok(()) }
     }
 
     pub fn stop(&mut self, opcode: Opcode) -> Lowered<()> {
@@ -82,7 +86,8 @@ impl<'a> Emitter<'a> {
     fn allocate(&mut self, count: usize) -> Lowered<Register> {
         let first = self.free;
         self.free += count;
-        Register::try_from(self.free).map(|_| first as Register).map_err(|_| Stop::Unsupported)
+        self.peak = self.peak.max(self.free);
+        Register::try_from(self.free).map(|_| first as Register).map_err(|_| Stop::TooLarge)
     }
 
     fn hold(&mut self, node: Node, register: Register) {
@@ -92,9 +97,10 @@ impl<'a> Emitter<'a> {
 
     /// Emits code that may be skipped, and then forgets what it computed.
     fn scoped(&mut self, emit: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
-        let (held, free) = (self.order.len(), self.free);
+        let (held, declared, free) = (self.order.len(), self.declared.len(), self.free);
         emit(self)?;
         self.order.drain(held..).for_each(|node| _ = self.held.remove(&node));
+        self.declared.drain(declared..).for_each(|node| _ = self.deferred.remove(&node));
         self.free = free;
         Ok(())
     }
@@ -103,6 +109,7 @@ impl<'a> Emitter<'a> {
     fn second(&mut self, node: Node) -> Lowered<(Register, i64)> {
         Ok(match self.graph[node].form {
             Form::Constant(number) => (ZERO, number),
+            _ if self.deferred.contains_key(&node) => (self.value(node)?, 0),
             Form::Binary(Arith::Add, a, b) if let Some(number) = self.graph.as_constant(b) => {
                 (self.value(a)?, number)
             }
@@ -126,9 +133,12 @@ impl<'a> Emitter<'a> {
             return Ok(register);
         }
         let register = match self.graph[node].form {
+            _ if let Some(&Subroutine { link, entry, result }) = self.deferred.get(&node) => {
+                self.push(Opcode::Once, [link, link], (ZERO, 0), entry).map(|()| result)?
+            }
             Form::Constant(0) => ZERO,
             Form::Word(word) => {
-                Register::try_from(word + usize::from(WORDS)).map_err(|_| Stop::Unsupported)?
+                Register::try_from(word + usize::from(WORDS)).map_err(|_| Stop::TooLarge)?
             }
             Form::Assume(number, _) => self.value(number)?,
             Form::Result(source, index) => self.value(source)? + index as Register,
@@ -172,7 +182,11 @@ impl<'a> Emitter<'a> {
                 (Opcode::NextOne, self.value(from)?, none, self.list(words)?)
             }
             Form::Flood(table, start, ref words) => {
-                (Opcode::Flood, self.value(start)?, (ZERO, table.0.into()), self.list(words)?)
+                let table = table.0 as usize;
+                self.code.floods.resize_with(self.graph.tables.len(), || None);
+                self.code.floods[table]
+                    .get_or_insert_with(|| Flood::new(&self.graph.tables[table], words.len()));
+                (Opcode::Flood, self.value(start)?, (ZERO, table as i64), self.list(words)?)
             }
             _ => return Err(Stop::Unsupported),
         };
@@ -183,8 +197,10 @@ impl<'a> Emitter<'a> {
 
     fn select(&mut self, test: Node, a: Node, b: Node) -> Lowered<Register> {
         let out = self.allocate(1)?;
-        let is_cheap =
-            |node: Node| self.held.contains_key(&node) || self.graph[node].weight <= CHEAP;
+        let is_cheap = |node: Node| {
+            self.held.contains_key(&node)
+                || (self.graph[node].weight <= CHEAP && !self.graph[node].has_loop)
+        };
         let is_junction = matches!(self.graph[test].form, Form::All(_) | Form::Any(_));
         if is_cheap(a) && is_cheap(b) && (!is_junction || self.held.contains_key(&test)) {
             let (test, a) = (self.value(test)?, self.second(a)?);
@@ -209,7 +225,8 @@ impl<'a> Emitter<'a> {
         let sense = |arith: Arith| {
             if when { Some(arith) } else { arith.negated() }.and_then(Opcode::branching)
         };
-        let form = Some(&graph[test].form).filter(|_| !self.held.contains_key(&test));
+        let is_computed = self.held.contains_key(&test) || self.deferred.contains_key(&test);
+        let form = (!is_computed).then_some(&graph[test].form);
         let (opcode, a, second) = match (form, graph.as_constant(test)) {
             (_, Some(truth)) if (truth != 0) != when => return Ok(()),
             (_, Some(_)) => (Some(Opcode::Jump), ZERO, (ZERO, 0)),
@@ -265,17 +282,17 @@ impl<'a> Emitter<'a> {
         (first..)
             .zip(carries)
             .try_for_each(|(register, carry)| self.copy(register, carry.first))?;
-        let mut roots: Vec<_> =
-            carries.iter().map(|carry| carry.next).chain([running, check]).collect();
-        body.iter().for_each(|rule| collect_roots(rule, &mut roots));
-        self.hoist_older(carries, &roots)?;
-        self.hoist(&[roots], 1)?;
+        let own: Vec<_> = carries.iter().map(|carry| carry.next).chain([running, check]).collect();
+        let all = [body.iter().flat_map(|rule| roots(rule)).chain(own.iter().copied()).collect()];
+        self.hoist(&all, 1)?;
+        self.defer(&all[0], 2)?;
         let (top, mut end) = (self.here(), Label::default());
         self.scoped(|this| {
             (first..)
                 .zip(carries)
                 .for_each(|(register, carry)| this.hold(carry.variable, register));
             this.branch(running, false, &mut end)?;
+            this.defer(&own, 1)?;
             this.require(check)?;
             this.share(body)?;
             body.iter().try_for_each(|rule| this.rule(rule))?;
@@ -292,94 +309,36 @@ impl<'a> Emitter<'a> {
         Ok(first)
     }
 
-    /// Computes the parts of a loop that were made before its variables. They stand before it in
-    /// the rules, and other loops among them must not run again at every turn.
-    fn hoist_older(&mut self, carries: &[Carry], roots: &[Node]) -> Lowered<()> {
-        let oldest = carries.iter().map(|carry| carry.variable).min();
-        let (mut seen, mut pending) = (HashSet::default(), roots.to_vec());
-        while let Some(node) = pending.pop() {
-            if !self.graph[node].has_loop || self.held.contains_key(&node) || !seen.insert(node) {
-                continue;
-            }
-            if Some(node) < oldest {
-                self.value(node)?;
-            } else {
-                pending.extend(self.graph[node].form.operands());
-            }
-        }
-        Ok(())
-    }
-
-    /// Computes now what several of some rules will need.
-    pub fn share<'r>(&mut self, rules: impl IntoIterator<Item = &'r Rule>) -> Lowered<()> {
-        let roots = |rule| {
-            let mut roots = Vec::new();
-            collect_roots(rule, &mut roots);
-            roots
-        };
-        let groups: Vec<_> = rules.into_iter().map(roots).collect();
-        self.hoist(&groups, groups.len().div_ceil(SHARE).max(2))
-    }
-
-    /// Computes the nodes that at least `least` groups of roots depend on, as far as they can be
-    /// computed here. Conditions are left, since a jump on one costs no more than on its result.
-    fn hoist(&mut self, groups: &[Vec<Node>], least: usize) -> Lowered<()> {
-        let (graph, mut users) = (self.graph, HashMap::<Node, usize>::default());
-        for roots in groups {
-            let (mut seen, mut pending) = (HashSet::default(), roots.clone());
-            while let Some(node) = pending.pop() {
-                if !self.held.contains_key(&node) && seen.insert(node) {
-                    *users.entry(node).or_default() += 1;
-                    pending.extend(graph[node].form.operands());
-                }
-            }
-            self.visits += seen.len();
-            if self.visits > MOST_VISITS {
-                return Err(Stop::Unsupported);
-            }
-        }
-        let is_worth_it = |node: Node, users: usize| match graph[node].form {
-            Form::Constant(_) | Form::All(_) | Form::Any(_) | Form::Field { most: 1, .. } => false,
-            Form::Binary(arith, ..) if arith.negated().is_some() => false,
-            Form::Flood(..) => users >= least.min(2),
-            _ => users >= least,
-        };
-        // Operands are older than their nodes. A loop may take any time, so it is never run early.
-        let (mut users, mut blocked): (Vec<_>, _) =
-            (users.into_iter().collect(), HashSet::default());
-        users.sort_unstable();
-        for (node, users) in users {
-            let form = &graph[node].form;
-            if matches!(form, Form::Carried { .. } | Form::Loop(..))
-                || form.operands().iter().any(|operand| blocked.contains(operand))
-            {
-                blocked.insert(node);
-            } else if is_worth_it(node, users) {
-                self.value(node)?;
-            }
-        }
-        Ok(())
-    }
-
     pub fn rule(&mut self, rule: &Rule) -> Lowered<()> {
         let mut end = Label::default();
         self.scoped(|this| {
-            rule.iter().try_for_each(|step| match step {
-                Step::Filter(test) => this.branch(*test, false, &mut end),
-                Step::Require(test) => this.require(*test),
-                Step::Loop(carry, running, body) => {
-                    this.repeat(&[*carry], *running, Node::TRUE, body).map(drop)
-                }
-                Step::Move(cost, words) => {
-                    let first = this.value(words[0])?;
-                    let rest = if words.len() > 1 { this.list(&words[1..])? } else { 0 };
-                    let cost = this.second(*cost)?;
-                    this.push(Opcode::Yield, [ZERO, first], cost, rest)
-                }
-            })
+            // Most tries of a rule end at its first filters, so nothing is declared before those.
+            let has_loop = |step| {
+                roots(std::slice::from_ref(step)).iter().any(|&root| this.graph[root].has_loop)
+            };
+            let (plain, rest) = rule.split_at(rule.iter().position(has_loop).unwrap_or(rule.len()));
+            plain.iter().try_for_each(|step| this.step(step, &mut end))?;
+            this.defer(&roots(rest), 1)?;
+            rest.iter().try_for_each(|step| this.step(step, &mut end))
         })?;
         self.place(end);
         Ok(())
+    }
+
+    fn step(&mut self, step: &Step, end: &mut Label) -> Lowered<()> {
+        match step {
+            Step::Filter(test) => self.branch(*test, false, end),
+            Step::Require(test) => self.require(*test),
+            Step::Loop(carry, running, body) => {
+                self.repeat(&[*carry], *running, Node::TRUE, body).map(drop)
+            }
+            Step::Move(cost, words) => {
+                let first = self.value(words[0])?;
+                let rest = if words.len() > 1 { self.list(&words[1..])? } else { 0 };
+                let cost = self.second(*cost)?;
+                self.push(Opcode::Yield, [ZERO, first], cost, rest)
+            }
+        }
     }
 
     fn require(&mut self, test: Node) -> Lowered<()> {
@@ -397,7 +356,8 @@ impl<'a> Emitter<'a> {
             _ => vec![vec![value]],
         };
         let groups: Vec<_> = parts.chain(values).collect();
-        self.hoist(&groups, groups.len().div_ceil(SHARE).max(2))?;
+        self.share_among(&groups)?;
+        self.defer(&[sound, value], 1)?;
         self.require(sound)?;
         if self.graph[value].bounds.is_truth() {
             let mut is_false = Label::default();
@@ -408,18 +368,5 @@ impl<'a> Emitter<'a> {
         }
         let value = self.second(value)?;
         self.push(Opcode::Yield, [ZERO; 2], value, 0)
-    }
-}
-
-fn collect_roots(rule: &Rule, roots: &mut Vec<Node>) {
-    for step in rule {
-        match step {
-            Step::Filter(test) | Step::Require(test) => roots.push(*test),
-            Step::Loop(carry, running, body) => {
-                roots.extend([carry.first, carry.next, *running]);
-                body.iter().for_each(|rule| collect_roots(rule, roots));
-            }
-            Step::Move(cost, words) => roots.extend(words.iter().chain([cost])),
-        }
     }
 }
