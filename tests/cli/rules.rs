@@ -1,6 +1,6 @@
 //! What a rules spec asks of the commands.
 
-use crate::{Folder, engine};
+use crate::{Folder, OLYMPIAD, engine, files};
 
 const MACHINES: &str = "11: [1] [2]\n0000011111: [6] [7] [8] [9] [10]\n";
 
@@ -40,4 +40,33 @@ fn a_limit_in_preparation_names_the_constant() {
                 [state]\nx = { in = [0], start = 0 }\n[goal]\nwhen = true";
     let ran = Folder::new().with("s.toml", spec).engine("run s.toml --time-limit 100ms", "");
     assert!(ran.code == 3 && ran.err.contains("`slow` of `[let]`"), "{ran:?}");
+}
+
+/// The Rust puzzle of the same name judges each answer.
+#[test]
+fn the_olympiad_problems_as_rules() {
+    for puzzle in OLYMPIAD.into_iter().filter(|&puzzle| puzzle != "island") {
+        for path in files(&format!("tests/cases/{puzzle}"), "in") {
+            if path.file_name().unwrap().to_string_lossy().starts_with("large") {
+                continue;
+            }
+            let input = std::fs::read(&path).unwrap();
+            let output = engine(&format!("run rules/{puzzle}"), &input).answer();
+            let folder = Folder::new().with("in", input).with("out", output);
+            let checked = folder.engine(&format!("check {puzzle} in out"), "");
+            assert_eq!(checked.code, 0, "{path:?}: {checked:?}");
+        }
+    }
+}
+
+#[test]
+fn hints_follow_no_solution_and_an_audit() {
+    let spec = "[state]\nx = { in = '0..=3', start = 0 }\n[action.up]\nif = 'x == 1'\ndo = 'x += 1'\n\
+                [goal]\nwhen = 'x == 2'";
+    let folder = Folder::new().with("my.toml", spec);
+    let hint = "hint: my.toml:3:9: the action `up` never fired";
+    let ran = folder.engine("run my.toml", "");
+    assert!(ran.err.contains(hint), "{ran:?}");
+    assert_eq!(ran.answer(), "unsolvable\n");
+    assert!(folder.engine("audit my.toml", "").answer().contains(hint));
 }
