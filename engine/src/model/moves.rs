@@ -94,12 +94,15 @@ pub(crate) struct Generator<'p, P: Problem> {
 }
 
 impl<'p, P: Problem> Generator<'p, P> {
+    /// Inlined, so that the test of each move's cost is made against constants, or not at all.
+    #[inline(always)]
     pub fn new(problem: &'p P) -> Self {
         let (least, most) = Self::costs(problem).into_inner();
         Self { problem, least, spread: most.saturating_sub(least), spare: None, failure: None }
     }
 
     /// The range of what it gives as costs.
+    #[inline(always)]
     pub fn costs(problem: &P) -> RangeInclusive<Cost> {
         if problem.as_scoring().is_some() { 0..=Cost::MAX } else { problem.costs() }
     }

@@ -183,6 +183,24 @@ struct Layer {
     slots: Vec<Id>,
 }
 
+impl Layer {
+    /// Gives a state a label, as the columns hold it, if it has room for one of that source.
+    #[inline(always)]
+    fn offer(
+        &mut self,
+        labels: &mut Labels,
+        id: Id,
+        label: [u64; 3],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        let Some(slot) = labels.vacancy(id, label[0]) else { return Ok(()) };
+        meter.stats.stored += u64::from(slot == id * labels.k);
+        labels.set(slot, label, &meter.memory)?;
+        meter.memory.push(&mut self.ids, id)?;
+        meter.memory.push(&mut self.slots, slot)
+    }
+}
+
 /// Labels every reachable state, where every move costs `step`.
 fn sweep(
     space: &mut Space<'_>,
@@ -192,19 +210,10 @@ fn sweep(
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
     let (mut layer, mut next, mut edges) = (Layer::default(), Layer::default(), Edges::new());
-    let offer = |labels: &mut Labels,
-                 next: &mut Layer,
-                 id,
-                 label: [u64; 3],
-                 meter: &mut Meter<'_>| {
-        let Some(slot) = labels.vacancy(id, label[0]) else { return Ok(()) };
-        meter.stats.stored += u64::from(slot == id * labels.k);
-        labels.set(slot, label, &meter.memory)?;
-        meter.memory.push(&mut next.ids, id).and_then(|()| meter.memory.push(&mut next.slots, slot))
-    };
+    let (mut sources, mut open, mut promising) = (Vec::new(), Vec::new(), Vec::new());
     for (&start, source) in starts.iter().zip(space.sources()) {
         meter.tick()?;
-        offer(labels, &mut next, start, [u64::from(source) + 1, 1, 0], meter)?;
+        next.offer(labels, start, [u64::from(source) + 1, 1, 0], meter)?;
     }
     let mut distance: Cost = 0;
     while !next.ids.is_empty() {
@@ -219,11 +228,29 @@ fn sweep(
             let batch = first..first + meter.allowance((layer.ids.len() - first).min(256))?;
             space.expand(Direction::Forward, &layer.ids[batch.clone()], &mut edges, meter)?;
             labels.cover(space.bound(), &meter.memory)?;
-            for edge in edges.iter().flatten() {
-                let parent = layer.slots[first + edge.from as usize];
-                let label =
-                    [labels.sources.get(parent), distance.saturating_add(1), u64::from(parent) + 1];
-                offer(labels, &mut next, edge.to, label, meter)?;
+            let (slots, held, k) = (&layer.slots[batch.clone()], &labels.sources, labels.k);
+            sources.clear();
+            sources.extend(slots.iter().map(|&slot| held.get(slot)));
+            // Most moves lead to a state whose first label is of their source, or whose last is taken.
+            open.clear();
+            promising.clear();
+            for run in &edges {
+                held.sift(
+                    run,
+                    &mut open,
+                    |edge| edge.to * k,
+                    |edge, first| first != sources[edge.from as usize],
+                );
+            }
+            held.sift(&open, &mut promising, |edge| edge.to * k + k - 1, |_, last| last == 0);
+            for edge in &promising {
+                let (source, parent) = (sources[edge.from as usize], slots[edge.from as usize]);
+                next.offer(
+                    labels,
+                    edge.to,
+                    [source, distance.saturating_add(1), u64::from(parent) + 1],
+                    meter,
+                )?;
             }
             first = batch.end;
         }

@@ -58,7 +58,7 @@ struct Lister<'a, 'p, P, N> {
 #[inline(never)]
 fn lengthen(edges: &mut Vec<Edge>) -> &mut Edge {
     let len = edges.len();
-    edges.resize(len + len / 8 + 8, Edge::default());
+    edges.resize(len + len / 16 + 8, Edge::default());
     &mut edges[len]
 }
 

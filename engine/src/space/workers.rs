@@ -95,10 +95,10 @@ impl<'p> Workers<'p> {
 
     /// Expands so many states, in slices that each fill one of `outputs`.
     #[inline]
-    pub fn expand<T>(
+    pub fn expand<T: Send>(
         &mut self,
         states: usize,
-        outputs: impl ExactSizeIterator<Item = T> + Send,
+        outputs: impl ExactSizeIterator<Item = T>,
         meter: &mut Meter<'_>,
         work: Work<'_, 'p, (Range<usize>, T)>,
     ) -> Result<(), Error> {
@@ -117,10 +117,10 @@ impl<'p> Workers<'p> {
 
     /// Does some tasks, on all threads or on this one. Returns how many this one did, or the error
     /// of the first that failed.
-    pub fn each<T>(
+    pub fn each<T: Send>(
         &mut self,
         is_shared: bool,
-        mut tasks: impl Iterator<Item = T> + Send,
+        mut tasks: impl Iterator<Item = T>,
         meter: &mut Meter<'_>,
         work: Work<'_, 'p, T>,
     ) -> Result<usize, Error> {
@@ -129,15 +129,21 @@ impl<'p> Workers<'p> {
             return tasks
                 .try_fold(0, |own, it| work(it, &mut self.first, &mut watch).map(|()| own + 1));
         }
-        let tasks = Mutex::new(tasks.enumerate());
-        self.share(meter, &|worker, watch| {
-            let (number, task) = tasks.lock().ok()?.next()?;
-            Some(work(task, worker, watch).map_err(|error| (number, error)))
+        let tasks = Vec::from_iter(tasks.map(|task| Mutex::new(Some(task))));
+        self.share(tasks.len(), meter, &|number, worker, watch| {
+            let task = tasks[number].lock().ok()?.take()?;
+            Some(work(task, worker, watch))
         })
     }
 
-    /// Calls `next` on every thread until it has no more tasks to do.
-    fn share(&mut self, meter: &mut Meter<'_>, next: Next<'_, 'p>) -> Result<usize, Error> {
+    /// Has every thread try each of so many tasks. Each begins with a share of its own, so that from
+    /// one call to the next, the same slices and shards tend to stay in the same cache.
+    fn share(
+        &mut self,
+        tasks: usize,
+        meter: &mut Meter<'_>,
+        attempt: Attempt<'_, 'p>,
+    ) -> Result<usize, Error> {
         meter.look()?;
         let Self { first, others, pool, .. } = self;
         others.resize_with(pool.threads() - 1, || Worker {
@@ -150,10 +156,18 @@ impl<'p> Workers<'p> {
         pool.broadcast(&memory.budget, &|thread| {
             let (worker, done) = &mut *all[thread].lock().unwrap_or_else(PoisonError::into_inner);
             let mut watch = Watch { pacer: &mut Pacer::new(), memory };
-            while let Some(result) = next(worker, &mut watch) {
+            let (own, mut end) = (tasks * thread / all.len(), tasks);
+            for number in (own..tasks).chain(0..own) {
+                // After a failure, only an earlier one can matter.
+                let Some(result) =
+                    (number < end).then(|| attempt(number, worker, &mut watch)).flatten()
+                else {
+                    continue;
+                };
                 *done += 1;
-                if let Err(failure) = result {
-                    return failures.lock().unwrap_or_else(PoisonError::into_inner).push(failure);
+                if let Err(error) = result {
+                    end = number;
+                    failures.lock().unwrap_or_else(PoisonError::into_inner).push((number, error));
                 }
             }
         });
@@ -165,6 +179,6 @@ impl<'p> Workers<'p> {
     }
 }
 
-/// Does the next task, if there is one. A failure has the task's number.
-type Next<'a, 'p> =
-    &'a (dyn Fn(&mut Worker<'p>, &mut Watch<'_>) -> Option<Result<(), (usize, Error)>> + Sync);
+/// Does the task of some number, unless another thread has taken it.
+type Attempt<'a, 'p> =
+    &'a (dyn Fn(usize, &mut Worker<'p>, &mut Watch<'_>) -> Option<Result<(), Error>> + Sync);
