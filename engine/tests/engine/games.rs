@@ -208,3 +208,44 @@ fn auto_turns_to_alpha_beta_only_for_a_large_game() {
         assert_eq!(report.into_solution().unwrap().unwrap().outcome(), Some(outcome));
     }
 }
+
+/// Three in a row on a board of 4 × 3, as the cells of the player to move and of the other.
+struct Rows;
+
+impl Problem for Rows {
+    type State = (u16, u16);
+    type Move = u16;
+
+    fn starts(&self) -> impl IntoIterator<Item = (u16, u16)> {
+        [(0, 0)]
+    }
+
+    fn is_goal(&self, &(_, cells): &(u16, u16)) -> bool {
+        // Each row has a spare column, so that no line wraps.
+        [1, 4, 5, 6].iter().any(|step| cells & cells >> step & cells >> (2 * step) != 0)
+    }
+
+    fn successors(&self, &(own, other): &(u16, u16), out: &mut impl Moves<(u16, u16), u16>) {
+        let free = (0..15).filter(|cell| cell % 5 < 4 && (own | other) >> cell & 1 == 0);
+        free.for_each(|cell| out.push(cell, 1, (other, own | 1 << cell)));
+    }
+
+    fn as_game(&self) -> Option<impl Game<(u16, u16)>> {
+        Some(self)
+    }
+}
+
+impl Game<(u16, u16)> for Rows {
+    fn outcome(&self, _: &(u16, u16)) -> Outcome {
+        Outcome::loss(0)
+    }
+}
+
+#[test]
+fn alpha_beta_needs_a_fraction_of_a_game_of_lines() {
+    let solve = |solver| Search::new().solver(solver).solve(&Rows).unwrap();
+    let [whole, pruned] = [Solver::Retrograde, Solver::AlphaBeta].map(solve);
+    assert!(pruned.stats.expanded * 5 < whole.stats.stored, "{:?}", pruned.stats);
+    let [whole, pruned] = [whole, pruned].map(|it| it.into_solution().unwrap().unwrap().outcome());
+    assert_eq!(pruned, whole);
+}

@@ -1,4 +1,4 @@
-//! Move ordering, learned from the moves that have refuted positions before.
+//! Move ordering for any game, learned from the moves that have refuted positions before.
 //!
 //! The engine knows nothing of what a move is, so it goes by the bits in which a successor differs
 //! from most of its siblings: the cell filled, or the two cells of a piece moved. A move has a merit

@@ -4,6 +4,7 @@
 //! one table. Who wins is settled first. The plies, which take more work, follow only if wanted.
 
 mod history;
+mod patterns;
 mod prover;
 mod scale;
 mod table;
@@ -89,7 +90,8 @@ fn ask(
 }
 
 /// Settles who wins, unless it gives up. A search with no bound on its depth could drown beside a
-/// quick win, so an eighth as much work goes into looking ever further ahead.
+/// quick win, so it is broken off now and then to look a little further ahead. That loses some of
+/// its work, so each turn is much longer than the last.
 fn find_winner(
     prover: &mut Prover<'_, '_>,
     patience: u64,
@@ -99,12 +101,12 @@ fn find_winner(
         let Range { least, most } = prover.table.range(prover.root());
         least.signum() == most.signum()
     };
-    let (mut work, mut plies) = (1u64 << 10, 1);
+    let (mut work, mut plies) = (1u64 << 12, 1);
     while !is_settled(prover) {
         if prover.is_lost && meter.stats.expanded >= patience {
             return Ok(false);
         }
-        let stop_at = meter.stats.expanded.saturating_add(work / 8);
+        let stop_at = meter.stats.expanded.saturating_add(work / 32);
         while !is_settled(prover)
             && plies < WIN / 4
             && ask(prover, WIN - plies, stop_at, meter)?
@@ -114,7 +116,7 @@ fn find_winner(
         }
         let stop_at = meter.stats.expanded.saturating_add(work);
         _ = ask(prover, 1, stop_at, meter)? && ask(prover, 0, stop_at, meter)?;
-        work = work.saturating_mul(2);
+        work = work.saturating_mul(16);
     }
     Ok(true)
 }

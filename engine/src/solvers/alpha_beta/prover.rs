@@ -7,7 +7,8 @@
 //! never has to leave, and all become facts.
 
 use super::history::{self, History};
-use super::scale::{Ply, Range, Scale, checked};
+use super::patterns::Patterns;
+use super::scale::{Ply, Range, Scale, WIN, checked};
 use super::table::Table;
 use crate::limits::Meter;
 use crate::solvers::dynamic::endless_game;
@@ -52,6 +53,7 @@ pub(super) struct Prover<'a, 'p> {
     /// Whether it has met a cycle, or a line so long that it might as well have.
     pub is_lost: bool,
     history: History,
+    patterns: Patterns,
     frames: Vec<Frame>,
     moves: Vec<Move>,
     edges: Edges,
@@ -64,7 +66,7 @@ impl<'a, 'p> Prover<'a, 'p> {
     const LONG_LINE: usize = 1 << 16;
 
     pub fn new(space: &'a mut Space<'p>, table: Table) -> Self {
-        let (held, history, frames, moves, edges, sketches) = Default::default();
+        let (held, history, patterns, frames, moves, edges, sketches) = Default::default();
         let (choice, is_lost, is_flawed) = (None, false, false);
         Self {
             space,
@@ -73,6 +75,7 @@ impl<'a, 'p> Prover<'a, 'p> {
             choice,
             is_lost,
             history,
+            patterns,
             frames,
             moves,
             edges,
@@ -121,10 +124,11 @@ impl<'a, 'p> Prover<'a, 'p> {
 
     /// The moves of a position, in the problem's order.
     pub fn list(&mut self, id: Id, meter: &mut Meter<'_>) -> Result<Vec<Move>, Error> {
-        self.generate(id, meter).map(|()| self.moves.drain(..).collect())
+        self.generate(id, false, meter).map(|()| self.moves.drain(..).collect())
     }
 
-    fn generate(&mut self, id: Id, meter: &mut Meter<'_>) -> Result<(), Error> {
+    /// Stacks the moves of a position. If it `is_hasty`, it stops at one that wins on the spot.
+    fn generate(&mut self, id: Id, is_hasty: bool, meter: &mut Meter<'_>) -> Result<(), Error> {
         meter.tick()?;
         // The state limit counts expansions here, since what is stored is bounded anyway.
         if meter.stats.expanded >= meter.state_limit {
@@ -141,6 +145,19 @@ impl<'a, 'p> Prover<'a, 'p> {
                 &mut self.moves,
                 Move { to: edge.to, ply, signature: 0, merit: 0, work: 0 },
             )?;
+            if is_scored || !is_hasty {
+                continue;
+            }
+            let wins = self.table.scale.before(ply, self.table.range(edge.to)).least == WIN - 1;
+            let expanded = meter.stats.expanded;
+            match wins {
+                _ if !Patterns::is_studying(expanded) => {}
+                true => self.patterns.add_win(&self.space.sketch(edge.to), expanded),
+                false => self.patterns.add_unfinished(&self.space.sketch(edge.to)),
+            }
+            if wins {
+                break;
+            }
         }
         Ok(())
     }
@@ -164,7 +181,7 @@ impl<'a, 'p> Prover<'a, 'p> {
         if let Some(bit) = self.assumption(threshold) {
             self.table.assume(id, bit, meter)?;
         }
-        self.generate(id, meter)?;
+        self.generate(id, true, meter)?;
         let (most, background) = (i64::MIN, Sketch::default());
         let frame = Frame {
             id,
@@ -213,9 +230,13 @@ impl<'a, 'p> Prover<'a, 'p> {
         self.sketches.clear();
         self.sketches.extend(self.moves[first..].iter().map(|mv| self.space.sketch(mv.to)));
         let background = history::background(self.sketches.iter().copied());
+        let threats = self.patterns.are_trusted().then(|| self.patterns.threats(&background));
         for (mv, sketch) in self.moves[first..].iter_mut().zip(&self.sketches) {
             mv.signature = history::signature(sketch, &background);
-            mv.merit = self.history.merit(mv.signature, &background);
+            mv.merit = match &threats {
+                Some(threats) => self.patterns.merit(sketch, &background, threats),
+                None => self.history.merit(mv.signature, &background),
+            };
         }
         background
     }
