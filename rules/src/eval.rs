@@ -67,13 +67,33 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         Self { constants, state, meter, locals: Vec::new(), base: 0, input, shortcut, within }
     }
 
+    /// Half of all expressions are names and numbers, which are not worth a call.
+    #[inline]
     pub fn value(&mut self, expr: &Expr) -> Result<Value> {
+        let known = match &expr.kind {
+            Kind::Literal(value) => value,
+            Kind::Constant(index) => &self.constants.named[*index],
+            Kind::Local(index) => &self.locals[self.base + index],
+            Kind::Variable(index) => &self.state[*index],
+            _ => return self.compound(expr),
+        };
+        Ok(match *known {
+            Value::Int(number) => Value::Int(number),
+            _ => known.clone(),
+        })
+    }
+
+    #[inline(never)]
+    fn compound(&mut self, expr: &Expr) -> Result<Value> {
         let memo = expr.memo.map(|memo| &self.constants.memos[memo]);
         if let Some(known) = memo.and_then(OnceLock::get) {
             return Ok(known.clone());
         }
         let value = self.compute(expr).map_err(|fault| fault.or_at(expr.at))?;
-        Ok(memo.map(|memo| memo.get_or_init(|| value.clone()).clone()).unwrap_or(value))
+        if let Some(memo) = memo {
+            return Ok(memo.get_or_init(|| value).clone());
+        }
+        Ok(value)
     }
 
     /// Whether a condition holds, if there is one.
@@ -86,12 +106,11 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     }
 
     fn compute(&mut self, expr: &Expr) -> Result<Value> {
-        self.meter.spend(1)?;
+        self.meter.spend(2)?;
         match &expr.kind {
-            Kind::Literal(value) => Ok(value.clone()),
-            Kind::Constant(index) => Ok(self.constants.named[*index].clone()),
-            Kind::Local(index) => Ok(self.locals[self.base + index].clone()),
-            Kind::Variable(index) => Ok(self.state[*index].clone()),
+            Kind::Literal(_) | Kind::Constant(_) | Kind::Local(_) | Kind::Variable(_) => {
+                self.value(expr)
+            }
             Kind::Apply(op, operands) => match &operands[..] {
                 [a] => op.apply(&[self.value(a)?], &mut self.meter),
                 [a, b] => op.apply(&[self.value(a)?, self.value(b)?], &mut self.meter),

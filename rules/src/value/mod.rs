@@ -29,8 +29,10 @@ pub(crate) const TRIPLE: [&str; 3] = ["0", "1", "2"];
 
 pub(crate) type Members<'a> = Box<dyn Iterator<Item = Value> + 'a>;
 
-/// Any value. It is cheap to clone.
+/// Any value. It is cheap to clone. With a whole word for the tag it is moved in aligned words; the
+/// processor stalls on reading back the odd pieces that a byte would leave.
 #[derive(Clone, Debug)]
+#[repr(u64)]
 pub(crate) enum Value {
     Int(i64),
     Bool(bool),
