@@ -1,7 +1,8 @@
 //! Whole processes side by side: `cargo bench -p statewave-benches --bench speed -- [peers |
-//! olympiad | tasks | threads | disk] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
+//! olympiad | tasks | compiler | threads | disk] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
 //! `docs/performance.md` gives the method and the figures.
 
+mod compiler;
 mod contestant;
 mod inputs;
 mod models;
@@ -52,6 +53,9 @@ fn main() {
     }
     if is_wanted("tasks") {
         tasks::run(&track, option("--against").map(PathBuf::from).as_deref());
+    }
+    if is_wanted("compiler") {
+        compiler::run(&track);
     }
     if is_wanted("olympiad") {
         olympiad::run(&track, option("--against").map(PathBuf::from).as_deref());

@@ -49,10 +49,15 @@ pub fn run(track: &Track, rivals: Option<&Path>) {
                     rivals.map(|folder| folder.join(puzzle)).filter(|program| program.exists());
                 let rival = rival.map(|program| Contestant::new("rival", program, &[], answer));
                 let ours = Contestant::new("engine", track.engine(), &["run", puzzle], answer);
+                // The rules keep to the statement's bounds.
+                let has_rules = side == largest && !["island", "chess-tablebase"].contains(&puzzle);
+                let words = ["run", &format!("rules/{puzzle}")];
+                let rules =
+                    has_rules.then(|| Contestant::new("rules", track.engine(), &words, answer));
                 track.race(
                     &workload,
                     &track.input(&name, side),
-                    rival.into_iter().chain([ours]).collect(),
+                    rival.into_iter().chain([ours]).chain(rules).collect(),
                 );
             }
         }

@@ -36,8 +36,8 @@
 //! | `spec`, `syntax`, `check` | Parse the TOML and its expressions, and check them into a typed `tree` |
 //! | `input`, `world`, `eval`, `distances`, `value` | Read an input, evaluate the constants, and define what the rules mean |
 //! | `layout`, `state`, `packing` | Pack the variables into words, and derive ranks and bytes |
-//! | `compile` | Turn the rules into tables and register bytecode |
-//! | `model`, `resources`, `answer`, `judge`, `picture` | Face the solvers and the user |
+//! | `index`, `compile` | Turn filters into look-ups, and the rules into tables and register bytecode |
+//! | `model`, `resources`, `answer`, `judge`, `hints`, `picture` | Face the solvers and the user |
 
 mod answer;
 mod check;
