@@ -82,6 +82,9 @@ pub(crate) struct SearchArgs {
     /// Do not merge symmetric states
     #[arg(long)]
     pub no_symmetry: bool,
+    /// Search a rules spec as it is written, with no derived backward moves, estimates or pruning
+    #[arg(long)]
+    pub no_derive: bool,
 }
 
 pub(crate) fn solver() -> impl TypedValueParser<Value = Solver> {

@@ -51,6 +51,7 @@ impl Options {
             .store(store)
             .threads(threads)
             .symmetry(!flags.no_symmetry && keys.symmetry.unwrap_or(true))
+            .derive(!flags.no_derive && keys.derive.unwrap_or(true))
             .on_progress(console::show_progress);
         search = time_limit.into_iter().fold(search, Search::time_limit);
         search = memory.into_iter().fold(search, Search::memory_limit);

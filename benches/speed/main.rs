@@ -1,9 +1,10 @@
 //! Whole processes side by side: `cargo bench -p statewave-benches --bench speed -- [peers |
-//! olympiad | tasks | compiler | threads | disk] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
+//! olympiad | tasks | hard | compiler | threads | disk] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
 //! `docs/performance.md` gives the method and the figures.
 
 mod compiler;
 mod contestant;
+mod hard;
 mod inputs;
 mod models;
 mod olympiad;
@@ -56,6 +57,9 @@ fn main() {
     }
     if is_wanted("compiler") {
         compiler::run(&track);
+    }
+    if is_wanted("hard") {
+        hard::run(&track, option("--against").map(PathBuf::from).as_deref());
     }
     if is_wanted("olympiad") {
         olympiad::run(&track, option("--against").map(PathBuf::from).as_deref());

@@ -71,8 +71,8 @@ impl Track {
     }
 
     /// Prints a row for each contestant, with ratios to the first. All read `input` as their
-    /// standard input.
-    pub fn race(&self, workload: &str, input: &str, mut contestants: Vec<Contestant>) {
+    /// standard input. Returns the answer that they agree on.
+    pub fn race(&self, workload: &str, input: &str, mut contestants: Vec<Contestant>) -> String {
         let output = |at: usize| self.folder.path().join(format!("output-{at}"));
         // Linux can forget this process's peak, which reading earlier answers has raised.
         _ = std::fs::write("/proc/self/clear_refs", "5");
@@ -103,6 +103,7 @@ impl Track {
                 "| {workload:<22} | {name:<14} | {time:7.3} | {peak:6.1} | {faster:6.2} | {memory:6.2} |"
             );
         }
+        answer(0)
     }
 }
 

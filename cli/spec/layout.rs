@@ -75,6 +75,8 @@ pub(crate) struct SearchKeys {
     pub cost_limit: Option<Cost>,
     /// Whether to merge symmetric states, as by default.
     pub symmetry: Option<bool>,
+    /// Whether to derive backward moves, estimates and move pruning from rules, as by default.
+    pub derive: Option<bool>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -87,6 +87,8 @@ pub use model::{
     Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
     Reversible, Score, Scoring, State, Symmetry, Value, list_moves,
 };
+#[doc(hidden)]
+pub use search::Derivation;
 pub use search::{
     Bounded, Field, Log, Report, Search, Solution, Solutions, Solver, Stats, Status, Step, Store,
 };

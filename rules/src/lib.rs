@@ -37,11 +37,13 @@
 //! | `input`, `world`, `eval`, `distances`, `value` | Read an input, evaluate the constants, and define what the rules mean |
 //! | `layout`, `state`, `packing` | Pack the variables into words, and derive ranks and bytes |
 //! | `index`, `compile` | Turn filters into look-ups, and the rules into tables and register bytecode |
+//! | `derive` | Work out backward moves, estimates and move pruning from the rules |
 //! | `model`, `resources`, `answer`, `judge`, `hints`, `picture` | Face the solvers and the user |
 
 mod answer;
 mod check;
 mod compile;
+mod derive;
 mod distances;
 mod eval;
 mod fault;

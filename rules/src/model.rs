@@ -7,10 +7,12 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use statewave::scene::Picture;
 use statewave::{
-    Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Moves, Outcome, Packed, Problem, Scoring,
+    Cost, Dense, Derivation, Dominance, Error, Gain, Game, Heuristic, Moves, Outcome, Packed,
+    Problem, Scoring, Symmetry,
 };
 
 use crate::compile::{Compiled, Formula};
+use crate::derive::symmetry::{self, Group};
 use crate::fault::{Fault, Result};
 use crate::packing::{Form, Ranks};
 use crate::picture::Drawing;
@@ -27,6 +29,7 @@ pub struct Model {
     ranks: Option<Ranks>,
     form: Form,
     resources: Option<Resources>,
+    pub(crate) symmetry: Option<Group>,
     drawing: OnceLock<Option<Drawing>>,
     /// The error of the least state that had one, so that threads cannot change which is told.
     fault: Mutex<Option<(State, Error)>>,
@@ -50,6 +53,7 @@ impl std::fmt::Debug for Model {
 impl Model {
     pub(crate) fn new(mut world: World) -> Result<Self> {
         let (starts, program) = (world.starts()?, Compiled::new(&world)?);
+        let symmetry = symmetry::declared(&world, &starts)?;
         world.search = world.search.inheriting();
         Ok(Self {
             starts,
@@ -57,6 +61,7 @@ impl Model {
             ranks: Ranks::new(&world.layout),
             form: Form::new(&world.layout),
             resources: Resources::new(&world),
+            symmetry,
             drawing: OnceLock::new(),
             fault: Mutex::default(),
             failed: AtomicBool::new(false),
@@ -122,6 +127,16 @@ impl Model {
             })
         });
         result.map_err(|fault| self.record(state, fault)).is_ok()
+    }
+
+    /// Visits the moves from a state, for callers that are not solvers.
+    pub(crate) fn each_move(&self, state: &State, visit: &mut dyn FnMut(Cost, State)) {
+        if let Err(done) = self.program.moves.visit(state, &self.world.search, visit) {
+            self.evaluate_moves(state, done, &mut |_, cost, next| {
+                visit(cost, next);
+                true
+            });
+        }
     }
 
     fn is_stuck(&self, state: &State) -> bool {
@@ -250,6 +265,16 @@ impl Problem for Model {
     #[inline(always)]
     fn as_dominance(&self) -> Option<impl Dominance<State>> {
         self.resources.as_ref()
+    }
+
+    #[inline(always)]
+    fn as_symmetry(&self) -> Option<impl Symmetry<State>> {
+        self.symmetry.as_ref()
+    }
+
+    fn as_derivation(&self) -> Option<&dyn Derivation<State, Move>> {
+        let ending = &self.world.spec.ending;
+        (ending.stuck.is_none() && !ending.is_scored && self.resources.is_none()).then_some(self)
     }
 
     fn as_picture(&self) -> Option<impl Picture<State>> {

@@ -49,9 +49,9 @@ impl Puzzle for Rules {
     }
 
     fn prepare(&self, instance: &Instance, search: &Search) -> Result<Model, Error> {
-        World::new(&self.0, instance, search)
-            .and_then(Model::new)
-            .map_err(|fault| self.error(fault))
+        let model = World::new(&self.0, instance, search).and_then(Model::new);
+        let model = model.map_err(|fault| self.error(fault))?;
+        model.save_patterns(search).map(|()| model)
     }
 
     fn answer(

@@ -27,6 +27,8 @@ pub(crate) struct World {
     pub search: Search,
     /// The steps that have gone into evaluating moves and conditions.
     pub interpreted: AtomicU64,
+    /// How many instances of the input are sure to share their tables.
+    pub sharers: u64,
 }
 
 /// One move, while its parameters are still bound.
@@ -55,7 +57,7 @@ impl Step<'_, '_> {
 
 impl World {
     pub fn new(spec: &Arc<Spec>, instance: &Instance, search: &Search) -> Result<Self> {
-        let constants = Constants::new(instance.0.clone(), spec.memos);
+        let constants = Constants::new(instance.values.clone(), spec.memos);
         let layout = Layout::new(Vec::new());
         let mut world = Self {
             spec: Arc::clone(spec),
@@ -63,6 +65,7 @@ impl World {
             layout,
             search: search.clone(),
             interpreted: AtomicU64::new(0),
+            sharers: instance.sharers,
         };
         for Constant { name, value } in &spec.constants {
             let value =

@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod derive;
 mod docs;
 mod explore;
 mod inputs;

@@ -107,7 +107,10 @@ impl Search {
     /// # Errors
     /// If the problem itself fails, and [`Error::Stopped`] at a limit.
     pub fn audit<P: Problem>(&self, problem: &P, states: usize) -> Result<Audit, Error> {
-        self.audit_any(&AnyProblem::new(problem), states)
+        match self.derivation(problem) {
+            Some((derivation, search)) => derivation.audit(&search, states),
+            None => self.audit_any(&AnyProblem::new(problem), states),
+        }
     }
 
     fn audit_any(&self, problem: &AnyProblem<'_>, states: usize) -> Result<Audit, Error> {

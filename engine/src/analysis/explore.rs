@@ -65,6 +65,9 @@ impl Search {
     /// # Errors
     /// If the store does not fit the problem, or the problem breaks a law.
     pub fn explore<P: Problem>(&self, problem: &P) -> Result<Exploration<P::State>, Error> {
+        if let Some((derivation, search)) = self.derivation(problem) {
+            return derivation.explore(&search);
+        }
         let (view, mut layers, mut last) =
             (View::new(problem, false), Vec::new(), Selection::default());
         #[cfg(feature = "files")]

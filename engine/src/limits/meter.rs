@@ -6,6 +6,9 @@ use crate::{Cost, Error, Search, Stats};
 /// The most moves that a batch should have.
 const MOST_MOVES: u64 = 1 << 22;
 
+/// Is told the work done and the bound proved between batches, and tells whether to go on.
+pub(crate) type Pause<'a> = &'a (dyn Fn(&Stats, Cost) -> bool + Sync);
+
 /// What one search has done and proved so far, held against its limits.
 pub(crate) struct Meter<'a> {
     pub search: &'a Search,
@@ -17,6 +20,7 @@ pub(crate) struct Meter<'a> {
     pub depth: Cost,
     pub state_limit: u64,
     pub cost_limit: Cost,
+    pub pause: Option<Pause<'a>>,
     pacer: Pacer,
     started: Instant,
     reporter: Reporter<'a>,
@@ -42,6 +46,7 @@ impl<'a> Meter<'a> {
             depth: 0,
             state_limit: search.states.unwrap_or(u64::MAX),
             cost_limit: search.cost.unwrap_or(Cost::MAX),
+            pause: None,
             started: pacer.last,
             reporter: Reporter::new(search.progress.as_deref()),
             pacer,
@@ -119,6 +124,9 @@ impl<'a> Meter<'a> {
     /// As [`batch`](Self::batch), for states that must all be expanded anyway.
     #[inline]
     pub fn allowance(&mut self, most: usize) -> Result<usize, Limit> {
+        if self.pause.is_some_and(|pause| !pause(&self.stats, self.lower_bound)) {
+            return Err(Limit::Cancelled);
+        }
         let room = self.state_limit.checked_sub(self.stats.stored).ok_or(Limit::States)?;
         Ok(match (most as u64).min(self.stats.expanded) {
             ..=1 => 1,

@@ -24,7 +24,7 @@ pub(crate) use budget::Budget;
 pub use budget::{Cancel, Limit, Stopped};
 pub(crate) use clock::Instant;
 pub(crate) use memory::Memory;
-pub(crate) use meter::Meter;
+pub(crate) use meter::{Meter, Pause};
 pub use progress::Progress;
 use progress::Reporter;
 pub(crate) use running::Running;

@@ -126,6 +126,12 @@ pub trait Problem: Send + Sync {
         None::<Absent>
     }
 
+    /// Works out further abilities from the problem's rules.
+    #[doc(hidden)]
+    fn as_derivation(&self) -> Option<&dyn crate::Derivation<Self::State, Self::Move>> {
+        None
+    }
+
     /// Describes states as scenes, for drawing.
     fn as_picture(&self) -> Option<impl Picture<Self::State>> {
         None::<Absent>

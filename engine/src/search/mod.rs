@@ -1,6 +1,7 @@
 //! The entry point: options, the choice of solver and store, and results.
 
 mod choice;
+mod derivation;
 mod field;
 mod improve;
 mod log;
@@ -12,6 +13,7 @@ mod solutions;
 mod solve;
 
 pub use choice::{Solver, Store};
+pub use derivation::Derivation;
 pub use field::Field;
 pub use log::Log;
 pub(crate) use replay::follow;
@@ -58,6 +60,7 @@ pub struct Search {
     log: Option<Log>,
     clock: Option<Arc<Budget>>,
     inherits: bool,
+    derives: bool,
 }
 
 impl Default for Search {
@@ -85,6 +88,7 @@ impl Default for Search {
             log: None,
             clock: None,
             inherits: false,
+            derives: true,
         }
     }
 }

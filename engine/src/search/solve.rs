@@ -1,5 +1,5 @@
 use super::improve::{Unproved, deliver};
-use crate::limits::{Meter, Running};
+use crate::limits::{Meter, Pause, Running};
 use crate::model::can_exist;
 use crate::solvers::{self, Wanted, Weight};
 use crate::space::{Abilities, Space, View, Watcher};
@@ -18,7 +18,7 @@ impl Search {
     /// If the solver or the store does not fit the problem, the problem breaks a law or the cost
     /// overflows. A limit is a [`Status`], not an error.
     pub fn solve<P: Problem>(&self, problem: &P) -> Result<Report<P::State, P::Move>, Error> {
-        self.report(problem, None)
+        self.solve_deriving(problem, None)
     }
 
     /// As [`solve`](Self::solve), calling `watch` with each state that is expanded.
@@ -28,7 +28,7 @@ impl Search {
         watch: impl FnMut(&P::State),
     ) -> Result<Report<P::State, P::Move>, Error> {
         let watch = std::cell::RefCell::new(watch);
-        self.report(problem, Some(&|state| watch.borrow_mut()(state)))
+        self.solve_deriving(problem, Some(&|state| watch.borrow_mut()(state)))
     }
 
     /// The `count` nearest goals and their costs, nearest first; fewer if there are no more. Paths
@@ -61,11 +61,11 @@ impl Search {
     }
 
     /// Runs one piece of work under the limits, and lets the problem's fault override its result.
-    pub(crate) fn metered<P: Problem, T>(
-        &self,
+    pub(crate) fn metered<'a, P: Problem, T>(
+        &'a self,
         problem: &P,
         solver: Solver,
-        work: impl FnOnce(&mut Meter<'_>) -> Result<T, Error>,
+        work: impl FnOnce(&mut Meter<'a>) -> Result<T, Error>,
     ) -> Result<(T, Stats), Error> {
         if problem.as_scoring().is_some() {
             refuse_scores(solver)?;
@@ -102,10 +102,11 @@ impl Search {
         first.unwrap_or_else(|| attempt(plan.store, meter))
     }
 
-    fn report<P: Problem>(
-        &self,
+    pub(super) fn report<'a, P: Problem>(
+        &'a self,
         problem: &P,
         watcher: Option<Watcher<'_, P::State>>,
+        pause: Option<Pause<'a>>,
     ) -> Result<Report<P::State, P::Move>, Error> {
         let view = View::new(problem, self.symmetry);
         let abilities = view.abilities();
@@ -125,6 +126,7 @@ impl Search {
         let is_shared =
             self.tables.is_some() && problem.identity().is_some() || self.saves_tables();
         let mut result = self.metered(problem, solver, |meter| {
+            meter.pause = pause;
             let run = &mut |patience, meter: &mut Meter<'_>| {
                 self.run(view, watcher, patience, &mut unproved, meter)
             };

@@ -21,7 +21,7 @@ const VALUES: [Option<Value>; 4] = [None, Some(Value::Win), Some(Value::Loss), S
 pub(super) struct Contents {
     rules: String,
     /// Whether it was read from a file, and so takes no more tables.
-    is_opened: bool,
+    pub is_opened: bool,
     sections: Mutex<BTreeMap<String, Arc<Section>>>,
 }
 

@@ -65,6 +65,9 @@ impl Search {
     /// As [`solve`](Self::solve); [`Error::Stopped`] at a limit; [`Error::NotCovered`] if the
     /// tables come from a file that lacks this one.
     pub fn table<P: Problem>(&self, problem: &P) -> Result<Table<P::State>, Error> {
+        if let Some((derivation, search)) = self.derivation(problem) {
+            return derivation.table(&search);
+        }
         let (table, _) = self.metered(problem, Solver::Retrograde, |meter| {
             let table = self.fetch(View::new(problem, self.symmetry), None, meter)?;
             match table.0.horizon {

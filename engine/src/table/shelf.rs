@@ -35,10 +35,23 @@ impl Tables {
     }
 
     /// Whether an [auxiliary](crate::Search::auxiliary) search has asked for a table, as one does
-    /// for a pattern database.
+    /// for a pattern database, or they come from a file of derived ones.
     #[doc(hidden)]
     pub fn serves_preparation(&self) -> bool {
+        #[cfg(feature = "files")]
+        if self.is_opened()
+            && self.saved().iter().any(|own| own.identity.starts_with(crate::Search::DERIVED))
+        {
+            return true;
+        }
         self.serves_preparation.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn is_opened(&self) -> bool {
+        #[cfg(feature = "files")]
+        return self.file.as_ref().is_some_and(|file| file.is_opened);
+        #[cfg(not(feature = "files"))]
+        false
     }
 
     pub(crate) fn is_saved(&self) -> bool {

@@ -23,6 +23,8 @@ mod tests;
 
 pub(crate) use bytecode::Formula;
 pub(crate) use constants::Folder;
+#[cfg(test)]
+pub(crate) use tests::random::spec as random_spec;
 
 use std::ops::{Deref, RangeInclusive};
 use std::sync::atomic::Ordering::Relaxed;

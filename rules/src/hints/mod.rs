@@ -75,7 +75,9 @@ fn idle_actions(model: &Model) -> Result<Vec<String>> {
             Ok(Continue(()))
         })?;
         idle.retain(|action| !fired.contains(&action.at));
-        let (mut next, is_whole) = model.program.moves.list(&state, &world.search);
+        let mut next = Vec::new();
+        let list = &mut |cost, state| next.push((cost, state));
+        let is_whole = model.program.moves.visit(&state, &world.search, list).is_ok();
         if !is_whole {
             world.moves(&state, &mut |step| {
                 next.push((step.cost, step.next));

@@ -17,7 +17,11 @@ const STEPS_A_BYTE: u64 = 64;
 
 /// What the input says of one case: the values of the names in a spec's `input`.
 #[derive(Debug)]
-pub struct Instance(pub(crate) Vec<Value>);
+pub struct Instance {
+    pub(crate) values: Vec<Value>,
+    /// How many instances of its input differ from it only in their starts.
+    pub(crate) sharers: u64,
+}
 
 /// An input, and the values read from it so far.
 struct Progress<'a, 'r> {
@@ -32,8 +36,12 @@ pub(crate) fn instances(spec: &Spec, reader: &mut Reader<'_>) -> Result<Vec<Inst
     let mut progress = Progress { input: Input::new(reader, &mut source), meter, constants };
     progress.define(&spec.input)?;
     match &spec.cases {
-        Some(cases) => progress.cases(cases),
-        None => Ok(vec![Instance(progress.constants.named)]),
+        Some(cases) => {
+            let cases = progress.cases(cases)?;
+            let sharers = crate::derive::survey::sharers(spec, &cases);
+            Ok(cases.into_iter().map(|values| Instance { values, sharers }).collect())
+        }
+        None => Ok(vec![Instance { values: progress.constants.named, sharers: 1 }]),
     }
 }
 
@@ -52,7 +60,7 @@ impl Progress<'_, '_> {
         exprs.iter().try_for_each(|expr| self.value(expr).map(|it| self.constants.named.push(it)))
     }
 
-    fn cases(&mut self, cases: &Cases) -> Result<Vec<Instance>> {
+    fn cases(&mut self, cases: &Cases) -> Result<Vec<Vec<Value>>> {
         let count = cases.count.as_ref().map(|count| self.value(count)?.int()).transpose()?;
         let (shared, mut instances) = (self.constants.named.len(), Vec::new());
         for case in 1..=count.unwrap_or(i64::MAX) {
@@ -74,7 +82,7 @@ impl Progress<'_, '_> {
             if self.input.reader.peek().map(|token| token.offset) == start {
                 return Err(Fault::at(cases.at, "a case must read something"));
             }
-            instances.push(Instance(self.constants.named.clone()));
+            instances.push(self.constants.named.clone());
             self.constants.named.truncate(shared);
         }
         Ok(instances)

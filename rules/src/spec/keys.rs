@@ -52,6 +52,7 @@ pub(crate) const TOP: &[Key] = &[
     key("action", Named(&Table(ACTION)), "The kinds of move, by name."),
     key("goal", Table(GOAL), "When the puzzle is solved."),
     key("game", Table(GAME), "In place of `goal`: two players alternate."),
+    key("symmetry", Named(&Table(SYMMETRY)), "Changes of a state that matter to no move or goal."),
     key("output", Table(OUTPUT), "The answer, as templates with `${expression}`."),
     key("picture", Table(PICTURE), "Refines the picture that a spec with a grid gets."),
 ];
@@ -80,6 +81,11 @@ pub(super) const ACTION: &[Key] = &[
     key("cost", Expression, "Its cost, which is not negative. The default is 1."),
     key("gain", Expression, "In place of `cost`: what it adds to the score, which is maximised."),
     key("say", Text, "Its label, a template with `${expression}`."),
+];
+
+pub(super) const SYMMETRY: &[Key] = &[
+    key("for", Text, "Its parameters, if it stands for several."),
+    key("do", Text, "Assignments that exchange pieces, or turn the board.").needing(Required),
 ];
 
 pub(super) const GOAL: &[Key] = &[

@@ -30,6 +30,8 @@ pub(crate) struct Spec {
     pub constants: Vec<Constant>,
     pub variables: Vec<Variable>,
     pub actions: Vec<Action>,
+    /// Of these, only the parameters and the assignments count.
+    pub symmetries: Vec<Action>,
     pub ending: Ending,
     pub output: Output,
     pub scenery: Scenery,
@@ -129,6 +131,7 @@ impl Spec {
         let actions =
             actions.iter().map(|entry| play::action(&mut checker, entry, &variables, is_scored));
         let actions = actions.collect::<Result<_>>()?;
+        let symmetries = play::symmetries(&mut checker, &top, &variables)?;
         let ending = play::ending(&mut checker, &top, is_scored)?;
         let state = Type::Record(Self::names(&variables), types.into());
         let output = output::templates(&mut checker, &top, &ending, &state)?;
@@ -141,6 +144,7 @@ impl Spec {
             constants,
             variables,
             actions,
+            symmetries,
             ending,
             output,
             scenery,

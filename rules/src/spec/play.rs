@@ -132,6 +132,19 @@ pub(super) fn action(
     Ok(Action { name: entry.key.to_owned(), at: entry.at(), binders, guard, writes, cost, say })
 }
 
+pub(super) fn symmetries(
+    checker: &mut Checker,
+    top: &Table<'_>,
+    variables: &[Variable],
+) -> Result<Vec<Action>> {
+    let declared = top.get("symmetry").map(|entry| entry.table()).transpose()?;
+    let symmetry = |entry: &Entry<'_>| {
+        entry.table_of(keys::SYMMETRY)?;
+        action(checker, entry, variables, false)
+    };
+    declared.iter().flat_map(|table| &table.entries).map(symmetry).collect()
+}
+
 fn write(checker: &mut Checker, assignment: Assignment, variables: &[Variable]) -> Result<Write> {
     let Assignment { name, index, op, value } = assignment;
     let at = name.at;

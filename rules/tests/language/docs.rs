@@ -16,6 +16,11 @@ fn the_specs_in_the_docs_pass_their_tests() {
 }
 
 #[test]
+fn the_symmetric_spec_passes_its_test() {
+    assert_eq!(blocks(&file("docs/derivation.md"), "toml").map(run_tests).sum::<usize>(), 1);
+}
+
+#[test]
 fn the_expressions_in_the_reference_print_what_it_says() {
     let page = file("docs/rules-reference.md");
     let examples: Vec<_> = blocks(&page, "rules").flat_map(str::lines).collect();

@@ -3,6 +3,7 @@
 mod bad_specs;
 mod cases;
 mod compiling;
+mod derived;
 mod docs;
 mod errors;
 mod expressions;

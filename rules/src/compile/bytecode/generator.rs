@@ -115,20 +115,26 @@ impl Generator {
         (exit != Exit::GiveUp).then_some(exit == Exit::Yield)
     }
 
-    /// The costs and ends of the moves, and whether that is all of them.
-    pub fn list(&self, state: &State, search: &Search) -> (Vec<(Cost, State)>, bool) {
+    /// As [`generate`](Self::generate), for callers that are not solvers.
+    pub fn visit(
+        &self,
+        state: &State,
+        search: &Search,
+        visit: &mut dyn FnMut(Cost, State),
+    ) -> Result<(), u64> {
         let mut machine =
             self.code.as_ref().map(|code| Machine::new(code, state, search, &FOR_MOVES));
-        let mut moves = Vec::new();
+        let mut count = 0;
         let exit = self.each(state, machine.as_mut(), |cost, (first, rest)| {
-            let rest = rest
-                .iter()
-                .flat_map(|(machine, rest)| rest.iter().map(|&word| machine.get(word) as u64));
-            moves.push((cost, State { first, rest: rest.collect() }));
+            let words = |(machine, rest): (&Machine<'_>, &[_])| {
+                rest.iter().map(|&word| machine.get(word) as u64).collect()
+            };
+            visit(cost, State { first, rest: rest.map(words).unwrap_or_default() });
+            count += 1;
             true
         });
         machine.into_iter().for_each(|machine| machine.release(&FOR_MOVES));
-        (moves, exit == Exit::Halt)
+        if exit == Exit::Halt { Ok(()) } else { Err(count) }
     }
 
     /// Visits moves in order, while `visit` asks for more.

@@ -1,6 +1,6 @@
 //! Compiled code against the tree walker.
 
-mod random;
+pub(super) mod random;
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::Continue;
@@ -57,7 +57,9 @@ fn compare(world: &World, most_states: usize, coverage: &mut Coverage) {
             Ok(Continue(()))
         });
         for program in &programs {
-            let (moves, is_whole) = program.moves.list(&state, &world.search);
+            let mut moves = Vec::new();
+            let list = &mut |cost, next| moves.push((cost, next));
+            let is_whole = program.moves.visit(&state, &world.search, list).is_ok();
             assert!(expected.starts_with(&moves), "{moves:?} for {expected:?} {}", context());
             assert!(!is_whole || (result.is_ok() && moves == expected), "{result:?} {}", context());
             assert!(expected.iter().all(|(cost, _)| program.costs.contains(cost)), "{}", context());

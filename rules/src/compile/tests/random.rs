@@ -173,7 +173,7 @@ impl Writer {
 
 /// A spec and an input. Sizes vary so that states take one word or several, and so that positions
 /// are numbered or kept as coordinates.
-pub(super) fn spec(seed: u64) -> (String, String) {
+pub(crate) fn spec(seed: u64) -> (String, String) {
     let mut writer = Writer { random: Rng::with_seed(seed), names: Vec::new() };
     let (side, zone, high) = match writer.random.u32(..12) {
         0 => (130, 3, 2),

@@ -1,0 +1,75 @@
+//! Counting the work of deriving, so that it can be rationed without a clock.
+
+use statewave::{Error, Search};
+
+/// The units between two looks at the user's limits.
+const STRIDE: u64 = 1 << 14;
+
+/// Why something was not derived.
+#[derive(Clone, Debug)]
+pub(crate) enum Halt {
+    /// It needs more work than it was allowed, and may succeed with more.
+    Exhausted,
+    /// The rules do not allow it. The text says why, for the user.
+    Obstacle(String),
+    /// One of the user's limits was reached, or a table could not be read.
+    Error(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+pub(super) type Derived<T> = Result<T, Halt>;
+
+pub(super) fn obstacle<T>(reason: impl Into<String>) -> Derived<T> {
+    Err(Halt::Obstacle(reason.into()))
+}
+
+/// An allowance of work. A unit is about what the fastest search spends on one move.
+pub(super) struct Work<'a> {
+    pub search: &'a Search,
+    pub spent: u64,
+    allowed: u64,
+    next_look: u64,
+}
+
+impl<'a> Work<'a> {
+    /// The most that any one analysis may take: a few seconds.
+    pub const MOST: u64 = 1 << 29;
+
+    pub fn new(search: &'a Search, allowed: u64) -> Self {
+        Self { search, spent: 0, allowed, next_look: 0 }
+    }
+
+    #[inline]
+    pub fn spend(&mut self, units: usize) -> Derived<()> {
+        self.spent = self.spent.saturating_add(units as u64);
+        if self.spent < self.next_look { Ok(()) } else { self.look() }
+    }
+
+    #[cold]
+    fn look(&mut self) -> Derived<()> {
+        self.search.check_limits()?;
+        self.next_look = self.spent.saturating_add(STRIDE);
+        if self.spent > self.allowed { Err(Halt::Exhausted) } else { Ok(()) }
+    }
+
+    /// Does something that can be done without, unless it takes more than `most`.
+    pub fn optional<T>(
+        &mut self,
+        most: u64,
+        task: impl FnOnce(&mut Self) -> Derived<T>,
+    ) -> Derived<Option<T>> {
+        let (allowed, own) = (self.allowed, self.spent.saturating_add(most));
+        self.allowed = allowed.min(own);
+        let result = task(self);
+        self.allowed = allowed;
+        match result {
+            Err(Halt::Exhausted) if own <= allowed => Ok(None),
+            result => result.map(Some),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! What is worked out from the rules, as a user sees it.
+
+use statewave::puzzle::Params;
+use statewave::{Error, Law, Limit, Log, Search, Solver, Status, Tables};
+
+use crate::{Case, file, run};
+
+fn hard(name: &str) -> String {
+    file(&format!("benches/hard/{name}.toml"))
+}
+
+fn search() -> Search {
+    Search::new().threads(1)
+}
+
+/// The answer or the first line of the error, and the notes.
+fn solve(spec: &str, input: &str, search: Search) -> (String, String) {
+    let log = Log::new();
+    let answer = crate::outcome(Case::with(spec, input, Params::new(), search.logged_to(&log)));
+    (answer, log.notes().join("\n"))
+}
+
+#[test]
+fn the_same_puzzle_in_other_styles_gets_the_same_abilities() {
+    let undoable = "blocks hanoi hanoi-sets pancakes pancakes-burnt pancakes-heavy pancakes-places \
+                    pocket-cube sliding-tiles tiles-blank tiles-heavy tiles-places tiles-search topspin";
+    for name in undoable.split(' ').chain(["peg-solitaire", "peg-array", "box-steps", "box-pushes"])
+    {
+        let spec = hard(name);
+        let test = &spec.parse::<toml::Table>().unwrap()["test"][0];
+        let [input, output] = ["input", "output"].map(|key| test[key].as_str().unwrap());
+        let (answer, notes) = solve(&spec, input, search().solver(Solver::Bidirectional));
+        assert_eq!(answer, output, "{name}");
+        assert_eq!(notes.contains("every move can be undone"), undoable.contains(name), "{name}");
+        let (answer, notes) = solve(&spec, input, search().solver(Solver::IdaStar));
+        assert_eq!(answer, output, "{name}");
+        assert_eq!(notes.contains("needless pairs"), name != "box-pushes", "{name}: {notes}");
+        assert!(
+            notes.contains("estimated at") && !notes.contains("estimated at 0"),
+            "{name}: {notes}"
+        );
+    }
+}
+
+#[test]
+fn auto_solves_what_blind_search_cannot_and_the_same_on_any_threads() {
+    let english = "  ooo\n  ooo\nooooooo\nooo.ooo\nooooooo\n  ooo\n  ooo";
+    for (name, input, cost) in
+        [("peg-solitaire", english, 31), ("pocket-cube", "3 5 0 2 1 7 6 4 1 1 2 1 0 2 0 2", 10)]
+    {
+        let model = Case::new(&hard(name), input).unwrap().model;
+        let [one, two] = [1, 2].map(|threads| search().threads(threads).solve(&model).unwrap());
+        assert!(one.stats.expanded < 300_000 && one.stats.expanded == two.stats.expanded, "{name}");
+        let [one, two] = [one, two].map(|report| report.into_solution().unwrap().unwrap());
+        assert_eq!((one.cost(), one.states()), (cost, two.states()));
+    }
+}
+
+#[test]
+fn a_short_search_derives_nothing() {
+    let (answer, notes) = solve(&hard("hanoi"), "6 4", search());
+    assert_eq!(answer, "17");
+    assert!(notes.contains("not derived: the search was too short"), "{notes}");
+}
+
+#[test]
+fn derivation_can_be_turned_off() {
+    let search = search().derive(false).solver(Solver::Bidirectional);
+    assert!(solve(&hard("hanoi"), "3 3", search).0.contains("solver `bidirectional` needs"));
+}
+
+#[test]
+fn limits_hold_and_keep_the_best_bound() {
+    let model =
+        Case::new(&hard("sliding-tiles"), "0 2 1 3 4 5 6 7 8 9 10 11 15 14 13 12").unwrap().model;
+    for (search, limit) in [
+        (search().solver(Solver::AStar).state_limit(5000), Limit::States),
+        (search().solver(Solver::IdaStar).cost_limit(12), Limit::Cost),
+    ] {
+        let Status::Stopped(stop) = search.solve(&model).unwrap().status else { panic!() };
+        assert!(stop.limit == limit && stop.lower_bound > 12, "{stop:?}");
+    }
+}
+
+/// The short way passes 6, so the long one is the optimum only if the domain is believed.
+#[test]
+fn no_estimate_hides_that_a_domain_is_too_small() {
+    let spec = r#"
+        [state]
+        x = { in = "0..=5", start = 0 }
+        [action.step]
+        if = "x in 0..<4"
+        do = "x += 1"
+        cost = 10
+        [action.leap]
+        if = "x in [0, 5]"
+        do = "x = 5 + x / 5"
+        [goal]
+        when = "x == 4"
+    "#;
+    for solver in [Solver::AStar, Solver::IdaStar, Solver::DepthFirst] {
+        assert!(
+            solve(spec, "", search().solver(solver)).0.contains("outside its domain"),
+            "{solver}"
+        );
+    }
+    let (refusal, _) = solve(spec, "", search().solver(Solver::Bidirectional));
+    assert!(refusal.contains("line 10 may leave a domain"), "{refusal}");
+}
+
+#[test]
+fn a_table_covers_states_that_the_start_does_not_reach_first() {
+    let model = Case::new(&hard("pancakes"), "5  1 2 3 4 5").unwrap().model;
+    let states = |search: Search| {
+        let info = search.table(&model).unwrap().info(&model);
+        (info.is_complete, info.counts.iter().map(|count| count.states).sum::<u64>())
+    };
+    assert_eq!([states(search()), states(search().derive(false))], [(true, 120), (false, 1)]);
+}
+
+#[test]
+fn instances_share_pattern_databases() {
+    let (tables, spec) = (Tables::new(), hard("pancakes"));
+    let names = |input| {
+        solve(&spec, input, search().tables(&tables).solver(Solver::AStar));
+        format!("{tables:?}")
+    };
+    let first = names("6  2 1 4 3 6 5");
+    assert!(first.contains("derived pattern") && first == names("6  6 1 2 3 4 5"), "{first}");
+}
+
+#[test]
+fn an_audit_tests_what_is_derived() {
+    let model = Case::new(&hard("hanoi"), "4 3").unwrap().model;
+    let audit = search().audit(&model, 100).unwrap();
+    assert_eq!((audit.violation, audit.estimates), (None, 81));
+    assert!(
+        [Law::Undo, Law::Predecessors, Law::Heuristic].iter().all(|law| audit.laws.contains(law))
+    );
+}
+
+fn with_symmetry(spec: &str, symmetry: &str) -> String {
+    spec.replacen("[[test]]", &format!("{symmetry}\n[[test]]"), 1)
+}
+
+const KNIGHTS: &str = r#"
+    [let]
+    board = "(0, 0)..<(3, 4)"
+    [state]
+    at = { for = "k in 0..<3", in = "board", start = "(k, 0)" }
+    [action.jump]
+    for = "k in 0..<3, d in KNIGHT, to = at[k] + d if to in board and to not in at"
+    do = "at[k] = to"
+    [goal]
+    when = "all(p.c == 3 for p in at)"
+    [[test]]
+"#;
+
+#[test]
+fn a_proved_symmetry_keeps_the_answer_and_spares_states() {
+    let pegs = r#"[symmetry.spare]
+        do = "on = [3 - peg if peg in [1, 2] else peg for peg in on]""#;
+    let knights = r#"[symmetry.alike]
+        for = "k in 1..<3"
+        do = "at[0] = at[k]; at[k] = at[0]"
+        [symmetry.mirror]
+        do = "at = [(2 - p.r, p.c) for p in at]""#;
+    let mirror = r#"[symmetry.mirror]
+        do = """mine = {(p.r, width - 1 - p.c) for p in mine};
+                theirs = {(p.r, width - 1 - p.c) for p in theirs}""""#;
+    for (spec, symmetry, input, order) in [
+        (hard("hanoi"), pegs, "5 4", 2),
+        (KNIGHTS.to_owned(), knights, "", 12),
+        (hard("connect-four"), mirror, "4 2", 2),
+    ] {
+        let (log, symmetric) = (Log::new(), with_symmetry(&spec, symmetry));
+        let case = Case::with(&symmetric, input, Params::new(), search().logged_to(&log)).unwrap();
+        let proved = format!("proved: the symmetry; up to {order} states are one");
+        assert!(log.notes().contains(&proved), "{:?}", log.notes());
+        assert_eq!(case.solve().unwrap().0, run(&spec, input));
+        let stored = |merges| search().symmetry(merges).solve(&case.model).unwrap().stats.stored;
+        assert!(stored(true) * 3 < stored(false) * 2, "{symmetry}");
+        assert_eq!(search().audit(&case.model, 2000).unwrap().violation, None);
+        for solver in [Solver::AStar, Solver::Bidirectional] {
+            match search().solver(solver).solve(&case.model) {
+                Err(Error::Unsupported(reason)) => assert!(reason.contains("game"), "{reason}"),
+                report => {
+                    let cost = report.unwrap().into_solution().unwrap().unwrap().cost();
+                    assert_eq!(cost.to_string(), run(&spec, input));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_false_symmetry_is_an_error_that_shows_a_state() {
+    for (assignments, expected) in [
+        ("on = [3 - peg for peg in on]", "differ in whether or how they end the puzzle"),
+        ("on[0] = on[1]; on[1] = on[0]", "have different moves"),
+        ("on[0] = on[1]", "one to one"),
+        ("on[0] += 1", "one to one"),
+    ] {
+        let spec =
+            with_symmetry(&hard("hanoi"), &format!("[symmetry.wrong]\ndo = \"{assignments}\""));
+        let error = run(&spec, "6 4");
+        assert!(error.contains("the symmetry `wrong`") && error.contains(expected), "{error}");
+    }
+}
