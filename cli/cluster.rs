@@ -7,6 +7,7 @@ use statewave::text::{Source, fingerprint};
 use statewave::{Cluster, ClusterError, Error, Peers, Search, Tables};
 
 use crate::args::SearchArgs;
+use crate::disk::Folders;
 use crate::erased::{Instances, Prepared};
 use crate::exit::Exit;
 use crate::job::Job;
@@ -69,7 +70,12 @@ impl ClusterArgs {
 impl Member<'_> {
     /// Does `work` for each instance in turn. Process 0 gets the results once every process has
     /// succeeded with them all; otherwise nothing is left to do but exit.
-    pub fn each<T>(&self, instances: &Instances<'_>, work: Work<'_, T>) -> Result<Vec<T>, Exit> {
+    pub fn each<T>(
+        &self,
+        instances: &Instances<'_>,
+        folders: Option<&Folders>,
+        work: Work<'_, T>,
+    ) -> Result<Vec<T>, Exit> {
         let tables = Tables::new();
         let results = self.cluster.run(|peers| {
             let search = || {
@@ -78,8 +84,8 @@ impl Member<'_> {
                 let search = search.solver(self.flags.solver.unwrap_or_default());
                 search.store(self.flags.store.unwrap_or_default())
             };
-            let each = instances.iter().map(|instance| {
-                let search = search();
+            let each = instances.iter().enumerate().map(|(index, instance)| {
+                let search = folders.map_or_else(search, |folders| folders.apply(search(), index));
                 work(&*instance.prepare(&search)?, peers, &search)
             });
             each.collect()

@@ -9,6 +9,7 @@ use statewave::text::{Source, fingerprint};
 use statewave::{Error, Search, Solver, Store, Tables};
 
 use crate::args::SearchArgs;
+use crate::disk::Folders;
 use crate::erased::{AnyPuzzle, Instances, Reading};
 use crate::lanes::{self, Take};
 use crate::output::Output;
@@ -94,6 +95,20 @@ impl Options {
     /// As [`start`](Self::start), sharing `tables` with the other instances.
     pub fn start_with(&self, tables: &Tables) -> Search {
         self.start().tables(tables)
+    }
+
+    /// As [`each`](Self::each), but on disk if there are `folders`, and then one after another.
+    pub fn each_in<T: Send>(
+        &self,
+        folders: Option<&Folders>,
+        count: usize,
+        work: &(dyn Fn(usize, &Self) -> T + Sync),
+        take: Take<'_, T>,
+    ) -> Result<(), Error> {
+        let Some(folders) = folders else { return self.each(count, work, take) };
+        let on_disk =
+            |index| Self { search: folders.apply(self.search.clone(), index), ..self.clone() };
+        (0..count).try_for_each(|index| take(work(index, &on_disk(index))))
     }
 
     /// Does `work` for each of `count` instances, under the options that it is given, and hands the

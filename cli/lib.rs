@@ -9,6 +9,7 @@ mod args;
 mod cluster;
 mod commands;
 mod console;
+mod disk;
 mod erased;
 mod exit;
 mod gap;

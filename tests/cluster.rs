@@ -194,6 +194,37 @@ fn layers_are_those_of_one_machine() {
 }
 
 #[test]
+fn on_disk_a_cluster_resumes_after_one_process_is_killed() {
+    let (site, words) = (Site::new(2, EIGHT), "explore sliding-tiles input --format json");
+    let (on_disk, layers) = (format!("{words} --disk layers"), site.folder.path().join("layers"));
+    // The limit leaves layers even if the kill comes late.
+    let mut processes = site.start_all(&format!("{on_disk} --cost-limit 29"));
+    let journal = layers.join("process-1-journal.statewave");
+    wait_until(|| journal.metadata().is_ok_and(|journal| journal.len() > 32 * 15));
+    drop(processes.pop());
+    assert!(matches!(ends(processes)[0].code, Some(2 | 3)));
+    let resumed = ends(site.start_all(&on_disk));
+    assert!(resumed.iter().all(|end| end.stderr.starts_with("resuming at depth ")), "{resumed:#?}");
+    let names = ["status", "states", "moves", "layers"];
+    assert_eq!(fields(&resumed[0].stdout, &names), fields(&site.alone(words).stdout, &names));
+    assert_eq!(fs::read_dir(layers).unwrap().count(), 0);
+}
+
+#[test]
+fn the_maps_that_a_scenario_names_must_be_alike() {
+    let site = Site::new(2, "");
+    let start = |(process, row)| {
+        let folder = site.folder.path().join(format!("at-{process}"));
+        fs::create_dir(&folder).unwrap();
+        fs::write(folder.join("m.map"), format!("type octile\nheight 1\nwidth 3\nmap\n{row}"))
+            .unwrap();
+        fs::write(folder.join("m.scen"), "version 1\n0 m.map 3 1 0 0 1 0 1").unwrap();
+        site.start(process, &format!("explore grid-map at-{process}/m.scen"))
+    };
+    all_fail([(0, "..."), (1, "..@")].map(start).into(), 2, "files that the input names");
+}
+
+#[test]
 fn the_table_is_that_of_one_machine() {
     let (site, words) = (Site::new(2, "1 2\n3 0\n"), "explore sliding-tiles input");
     assert_eq!(site.together(words), site.alone(words).stdout);

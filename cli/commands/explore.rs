@@ -6,6 +6,7 @@ use serde_json::json;
 use statewave::{Cost, Error, Search, Stopped, Tables, Ways};
 
 use crate::args::SearchArgs;
+use crate::disk::{DiskArgs, Folders};
 use crate::erased::{Farthest, Instance, Layers};
 use crate::exit::Exit;
 use crate::job::{self, Job, Options};
@@ -23,7 +24,8 @@ const BAR: u128 = 50;
 Examples:
   engine explore sliding-tiles board.txt
   engine explore rush-hour level.txt --count --hardest
-  engine explore rules/jugs jugs.txt --graph jugs.dot")]
+  engine explore rules/jugs jugs.txt --graph jugs.dot
+  engine explore sliding-tiles 3x4.txt --disk layers --memory-limit 64MiB")]
 pub(crate) struct Args {
     /// A spec's path, or the name of a built-in one
     spec: PathBuf,
@@ -33,17 +35,19 @@ pub(crate) struct Args {
     #[arg(long, default_value = "table")]
     format: Format,
     /// Count the shortest solutions exactly
-    #[arg(long)]
+    #[arg(long, conflicts_with = "disk")]
     #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
     count: bool,
     /// Find the states farthest from any goal, and count those that reach none
-    #[arg(long)]
+    #[arg(long, conflicts_with = "disk")]
     #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
     hardest: bool,
     /// Write the graph, of up to 200,000 states, as .dot or .graphml, and find its components
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "disk")]
     #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
     graph: Option<PathBuf>,
+    #[command(flatten)]
+    disk: DiskArgs,
     #[command(flatten)]
     search: SearchArgs,
     #[cfg(feature = "cluster")]
@@ -70,15 +74,22 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let job = Job::load(app, &args.spec, &args.search)?;
     let source = job::open(args.input.as_deref())?;
     let instances = job.read(&source, false)?;
+    let needs_memory = args.count || args.hardest || args.graph.is_some();
+    let folders =
+        args.disk.folders(&job, &args.search, (&source, instances.len()), needs_memory)?;
+    let folders = folders.as_ref();
     #[cfg(feature = "cluster")]
     if let Some(member) = args.cluster.member("explore", &job, &args.search, &source)? {
         let print = |(index, layers)| {
             Findings { layers, ..Findings::default() }.print(args.format, index, instances.len())
         };
-        return match member.each(&instances, &|it, peers, search| it.explore_among(peers, search)) {
+        let result = match member
+            .each(&instances, folders, &|it, peers, search| it.explore_among(peers, search))
+        {
             Ok(all) => all.into_iter().enumerate().try_for_each(print).map(|()| Exit::OK),
             Err(exit) => Ok(exit),
         };
+        return Folders::finish(folders, result);
     }
     drop(source);
     if let Some(path) = &args.graph {
@@ -95,7 +106,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     let work = |index: usize, options: &Options| {
         (index, investigate(&*instances[index], &options.start_with(&tables), args, file.as_ref()))
     };
-    options.each(instances.len(), &work, &mut |(index, findings)| {
+    let taken = options.each_in(folders, instances.len(), &work, &mut |(index, findings)| {
         let findings: Findings = findings?;
         if let Some(stopped) = &findings.layers.stopped {
             let error = Error::Stopped(Box::new(stopped.clone()));
@@ -106,8 +117,8 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
             exit = Exit::LIMIT;
         }
         findings.print(args.format, index, instances.len())
-    })?;
-    Ok(exit)
+    });
+    Folders::finish(folders, taken.map(|()| exit))
 }
 
 fn is_graphml(path: &Path) -> Result<bool, Error> {

@@ -7,6 +7,7 @@ use statewave::puzzle::{Rejection, Summary};
 use statewave::{Cost, Error, Gain, Limit, Log, Score, Search, Solver, Stats, Tables};
 
 use crate::args::SearchArgs;
+use crate::disk::{DiskArgs, Folders};
 use crate::erased::{Answer, Detail, Prepared};
 use crate::exit::Exit;
 use crate::gap::Gap;
@@ -48,11 +49,13 @@ pub(crate) struct Args {
     #[arg(long, requires = "strict", conflicts_with_all = ["output", "files", "table"])]
     kattis: bool,
     /// Answer from a file made by `table build`
-    #[arg(long, value_name = "TABLE")]
+    #[arg(long, value_name = "TABLE", conflicts_with = "disk")]
     #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
     table: Option<PathBuf>,
     #[command(flatten)]
     testlib: TestlibArgs,
+    #[command(flatten)]
+    disk: DiskArgs,
     #[command(flatten)]
     search: SearchArgs,
     #[cfg(feature = "cluster")]
@@ -90,6 +93,9 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     };
     #[cfg(feature = "cluster")]
     let output = output.filter(|_| args.cluster.has_results());
+    let input = (&source, instances.len());
+    let folders = args.disk.folders(&job, &args.search, input, args.table.is_some())?;
+    let folders = folders.as_ref();
     drop(source);
     args.table.iter().for_each(|table| job.protect(table));
     let output = output.map(|path| job.output(&path)).transpose()?;
@@ -120,16 +126,19 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     };
     #[cfg(feature = "cluster")]
     if let Some(member) = member {
-        match member.each(&instances, &|it, peers, search| it.solve_among(peers, search, detail)) {
+        match member
+            .each(&instances, folders, &|it, peers, search| it.solve_among(peers, search, detail))
+        {
             Ok(answers) => {
                 answers.into_iter().try_for_each(|answer| printer.take(Ok(answer), &Log::new()))?
             }
-            Err(exit) => return Ok(exit),
+            Err(exit) => return Folders::finish(folders, Ok(exit)),
         }
-        return printer.finish(output, options);
+        return Folders::finish(folders, printer.finish(output, options));
     }
-    options.each(instances.len(), &solve, &mut |(result, log)| printer.take(result, &log))?;
-    printer.finish(output, options)
+    let taken = options
+        .each_in(folders, instances.len(), &solve, &mut |(result, log)| printer.take(result, &log));
+    Folders::finish(folders, taken.and_then(|()| printer.finish(output, options)))
 }
 
 /// An input is valid if it can be read strictly and prepared. It need not be solved.

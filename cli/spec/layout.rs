@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -77,6 +78,8 @@ pub(crate) struct SearchKeys {
     pub symmetry: Option<bool>,
     /// Whether to derive backward moves, estimates and move pruning from rules, as by default.
     pub derive: Option<bool>,
+    /// A folder in which `run` and `explore` keep their layers, as with `--disk`.
+    pub disk: Option<PathBuf>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod derive;
+mod disk;
 mod docs;
 mod explore;
 mod inputs;
