@@ -26,7 +26,14 @@ pub(crate) struct Spec {
 impl Spec {
     pub fn parse(source: Source) -> Result<Self, Error> {
         let located = |error: toml::de::Error| {
-            source.place(error.span().map_or(0, |span| span.start)).error(plain(error.message()))
+            let at = error.span().map_or(0, |span| span.start);
+            // What comes along when a spec is copied from a page.
+            let cause = match source.text().split_at_checked(at).unwrap_or_default() {
+                (_, rest) if rest.starts_with('\u{a0}') => " (this is a no-break space)",
+                (before, _) if before.starts_with("```") => " (remove the lines of backticks)",
+                _ => "",
+            };
+            source.place(at).error(plain(error.message()) + cause)
         };
         let table = DeTable::parse(source.text()).map_err(located)?;
         schema::check_keys(&source, table.get_ref())?;
