@@ -52,6 +52,7 @@ mod index;
 mod input;
 mod judge;
 mod layout;
+mod library;
 mod meter;
 mod model;
 mod packing;
@@ -65,4 +66,8 @@ mod tree;
 mod value;
 mod world;
 
+pub use input::Instance;
+pub use library::Datum;
+pub use model::{Model, Move};
 pub use rules::Rules;
+pub use state::State;

@@ -10,6 +10,7 @@ mod expressions;
 mod gallery;
 mod hints;
 mod judging;
+mod library;
 mod limits;
 mod pictures;
 mod reading;
@@ -20,9 +21,7 @@ mod text;
 use statewave::puzzle::{Expected, Param, Params, Puzzle, Rejection};
 use statewave::text::{Reader, Source};
 use statewave::{Error, Search};
-use statewave_rules::Rules;
-
-type Model = <Rules as Puzzle>::Problem;
+use statewave_rules::{Model, Rules};
 
 /// A spec on one input.
 struct Case {
