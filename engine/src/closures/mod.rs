@@ -18,7 +18,6 @@
 mod order;
 mod problem;
 mod reach;
-mod tree;
 
 use std::hash::Hash;
 

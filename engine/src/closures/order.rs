@@ -3,9 +3,8 @@
 use std::hash::Hash;
 
 use super::Zero;
-use super::tree::Tree;
 use crate::solvers::OrderedQueue;
-use crate::store::{Id, NO_ID, hash_state};
+use crate::store::{Id, NO_ID, Tree, hash_state};
 
 mod sealed {
     pub trait Sealed {}

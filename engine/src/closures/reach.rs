@@ -23,7 +23,7 @@ use super::order::{ByCost, BySteps, Order};
 /// ```
 ///
 /// # Panics
-/// If it would hold more than 3.2 billion states.
+/// If it would hold more than two billion states.
 #[must_use = "a lazy search does nothing until it is iterated"]
 pub struct Reach<O>(O);
 

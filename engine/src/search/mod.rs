@@ -9,6 +9,7 @@ mod log;
 mod packed;
 mod replay;
 mod report;
+mod small;
 mod solutions;
 mod solve;
 

@@ -126,6 +126,11 @@ impl Search {
         let is_shared =
             self.tables.is_some() && problem.identity().is_some() || self.saves_tables();
         let mut result = self.metered(problem, solver, |meter| {
+            let is_plain = watcher.is_none() && pause.is_none() && !is_weighted;
+            if let Some(small) = is_plain.then(|| self.try_small(view, &abilities, meter)).flatten()
+            {
+                return small;
+            }
             meter.pause = pause;
             let run = &mut |patience, meter: &mut Meter<'_>| {
                 self.run(view, watcher, patience, &mut unproved, meter)

@@ -15,6 +15,7 @@ mod records;
 mod registry;
 mod sift;
 mod states;
+mod tree;
 mod zeroed;
 
 pub(crate) use candidates::{Candidates, Ranges, SHARDS};
@@ -28,6 +29,7 @@ pub(crate) use records::Records;
 pub(crate) use registry::Registry;
 pub(crate) use sift::sift;
 pub(crate) use states::States;
+pub(crate) use tree::Tree;
 
 /// The number of a state within one search.
 pub(crate) type Id = u32;

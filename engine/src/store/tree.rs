@@ -1,16 +1,16 @@
 use std::hash::Hash;
 use std::ops::{Index, IndexMut};
 
-use crate::store::{GrowingIndex, Id, NO_ID, hash_state};
+use super::{GrowingIndex, Id, NO_ID, hash_state};
 
-/// The states that a lazy search has met, numbered in order of arrival, each linked to the one
+/// The states that a search without a store has met, numbered in order of arrival, each linked to the one
 /// that it is best reached from.
-pub(super) struct Tree<S, L> {
+pub(crate) struct Tree<S, L> {
     nodes: Vec<Node<S, L>>,
     index: GrowingIndex,
 }
 
-pub(super) struct Node<S, L> {
+pub(crate) struct Node<S, L> {
     pub state: S,
     /// [`NO_ID`] at a start.
     pub parent: Id,
@@ -27,6 +27,11 @@ impl<S: Eq + Hash + Clone, L> Tree<S, L> {
     #[inline]
     pub fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// About the bytes that it has allocated.
+    pub fn size(&self) -> usize {
+        self.nodes.capacity() * (size_of::<Node<S, L>>() + 2 * size_of::<Id>())
     }
 
     #[inline(always)]

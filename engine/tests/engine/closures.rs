@@ -140,3 +140,18 @@ fn a_problem_of_closures_runs_on_every_solver_that_fits() {
     let untrue = closures::problem([0], 1..=2, |&number| [(number + 1, 3)], |&number| number == 2);
     assert!(matches!(Search::new().solve(&untrue), Err(Error::Model(_))));
 }
+
+#[test]
+fn a_search_gives_the_same_answer_on_either_side_of_being_small() {
+    for seed in 0..300 {
+        let graph = Graph::random(&mut Rng::with_seed(seed), 3000);
+        let moves = |&node: &u32| graph.out[node as usize].iter().copied();
+        let (costs, is_goal) = (graph.costs.0..=graph.costs.1, |at: &u32| graph.goals.contains(at));
+        let blind = closures::problem(graph.starts.clone(), costs, moves, is_goal);
+        let guided = blind.clone().with_heuristic(|&at| graph.estimates[at as usize].unwrap_or(0));
+        for report in [Search::new().solve(&blind), Search::new().solve(&guided)] {
+            let found = report.unwrap().into_solution().unwrap().inspect(|it| graph.replay(it));
+            assert_eq!(found.map(|solution| solution.cost()), graph.optimum(), "seed {seed}");
+        }
+    }
+}
