@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 #[cfg(feature = "cluster")]
 use statewave::Peers;
-use statewave::puzzle::{Expected, Puzzle, Rejection, Summary};
+use statewave::puzzle::{Expected, Puzzle, Rejection, SolutionOf, Summary};
 use statewave::text::{Reader, Source};
 use statewave::{
     Audit, Cost, Error, Exploration, Film, Gain, Outcome, Problem, Report, Score, Search,
@@ -52,6 +52,8 @@ pub(crate) trait Prepared {
         search: &Search,
         detail: Detail,
     ) -> Result<Answer, Error>;
+    /// An answer for each solution, as it is found, or one that says that there is none.
+    fn solutions<'a>(&'a self, search: &'a Search, which: Which, detail: Detail) -> Answers<'a>;
     fn check(&self, output: &mut Reader<'_>, best: &Answer) -> Result<(), Rejection>;
     fn build_table(&self, search: &Search) -> Result<(), Error>;
     fn explore(&self, search: &Search) -> Result<Layers, Error>;
@@ -62,6 +64,15 @@ pub(crate) trait Prepared {
     fn graph(&self, search: &Search) -> Result<StateGraph, Error>;
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error>;
     fn film(&self, search: &Search) -> Result<Film, Error>;
+}
+
+pub(crate) type Answers<'a> = Box<dyn Iterator<Item = Result<Answer, Error>> + 'a>;
+
+/// The solutions to list.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Which {
+    Optimal,
+    Cheapest(u64),
 }
 
 /// How much of an answer to write out.
@@ -172,8 +183,18 @@ impl<Z: Puzzle> Ready<'_, Z> {
         search: &Search,
         detail: Detail,
     ) -> Result<Answer, Error> {
+        let (stats, found) = (report.stats.clone(), Gap::split(report)?);
+        self.write(found, stats, search, detail)
+    }
+
+    fn write(
+        &self,
+        (solution, gap): (Option<SolutionOf<Z>>, Option<Gap>),
+        stats: Stats,
+        search: &Search,
+        detail: Detail,
+    ) -> Result<Answer, Error> {
         let Self { puzzle, problem } = self;
-        let (stats, (solution, gap)) = (report.stats.clone(), Gap::split(report)?);
         let (solution, auxiliary) = (solution.as_ref(), Gap::writing(gap.as_ref(), search));
         let mut answer = Answer {
             cost: solution.map(|solution| solution.cost()),
@@ -244,6 +265,22 @@ impl<Z: Puzzle> Prepared for Ready<'_, Z> {
         let report = peers.solve(&self.aimed(search, detail), &self.problem)?;
         // Writing an answer may take searches of its own, and only one process prints it.
         self.answer(report, search, if peers.process() == 0 { detail } else { Detail::Cost })
+    }
+
+    fn solutions<'a>(&'a self, search: &'a Search, which: Which, detail: Detail) -> Answers<'a> {
+        let (mut solutions, most) = match which {
+            Which::Optimal => (search.optimal_solutions(&self.problem), u64::MAX),
+            Which::Cheapest(count) => (search.solutions(&self.problem), count),
+        };
+        Box::new((0..most).map_while(move |given| {
+            match search.stage("search", || solutions.next()).transpose() {
+                Ok(None) if given > 0 => None,
+                Ok(found) => {
+                    Some(self.write((found, None), solutions.stats().clone(), search, detail))
+                }
+                Err(error) => Some(Err(error)),
+            }
+        }))
     }
 
     fn check(&self, output: &mut Reader<'_>, best: &Answer) -> Result<(), Rejection> {

@@ -1,3 +1,5 @@
+mod listing;
+
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -16,6 +18,7 @@ use crate::judges::{Convention, TestlibArgs};
 use crate::output::Output;
 use crate::spec::Adapter;
 use crate::{App, console};
+use listing::ListingArgs;
 
 /// Solve an input and print the answer
 #[derive(Debug, clap::Args)]
@@ -24,6 +27,7 @@ Examples:
   engine run raft INPUT.TXT
   engine run specs/knight.toml INPUT.TXT --adapter moves --stats
   engine run sokoban levels.xsb --set level=3 --time-limit 20s
+  engine run knight INPUT.TXT --top 5 --adapter json
   engine run lines --files --strict")]
 pub(crate) struct Args {
     /// A spec's path, or the name of a built-in one
@@ -52,6 +56,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "TABLE", conflicts_with = "disk")]
     #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
     table: Option<PathBuf>,
+    #[command(flatten)]
+    listing: ListingArgs,
     #[command(flatten)]
     testlib: TestlibArgs,
     #[command(flatten)]
@@ -106,7 +112,10 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
         let log = if index == 0 { first_log.clone() } else { Log::new() };
         let search = options.start_with(&tables).logged_to(&log);
         let solve = |prepared: &dyn Prepared| match &saved {
-            None => prepared.solve(&search, detail),
+            None => {
+                let preparation = log.work();
+                with_preparation(prepared.solve(&search, detail), &preparation)
+            }
             Some(input) => {
                 look_up(prepared, search.clone(), &tables, &job::table_name(input, index), detail)
             }
@@ -119,6 +128,7 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
         stats: args.stats,
         is_single: instances.len() == 1,
         printed: 0,
+        listed: None,
         kept: output.is_some().then(String::new),
         summary: job.puzzle.summary().filter(|_| adapter == Adapter::Judge),
         solved: Vec::new(),
@@ -136,9 +146,27 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
         }
         return Folders::finish(folders, printer.finish(output, options));
     }
+    if let Some(which) = args.listing.which() {
+        for (instance, number) in instances.iter().zip(1..) {
+            let log = if number == 1 { first_log.clone() } else { Log::new() };
+            let search = options.start_with(&tables).logged_to(&log);
+            printer.list((&**instance, number), (which, detail), &search, &log)?;
+        }
+        return printer.finish(output, options);
+    }
     let taken = options
         .each_in(folders, instances.len(), &solve, &mut |(result, log)| printer.take(result, &log));
     Folders::finish(folders, taken.and_then(|()| printer.finish(output, options)))
+}
+
+/// Counts the searches that prepared an instance with the one that answered it.
+fn with_preparation(mut result: Result<Answer, Error>, work: &Stats) -> Result<Answer, Error> {
+    match &mut result {
+        Ok(answer) => answer.stats += work,
+        Err(Error::Stopped(stopped)) => stopped.stats += work,
+        Err(_) => {}
+    }
+    result
 }
 
 /// An input is valid if it can be read strictly and prepared. It need not be solved.
@@ -187,6 +215,8 @@ struct Printer<'a> {
     stats: bool,
     is_single: bool,
     printed: usize,
+    /// The number of the instance whose solutions are being listed.
+    listed: Option<usize>,
     kept: Option<String>,
     summary: Option<&'a dyn Summary>,
     /// The answers that the summary is made from.
@@ -318,6 +348,10 @@ impl Printer<'_> {
                 let mut object = object(status, &answer.stats);
                 object["cost"] = json!(answer.cost);
                 object["answer"] = json!(answer.text);
+                if let Some(instance) = self.listed {
+                    object["instance"] = json!(instance);
+                    object["solution"] = json!(answer.cost.map(|_| self.printed + 1));
+                }
                 if let Some(outcome) = answer.outcome {
                     object["value"] = json!(outcome.value().to_string());
                     object["plies"] = json!(outcome.plies());

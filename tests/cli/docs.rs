@@ -12,6 +12,8 @@ fn example(name: &str, words: &str, input: &str) -> String {
 #[test]
 fn the_examples_run() {
     assert_eq!(example("numbers", "", ""), "8 steps: +1 +1 *2 *2 *2 +1 *2 *2\n");
+    assert_eq!(example("nim", "", ""), "win in 11 plies\ntake 1, leaving 20\n");
+    assert!(example("closures", "", "").starts_with("4 jumps through 5 squares\n41 squares"));
     assert!(example("walls", "test walls raft", "").ends_with("4 passed, 0 failed\n"));
     let json = example("walls", "run walls --adapter json", "1 4\ns#.e");
     let json: Value = serde_json::from_str(&json).unwrap();
@@ -23,8 +25,10 @@ fn the_examples_run() {
 fn the_walk_through_quotes_code_that_compiles() {
     let read = |path: &str| std::fs::read_to_string(format!("{ROOT}/{path}")).unwrap();
     let (page, code) = (
-        read("docs/adding-a-puzzle.md"),
-        read("examples/numbers.rs") + &read("examples/walls/main.rs"),
+        read("docs/adding-a-puzzle.md") + &read("docs/library.md"),
+        ["numbers", "walls/main", "nim", "closures"]
+            .map(|it| read(&format!("examples/{it}.rs")))
+            .concat(),
     );
     let blocks: Vec<_> =
         page.split("```rust\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();

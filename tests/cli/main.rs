@@ -13,6 +13,7 @@ mod outputs;
 mod rules;
 mod run;
 mod show;
+mod solutions;
 mod solvers;
 mod specs;
 mod tables;
