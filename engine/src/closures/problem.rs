@@ -29,7 +29,7 @@ pub struct ClosureProblem<S, F, G> {
 /// let moves = |&number: &u32| [(number + 1, 1), (number * 2, 3)];
 /// let problem = closures::problem([1], 1..=3, moves, |&number| number == 100);
 /// let report = Search::new().time_limit(Duration::from_secs(60)).solve(&problem)?;
-/// assert_eq!(report.into_solution()?.map(|solution| solution.cost()), Some(15));
+/// assert_eq!(report.into_solution()?.map(|solution| solution.cost()), Some(18));
 /// # Ok::<(), statewave::Error>(())
 /// ```
 pub fn problem<S, F, I, G>(
