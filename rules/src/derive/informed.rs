@@ -235,9 +235,10 @@ impl Informed {
         (self.bound, self.rate) = (self.bound.max(proved), (work / counted.max(1)).max(1));
         (self.searched, self.last) = (self.searched.saturating_add(budget.min(2 * work)), work);
         match limit {
-            Limit::States if counted >= states => {}
+            Limit::States if counted >= states && solver != Solver::DepthFirst => {}
+            // With states that repeat, a search that forgets them gets one try of twice the work.
             Limit::Memory if solver == Solver::AStar && trials.is_auto => {
-                (self.solver, self.last) = (Some(Solver::DepthFirst), 0);
+                (self.solver, self.next, self.last) = (Some(Solver::DepthFirst), None, work / 4);
             }
             _ if Trials::is_of_one_search(limit) => return Ok(Progress::Stopped(answer)),
             _ => return Ok(Progress::Done(answer)),

@@ -60,6 +60,8 @@ const MOST_RANKS_OF_A_TABLE: u64 = 1 << 24;
 /// Beyond both of these, `table build` saves pattern databases and not the puzzle's own table.
 const MOST_RANKS_OF_A_SAVED_TABLE: u64 = 1 << 28;
 const MOST_STATES_OF_A_SAVED_TABLE: u64 = 1 << 22;
+/// The most work for an analysis that a table, an audit or a solver can do without.
+const UNASKED_WORK: u64 = 1 << 24;
 /// The most work for finding out whether an exploration may forget its old layers.
 const EXPLORING_WORK: u64 = 1 << 21;
 /// The states for which the author's heuristic is tried alone.
@@ -84,7 +86,7 @@ impl Derivation<State, Move> for Model {
             Solver::AStar | Solver::IdaStar => self.guided(&mut trials, solver, watcher),
             Solver::DepthFirst | Solver::Beam => {
                 let fixed = |analysis: &_, work: &mut Work<'_>| Guide::new(analysis, MODEST, work);
-                match self.derive(search, "pattern databases", fixed)? {
+                match self.derive(search, "pattern databases", UNASKED_WORK, fixed)? {
                     Ok(guide) => {
                         search.note(guide.describe(self));
                         trials.run(search, &Equipped::informed(self, &guide.estimator), watcher)
@@ -93,9 +95,10 @@ impl Derivation<State, Move> for Model {
                 }
             }
             Solver::Bidirectional => {
-                let backward = self.derive(search, "backward moves", |analysis, work| {
-                    Backward::new(self, analysis, MOST_GOALS, work)
-                })?;
+                let backward =
+                    self.derive(search, "backward moves", Work::MOST, |analysis, work| {
+                        Backward::new(self, analysis, MOST_GOALS, work)
+                    })?;
                 let backward =
                     backward.map_err(|reason| refusal(solver, "backward moves", &reason))?;
                 search.note(&backward);
@@ -129,7 +132,7 @@ impl Derivation<State, Move> for Model {
 
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error> {
         let mut audit = search.audit(&Equipped::bare(self), states)?;
-        let derived = self.derive(search, "anything", |analysis, work| {
+        let derived = self.derive(search, "anything", UNASKED_WORK, |analysis, work| {
             let backward =
                 unless_blocked(Backward::new(self, analysis, MOST_GOALS_OF_A_TABLE, work))?;
             Ok((backward, unless_blocked(Guide::new(analysis, MODEST, work))?))
@@ -157,16 +160,17 @@ impl Model {
         Analysis::new(&self.world, &self.starts, renamings, work).map(Arc::new)
     }
 
-    /// Derives something that the user has asked for, or tells what stands in its way.
+    /// Derives something at once, or tells what stands in its way. `allowed` is for the analysis.
     fn derive<T>(
         &self,
         search: &Search,
         what: &str,
+        allowed: u64,
         derive: impl FnOnce(&Arc<Analysis>, &mut Work<'_>) -> Derived<T>,
     ) -> Result<Result<T, String>, Error> {
         let derived = search.stage("deriving", || {
-            let analysis = self.analyse(&mut Work::new(search, Work::MOST))?;
-            derive(&analysis, &mut Work::new(search, 8 * Work::MOST))
+            let analysis = self.analyse(&mut Work::new(search, allowed))?;
+            derive(&analysis, &mut Work::new(search, 8 * allowed))
         });
         let reason = match derived {
             Ok(derived) => return Ok(Ok(derived)),
@@ -191,7 +195,7 @@ impl Model {
         if !is_wanted || self.has_ranks(MOST_RANKS_OF_A_SAVED_TABLE) || is_small() {
             return Ok(());
         }
-        self.derive(search, "pattern databases", Guide::first).map(drop)
+        self.derive(search, "pattern databases", Work::MOST, Guide::first).map(drop)
     }
 
     fn has_ranks(&self, most: u64) -> bool {
@@ -200,7 +204,7 @@ impl Model {
 
     fn backward_for_a_table(&self, search: &Search) -> Result<Option<Backward>, Error> {
         let is_small = self.has_ranks(MOST_RANKS_OF_A_TABLE);
-        let backward = self.derive(search, "backward moves", |analysis, work| {
+        let backward = self.derive(search, "backward moves", UNASKED_WORK, |analysis, work| {
             Backward::new(self, analysis, MOST_GOALS_OF_A_TABLE, work)
         })?;
         let is_worthwhile = |own: &Backward| own.is_undoable || (is_small && own.is_exact());
@@ -225,11 +229,16 @@ impl Model {
                 return Ok(answer);
             }
         }
-        let mut informed = match self.derive(search, "pattern databases", Guide::first)? {
-            Ok(guide) => Informed::new(guide, Some(solver), trials),
-            Err(_) if has_heuristic => return trials.run(search, &Equipped::bare(self), watcher),
-            Err(reason) => return Err(refusal(solver, "a `heuristic` under `[goal]`", &reason)),
-        };
+        let mut informed =
+            match self.derive(search, "pattern databases", Work::MOST, Guide::first)? {
+                Ok(guide) => Informed::new(guide, Some(solver), trials),
+                Err(_) if has_heuristic => {
+                    return trials.run(search, &Equipped::bare(self), watcher);
+                }
+                Err(reason) => {
+                    return Err(refusal(solver, "a `heuristic` under `[goal]`", &reason));
+                }
+            };
         let result = loop {
             match informed.step(trials, u64::MAX, watcher) {
                 Ok(Progress::Waiting | Progress::Worked(_)) => {}

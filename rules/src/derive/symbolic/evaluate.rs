@@ -189,11 +189,10 @@ impl Pass<'_, '_> {
             items.truncate(last + 1);
         } else {
             let none = self.not(&Condition::any(items.iter().map(|(when, _)| when.clone())))?;
-            // Splitting on the last test keeps the states with no item out of the rule.
-            let hints = match &items[..] {
-                [(when @ Condition::Holds(..), _)] => pivots(when),
-                _ => Vec::new(),
-            };
+            // Splitting on each test in turn keeps the states with no item out of the rules.
+            let is_chain = items.iter().all(|(when, _)| matches!(when, Condition::Holds(..)));
+            let head = items.first().filter(|_| is_chain);
+            let hints = head.map(|(when, _)| pivots(when)).unwrap_or_default();
             let last = self.under(&none, |this| match otherwise {
                 Some(otherwise) => this.evaluate(otherwise),
                 None => Err(this.hazard(hints)),
