@@ -100,7 +100,8 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     #[cfg(feature = "cluster")]
     let output = output.filter(|_| args.cluster.has_results());
     let input = (&source, instances.len());
-    let folders = args.disk.folders(&job, &args.search, input, args.table.is_some())?;
+    let needs_memory = args.table.is_some() || args.listing.which().is_some();
+    let folders = args.disk.folders(&job, &args.search, input, needs_memory)?;
     let folders = folders.as_ref();
     drop(source);
     args.table.iter().for_each(|table| job.protect(table));

@@ -116,7 +116,7 @@ impl Search {
     fn audit_any(&self, problem: &AnyProblem<'_>, states: usize) -> Result<Audit, Error> {
         let (audit, _) = self.metered(problem, Solver::Auto, |meter| {
             let mut auditor = Auditor::new(problem, states);
-            match auditor.run(meter) {
+            match auditor.run(self, meter) {
                 Ok(()) => Ok(auditor.audit),
                 Err(Broken::Law(violation)) => {
                     Ok(Audit { violation: Some(violation), ..auditor.audit })

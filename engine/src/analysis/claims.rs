@@ -50,7 +50,7 @@ impl Auditor<'_> {
             meter.tick()?;
             let (split, next) = (Split::of(&dominance, state), numbers.len());
             let class = *numbers.entry(split.rest.clone()).or_insert(next);
-            meter.push(&mut splits, (class, split, at))?;
+            meter.memory.push(&mut splits, (class, split, at))?;
         }
         splits.sort_by(|a, b| (a.0, &a.1.amounts).cmp(&(b.0, &b.1.amounts)));
         for (place, (class, poor, at)) in splits.iter().enumerate() {

@@ -12,7 +12,8 @@ use crate::limits::Meter;
 use crate::model::Generator;
 use crate::space::View;
 use crate::{
-    Cost, Dense, Error, Game, Heuristic, Limit, Packed, Problem, Scoring, Solver, Store, Symmetry,
+    Cost, Dense, Error, Game, Heuristic, Limit, Packed, Problem, Scoring, Search, Solver, Store,
+    Symmetry,
 };
 
 /// The most goals that are searched for one that should be listed.
@@ -73,10 +74,10 @@ impl<'p> Auditor<'p> {
         }
     }
 
-    pub fn run(&mut self, meter: &mut Meter<'_>) -> Result<(), Broken> {
-        self.gather(meter)?;
+    pub fn run(&mut self, search: &Search, meter: &mut Meter<'_>) -> Result<(), Broken> {
+        self.gather(search, meter)?;
         let mut into = Vec::new();
-        meter.cover(&mut into, self.sample.len(), Vec::new())?;
+        meter.memory.cover(&mut into, self.sample.len(), Vec::new())?;
         for at in 0..self.sample.len() {
             meter.tick()?;
             let state = self.sample.states[at].clone();
@@ -131,7 +132,7 @@ impl<'p> Auditor<'p> {
         self.generator.check().map(|()| moves)
     }
 
-    fn gather(&mut self, meter: &mut Meter<'_>) -> Result<(), Broken> {
+    fn gather(&mut self, search: &Search, meter: &mut Meter<'_>) -> Result<(), Broken> {
         let starts: Vec<_> = self.problem.starts().into_iter().collect();
         for (start, again) in starts.iter().zip(self.problem.starts()) {
             self.ensure(*start == again, Law::Determinism, start, &|| "the starts change".into())?;
@@ -140,7 +141,7 @@ impl<'p> Auditor<'p> {
         self.audit.is_complete = self.spread(0, self.size, Self::successors, meter)?;
         if !self.audit.is_complete {
             self.wander(meter)?;
-            self.add_solution(meter);
+            self.add_solution(search);
         }
         if self.problem.as_reversible().is_some() {
             let (first, share, mut listed) = (self.sample.len(), self.size / 4, 0);
@@ -187,9 +188,9 @@ impl<'p> Auditor<'p> {
     }
 
     /// Adds a solution if one comes cheaply, since only a path to a goal can expose an estimate.
-    fn add_solution(&mut self, meter: &Meter<'_>) {
+    fn add_solution(&mut self, search: &Search) {
         if self.problem.as_heuristic().is_some() {
-            let search = meter.search.auxiliary().solver(Solver::AStar).store(Store::Hashed);
+            let search = search.auxiliary().solver(Solver::AStar).store(Store::Hashed);
             let search = search.symmetry(false).state_limit(self.size as u64 * 50);
             for state in self.problem.solution(&search).unwrap_or_default() {
                 self.sample.add(state);

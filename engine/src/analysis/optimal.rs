@@ -64,7 +64,7 @@ impl Search {
             self.on_store(view, meter, &mut |space, meter| {
                 let Optimal { cost, ways, states: ids } = shortest(space, meter)?;
                 let mut states = Vec::new();
-                meter.reserve(&mut states, ids.len())?;
+                meter.memory.reserve(&mut states, ids.len())?;
                 states.extend(ids.into_iter().map(view.states(space.keys())));
                 Ok(Optimal { cost, ways, states })
             })
@@ -97,10 +97,10 @@ fn shortest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Optimal<Id>,
         search.pop(&mut batch, meter)?.filter(|&key| cost.is_none_or(|c| key == c))
     {
         meter.prove(key)?;
-        meter.reserve(&mut goals, batch.len())?;
+        meter.memory.reserve(&mut goals, batch.len())?;
         goals.extend(batch.extract_if(.., |&mut id| space.is_goal(id)));
         cost = (!goals.is_empty()).then_some(key);
-        meter.reserve(&mut inner, batch.len())?;
+        meter.memory.reserve(&mut inner, batch.len())?;
         inner.extend(&batch);
         search.relax(space, &batch, meter)?;
     }
@@ -109,19 +109,19 @@ fn shortest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Optimal<Id>,
         return if search.overflowed() { Err(Error::Overflow) } else { Ok(none) };
     }
     let (mut tight, mut edges) = (Tight::default(), Edges::new());
-    tight.heads.cover(space.bound(), meter)?;
+    tight.heads.cover(space.bound(), &meter.memory)?;
     for batch in inner.chunks(1024) {
         space.expand(Direction::Forward, batch, &mut edges, meter)?;
         for edge in edges.iter().flatten() {
             let from = batch[edge.from as usize];
             let reached = search.cost(from).and_then(|so_far| so_far.checked_add(edge.cost));
             if reached.is_some() && reached <= cost && reached == search.cost(edge.to) {
-                meter.push(&mut tight.links, (from, tight.heads.get(edge.to)))?;
-                tight.heads.set(edge.to, tight.links.len() as u64, meter)?;
+                meter.memory.push(&mut tight.links, (from, tight.heads.get(edge.to)))?;
+                tight.heads.set(edge.to, tight.links.len() as u64, &meter.memory)?;
             }
         }
     }
-    meter.free(inner);
+    meter.memory.free(inner);
     starts.sort_unstable();
     let (states, ways) = count(&tight, &starts, goals, meter)?;
     Ok(Optimal { cost, ways, states })
@@ -135,15 +135,15 @@ fn count(
     meter: &mut Meter<'_>,
 ) -> Result<(Vec<Id>, Ways), Error> {
     let (mut states, mut onward) = (goals.clone(), Column::default());
-    onward.cover(tight.heads.len(), meter)?;
+    onward.cover(tight.heads.len(), &meter.memory)?;
     let mut at = 0;
     while let Some(&id) = states.get(at) {
         meter.tick()?;
         for parent in tight.parents(id) {
             if onward.get(parent) == 0 {
-                meter.push(&mut states, parent)?;
+                meter.memory.push(&mut states, parent)?;
             }
-            onward.set(parent, onward.get(parent) + 1, meter)?;
+            onward.set(parent, onward.get(parent) + 1, &meter.memory)?;
         }
         at += 1;
     }
@@ -157,7 +157,7 @@ fn count(
         counted += 1;
         for parent in tight.parents(id) {
             let sum = partial.remove(&parent).unwrap_or_default() + &ways;
-            onward.set(parent, onward.get(parent) - 1, meter)?;
+            onward.set(parent, onward.get(parent) - 1, &meter.memory)?;
             match onward.get(parent) {
                 0 => ready.push_back((parent, sum)),
                 _ => drop(partial.insert(parent, sum)),

@@ -28,11 +28,12 @@ impl<S: State> Sample<S> {
         let more = self.len() / 8;
         if more > 1024 && self.numbers.capacity() - self.len() < more {
             meter
+                .memory
                 .budget
                 .afford(self.numbers.capacity() as u64 * 3 * size_of::<(S, usize)>() as u64)?;
             self.numbers.try_reserve(more).map_err(|_| Limit::Memory)?;
         }
-        meter.reserve(&mut self.states, more)?;
+        meter.memory.reserve(&mut self.states, more)?;
         meter.stats.stored = self.len() as u64;
         meter.tick()
     }

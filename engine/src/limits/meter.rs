@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use super::{Budget, Instant, Limit, Memory, Pacer, Reporter, Watch};
-use crate::{Cost, Error, Search, Stats};
+use super::{Budget, Instant, Limit, Listener, Memory, Pacer, Reporter, Watch};
+use crate::{Cost, Error, Stats};
 
 /// The most moves that a batch should have.
 const MOST_MOVES: u64 = 1 << 22;
@@ -11,7 +11,6 @@ pub(crate) type Pause<'a> = &'a (dyn Fn(&Stats, Cost) -> bool + Sync);
 
 /// What one search has done and proved so far, held against its limits.
 pub(crate) struct Meter<'a> {
-    pub search: &'a Search,
     pub memory: Memory,
     pub stats: Stats,
     /// No solution costs less.
@@ -20,35 +19,29 @@ pub(crate) struct Meter<'a> {
     pub depth: Cost,
     pub state_limit: u64,
     pub cost_limit: Cost,
+    /// The most states that a depth-first solver may remember.
+    pub cache_limit: Option<usize>,
     pub pause: Option<Pause<'a>>,
     pacer: Pacer,
     started: Instant,
     reporter: Reporter<'a>,
 }
 
-impl std::ops::Deref for Meter<'_> {
-    type Target = Memory;
-
-    #[inline(always)]
-    fn deref(&self) -> &Memory {
-        &self.memory
-    }
-}
-
 impl<'a> Meter<'a> {
-    pub fn new(search: &'a Search) -> Self {
+    /// One with no limits but the budget's.
+    pub fn new(budget: Arc<Budget>, listener: Option<Listener<'a>>) -> Self {
         let pacer = Pacer::new();
         Self {
-            search,
-            memory: Memory::new(search.budget()),
+            memory: Memory::new(budget),
             stats: Stats::default(),
             lower_bound: 0,
             depth: 0,
-            state_limit: search.states.unwrap_or(u64::MAX),
-            cost_limit: search.cost.unwrap_or(Cost::MAX),
+            state_limit: u64::MAX,
+            cost_limit: Cost::MAX,
+            cache_limit: None,
             pause: None,
             started: pacer.last,
-            reporter: Reporter::new(search.progress.as_deref()),
+            reporter: Reporter::new(listener),
             pacer,
         }
     }

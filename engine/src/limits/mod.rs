@@ -26,6 +26,6 @@ pub(crate) use clock::Instant;
 pub(crate) use memory::Memory;
 pub(crate) use meter::{Meter, Pause};
 pub use progress::Progress;
-use progress::Reporter;
+use progress::{Listener, Reporter};
 pub(crate) use running::Running;
 pub(crate) use watch::{Pacer, Watch};

@@ -18,7 +18,7 @@ pub struct Progress {
     pub stats: Stats,
 }
 
-type Listener<'a> = &'a (dyn Fn(&Progress) + Send + Sync + 'static);
+pub(crate) type Listener<'a> = &'a (dyn Fn(&Progress) + Send + Sync + 'static);
 
 /// Passes on a search's progress about ten times a second.
 pub(super) struct Reporter<'a> {

@@ -69,8 +69,8 @@ impl Search {
         }
         if is_stopped {
             let unlimited = Self::new();
-            let mut meter = Meter::new(&unlimited);
-            let _running = Running::enter(&meter.budget);
+            let mut meter = unlimited.meter();
+            let _running = Running::enter(&meter.memory.budget);
             return self.complete(view, (summary, len), state_at, false, &mut meter);
         }
         let (problem, Solution { cost, outcome, mut score, .. }) = (view.problem, summary);

@@ -25,7 +25,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::limits::{Budget, Instant, Running};
+use crate::limits::{Budget, Instant, Meter, Running};
 use crate::pool::Pool;
 use crate::{Cancel, Cost, Error, Limit, Progress, Tables};
 
@@ -268,6 +268,15 @@ impl Search {
             budget.spend(limit);
         }
         Ok(result?)
+    }
+
+    /// The meter for one search under these limits.
+    pub(crate) fn meter(&self) -> Meter<'_> {
+        let mut meter = Meter::new(self.budget(), self.progress.as_deref());
+        meter.state_limit = self.states.unwrap_or(u64::MAX);
+        meter.cost_limit = self.cost.unwrap_or(Cost::MAX);
+        meter.cache_limit = self.remembered;
+        meter
     }
 
     pub(crate) fn budget(&self) -> Arc<Budget> {

@@ -57,8 +57,8 @@ pub(super) fn replay<P: Problem>(
         false => cost < other,
     };
     let (mut solution, mut generator) = (Solution::of_cost(0), Generator::new(view.problem));
-    meter.reserve(&mut solution.states, len)?;
-    meter.reserve(&mut solution.moves, len - 1)?;
+    meter.memory.reserve(&mut solution.states, len)?;
+    meter.memory.reserve(&mut solution.moves, len - 1)?;
     for at in 1..len {
         meter.tick()?;
         let (target, mut cheapest) = (state_at(at), None);
@@ -75,7 +75,7 @@ pub(super) fn replay<P: Problem>(
         solution.states.push(std::mem::replace(&mut from, next));
         solution.moves.push(mv);
         if lists_costs {
-            meter.push(&mut solution.costs, cost)?;
+            meter.memory.push(&mut solution.costs, cost)?;
         }
     }
     solution.states.push(from);

@@ -154,7 +154,7 @@ impl Listing {
                 self.begin(extent, survey)?;
                 continue;
             };
-            match ranking.next(&self.search)? {
+            match ranking.next(&self.search.budget())? {
                 Some((cost, _)) if cost < self.repeated.into() => {}
                 Some((cost, links)) => {
                     let fitting = Cost::try_from(cost).ok().filter(|&cost| cost < Cost::MAX);

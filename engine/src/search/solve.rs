@@ -70,8 +70,8 @@ impl Search {
         if problem.as_scoring().is_some() {
             refuse_scores(solver)?;
         }
-        let mut meter = Meter::new(self);
-        let _running = Running::enter(&meter.budget);
+        let mut meter = self.meter();
+        let _running = Running::enter(&meter.memory.budget);
         meter.stats.solver = solver;
         let result = work(&mut meter);
         self.log_work(&meter);
@@ -91,7 +91,7 @@ impl Search {
         let abilities = view.abilities();
         let bits = bits_per_rank(meter.stats.solver, &abilities);
         let portable = self.saves_tables() && meter.stats.solver == Solver::Retrograde;
-        let plan = self.store.plan(&abilities, bits, portable, &meter.budget)?;
+        let plan = self.store.plan(&abilities, bits, portable, &meter.memory.budget)?;
         let mut attempt = |store: Store, meter: &mut Meter<'_>| {
             meter.stats.store = Some(store);
             work(&mut Space::new(view, store, &self.pool), meter)
@@ -142,7 +142,7 @@ impl Search {
                 meter.stats.solver = Solver::AStar;
                 run(u64::MAX, meter)
             };
-            let trial = self.solver.trial(&abilities, &meter.budget);
+            let trial = self.solver.trial(&abilities, &meter.memory.budget);
             let tried = trial.and_then(|states| meter.attempt(states, a_star));
             tried.unwrap_or_else(|| run(u64::MAX, meter))
         });
@@ -190,7 +190,7 @@ impl Search {
                     let mut held = None;
                     let result = solvers::bidirectional(space, self.path, &mut held, meter);
                     let result = result.map(|found| held = found);
-                    (held.map(|found| found.select(space, meter)).transpose()?, result)
+                    (held.map(|found| found.select(space, &meter.memory)).transpose()?, result)
                 }
                 _ => (forward(space, solver, wanted, meter)?.pop(), Ok(())),
             };
@@ -281,7 +281,7 @@ fn analyse_or_prune<T>(run: Run<'_, T>, meter: &mut Meter<'_>) -> Result<T, Erro
     let (whole, limit) = (meter.stats.solver, meter.state_limit);
     let met = |result: &Result<T, Error>, limit| matches!(result, Err(Error::Stopped(stop)) if stop.limit == limit);
     let mut restart = |solver, patience, states: u64, meter: &mut Meter<'_>| {
-        meter.release(meter.held());
+        meter.memory.release(meter.memory.held());
         meter.stats = Stats { solver, ..Stats::default() };
         (meter.state_limit, meter.lower_bound) = (states.min(limit), 0);
         run(patience, meter)
@@ -314,7 +314,7 @@ fn forward(
         Solver::MultiSource => Vec::from_iter(solvers::multi_source(space, 1, true, meter)?.1),
         _ => solvers::best_first(space, solver == Solver::AStar, wanted, meter)?,
     };
-    found.into_iter().map(|found| Ok(found.select(space, meter)?)).collect()
+    found.into_iter().map(|found| Ok(found.select(space, &meter.memory)?)).collect()
 }
 
 /// About what a solver's columns take on the dense store.

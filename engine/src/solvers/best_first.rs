@@ -224,9 +224,9 @@ impl<O: Open> BestFirst<O> {
         guide: &mut G,
         meter: &mut Meter<'_>,
     ) -> Result<(), G::Error> {
-        self.costs.set(id, loss, meter)?;
+        self.costs.set(id, loss, &meter.memory)?;
         if let Some(parents) = &mut self.parents {
-            parents.set(id, parent.map_or(0, |parent| u64::from(parent) + 1), meter)?;
+            parents.set(id, parent.map_or(0, |parent| u64::from(parent) + 1), &meter.memory)?;
         }
         self.closed.replace(id, false);
         if let Some(key) = guide.key(id, loss, meter)? {
@@ -316,15 +316,18 @@ impl<O: Open> BestFirst<O> {
 
     /// Frees all but the open list.
     pub fn into_open(mut self, meter: &mut Meter<'_>) -> O {
-        self.parents.iter_mut().chain([&mut self.costs]).for_each(|column| column.free(meter));
+        self.parents
+            .iter_mut()
+            .chain([&mut self.costs])
+            .for_each(|column| column.free(&meter.memory));
         self.open
     }
 
     #[inline]
     fn cover(&mut self, bound: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        self.costs.cover(bound, meter)?;
-        self.closed.cover(bound, meter)?;
-        self.parents.as_mut().map_or(Ok(()), |parents| parents.cover(bound, meter))
+        self.costs.cover(bound, &meter.memory)?;
+        self.closed.cover(bound, &meter.memory)?;
+        self.parents.as_mut().map_or(Ok(()), |parents| parents.cover(bound, &meter.memory))
     }
 
     /// Opens every state to which the moves just generated give a better path.
@@ -342,7 +345,7 @@ impl<O: Open> BestFirst<O> {
             [&self.costs]
                 .into_iter()
                 .chain(&self.parents)
-                .for_each(|column| column.expect_dense_use(meter));
+                .for_each(|column| column.expect_dense_use(&meter.memory));
         }
         self.bases.clear();
         self.bases.extend(batch.iter().map(|&id| self.costs.get(id)));

@@ -41,7 +41,7 @@ impl Renaming {
 impl Cache {
     pub fn new(space: &Space<'_>, meter: &Meter<'_>) -> Self {
         // The dense store has its columns whole, so forgetting would save nothing.
-        let fixed = if space.is_dense() { Some(usize::MAX) } else { meter.search.remembered };
+        let fixed = if space.is_dense() { Some(usize::MAX) } else { meter.cache_limit };
         Self {
             efforts: Column::default(),
             capacity: fixed.unwrap_or(1 << 12),
@@ -61,14 +61,14 @@ impl Cache {
 
     #[inline]
     pub fn cover(&mut self, bound: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        self.efforts.cover(bound, meter)
+        self.efforts.cover(bound, &meter.memory)
     }
 
     /// Notes that a state's search, which began at so many expansions, is over.
     #[inline]
     pub fn finish(&mut self, id: Id, began: u64, meter: &mut Meter<'_>) -> Result<(), Limit> {
         let digits = u64::BITS - (meter.stats.expanded - began).leading_zeros();
-        self.efforts.set(id, self.efforts.get(id).max(digits.into()), meter)
+        self.efforts.set(id, self.efforts.get(id).max(digits.into()), &meter.memory)
     }
 
     /// Doubles the capacity, for a search that cannot advance with less.
@@ -81,7 +81,7 @@ impl Cache {
     #[inline]
     pub fn is_full(&mut self, meter: &Meter<'_>) -> bool {
         if self.len >= self.capacity && self.is_growing {
-            let room = meter.budget.room();
+            let room = meter.memory.budget.room();
             self.room_at_first = self.room_at_first.max(room);
             let used = self.room_at_first - room;
             self.is_growing = self.capacity < MOST && used.saturating_mul(3) < room;
@@ -120,9 +120,9 @@ impl Cache {
         in_use.iter_mut().for_each(|id| _ = renaming.apply(id));
         for column in columns.iter_mut().map(|column| &mut **column).chain([&mut self.efforts]) {
             let mut kept = Column::default();
-            kept.cover(space.bound(), meter)?;
+            kept.cover(space.bound(), &meter.memory)?;
             for (&old, &new) in renaming.old.iter().zip(&renaming.new) {
-                kept.set(new, column.get(old), meter)?;
+                kept.set(new, column.get(old), &meter.memory)?;
             }
             *column = kept;
             meter.look()?;

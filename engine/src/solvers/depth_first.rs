@@ -111,12 +111,12 @@ impl DepthFirst<'_, '_> {
         }
         for (id, began) in self.path.drain(node.depth..) {
             self.cache.finish(id, began, meter)?;
-            self.on_path.set(id, 0, meter)?;
+            self.on_path.set(id, 0, &meter.memory)?;
         }
         self.shared = self.shared.min(node.depth);
         let began = meter.stats.expanded;
         meter.memory.push(&mut self.path, (node.id, began))?;
-        self.on_path.set(node.id, 1, meter)?;
+        self.on_path.set(node.id, 1, &meter.memory)?;
         if self.space.is_goal(node.id) {
             self.reach_goal(node)?;
             if !self.is_wanted(node.bound) {
@@ -159,8 +159,8 @@ impl DepthFirst<'_, '_> {
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
         let (bound, objective) = (self.space.bound(), self.standing.objective);
-        self.losses.cover(bound, meter)?;
-        self.on_path.cover(bound, meter)?;
+        self.losses.cover(bound, &meter.memory)?;
+        self.on_path.cover(bound, &meter.memory)?;
         self.cache.cover(bound, meter)?;
         let first = self.waiting.len();
         for Edge { to: id, cost, .. } in edges {
@@ -179,7 +179,7 @@ impl DepthFirst<'_, '_> {
             if known == 0 {
                 self.cache.add(meter);
             }
-            self.losses.set(id, loss, meter)?;
+            self.losses.set(id, loss, &meter.memory)?;
             if let Some(estimate) = self.standing.estimate(self.space, id) {
                 let bound = objective.with_estimate(loss, estimate);
                 let bound = if loss == LEAST { bound } else { bound.max(from.bound) };

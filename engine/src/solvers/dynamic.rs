@@ -57,7 +57,7 @@ impl Record {
         meter.memory.push(&mut self.ids, id)?;
         meter.stats.stored += 1;
         let count = u32::try_from(self.ids.len()).map_err(|_| Limit::States)?;
-        self.nodes.set(id, count.into(), meter).map(|()| count - 1)
+        self.nodes.set(id, count.into(), &meter.memory).map(|()| count - 1)
     }
 
     /// Records all that the nodes so far reach, and returns what stopping at each is worth.
@@ -83,13 +83,13 @@ impl Record {
                 }
             }
             space.expand(Direction::Forward, &batch, &mut edges, meter)?;
-            self.nodes.cover(space.bound(), meter)?;
+            self.nodes.cover(space.bound(), &meter.memory)?;
             let count = edges.iter().map(Vec::len).sum::<usize>();
-            self.gains.cover(self.moves.len() + count, meter)?;
+            self.gains.cover(self.moves.len() + count, &meter.memory)?;
             for edge in edges.iter().flatten() {
                 let to = self.node(edge.to, meter)?;
                 let place = self.moves.add(parents[edge.from as usize], to, meter)?;
-                self.gains.set(place as Id, zigzag(edge.cost.cast_signed()), meter)?;
+                self.gains.set(place as Id, zigzag(edge.cost.cast_signed()), &meter.memory)?;
             }
             meter.tick()?;
         }
@@ -145,7 +145,7 @@ impl Record {
     /// if a move within it gains. For the others 0.
     fn places(&self, values: &[Gain], meter: &mut Meter<'_>) -> Result<Column, Error> {
         let (mut places, mut place) = (Column::default(), 0);
-        places.cover(values.len(), meter)?;
+        places.cover(values.len(), &meter.memory)?;
         self.moves.components(meter, &mut |members, meter| {
             if values[members[0] as usize] != HOPELESS {
                 place += 2;
@@ -154,7 +154,7 @@ impl Record {
                 let mut moves = members.iter().flat_map(|&node| self.moves.of(node));
                 let gains = moves.any(|(at, to)| self.gain(at) > 0 && is_member(to));
                 for &node in members {
-                    places.set(node as Id, place + u64::from(gains), meter)?;
+                    places.set(node as Id, place + u64::from(gains), &meter.memory)?;
                 }
             }
             Ok(())
@@ -170,7 +170,7 @@ pub(crate) fn dynamic(
 ) -> Result<(), Error> {
     let mut record = Record { is_game: space.abilities().game, ..Record::default() };
     let starts = space.seeds(Direction::Forward, meter)?;
-    record.nodes.cover(space.bound(), meter)?;
+    record.nodes.cover(space.bound(), &meter.memory)?;
     starts.iter().try_for_each(|&start| record.node(start, meter).map(drop))?;
     let starts = 0..record.ids.len() as u32;
     let mut values = record.fill(space, meter)?;

@@ -37,7 +37,7 @@ impl Fronts {
     ) -> Result<bool, Limit> {
         let class = space.split(id, &mut self.amounts, meter)?;
         meter.memory.cover(&mut self.fronts, class + 1, Vec::new())?;
-        self.displaced.cover(space.bound(), meter)?;
+        self.displaced.cover(space.bound(), &meter.memory)?;
         let (front, row) = (&mut self.fronts[class], &mut self.row);
         row.clear();
         row.extend(self.amounts.iter().copied().map(lack).chain([loss, id.into()]));
@@ -55,7 +55,7 @@ impl Fronts {
         let (mut kept, mut at) = (place, place);
         while at < front.len() {
             if covers(row, &front[at..]) {
-                self.displaced.set(front[at + width - 1] as Id, 1, meter)?;
+                self.displaced.set(front[at + width - 1] as Id, 1, &meter.memory)?;
             } else if is_chain {
                 break;
             } else {
@@ -67,13 +67,13 @@ impl Fronts {
         front.drain(kept..at);
         meter.memory.reserve(front, width)?;
         front.splice(place..place, row.iter().copied());
-        self.displaced.set(id, 0, meter).map(|()| true)
+        self.displaced.set(id, 0, &meter.memory).map(|()| true)
     }
 
     pub fn free(mut self, meter: &mut Meter<'_>) {
         self.fronts.drain(..).for_each(|front| meter.memory.free(front));
         meter.memory.free(self.fronts);
-        self.displaced.free(meter);
+        self.displaced.free(&meter.memory);
     }
 }
 

@@ -141,7 +141,7 @@ pub(crate) fn multi_source(
         return sweep(space, &starts, step, &mut labels, meter).map(|()| (labels, None));
     }
     let mut spread = Spread { labels, ..Spread::default() };
-    spread.cover(space.bound(), meter)?;
+    spread.cover(space.bound(), &meter.memory)?;
     for (&start, source) in starts.iter().zip(space.sources()).rev() {
         meter.tick()?;
         spread.offer(start, [u64::from(source) + 1, 1, 0], meter)?;
@@ -161,7 +161,7 @@ pub(crate) fn multi_source(
         batch.clear();
         batch.extend(slots.iter().map(|slot| slot / k));
         space.expand(Direction::Forward, &batch, &mut edges, meter)?;
-        spread.cover(space.bound(), meter)?;
+        spread.cover(space.bound(), &meter.memory)?;
         for edge in edges.iter().flatten() {
             let parent = slots[edge.from as usize];
             let source = spread.labels.sources.get(parent);

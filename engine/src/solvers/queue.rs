@@ -43,7 +43,7 @@ impl Queue {
         if self.used[at / 64] >> (at % 64) & 1 == 0 {
             self.open(at);
         }
-        meter.push(&mut self.buckets[at], id)
+        meter.memory.push(&mut self.buckets[at], id)
     }
 
     /// The least key in the queue.
@@ -79,8 +79,8 @@ impl Queue {
     }
 
     pub fn free(self, meter: &mut Meter<'_>) {
-        self.buckets.into_iter().chain(self.spare).for_each(|bucket| meter.free(bucket));
-        meter.free(self.distant.into_vec());
+        self.buckets.into_iter().chain(self.spare).for_each(|bucket| meter.memory.free(bucket));
+        meter.memory.free(self.distant.into_vec());
     }
 
     /// The least key in the ring.
@@ -113,7 +113,7 @@ impl Queue {
     fn push_distant(&mut self, key: Cost, id: Id, meter: &mut Meter<'_>) -> Result<(), Limit> {
         if self.distant.len() == self.distant.capacity() {
             let mut entries = std::mem::take(&mut self.distant).into_vec();
-            meter.reserve(&mut entries, 1)?;
+            meter.memory.reserve(&mut entries, 1)?;
             self.distant = entries.into();
         }
         self.distant.push((Reverse(key), id));

@@ -13,8 +13,9 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use super::survey::{Length, Link, Survey, cost_of};
+use crate::limits::{Budget, Instant};
 use crate::store::Id;
-use crate::{Error, Search, closures};
+use crate::{Error, closures};
 
 /// States that a search for a completion expands between two looks at the limits.
 const PACE: u32 = 1024;
@@ -49,11 +50,11 @@ impl Ranking {
     }
 
     /// The cost and the links of the next solution below the survey's horizon.
-    pub fn next(&mut self, search: &Search) -> Result<Option<(u128, Vec<Link>)>, Error> {
+    pub fn next(&mut self, budget: &Budget) -> Result<Option<(u128, Vec<Link>)>, Error> {
         while let Some(branch) = self.branches.pop() {
-            search.check_limits()?;
+            budget.check(Instant::now())?;
             let mut path = [&branch.earlier[..branch.shared], &[branch.turn]].concat();
-            if !self.complete(&mut path, search)? {
+            if !self.complete(&mut path, budget)? {
                 continue;
             }
             let links = Vec::from_iter(path.iter().map(|&at| self.survey.links[at]));
@@ -63,7 +64,10 @@ impl Ranking {
                 continue;
             }
             if self.branches.len() + 4 * path.len() > self.branches.capacity() {
-                search.check_room((self.branches.len() * size_of::<Branch>()) as u64)?;
+                let bytes = (self.branches.len() * size_of::<Branch>()) as u64;
+                if bytes >= 1 << 20 {
+                    budget.afford(bytes)?;
+                }
             }
             let (path, mut so_far) = (Arc::from(path), 0);
             for (link, taken) in links.iter().zip(1..) {
@@ -80,7 +84,7 @@ impl Ranking {
 
     /// Extends a path to a goal as cheaply as can be done without meeting the path again, and
     /// returns whether it can be done. It marks the nodes that the path had.
-    fn complete(&mut self, path: &mut Vec<usize>, search: &Search) -> Result<bool, Error> {
+    fn complete(&mut self, path: &mut Vec<usize>, budget: &Budget) -> Result<bool, Error> {
         let (survey, mut end) = (&self.survey, Survey::ROOT);
         self.round += 1;
         for &at in &*path {
@@ -95,7 +99,7 @@ impl Ranking {
         let is_over = |&node: &Id| {
             expanded += 1;
             if expanded.is_multiple_of(PACE) {
-                limits = search.check_limits();
+                limits = budget.check(Instant::now());
             }
             survey.rest(node) == 0 || limits.is_err()
         };

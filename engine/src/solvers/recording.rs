@@ -87,7 +87,7 @@ impl Recording {
             ends.clear();
             ends.extend(batch.extract_if(.., |&mut id| space.is_goal(id)));
             let first = (self.ids.len() + batch.len()) as Id;
-            meter.reserve(&mut self.goals, ends.len())?;
+            meter.memory.reserve(&mut self.goals, ends.len())?;
             self.goals.extend((first..).take(ends.len()));
             if through_goals {
                 batch.append(&mut ends);
@@ -95,29 +95,29 @@ impl Recording {
             search.relax(space, &batch, meter)?;
             let mut edges = search.edges().peekable();
             for (place, &id) in (0..).zip(batch.iter().chain(&ends)) {
-                meter.push(&mut self.ids, id)?;
-                meter.push(&mut self.forward.starts, self.forward.nodes.len())?;
+                meter.memory.push(&mut self.ids, id)?;
+                meter.memory.push(&mut self.forward.starts, self.forward.nodes.len())?;
                 while let Some(edge) = edges.next_if(|edge| edge.from == place) {
-                    meter.push(&mut self.forward.nodes, edge.to)?;
+                    meter.memory.push(&mut self.forward.nodes, edge.to)?;
                     if self.uniform_cost.is_none() {
-                        meter.push(&mut self.forward.costs, edge.cost)?;
+                        meter.memory.push(&mut self.forward.costs, edge.cost)?;
                     }
                 }
             }
         }
-        meter.push(&mut self.forward.starts, self.forward.nodes.len())?;
+        meter.memory.push(&mut self.forward.starts, self.forward.nodes.len())?;
         self.overflowed = search.overflowed();
-        search.finish(meter).free(meter);
+        search.finish(meter).free(&meter.memory);
         Ok(())
     }
 
     /// Turns the ids of the space into nodes, and drops moves to states that were not reached.
     fn renumber(&mut self, bound: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
         let mut numbers = Column::holding(self.ids.len() as u64);
-        numbers.cover(bound, meter)?;
+        numbers.cover(bound, &meter.memory)?;
         for (&id, number) in self.ids.iter().zip(1..) {
             meter.tick()?;
-            numbers.set(id, number, meter)?;
+            numbers.set(id, number, &meter.memory)?;
         }
         let Adjacency { starts, nodes, costs } = &mut self.forward;
         let mut kept = 0;
@@ -135,16 +135,16 @@ impl Recording {
         }
         starts[self.ids.len()] = kept;
         nodes.truncate(kept);
-        numbers.free(meter);
+        numbers.free(&meter.memory);
         Ok(())
     }
 
     /// Sorts the moves by their targets, by counting.
     fn reverse(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
         let mut backward = Adjacency::default();
-        meter.cover(&mut backward.starts, self.ids.len() + 1, 0)?;
-        meter.cover(&mut backward.nodes, self.forward.nodes.len(), 0)?;
-        meter.cover(&mut backward.costs, self.forward.costs.len(), 0)?;
+        meter.memory.cover(&mut backward.starts, self.ids.len() + 1, 0)?;
+        meter.memory.cover(&mut backward.nodes, self.forward.nodes.len(), 0)?;
+        meter.memory.cover(&mut backward.costs, self.forward.costs.len(), 0)?;
         for &to in &self.forward.nodes {
             meter.tick()?;
             backward.starts[to as usize] += 1;

@@ -43,7 +43,7 @@ pub(crate) fn retrograde(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result
         false => distances_in(&mut recording, meter)?,
     };
     let mut column = Column::default();
-    column.cover(space.bound(), meter)?;
+    column.cover(space.bound(), &meter.memory)?;
     for (node, &id) in (0..).zip(&recording.ids) {
         meter.tick()?;
         let entry = match by_node.get(node) {
@@ -54,9 +54,9 @@ pub(crate) fn retrograde(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result
             }
             entry => entry + 1,
         };
-        column.set(id, entry, meter)?;
+        column.set(id, entry, &meter.memory)?;
     }
-    by_node.free(meter);
+    by_node.free(&meter.memory);
     let horizon = recording.truncated.then(|| cost_limit + 1);
     let horizon = horizon.or((overflowed || recording.overflowed).then_some(Cost::MAX));
     Ok(Entries { column, complete: false, horizon })
@@ -114,7 +114,7 @@ fn by_layers(
 fn by_costs(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<(Column, Option<Cost>), Error> {
     let goals = space.seeds(Direction::Backward, meter)?;
     let mut search = BestFirst::new(space, Direction::Backward, &goals, false, meter)?;
-    meter.free(goals);
+    meter.memory.free(goals);
     let (mut batch, mut key) = (Vec::new(), 0);
     let mut flood = || -> Result<Option<Cost>, Error> {
         while let Some(least) = search.pop(&mut batch, meter)? {

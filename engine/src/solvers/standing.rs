@@ -159,7 +159,7 @@ impl Standing {
     pub fn check_time(&mut self, meter: &Meter<'_>) -> Result<(), Limit> {
         if self.settles_for_less && self.best.is_some() && meter.stats.expanded >= self.next_look {
             self.next_look = meter.stats.expanded + 64;
-            if meter.budget.is_nearly_over() {
+            if meter.memory.budget.is_nearly_over() {
                 return Err(Limit::Time);
             }
         }

@@ -93,10 +93,10 @@ impl<S: State> Table<S> {
         };
         let first = path.len();
         while let Some(parent) = parents.remove(&state) {
-            meter.push(path, std::mem::replace(&mut state, parent))?;
+            meter.memory.push(path, std::mem::replace(&mut state, parent))?;
         }
         path[first..].reverse();
-        exit.map_or(Ok(false), |next| Ok(meter.push(path, next).map(|()| true)?))
+        exit.map_or(Ok(false), |next| Ok(meter.memory.push(path, next).map(|()| true)?))
     }
 
     /// The outcome of the start that is best for its mover, and a line that keeps to it.
@@ -157,11 +157,11 @@ impl<S: State> Table<S> {
                 if !is_over && !is_goal && outcome != Outcome::DRAW {
                     return Err(inconsistent());
                 }
-                meter.push(&mut line.states, state)?;
+                meter.memory.push(&mut line.states, state)?;
                 return Ok(Some(line));
             };
-            meter.push(&mut line.states, std::mem::replace(&mut state, next))?;
-            meter.push(&mut line.moves, mv)?;
+            meter.memory.push(&mut line.states, std::mem::replace(&mut state, next))?;
+            meter.memory.push(&mut line.moves, mv)?;
             outcome = after;
         }
     }

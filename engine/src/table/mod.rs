@@ -101,6 +101,9 @@ impl Search {
         else {
             return build(meter);
         };
+        if self.is_auxiliary {
+            tables.serve_preparation();
+        }
         let table = tables.fetch(&identity, view.problem, meter, &mut build)?;
         // Which instance happened to build a shared table must not show in the results.
         meter.stats = table.stats().clone();

@@ -66,11 +66,11 @@ impl Section {
         let (len, mut order, mut sorted) = (info.entries as usize, Vec::new(), None);
         if let Some(Packing { width, pack }) = packing {
             let mut packed = Vec::new();
-            meter.cover(&mut packed, len * width, 0)?;
+            meter.memory.cover(&mut packed, len * width, 0)?;
             for (id, bytes) in (0..).zip(packed.chunks_mut(width)) {
                 meter.tick()?;
                 pack(id, bytes)?;
-                meter.push(&mut order, id)?;
+                meter.memory.push(&mut order, id)?;
             }
             let key = |id: Id| &packed[id as usize * width..][..width];
             order.sort_unstable_by_key(|&id| key(id));

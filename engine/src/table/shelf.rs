@@ -61,8 +61,12 @@ impl Tables {
         false
     }
 
-    fn slot(&self, identity: &str, meter: &Meter<'_>) -> Slot {
-        self.serves_preparation.fetch_or(meter.search.is_auxiliary, Ordering::Relaxed);
+    /// Notes that an auxiliary search asks for a table.
+    pub(super) fn serve_preparation(&self) {
+        self.serves_preparation.store(true, Ordering::Relaxed);
+    }
+
+    fn slot(&self, identity: &str) -> Slot {
         Arc::clone(lock(&self.slots).entry(identity.to_owned()).or_default())
     }
 
@@ -73,7 +77,7 @@ impl Tables {
         meter: &mut Meter<'_>,
         build: Build<'_, P::State>,
     ) -> Result<Table<P::State>, Error> {
-        let slot = self.slot(identity, meter);
+        let slot = self.slot(identity);
         let mut slot = wait_for(&slot, meter)?;
         let held = slot.as_ref().and_then(|table| table.downcast_ref::<Table<P::State>>());
         let covers = |table: &&Table<_>| {

@@ -34,9 +34,9 @@ impl Table {
 
     #[inline]
     pub fn cover(&mut self, bound: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        self.least.cover(bound, meter)?;
-        self.most.cover(bound, meter)?;
-        self.flags.cover(bound, meter)?;
+        self.least.cover(bound, &meter.memory)?;
+        self.most.cover(bound, &meter.memory)?;
+        self.flags.cover(bound, &meter.memory)?;
         self.cache.cover(bound, meter)
     }
 
@@ -54,14 +54,14 @@ impl Table {
         self.cache.add(meter);
         let turn =
             space.turn(id).map_or(UNSTATED_TURN, |turn| 1 + u64::from(turn == Player::First));
-        self.flags.set(id, turn, meter)?;
+        self.flags.set(id, turn, &meter.memory)?;
         if space.is_goal(id) {
             let value = match self.scale {
                 Scale::Plies => value_of(space.outcome(id)),
                 Scale::Score => checked(space.worth(id))?,
             };
-            self.least.set(id, self.scale.encode(value), meter)?;
-            self.most.set(id, self.scale.encode(value), meter)?;
+            self.least.set(id, self.scale.encode(value), &meter.memory)?;
+            self.most.set(id, self.scale.encode(value), &meter.memory)?;
         }
         Ok(())
     }
@@ -92,8 +92,8 @@ impl Table {
     ) -> Result<(), Error> {
         let (known, entry) = (self.range(id), self.scale.encode(checked(value)?));
         match is_floor {
-            true if value > known.least => self.least.set(id, entry, meter)?,
-            false if value < known.most => self.most.set(id, entry, meter)?,
+            true if value > known.least => self.least.set(id, entry, &meter.memory)?,
+            false if value < known.most => self.most.set(id, entry, &meter.memory)?,
             _ => {}
         }
         Ok(())
@@ -103,7 +103,7 @@ impl Table {
     #[inline]
     pub fn assume(&mut self, id: Id, threshold: u8, meter: &mut Meter<'_>) -> Result<(), Limit> {
         meter.memory.push(&mut self.assumptions, (id, threshold))?;
-        self.flags.set(id, self.flags.get(id) | ASSUMED << threshold, meter)
+        self.flags.set(id, self.flags.get(id) | ASSUMED << threshold, &meter.memory)
     }
 
     /// Whether that is assumed. If so, it is now relied on.
@@ -113,7 +113,7 @@ impl Table {
         if flags & ASSUMED << threshold == 0 {
             return Ok(false);
         }
-        self.flags.set(id, flags | RELIED_ON << threshold, meter).map(|()| true)
+        self.flags.set(id, flags | RELIED_ON << threshold, &meter.memory).map(|()| true)
     }
 
     /// Withdraws an assumption, and says whether it was relied on.
@@ -126,7 +126,7 @@ impl Table {
     ) -> Result<bool, Limit> {
         self.assumptions.pop_if(|last| *last == (id, threshold));
         let flags = self.flags.get(id);
-        self.flags.set(id, flags & !((ASSUMED | RELIED_ON) << threshold), meter)?;
+        self.flags.set(id, flags & !((ASSUMED | RELIED_ON) << threshold), &meter.memory)?;
         Ok(flags & RELIED_ON << threshold != 0)
     }
 
