@@ -273,7 +273,8 @@ impl Printer<'_> {
                     console::tell(console::limit_line(&stopped));
                 }
                 console::tell(console::stats_line(&stopped.stats));
-                if self.stats {
+                // Where no solver ran, only the log says what took the time.
+                if self.stats || stopped.stats.solver == Solver::Auto {
                     console::tell_log(log);
                 }
                 self.exit = self.exit.or(Exit::LIMIT);
