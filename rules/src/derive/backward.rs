@@ -51,13 +51,9 @@ impl Backward {
         self.analysis.doubt.is_none()
     }
 
-    /// About the units of work that a backward move takes beyond a forward one.
+    /// About the units of work that an exact backward move takes beyond a forward one.
     pub fn effort(&self) -> u64 {
-        match self.analysis.doubt {
-            _ if self.is_undoable => 0,
-            None => 16,
-            Some(_) => 256,
-        }
+        if self.is_undoable { 0 } else { 32 + self.analysis.rules.len() as u64 / 8 }
     }
 
     /// Visits the lawful states with a move to `state`.

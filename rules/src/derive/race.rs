@@ -27,7 +27,9 @@ const LEADING_SHARE: u64 = 16;
 /// A rival leads if the host would need this many times its work for its bound.
 const LEAD: f64 = 2.0;
 /// With no more states than this, the host will end soon whatever its bound.
-const FEW_STATES: f64 = (1 << 24) as f64;
+const FEW_STATES: f64 = (1 << 26) as f64;
+/// With no more than this, searching from the other end as well could only double a short search.
+const VERY_FEW_STATES: f64 = (1 << 21) as f64;
 /// The least work that is worth starting on.
 const LEAST_ATTEMPT: u64 = 1 << 17;
 const MOST_GOALS: usize = 1 << 8;
@@ -238,6 +240,8 @@ impl<'a> Race<'a> {
             (search, "backward moves"),
             self.credit(BIDIRECTIONAL),
             |work| {
+                // Checking candidates by the real rules takes work that the statistics do not show.
+                analysis.ensure_exact(&model.world)?;
                 let backward = Backward::new(model, analysis, MOST_GOALS, work)?;
                 search.note(&backward);
                 Ok(Arc::new(backward))
@@ -263,7 +267,11 @@ impl<'a> Race<'a> {
         if !Trials::is_of_one_search(stop.limit) {
             return Ok(Some(Verdict::Done(answer.into())));
         }
-        let leads = self.leads(stop.lower_bound, self.last_meeting);
+        let is_tiny =
+            matches!(&self.informed, Awaited::Ready(own) if own.states <= VERY_FEW_STATES);
+        // Where moves only go one way, the two sides together may have all of the host's states.
+        let may_host = backward.is_undoable && !is_tiny;
+        let leads = may_host && self.leads(stop.lower_bound, self.last_meeting);
         if leads || stop.stats.stored < states {
             self.backward = Awaited::Blocked;
         }

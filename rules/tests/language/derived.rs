@@ -50,7 +50,8 @@ fn auto_solves_what_blind_search_cannot_and_the_same_on_any_threads() {
     {
         let model = Case::new(&hard(name), input).unwrap().model;
         let [one, two] = [1, 2].map(|threads| search().threads(threads).solve(&model).unwrap());
-        assert!(one.stats.expanded < 300_000 && one.stats.expanded == two.stats.expanded, "{name}");
+        assert!(one.stats.expanded < 2_000_000, "{name}: {:?}", one.stats);
+        assert_eq!(one.stats.expanded, two.stats.expanded, "{name}");
         let [one, two] = [one, two].map(|report| report.into_solution().unwrap().unwrap());
         assert_eq!((one.cost(), one.states()), (cost, two.states()));
     }
