@@ -62,9 +62,9 @@ fn a_limit_leaves_layers_that_only_the_same_search_takes() {
         other.refused(&["another search"]);
         assert!(!other.err.contains("resume"));
     }
-    let resumed = folder.engine("run rules/hanoi --disk d --adapter json", "5 3");
+    let resumed = folder.engine("run rules/hanoi --disk d", "5 3");
     assert!(resumed.err.starts_with("resuming at depth "), "{resumed:?}");
-    assert_eq!(resumed.json()[0]["cost"], 31);
+    assert_eq!(resumed.out, "31\n");
     folder.engine("run rules/hanoi --disk d --solver dijkstra", "5 3").refused(&["only `bfs`"]);
     folder.engine("explore rules/hanoi --disk d --count", "5 3").refused(&["--count"]);
 }

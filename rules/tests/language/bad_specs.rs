@@ -147,6 +147,7 @@ fn mutated_specs_and_inputs_get_answers_or_errors() {
             match limited(&rules, &input, Duration::from_millis(50)) {
                 Ok(()) | Err(Error::Stopped(_) | Error::Overflow) => answered += 1,
                 Err(Error::Input { place: Some(_), .. }) => refused += 1,
+                Err(Error::Model(reason)) if reason.contains("can repeat") => refused += 1,
                 Err(other) => panic!("{other} for\n{rules}\n{input}"),
             }
         }

@@ -108,8 +108,8 @@ impl Puzzle for ChessTablebase {
             return wrong(format!("claims a {claim}, but it is a {}", outcome(position)?));
         }
         for (number, (name, written)) in (1..).zip(names) {
-            let next = match written.results(position)[..] {
-                [next] => next,
+            let next = match written.results(ending.shown(position))[..] {
+                [next] => ending.shown(next),
                 [] => return wrong(format!("move {number}, {name}, is not a legal move")),
                 _ => return wrong(format!("move {number}, {name}, does not say which man moves")),
             };

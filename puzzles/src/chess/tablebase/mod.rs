@@ -80,7 +80,7 @@ impl Ending {
         self.start.is_some_and(|start| start.is_swapped)
     }
 
-    /// A state in the colours of the input.
+    /// A state in the colours of the input, or the reverse.
     fn shown(&self, position: Position) -> Position {
         if self.is_swapped() { position.with_colors_swapped() } else { position }
     }

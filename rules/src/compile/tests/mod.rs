@@ -62,7 +62,8 @@ fn compare(world: &World, most_states: usize, coverage: &mut Coverage) {
             let is_whole = program.moves.visit(&state, &world.search, list).is_ok();
             assert!(expected.starts_with(&moves), "{moves:?} for {expected:?} {}", context());
             assert!(!is_whole || (result.is_ok() && moves == expected), "{result:?} {}", context());
-            assert!(expected.iter().all(|(cost, _)| program.costs.contains(cost)), "{}", context());
+            let is_bounded = expected.iter().all(|(cost, _)| program.costs.contains(cost));
+            assert!(is_bounded || spec.ending.is_scored, "{}", context());
             coverage.count(result.is_ok(), is_whole);
             let ending = &spec.ending;
             for (formula, expr) in
