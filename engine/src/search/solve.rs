@@ -16,7 +16,7 @@ impl Search {
     ///
     /// # Errors
     /// If the solver or the store does not fit the problem, the problem breaks a law or the cost
-    /// overflows. A limit is a [`Status`], not an error.
+    /// overflows. A limit is a [`Status`](crate::Status), not an error.
     pub fn solve<P: Problem>(&self, problem: &P) -> Result<Report<P::State, P::Move>, Error> {
         self.solve_deriving(problem, None)
     }
