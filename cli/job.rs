@@ -140,7 +140,10 @@ impl Options {
 
 impl Job {
     pub fn load(app: &App, spec: &Path, flags: &SearchArgs) -> Result<Self, Error> {
-        let spec = app.find_spec(spec)?;
+        Self::of(app, app.find_spec(spec)?, flags)
+    }
+
+    pub fn of(app: &App, spec: Spec, flags: &SearchArgs) -> Result<Self, Error> {
         let puzzle = spec.puzzle(app, spec.params(None, &flags.set)?)?;
         Ok(Self {
             puzzle,

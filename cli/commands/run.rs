@@ -70,7 +70,9 @@ pub(crate) struct Args {
 }
 
 pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
-    let job = Job::load(app, &args.spec, &args.search)?;
+    let spec = app.find_spec(&args.spec)?;
+    let spec = args.table.iter().fold(spec, |spec, table| spec.edition_for(table, app));
+    let job = Job::of(app, spec, &args.search)?;
     if args.kattis {
         return validate(&job, args.input.as_deref());
     }

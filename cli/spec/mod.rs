@@ -1,5 +1,6 @@
 //! Specs: the TOML files that name a puzzle or state its rules, and say how to search and answer.
 
+mod editions;
 mod layout;
 mod schema;
 

@@ -83,7 +83,7 @@ fn info_counts_values_and_a_position_outside_is_not_a_draw() {
     );
 }
 
-/// These files were saved by the first release. They are never to be made again: every later
+/// These files were saved by the first release that could save their kind. They are never to be made again: every later
 /// release must open them, so a change to ranks, packing or identities that fails here needs a
 /// migration.
 #[test]
@@ -94,5 +94,16 @@ fn tables_of_format_1_still_answer() {
         let folder = ["table", "toml", "in", "ans"].into_iter().fold(Folder::new(), with);
         folder.engine("run toml in --table table -o out", "").answer();
         assert_eq!(folder.engine("check toml in out ans", "").code, 0, "{table:?}");
+    }
+}
+
+/// As above, for the built-in specs by name. One whose rules are rewritten needs its old edition.
+#[test]
+fn tables_of_the_built_in_specs_still_answer() {
+    for table in files("tests/tables/built-in", "table") {
+        let read = |extension| std::fs::read_to_string(table.with_extension(extension)).unwrap();
+        let folder = Folder::new().with("t", std::fs::read(&table).unwrap());
+        let command = format!("run rules/{} --table t", table.file_stem().unwrap().display());
+        assert_eq!(folder.engine(&command, read("in")).answer().trim(), read("ans").trim());
     }
 }
