@@ -60,6 +60,7 @@ mod limits;
 mod model;
 mod pool;
 pub mod puzzle;
+mod report;
 pub mod scene;
 mod search;
 mod solvers;
@@ -87,9 +88,8 @@ pub use model::{
     Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
     Reversible, Score, Scoring, State, Symmetry, Value, list_moves,
 };
+pub use report::{Bounded, Report, Solution, Stats, Status, Step};
 #[doc(hidden)]
 pub use search::Derivation;
-pub use search::{
-    Bounded, Field, Log, Report, Search, Solution, Solutions, Solver, Stats, Status, Step, Store,
-};
-pub use table::{Abstraction, DepthCount, PatternDatabase, Table, TableInfo, Tables};
+pub use search::{Abstraction, Field, Log, PatternDatabase, Search, Solutions, Solver, Store};
+pub use table::{DepthCount, Table, TableInfo, Tables};

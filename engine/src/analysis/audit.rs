@@ -28,6 +28,8 @@ pub enum Law {
     Ceiling,
     /// A state can keep up with any that it [dominates](crate::Dominance).
     Dominance,
+    /// Where a pair of moves is [pruned](Search::derive), others lead to the same state for no more.
+    Pruning,
 }
 
 impl fmt::Display for Law {
@@ -43,6 +45,7 @@ impl fmt::Display for Law {
             Self::Symmetry => "symmetry preserves moves and goals",
             Self::Ceiling => "the heuristic is never below what can be gained",
             Self::Dominance => "more of a resource is never worse",
+            Self::Pruning => "pruned moves lose no shortest path",
         })
     }
 }
@@ -57,6 +60,13 @@ pub struct Violation {
     pub state: String,
     /// What is wrong there.
     pub detail: String,
+}
+
+impl Violation {
+    #[doc(hidden)]
+    pub fn new(law: Law, state: String, detail: String) -> Self {
+        Self { law, state, detail }
+    }
 }
 
 impl fmt::Display for Violation {

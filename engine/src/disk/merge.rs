@@ -109,3 +109,29 @@ impl Merge<'_> {
         spill.close().map(|()| spill)
     }
 }
+
+#[test]
+fn candidates_that_do_not_fit_are_divided_until_they_do() {
+    let bytes = |states: std::ops::Range<u32>| Vec::from_iter(states.flat_map(u32::to_le_bytes));
+    let (old, candidates) = (bytes(0..9000), [bytes(5000..20_000), bytes(8000..12_000)].concat());
+    let folder = tempfile::tempdir().unwrap();
+    let (names, search) = (&Names::new(folder.path(), None), crate::Search::new());
+    // Twice, since 20,000 states in 64 parts are still too many.
+    let (mut layer, capacity) = (Writer::new(names.layer(1)), 100);
+    let merge =
+        Merge { layer: &layer, names, spills: 1.into(), capacity, chunk: 1 << 10, width: 4 };
+    let (keys, mut meter) = (Records::keys(4), search.meter());
+    let (buffer, watch) = (&mut Candidates::like(&keys), &mut meter.watch());
+    let tools = &mut Tools { states: &mut Interner::new(keys, false), buffer, watch };
+    assert!(!merge.run((0, 0), &|visit| visit(&old), &|visit| visit(&candidates), tools).unwrap());
+    assert!(merge.spills.into_inner() > 100);
+    let (contents, mut new) = (layer.close(true).unwrap().0, Vec::new());
+    let keep = &mut |states: &[u8]| {
+        new.extend(states.as_chunks().0.iter().map(|&state| u32::from_le_bytes(state)));
+        Ok(())
+    };
+    contents.read_shard(&names.layer(1), 0, keep).unwrap();
+    new.sort_unstable();
+    assert_eq!(new, Vec::from_iter(9000..20_000));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}

@@ -8,7 +8,6 @@ pub(crate) use still::Instant;
 /// On bare WebAssembly the standard clock panics. Asking JavaScript instead would tie every user to
 /// one way of binding to it, so time stands still.
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
-#[allow(dead_code, reason = "it mirrors the standard type")]
 mod still {
     use std::ops::Sub;
     use std::time::Duration;

@@ -10,7 +10,7 @@ pub(crate) use abilities::{Absent, can_exist};
 pub use abilities::{Dense, Heuristic, Packed, Reversible, Symmetry};
 pub(crate) use game::LONGEST_DRAWN_LINE;
 pub use game::{Game, Outcome, Player, Value};
-pub(crate) use moves::{Generator, Receiver};
+pub(crate) use moves::{Generator, Receiver, Workbench};
 pub use moves::{Moves, list_moves};
 pub use problem::{Cost, Problem, State};
 pub use scoring::{Dominance, Gain, Score, Scoring};

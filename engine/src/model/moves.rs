@@ -1,3 +1,4 @@
+use std::borrow::BorrowMut;
 use std::fmt::Display;
 use std::mem::needs_drop;
 use std::ops::RangeInclusive;
@@ -81,24 +82,32 @@ impl<S, M, G: Scoring<S, M>, R: Receiver<S, M> + ?Sized> Receiver<S, M> for Scor
 type Visit<'a, S, M> = &'a mut dyn FnMut(M, Cost, &mut S);
 type Listed<P> = (<P as Problem>::Move, Cost, <P as Problem>::State);
 
-/// Calls a problem's move generators, and holds their moves to its declared costs.
-///
-/// Costs play no part in a scored problem, so there the cost of each move carries its gain.
-pub(crate) struct Generator<'p, P: Problem> {
-    problem: &'p P,
-    least: Cost,
-    spread: Cost,
+/// What a [`Generator`] changes as it works.
+pub(crate) struct Workbench<S> {
     /// The state that [`Moves::push_with`] recycles.
-    pub spare: Option<P::State>,
+    spare: Option<S>,
     failure: Option<String>,
 }
 
+impl<S> Default for Workbench<S> {
+    fn default() -> Self {
+        Self { spare: None, failure: None }
+    }
+}
+
+/// Calls a problem's move generators, and holds their moves to its declared costs.
+///
+/// Costs play no part in a scored problem, so there the cost of each move carries its gain.
+pub(crate) struct Generator<'p, P: Problem, W = Workbench<<P as Problem>::State>> {
+    problem: &'p P,
+    least: Cost,
+    spread: Cost,
+    bench: W,
+}
+
 impl<'p, P: Problem> Generator<'p, P> {
-    /// Inlined, so that the test of each move's cost is made against constants, or not at all.
-    #[inline(always)]
     pub fn new(problem: &'p P) -> Self {
-        let (least, most) = Self::costs(problem).into_inner();
-        Self { problem, least, spread: most.saturating_sub(least), spare: None, failure: None }
+        Self::at(problem, Workbench::default())
     }
 
     /// The range of what it gives as costs.
@@ -110,6 +119,16 @@ impl<'p, P: Problem> Generator<'p, P> {
     /// One that lets moves of any cost through.
     pub fn lenient(problem: &'p P) -> Self {
         Self { least: 0, spread: Cost::MAX, ..Self::new(problem) }
+    }
+}
+
+impl<'p, P: Problem, W: BorrowMut<Workbench<P::State>>> Generator<'p, P, W> {
+    /// A hot loop lends it the workbench. Nothing then takes the generator's own address, so the
+    /// test of each move's cost is made against constants, or not at all.
+    #[inline(always)]
+    pub fn at(problem: &'p P, bench: W) -> Self {
+        let (least, most) = Generator::costs(problem).into_inner();
+        Self { problem, least, spread: most.saturating_sub(least), bench }
     }
 
     #[inline(always)]
@@ -148,10 +167,11 @@ impl<'p, P: Problem> Generator<'p, P> {
     /// Reports the first bad move since the last call.
     #[inline(always)]
     pub fn check(&mut self) -> Result<(), Error> {
-        if self.failure.is_none() {
+        let failure = &mut self.bench.borrow_mut().failure;
+        if failure.is_none() {
             return Ok(());
         }
-        let failure = Error::Model(self.failure.take().unwrap_or_default());
+        let failure = Error::Model(failure.take().unwrap_or_default());
         Err(self.problem.fault().unwrap_or(failure))
     }
 
@@ -161,8 +181,8 @@ impl<'p, P: Problem> Generator<'p, P> {
         from: &'a P::State,
         receiver: &'a mut R,
     ) -> Sink<'a, P::State, R> {
-        let Self { least, spread, spare, failure, .. } = self;
-        Sink { from, receiver, least: *least, spread: *spread, spare, failure }
+        let Workbench { spare, failure } = self.bench.borrow_mut();
+        Sink { from, receiver, least: self.least, spread: self.spread, spare, failure }
     }
 }
 
@@ -187,13 +207,17 @@ impl<S, R: ?Sized> Sink<'_, S, R> {
 }
 
 #[cold]
+fn reject(failure: &mut Option<String>, reason: &dyn Display) {
+    failure.get_or_insert_with(|| reason.to_string());
+}
+
+#[cold]
 fn reject_cost(failure: &mut Option<String>, cost: Cost, least: Cost, most: Cost) {
-    failure.get_or_insert_with(|| {
-        format!(
-            "a move costs {cost}, but `Problem::costs` promises {least}..={most}; declare the \
-             true range, and `auto` will choose a solver that fits, such as `dijkstra`"
-        )
-    });
+    let reason = format_args!(
+        "a move costs {cost}, but `Problem::costs` promises {least}..={most}; declare the true \
+         range, and `auto` will choose a solver that fits, such as `dijkstra`"
+    );
+    reject(failure, &reason);
 }
 
 impl<S, R: ?Sized> sealed::Sealed for Sink<'_, S, R> {}
@@ -220,8 +244,8 @@ impl<S: State, M, R: Receiver<S, M> + ?Sized> Moves<S, M> for Sink<'_, S, R> {
         }
     }
 
-    #[cold]
+    #[inline(always)]
     fn fail(&mut self, reason: impl Display) {
-        self.failure.get_or_insert_with(|| reason.to_string());
+        reject(self.failure, &reason);
     }
 }

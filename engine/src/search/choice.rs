@@ -220,12 +220,12 @@ impl Store {
         }
     }
 
-    /// `bits` is about what the solver's columns take for each rank. `portable` asks for a store
-    /// that can be written to a file.
+    /// `bits` is about what the solver's columns take for each rank, and `states` the most that it
+    /// may store. `portable` asks for a store that can be written to a file.
     pub(super) fn plan(
         self,
         abilities: &Abilities,
-        bits: u64,
+        (bits, states): (u64, u64),
         portable: bool,
         budget: &Budget,
     ) -> Result<Plan, Error> {
@@ -238,6 +238,10 @@ impl Store {
             _ => Self::Hashed,
         };
         let reason = match (self, ranks) {
+            // Touching the columns' pages would take longer than hashing so few states.
+            (Self::Auto, Some(bound)) if bound * bits / 2048 > states.max(1 << 14) => {
+                return Ok(Plan { first: None, store: sparse });
+            }
             (Self::Auto, Some(bound))
                 if bound * bits < 1 << 23 || bound * bits / 8 < budget.room() =>
             {

@@ -2,9 +2,8 @@
 //!
 //! Only `statewave-rules` goes through it, so nothing here is a promise to other programs.
 
-use super::follow;
 use crate::limits::{Instant, Pause};
-use crate::space::{View, Watcher};
+use crate::space::{View, Watcher, follow};
 use crate::{
     Audit, Bounded, Error, Exploration, Problem, Report, Search, Solution, Solver, Status, Table,
 };
@@ -32,10 +31,6 @@ impl Search {
     pub fn derive(self, derives: bool) -> Self {
         Self { derives, ..self }
     }
-
-    /// How the identities of derived pattern databases begin.
-    #[doc(hidden)]
-    pub const DERIVED: &str = "derived pattern";
 
     /// Whether the tables that it builds will be saved to a file.
     #[doc(hidden)]

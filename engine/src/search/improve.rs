@@ -1,13 +1,11 @@
 //! The solvers that improve on a solution or play a game, and what their findings come to.
 
-use super::replay::{follow, replay, total};
-use super::report::Bounded;
 use super::solve::Solved;
 use crate::limits::{Meter, Running};
 use crate::solvers::{self, LEAST, Objective, Question, Standing, Verdict, Weight, score_of};
-use crate::space::{Space, View};
+use crate::space::{Space, View, follow, replay, total};
 use crate::store::Id;
-use crate::{Cost, Error, Limit, Problem, Score, Scoring, Search, Solution, Solver};
+use crate::{Bounded, Cost, Error, Limit, Problem, Score, Scoring, Search, Solution, Solver};
 
 /// Takes a solution that is not proved optimal.
 pub(super) type Unproved<P> = Option<Bounded<<P as Problem>::State, <P as Problem>::Move>>;

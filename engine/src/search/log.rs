@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::{Search, Stats};
 use crate::limits::{Instant, Meter};
+use crate::{Search, Stats};
 
 /// Collects the [notes](Search::note) and [stages](Search::stage) of the work on one instance. The
 /// command line prints them for `--stats`. Clones share one log.

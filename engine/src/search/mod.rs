@@ -1,24 +1,25 @@
-//! The entry point: options, the choice of solver and store, and results.
+//! The entry point: options, the choice of solver and store, and what turns ids back into results.
 
 mod choice;
+mod deepen;
 mod derivation;
 mod field;
 mod improve;
 mod log;
+mod metered;
 #[cfg(any(feature = "cluster", feature = "files"))]
 mod packed;
-mod replay;
-mod report;
+mod pattern;
 mod small;
 mod solutions;
 mod solve;
+mod table;
 
 pub use choice::{Solver, Store};
 pub use derivation::Derivation;
 pub use field::Field;
 pub use log::Log;
-pub(crate) use replay::follow;
-pub use report::{Bounded, Report, Solution, Stats, Status, Step};
+pub use pattern::{Abstraction, PatternDatabase};
 pub use solutions::Solutions;
 
 use std::fmt;

@@ -4,12 +4,11 @@
 //! times that: more than most searches that programs make. So where the store is left to `auto`, a
 //! search begins here, and starts again in a store only if it proves not to be small.
 
-use super::follow;
 use super::solve::Solved;
 use crate::limits::Meter;
 use crate::model::{Generator, Receiver};
 use crate::solvers::OrderedQueue;
-use crate::space::{Abilities, View};
+use crate::space::{Abilities, View, follow};
 use crate::store::{Id, NO_ID, Tree, hash_state};
 use crate::{Cost, Error, Heuristic, Limit, Problem, Search, Solution, Solver, Store};
 

@@ -1,12 +1,11 @@
 use std::fmt;
 use std::iter::FusedIterator;
 
-use super::replay::fickle;
 use super::solve::Solved;
 use crate::limits::Running;
 use crate::model::Generator;
 use crate::solvers::{Extent, Link, Ranking, Survey};
-use crate::space::{Abilities, View};
+use crate::space::{Abilities, View, fickle};
 use crate::{Cost, Error, Limit, Problem, Search, Solution, Solver, Stats};
 
 /// A lazy iterator over solutions, cheapest first. [`Search::optimal_solutions`] and

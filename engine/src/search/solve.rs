@@ -1,15 +1,11 @@
 use super::improve::{Unproved, deliver};
-use crate::limits::{Meter, Pause, Running};
-use crate::model::can_exist;
+use crate::limits::{Meter, Pause};
 use crate::solvers::{self, Wanted, Weight};
-use crate::space::{Abilities, Space, View, Watcher};
+use crate::space::{Space, View, Watcher};
 use crate::store::{Batch, Selection};
-use crate::{
-    Cost, Error, Heuristic, Limit, Problem, Report, Score, Search, Solution, Solver, Stats, Store,
-};
+use crate::{Cost, Error, Limit, Problem, Report, Score, Search, Solution, Solver, Stats};
 
 pub(super) type Solved<P> = Option<Solution<<P as Problem>::State, <P as Problem>::Move>>;
-type Work<'a, 'p, T> = &'a mut dyn FnMut(&mut Space<'p>, &mut Meter<'_>) -> Result<T, Error>;
 
 impl Search {
     /// Finds an optimal solution, or the value of a game and a best line.
@@ -58,48 +54,6 @@ impl Search {
             })
         })?;
         Ok(goals)
-    }
-
-    /// Runs one piece of work under the limits, and lets the problem's fault override its result.
-    pub(crate) fn metered<'a, P: Problem, T>(
-        &'a self,
-        problem: &P,
-        solver: Solver,
-        work: impl FnOnce(&mut Meter<'a>) -> Result<T, Error>,
-    ) -> Result<(T, Stats), Error> {
-        if problem.as_scoring().is_some() {
-            refuse_scores(solver)?;
-        }
-        let mut meter = self.meter();
-        let _running = Running::enter(&meter.memory.budget);
-        meter.stats.solver = solver;
-        let result = work(&mut meter);
-        self.log_work(&meter);
-        match problem.fault().map_or(result, Err) {
-            Ok(value) => Ok((value, meter.stats())),
-            Err(error) => Err(meter.explain(error)),
-        }
-    }
-
-    /// Runs `work` on the store that was chosen. It may be run twice: see [`Store::plan`].
-    pub(crate) fn on_store<'p, P: Problem, T>(
-        &'p self,
-        view: View<'p, P>,
-        meter: &mut Meter<'_>,
-        work: Work<'_, 'p, T>,
-    ) -> Result<T, Error> {
-        let abilities = view.abilities();
-        let bits = bits_per_rank(meter.stats.solver, &abilities);
-        let portable = self.saves_tables() && meter.stats.solver == Solver::Retrograde;
-        let plan = self.store.plan(&abilities, bits, portable, &meter.memory.budget)?;
-        let mut attempt = |store: Store, meter: &mut Meter<'_>| {
-            meter.stats.store = Some(store);
-            work(&mut Space::new(view, store, &self.pool), meter)
-        };
-        let first = plan
-            .first
-            .and_then(|(store, states)| meter.attempt(states, |meter| attempt(store, meter)));
-        first.unwrap_or_else(|| attempt(plan.store, meter))
     }
 
     pub(super) fn report<'a, P: Problem>(
@@ -214,60 +168,6 @@ impl Search {
             (view.states(path.keys), (Solution::of_cost(cost), path.ids.len()));
         self.complete(view, summary, &mut |at| state(path.ids[at]), is_stopped, meter)
     }
-
-    fn deepen<P: Problem, H: Heuristic<P::State>>(
-        &self,
-        problem: &P,
-        heuristic: impl Fn() -> Option<H>,
-        watcher: Option<Watcher<'_, P::State>>,
-        unproved: &mut Unproved<P>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Solved<P>, Error> {
-        if const { !can_exist::<H>() } {
-            return Ok(None);
-        }
-        let mut best = None;
-        let result = weighted(self.weight_for(Solver::IdaStar)?, meter, &mut |weight, meter| {
-            best = None;
-            let Some(guide) = heuristic() else { return Ok(None) };
-            solvers::ida_star(problem, (guide, weight), &mut best, watcher, &self.pool, meter)?;
-            Ok(best.as_ref().map(|&(cost, _)| cost))
-        });
-        let best = best.filter(|&(cost, _)| cost <= meter.cost_limit);
-        let Some((cost, states)) = best else { return result.map(|()| None) };
-        let (view, summary) = (View::new(problem, false), (Solution::of_cost(cost), states.len()));
-        let state_at = &mut |at: usize| states[at].clone();
-        let solution = self.complete(view, summary, state_at, result.is_err(), meter)?;
-        let gap = (meter.lower_bound < cost).then_some((meter.lower_bound, None));
-        deliver(solution, gap, unproved, result)
-    }
-}
-
-/// Runs IDA* with a weight, and gives the cost of its solution.
-type Deepen<'a> = &'a mut dyn FnMut(Weight, &mut Meter<'_>) -> Result<Option<Cost>, Error>;
-
-/// Runs IDA*, and turns what it proves of weighted estimates into a true lower bound. It runs again
-/// without the weight if that takes it past the cost limit, or past what a cost can hold.
-fn weighted(weight: Weight, meter: &mut Meter<'_>, deepen: Deepen<'_>) -> Result<(), Error> {
-    let limit = meter.cost_limit;
-    meter.cost_limit = weight.inflate(limit);
-    let result = deepen(weight, meter);
-    let cost = result.as_ref().ok().copied().flatten();
-    meter.cost_limit = limit;
-    meter.lower_bound = weight.deflate(meter.lower_bound.max(cost.unwrap_or(0)));
-    if weight != Weight::ONE && (cost > Some(limit) || matches!(result, Err(Error::Overflow))) {
-        meter.lower_bound = 0;
-        return weighted(Weight::ONE, meter, deepen);
-    }
-    result.map(drop)
-}
-
-/// Keeps the analyses that add up costs from a problem whose moves carry gains instead.
-fn refuse_scores(solver: Solver) -> Result<(), Error> {
-    let reason = "tables, distances and counts of best solutions are about least costs, but this \
-                  problem has scores";
-    let is_fit = solver.takes_scores() || matches!(solver, Solver::Auto | Solver::Bfs);
-    if is_fit { Ok(()) } else { Err(Error::Unsupported(reason.to_owned())) }
 }
 
 /// Runs the meter's solver with so much patience for cycles.
@@ -315,16 +215,4 @@ fn forward(
         _ => solvers::best_first(space, solver == Solver::AStar, wanted, meter)?,
     };
     found.into_iter().map(|found| Ok(found.select(space, &meter.memory)?)).collect()
-}
-
-/// About what a solver's columns take on the dense store.
-fn bits_per_rank(solver: Solver, abilities: &Abilities) -> u64 {
-    match solver {
-        Solver::Bfs => 3,
-        Solver::Retrograde if abilities.reversible => 18,
-        Solver::MultiSource | Solver::Bidirectional => 98,
-        Solver::Pareto | Solver::Dynamic | Solver::Beam | Solver::DepthFirst => 98,
-        _ if abilities.scored => 98,
-        _ => 49,
-    }
 }

@@ -8,7 +8,7 @@
 use super::Found;
 use super::queue::Queue;
 use crate::limits::{Memory, Meter};
-use crate::space::{Direction, Edges, Graph, Space};
+use crate::space::{Direction, Edge, Edges, Graph, Space};
 use crate::store::{Bits, Column, Id, NO_ID};
 use crate::{Cost, Error, Limit};
 
@@ -42,17 +42,11 @@ impl Labels {
         if slots >= NO_ID as usize {
             return Err(Limit::States);
         }
-        let columns = [&mut self.distances, &mut self.sources, &mut self.parents];
-        columns.into_iter().try_for_each(|column| column.cover(slots, memory)).map(|()| slots)
+        self.columns().into_iter().try_for_each(|it| it.cover(slots, memory)).map(|()| slots)
     }
 
-    /// The empty slot that a source may take at a state, unless it has one there or all are taken.
-    #[inline(always)]
-    fn vacancy(&self, id: Id, source: u64) -> Option<Id> {
-        let mut held = (id * self.k..(id + 1) * self.k).map(|slot| (slot, self.sources.get(slot)));
-        held.find(|&(_, held)| held == 0 || held == source)
-            .filter(|&(_, held)| held == 0)
-            .map(|it| it.0)
+    fn columns(&mut self) -> [&mut Column; 3] {
+        [&mut self.distances, &mut self.sources, &mut self.parents]
     }
 
     #[inline(always)]
@@ -176,28 +170,67 @@ pub(crate) fn multi_source(
     if overflowed { Err(Error::Overflow) } else { Ok((spread.labels, None)) }
 }
 
-/// The states of a layer that have just been given a label, and its slot.
+/// The labels of a layer: their states, and their slots.
 #[derive(Default)]
 struct Layer {
     ids: Vec<Id>,
     slots: Vec<Id>,
 }
 
-impl Layer {
-    /// Gives a state a label, as the columns hold it, if it has room for one of that source.
-    #[inline(always)]
+/// Labels states in order of distance.
+struct Sweep<'a> {
+    labels: &'a mut Labels,
+    next: Layer,
+    /// Recycled: for each label that a batch gives, the place in the batch of its parent.
+    parents: Vec<u32>,
+}
+
+impl Sweep<'_> {
+    /// Gives the end of each edge a label, if it has room for one of that source. The edges leave
+    /// labels with these sources and, unless they are starts, slots.
     fn offer(
         &mut self,
-        labels: &mut Labels,
-        id: Id,
-        label: [u64; 3],
+        edges: &[Edge],
+        (sources, slots): (&[u64], &[Id]),
+        distance: Cost,
         meter: &mut Meter<'_>,
     ) -> Result<(), Limit> {
-        let Some(slot) = labels.vacancy(id, label[0]) else { return Ok(()) };
-        meter.stats.stored += u64::from(slot == id * labels.k);
-        labels.set(slot, label, &meter.memory)?;
-        meter.memory.push(&mut self.ids, id)?;
-        meter.memory.push(&mut self.slots, slot)
+        let (Self { labels, next, parents }, memory) = (self, &meter.memory);
+        let (k, known) = (labels.k, next.ids.len());
+        parents.clear();
+        for list in [&mut next.ids, &mut next.slots, parents] {
+            memory.reserve(list, edges.len())?;
+        }
+        let mut stored = 0;
+        labels.sources.edit(
+            #[inline(always)]
+            |mut held| {
+                for &Edge { from, to, .. } in edges {
+                    let (source, first) = (sources[from as usize], to * k);
+                    let ends = |&slot: &Id| [0, source].contains(&held.get(slot));
+                    if let Some(slot) = (first..first + k).find(ends)
+                        && held.get(slot) == 0
+                    {
+                        held.set(slot, source);
+                        stored += u64::from(slot == first);
+                        next.ids.push(to);
+                        next.slots.push(slot);
+                        parents.push(from);
+                    }
+                }
+            },
+        );
+        meter.stats.stored += stored;
+        let (new, distance) = (&next.slots[known..], distance.saturating_add(1));
+        labels.distances.admit(distance, memory)?;
+        labels.distances.edit(|mut column| new.iter().for_each(|&slot| column.set(slot, distance)));
+        labels.parents.admit(labels.sources.len() as u64, memory)?;
+        labels.parents.edit(|mut column| {
+            for (&slot, &from) in new.iter().zip(&*parents) {
+                column.set(slot, slots.get(from as usize).map_or(0, |&it| u64::from(it) + 1));
+            }
+        });
+        Ok(())
     }
 }
 
@@ -209,49 +242,36 @@ fn sweep(
     labels: &mut Labels,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let (mut layer, mut next, mut edges) = (Layer::default(), Layer::default(), Edges::new());
-    let (mut sources, mut open, mut promising) = (Vec::new(), Vec::new(), Vec::new());
-    for (&start, source) in starts.iter().zip(space.sources()) {
-        meter.tick()?;
-        next.offer(labels, start, [u64::from(source) + 1, 1, 0], meter)?;
-    }
-    let mut distance: Cost = 0;
-    while !next.ids.is_empty() {
+    let mut sources = Vec::from_iter(space.sources().into_iter().map(|it| u64::from(it) + 1));
+    labels.sources.admit(sources.iter().copied().max().unwrap_or(0), &meter.memory)?;
+    let mut sweep = Sweep { labels, next: Layer::default(), parents: Vec::new() };
+    let entrances = starts.iter().zip(0..sources.len() as u32);
+    let entrances = Vec::from_iter(entrances.map(|(&to, from)| Edge { from, to, cost: 0 }));
+    sweep.offer(&entrances, (&sources, &[]), 0, meter)?;
+    let (mut layer, mut edges, mut distance) = (Layer::default(), Edges::new(), 0);
+    let mut is_wide = false;
+    while !sweep.next.ids.is_empty() {
         if distance == Cost::MAX {
             return Err(Error::Overflow);
         }
         meter.prove(distance)?;
+        if !is_wide && meter.stats.stored > space.bound() as u64 / 128 && space.is_dense() {
+            is_wide = true;
+            sweep.labels.columns().iter().for_each(|it| it.expect_dense_use(&meter.memory));
+        }
         distance = distance.saturating_add(step);
-        std::mem::swap(&mut layer, &mut next);
+        std::mem::swap(&mut layer, &mut sweep.next);
         let mut first = 0;
         while first < layer.ids.len() {
             let batch = first..first + meter.allowance((layer.ids.len() - first).min(256))?;
             space.expand(Direction::Forward, &layer.ids[batch.clone()], &mut edges, meter)?;
-            labels.cover(space.bound(), &meter.memory)?;
-            let (slots, held, k) = (&layer.slots[batch.clone()], &labels.sources, labels.k);
+            sweep.labels.cover(space.bound(), &meter.memory)?;
+            let slots = &layer.slots[batch.clone()];
             sources.clear();
-            sources.extend(slots.iter().map(|&slot| held.get(slot)));
-            // Most moves lead to a state whose first label is of their source, or whose last is taken.
-            open.clear();
-            promising.clear();
-            for run in &edges {
-                held.sift(
-                    run,
-                    &mut open,
-                    |edge| edge.to * k,
-                    |edge, first| first != sources[edge.from as usize],
-                );
-            }
-            held.sift(&open, &mut promising, |edge| edge.to * k + k - 1, |_, last| last == 0);
-            for edge in &promising {
-                let (source, parent) = (sources[edge.from as usize], slots[edge.from as usize]);
-                next.offer(
-                    labels,
-                    edge.to,
-                    [source, distance.saturating_add(1), u64::from(parent) + 1],
-                    meter,
-                )?;
-            }
+            sources.extend(slots.iter().map(|&slot| sweep.labels.sources.get(slot)));
+            edges
+                .iter()
+                .try_for_each(|run| sweep.offer(run, (&sources, slots), distance, meter))?;
             first = batch.end;
         }
         layer.ids.clear();

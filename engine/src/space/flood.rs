@@ -4,12 +4,14 @@
 //! Batches pay once they are long. On a narrow layer, and in a small search, their fixed costs
 //! would outweigh the moves, so there this loop is used. It finds the same states in the same order.
 
+use std::mem::take;
+
 use super::keys::Writer;
 use super::typed::Typed;
 use super::{StrayRank, View};
 use crate::limits::Watch;
 use crate::model::{Generator, Receiver, can_exist};
-use crate::store::{Id, MarksPart, Table, Tail};
+use crate::store::{Id, Marker, MarksPart, Table, Tail};
 use crate::{Cost, Dense, Error, Limit, Problem};
 
 /// How far a breadth-first search has come. States have places, in order of discovery.
@@ -256,19 +258,37 @@ pub(super) fn run<P: Problem>(
 ) -> Result<(), Error> {
     match flood.queue.take() {
         Some(FloodQueue::Ranks { ranks, marks }) => {
-            on_ranks(typed, typed.view.problem.as_dense(), ranks, marks, flood, watch)
+            let (MarksPart { words, marker }, problem) = (marks, typed.view.problem);
+            let parents = take(&mut flood.parents);
+            on_ranks(
+                typed,
+                problem,
+                problem.as_dense(),
+                ranks,
+                parents,
+                words,
+                marker,
+                flood,
+                watch,
+            )
         }
         Some(FloodQueue::Interned(tail)) => on_keys(typed, tail, flood, watch),
         None => Ok(()),
     }
 }
 
+/// All that the loop writes is an argument of its own, so the compiler knows that it is no part of
+/// the problem, and reads the problem's fields only once.
 #[inline(never)]
+#[expect(clippy::too_many_arguments, reason = "a struct would hide that they do not overlap")]
 fn on_ranks<P: Problem, D: Dense<P::State>>(
     typed: &mut Typed<'_, P>,
+    problem: &P,
     dense: Option<D>,
     ranks: &mut [Id],
-    marks: MarksPart<'_>,
+    parents: &mut [u32],
+    words: &mut [[u8; 4]],
+    marker: Marker,
     flood: &mut Flood<'_>,
     watch: &mut Watch<'_>,
 ) -> Result<(), Error> {
@@ -276,9 +296,9 @@ fn on_ranks<P: Problem, D: Dense<P::State>>(
         return Ok(());
     }
     let Some(dense) = dense else { return Ok(()) };
-    let room = flood.limit(ranks.len());
-    let ranks = &mut ranks[..room];
-    spread(typed, Ranked { bound: dense.bound(), dense, ranks, marks }, flood, watch)
+    let (view, room) = (View { problem, ..typed.view }, flood.limit(ranks.len()));
+    let (ranks, marks) = (&mut ranks[..room], MarksPart { words, marker });
+    spread(typed, view, Ranked { bound: dense.bound(), dense, ranks, marks }, parents, flood, watch)
 }
 
 #[inline(never)]
@@ -289,29 +309,27 @@ fn on_keys<P: Problem>(
     watch: &mut Watch<'_>,
 ) -> Result<(), Error> {
     let Some(keys) = Writer::new(typed.view, keys) else { return Ok(()) };
-    spread(
-        typed,
-        Interned { keys, index, skipped, full: flood.limit(flood.len + room) },
-        flood,
-        watch,
-    )
+    let queue = Interned { keys, index, skipped, full: flood.limit(flood.len + room) };
+    spread(typed, typed.view, queue, take(&mut flood.parents), flood, watch)
 }
 
 #[inline(always)]
 fn spread<P: Problem, Q: Queue<P::State>>(
     typed: &mut Typed<'_, P>,
+    view: View<'_, P>,
     queue: Q,
+    parents: &mut [u32],
     flood: &mut Flood<'_>,
     watch: &mut Watch<'_>,
 ) -> Result<(), Error> {
-    let (mut generator, mut copy) = (Generator::new(typed.view.problem), typed.scratch.take());
-    generator.spare = typed.spare.take();
+    let mut copy = typed.scratch.take();
+    let mut generator = Generator::at(view.problem, &mut typed.bench);
     let (offset, events) = (flood.offset, &mut Events::default());
     let head = (flood.front.head - offset) as usize;
     let mut claimer = Claimer {
-        view: typed.view,
+        view,
         queue,
-        parents: std::mem::take(&mut flood.parents),
+        parents,
         offset: offset as u32,
         len: flood.len,
         head,
@@ -342,7 +360,7 @@ fn spread<P: Problem, Q: Queue<P::State>>(
     flood.front.head = offset + claimer.head as u64 - u64::from(flood.is_full);
     flood.generated = if flood.is_full { generated } else { claimer.generated };
     flood.goal = flood.goal.map(|_| offset + events.goal.unwrap_or(flood.len) as u64);
-    (typed.scratch, typed.spare) = (copy, generator.spare.take());
+    typed.scratch = copy;
     generator.check()?;
     events.stray.map_or(Ok(result?), |stray| Err(stray.into()))
 }

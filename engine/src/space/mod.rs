@@ -6,6 +6,7 @@
 mod expander;
 mod flood;
 mod keys;
+mod replay;
 mod sketch;
 mod typed;
 mod view;
@@ -13,6 +14,7 @@ mod workers;
 
 pub(crate) use expander::{Direction, Edge, Expander};
 pub(crate) use flood::{Flood, FloodQueue, Front};
+pub(crate) use replay::{fickle, follow, replay, total};
 pub(crate) use sketch::Sketch;
 pub(crate) use view::{Abilities, StrayRank, View};
 pub(crate) use workers::{Worker, Workers};

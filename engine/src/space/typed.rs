@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::keys::{Reader, Writer};
 use super::{Direction, Edge, Expander, Flood, Sketch, StrayRank, View, flood, sketch};
 use crate::limits::Watch;
-use crate::model::{Generator, Receiver, can_exist};
+use crate::model::{Generator, Receiver, Workbench, can_exist};
 use crate::store::{Batch, Id, Keys, List, Selection, States};
 use crate::{
     Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Outcome, Player, Problem, Scoring,
@@ -13,11 +13,12 @@ use crate::{
 
 pub(super) struct Typed<'p, P: Problem> {
     pub view: View<'p, P>,
-    /// Kept between calls for the [`Generator`].
-    pub spare: Option<P::State>,
+    pub bench: Workbench<P::State>,
     /// The last state that had to be unpacked.
     pub scratch: Option<P::State>,
 }
+
+type Lent<'a, 'p, P> = Generator<'p, P, &'a mut Workbench<<P as Problem>::State>>;
 
 /// Gives each neighbour a rank, or a place among some keys.
 trait Numbering<S> {
@@ -94,7 +95,7 @@ struct Task<'a> {
 
 impl<'p, P: Problem> Typed<'p, P> {
     pub fn boxed(view: View<'p, P>) -> Box<dyn Expander<'p> + 'p> {
-        Box::new(Self { view, spare: None, scratch: None })
+        Box::new(Self { view, bench: Workbench::default(), scratch: None })
     }
 
     #[inline(never)]
@@ -149,12 +150,11 @@ impl<'p, P: Problem> Typed<'p, P> {
         Task { direction, mut ids, first, edges }: Task<'_>,
         numbering: N,
         watch: &mut Watch<'_>,
-        mut expand: impl FnMut(&mut Generator<'p, P>, Direction, Id, &mut Lister<'_, 'p, P, N>),
+        mut expand: impl FnMut(&mut Lent<'_, 'p, P>, Direction, Id, &mut Lister<'_, 'p, P, N>),
     ) -> Result<(), Error> {
         let (view, from, stray) = (self.view, first as u32, &mut None);
         let mut lister = Lister { view, numbering, edges, len: 0, from, stray };
-        let mut generator = Generator::new(view.problem);
-        generator.spare = self.spare.take();
+        let mut generator = Generator::at(view.problem, &mut self.bench);
         while !ids.is_empty() {
             for &id in watch.split(&mut ids)? {
                 expand(&mut generator, direction, id, &mut lister);
@@ -162,7 +162,6 @@ impl<'p, P: Problem> Typed<'p, P> {
             }
         }
         lister.edges.truncate(lister.len);
-        self.spare = generator.spare.take();
         generator.check()?;
         stray.map_or(Ok(()), |stray| Err(stray.into()))
     }
@@ -175,7 +174,7 @@ impl<'p, P: Problem> Typed<'p, P> {
 
 #[inline(always)]
 fn neighbours<P: Problem, R>(
-    generator: &mut Generator<'_, P>,
+    generator: &mut Lent<'_, '_, P>,
     direction: Direction,
     state: &P::State,
     receiver: &mut R,

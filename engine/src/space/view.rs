@@ -22,6 +22,11 @@ pub(crate) struct Abilities {
 }
 
 impl Abilities {
+    /// Whether a state is quick to copy and to hash. One that can be packed seldom has much on the heap.
+    pub fn has_light_states(&self) -> bool {
+        self.state_size <= 32 && (!self.state_owns_memory || self.width.is_some())
+    }
+
     /// The cost of a move, if all cost the same.
     pub fn uniform_cost(&self) -> Option<Cost> {
         (self.least_cost == self.most_cost).then_some(self.least_cost)

@@ -82,6 +82,18 @@ impl Column {
         })
     }
 
+    /// Gives `work` all the entries. It is compiled for each width, so that no access tests that.
+    #[inline(always)]
+    pub fn edit<T>(&mut self, mut work: impl FnMut(ColumnPart<'_>) -> T) -> T {
+        let (bytes, first) = (&mut *self.bytes, 0);
+        match self.width {
+            1 => work(ColumnPart { bytes, width: 1, first }),
+            2 => work(ColumnPart { bytes, width: 2, first }),
+            4 => work(ColumnPart { bytes, width: 4, first }),
+            _ => work(ColumnPart { bytes, width: 8, first }),
+        }
+    }
+
     pub fn expect_dense_use(&self, memory: &Memory) {
         self.bytes.expect_dense_use(memory);
     }

@@ -223,8 +223,13 @@ impl Interner {
             list.discard((first - self.kept) as usize);
             self.kept = first;
         }
-        // While a table fits the cache, spare room is cheap and makes rebuilding rare.
-        let wanted = if live < 1 << 15 && !self.is_shard { live * 4 } else { live * 2 };
+        let wanted = match live {
+            // While a table fits the cache, spare room is cheap and makes rebuilding rare.
+            ..0x8000 if !self.is_shard => live * 4,
+            // Spare room fills up with states that are waiting to be discarded.
+            0x8000.. if self.discards => live + live / 3,
+            _ => live * 2,
+        };
         if u64::from(self.len()) + more as u64 >= u64::from(NO_ID) {
             return Err(Limit::States);
         }

@@ -15,7 +15,13 @@ pub(crate) struct Marks {
 
 /// The marks of a range of ranks.
 pub(crate) struct MarksPart<'a> {
-    words: &'a mut [[u8; 4]],
+    pub words: &'a mut [[u8; 4]],
+    pub marker: Marker,
+}
+
+/// How to read and write the words of a [`MarksPart`].
+#[derive(Clone, Copy)]
+pub(crate) struct Marker {
     /// The bits for each rank, and as many ones.
     bits: u64,
     mask: u32,
@@ -102,19 +108,20 @@ impl<'a> MarksPart<'a> {
     #[inline]
     fn new(bytes: &'a mut [u8], scale: u32, first: Id, depth: u64) -> Self {
         let (words, mark) = (bytes.as_chunks_mut().0, mark_of(depth, scale));
-        Self { words, bits: 1 << scale, mask: 1 + 2 * scale, first, mark }
+        Self { words, marker: Marker { bits: 1 << scale, mask: 1 + 2 * scale, first, mark } }
     }
 
     #[inline(always)]
     pub fn set_depth(&mut self, depth: u64) {
-        self.mark = mark_of(depth, self.mask / 2);
+        self.marker.mark = mark_of(depth, self.marker.mask / 2);
     }
 
     /// Marks an unseen rank if `admit` agrees. One far out of range is offered to `admit` too. Only
     /// for [all](Marks::whole) the marks.
     #[inline(always)]
     pub fn offer(&mut self, rank: u64, admit: impl FnOnce() -> bool) {
-        let bit = rank.wrapping_mul(self.bits);
+        let Marker { bits, mask, mark, .. } = self.marker;
+        let bit = rank.wrapping_mul(bits);
         let Some(word) = usize::try_from(bit / 32).ok().and_then(|at| self.words.get_mut(at))
         else {
             std::hint::cold_path();
@@ -122,8 +129,8 @@ impl<'a> MarksPart<'a> {
             return;
         };
         let marks = u32::from_le_bytes(*word);
-        if marks >> (bit % 32) & self.mask == 0 && admit() {
-            *word = (marks | self.mark << (bit % 32)).to_le_bytes();
+        if marks.rotate_right(bit as u32) & mask == 0 && admit() {
+            *word = (marks | mark.rotate_left(bit as u32)).to_le_bytes();
         }
     }
 
@@ -131,7 +138,8 @@ impl<'a> MarksPart<'a> {
     /// those that were unseen to the front of `new`, and returns their number.
     #[inline(never)]
     pub fn claim(&mut self, ranks: &[Id], values: &[u32], new: &mut [u32]) -> usize {
-        let (bytes, first, mark) = (self.words.as_flattened_mut(), self.first, self.mark);
+        let (bytes, Marker { bits, first, mark, .. }) =
+            (self.words.as_flattened_mut(), self.marker);
         let mut claim = |scale| {
             ranks.iter().zip(values).fold(0, |len, (&rank, &value)| {
                 let (byte, shift) = locate((rank - first).into(), scale);
@@ -141,6 +149,6 @@ impl<'a> MarksPart<'a> {
                 len + usize::from(old < marked)
             })
         };
-        if self.bits == 1 { claim(0) } else { claim(1) }
+        if bits == 1 { claim(0) } else { claim(1) }
     }
 }

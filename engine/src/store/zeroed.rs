@@ -25,6 +25,11 @@ impl Default for Zeroed {
 impl Zeroed {
     pub fn new(len: usize, memory: &Memory) -> Result<Self, Limit> {
         memory.take(len)?;
+        Self::uncounted(len)
+    }
+
+    /// For a search that has no limits to heed.
+    pub fn uncounted(len: usize) -> Result<Self, Limit> {
         if len < MAPPED {
             return Ok(Self::Heap(vec![0; len]));
         }

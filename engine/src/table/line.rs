@@ -8,8 +8,7 @@ use foldhash::HashMap;
 use super::Table;
 use crate::limits::Meter;
 use crate::model::{Generator, LONGEST_DRAWN_LINE};
-use crate::search::follow;
-use crate::space::View;
+use crate::space::{View, follow};
 use crate::{Cost, Error, Game, Limit, Outcome, Problem, Solution, State, Value};
 
 fn inconsistent() -> Error {

@@ -1,4 +1,4 @@
-//! Retrograde tables: building, sharing, asking and saving them.
+//! Retrograde tables: sharing, asking and saving them.
 
 #[cfg(feature = "files")]
 mod blocks;
@@ -7,23 +7,20 @@ mod entries;
 mod file;
 mod info;
 mod line;
-mod pattern;
 #[cfg(feature = "files")]
 mod section;
 mod shelf;
 
 pub use info::{DepthCount, TableInfo};
-pub use pattern::{Abstraction, PatternDatabase};
 pub use shelf::Tables;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::limits::Meter;
-use crate::solvers::{self, Entries};
-use crate::space::{View, Watcher};
+use crate::solvers::Entries;
+use crate::space::View;
 use crate::store::{Column, Id, Registry};
-use crate::{Cost, Dense, Error, Game, Limit, Outcome, Problem, Search, Solver, State, Stats};
+use crate::{Cost, Dense, Error, Game, Outcome, Problem, State, Stats};
 
 /// Every state's distance to the nearest goal or, in a game, its outcome.
 ///
@@ -56,64 +53,24 @@ enum Body {
     Saved(Arc<section::Section>),
 }
 
-impl Search {
-    /// Builds a problem's table, or takes it from the [`Tables`]. Building stores every state that
-    /// can reach a goal or, without [`Reversible`](crate::Reversible), every reachable state and
-    /// move.
-    ///
-    /// # Errors
-    /// As [`solve`](Self::solve); [`Error::Stopped`] at a limit; [`Error::NotCovered`] if the
-    /// tables come from a file that lacks this one.
-    pub fn table<P: Problem>(&self, problem: &P) -> Result<Table<P::State>, Error> {
-        if let Some((derivation, search)) = self.derivation(problem) {
-            return derivation.table(&search);
-        }
-        let (table, _) = self.metered(problem, Solver::Retrograde, |meter| {
-            let table = self.fetch(View::new(problem, self.symmetry), None, meter)?;
-            match table.0.horizon {
-                None => Ok(table),
-                Some(Cost::MAX) => Err(Error::Overflow),
-                Some(_) => Err(Limit::Cost.into()),
-            }
-        })?;
-        Ok(table)
-    }
-
-    pub(crate) fn fetch<'p, P: Problem>(
-        &'p self,
-        view: View<'p, P>,
-        watcher: Option<Watcher<'p, P::State>>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Table<P::State>, Error> {
-        let mut build = |meter: &mut Meter<'_>| {
-            self.on_store(view, meter, &mut |space, meter| {
-                space.watch(view, watcher);
-                let Entries { column, complete, horizon } = solvers::retrograde(space, meter)?;
-                view.problem.fault().map_or(Ok(()), Err)?;
-                let body = Body::Built(std::mem::take(&mut space.registry), column);
-                let (symmetric, stats) = (view.symmetric, meter.stats());
-                Ok(Table::new(Data { body, symmetric, complete, horizon, stats }))
-            })
-        };
-        let identity =
-            || view.problem.identity().or_else(|| self.identity.as_deref().map(Into::into));
-        let Some((tables, identity)) = self.tables.as_ref().and_then(|t| Some((t, identity()?)))
-        else {
-            return build(meter);
-        };
-        if self.is_auxiliary {
-            tables.serve_preparation();
-        }
-        let table = tables.fetch(&identity, view.problem, meter, &mut build)?;
-        // Which instance happened to build a shared table must not show in the results.
-        meter.stats = table.stats().clone();
-        Ok(table)
-    }
-}
-
 impl<S: State> Table<S> {
     fn new(data: Data) -> Self {
         Self(Arc::new(data), PhantomData)
+    }
+
+    pub(crate) fn built(
+        registry: Registry,
+        entries: Entries,
+        symmetric: bool,
+        stats: Stats,
+    ) -> Self {
+        let Entries { column, complete, horizon } = entries;
+        Self::new(Data { body: Body::Built(registry, column), symmetric, complete, horizon, stats })
+    }
+
+    /// See [`Entries`].
+    pub(crate) fn horizon(&self) -> Option<Cost> {
+        self.0.horizon
     }
 
     /// The least cost from `state` to a goal, or `None` if none can be reached.

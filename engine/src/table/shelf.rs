@@ -29,6 +29,10 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Tables {
+    /// How the identities of derived pattern databases begin.
+    #[doc(hidden)]
+    pub const DERIVED: &str = "derived pattern";
+
     /// An empty collection.
     pub fn new() -> Self {
         Self::default()
@@ -40,7 +44,7 @@ impl Tables {
     pub fn serves_preparation(&self) -> bool {
         #[cfg(feature = "files")]
         if self.is_opened()
-            && self.saved().iter().any(|own| own.identity.starts_with(crate::Search::DERIVED))
+            && self.saved().iter().any(|own| own.identity.starts_with(Self::DERIVED))
         {
             return true;
         }
@@ -62,7 +66,7 @@ impl Tables {
     }
 
     /// Notes that an auxiliary search asks for a table.
-    pub(super) fn serve_preparation(&self) {
+    pub(crate) fn serve_preparation(&self) {
         self.serves_preparation.store(true, Ordering::Relaxed);
     }
 
@@ -70,7 +74,7 @@ impl Tables {
         Arc::clone(lock(&self.slots).entry(identity.to_owned()).or_default())
     }
 
-    pub(super) fn fetch<P: Problem>(
+    pub(crate) fn fetch<P: Problem>(
         &self,
         identity: &str,
         problem: &P,

@@ -5,7 +5,7 @@ use std::mem::needs_drop;
 use super::path::{Path, put};
 use super::{Goal, Node, Subtree, Walk, Walked, Walker, Weight};
 use crate::limits::Watch;
-use crate::model::{Generator, Receiver};
+use crate::model::{Generator, Receiver, Workbench};
 use crate::space::Watcher;
 use crate::{Cost, Error, Heuristic, Problem, State};
 
@@ -16,12 +16,13 @@ pub(super) struct Typed<'a, P: Problem, H> {
     /// States waiting to be expanded, and spare ones.
     stack: Vec<(P::State, Node)>,
     path: Path<P::State>,
-    spare: Option<P::State>,
+    bench: Workbench<P::State>,
 }
 
 impl<'a, P: Problem, H: Heuristic<P::State>> Typed<'a, P, H> {
     pub fn new(problem: &'a P, heuristic: &'a H, watcher: Option<Watcher<'a, P::State>>) -> Self {
-        Self { problem, heuristic, watcher, stack: Vec::new(), path: Path::new(), spare: None }
+        let (stack, path, bench) = (Vec::new(), Path::new(), Workbench::default());
+        Self { problem, heuristic, watcher, stack, path, bench }
     }
 }
 
@@ -105,7 +106,7 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for Typed<'_, P, H> {
         walked: &mut Walked,
         watch: &mut Watch<'_>,
     ) -> Result<(), Error> {
-        let Self { problem, heuristic, watcher, stack, path, spare } = self;
+        let Self { problem, heuristic, watcher, stack, path, bench } = self;
         let (problem, heuristic, mut beyond) = (*problem, *heuristic, None);
         let (bound, gap) = (walk.bound, Cost::MAX - walk.bound);
         let mut top =
@@ -129,8 +130,7 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for Typed<'_, P, H> {
             }
             top.stack[..top.waiting].reverse();
         }
-        let mut generator = Generator::new(problem);
-        generator.spare = spare.take();
+        let mut generator = Generator::at(problem, bench);
         let (mut expanded, mut generated, mut granted, mut result) = (0, 0, 0, Ok(()));
         while top.waiting > 0 {
             top.waiting -= 1;
@@ -198,7 +198,6 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for Typed<'_, P, H> {
             }
         }
         (walked.expanded, walked.generated, walked.beyond) = (expanded, generated, beyond);
-        *spare = generator.spare.take();
         generator.check().and(result)
     }
 }

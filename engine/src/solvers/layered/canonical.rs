@@ -11,43 +11,15 @@ use std::sync::Mutex;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Keep, Layered, Queue, Slice, not_undoable};
+use super::exchange::owner;
+use super::{
+    Checkpoint, Durable, Exchange, Keep, Layered, Parcel, Queue, Slice, Tally, for_queue,
+    not_undoable,
+};
 use crate::limits::{Meter, Watch};
-use crate::space::{Direction, Space, Worker, Workers};
+use crate::space::{Direction, Space, Worker};
 use crate::store::{Batch, Id, Keys, Records, Selection};
 use crate::{Cost, Error, Limit};
-
-/// Where a process stands, sent with each of its parcels.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Tally {
-    /// A hash of the search that it believes to be running.
-    signature: u64,
-    /// What it has to say in this round, such as how many states it has yet to expand.
-    number: u64,
-    expanded: u64,
-    generated: u64,
-    stored: u64,
-    peak_bytes: u64,
-}
-
-/// A tally and some packed states, end to end.
-pub(crate) type Parcel = (Tally, Vec<u8>);
-
-/// Carries states between the processes of a search.
-pub(crate) trait Exchange {
-    fn process(&self) -> usize;
-
-    fn processes(&self) -> usize;
-
-    /// Sends each process its states, and returns what each sent here, in their order.
-    fn round(
-        &mut self,
-        tally: Tally,
-        shares: Vec<Vec<u8>>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Vec<Parcel>, Limit>;
-}
 
 /// What to search for.
 #[derive(Clone, Copy, Debug)]
@@ -72,45 +44,10 @@ pub(crate) struct Findings {
     pub states: Selection,
 }
 
-/// The work of one process up to the end of a layer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Checkpoint {
-    pub expanded: u64,
-    pub generated: u64,
-    pub stored: u64,
-}
-
-/// A [`Queue`] that keeps its finished layers for a later run.
-pub(crate) trait Durable {
-    /// How many layers an earlier run has left.
-    fn finished(&self) -> usize;
-
-    /// Takes up so many of those, and drops the rest.
-    fn resume(&mut self, layers: usize, meter: &mut Meter<'_>) -> Result<Vec<Checkpoint>, Error>;
-
-    /// Adds the new states of the layer, and records it with the work so far.
-    fn finish(
-        &mut self,
-        work: Checkpoint,
-        workers: &mut Workers<'_>,
-        meter: &mut Meter<'_>,
-    ) -> Result<(), Error>;
-
-    /// Removes all that it has kept.
-    fn remove(&mut self) -> Result<(), Error>;
-}
-
 /// The starts that a process owns, and a hash of all starts.
 pub(crate) struct Starts {
     own: Selection,
     pub signature: u64,
-}
-
-/// The process that keeps a state. The hash is the same on every machine, and unrelated to the
-/// store's, which would otherwise see only a part of its range.
-#[inline]
-fn owner(state: &[u8], processes: usize) -> usize {
-    ((u128::from(xxh3_64(state)) * processes as u128) >> 64) as usize
 }
 
 fn record(keys: &Keys, at: usize) -> &[u8] {
@@ -347,7 +284,7 @@ impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
             self.meter,
             &|(states, slice), worker, watch| {
                 worker.found.load(states);
-                Ok(queue.sort(&mut worker.found, &mut slice.candidates, watch.memory)?)
+                Ok(for_queue(queue, &mut worker.found, &mut slice.candidates, watch.memory)?)
             },
         )?;
         self.search.add(parts.len(), self.meter)

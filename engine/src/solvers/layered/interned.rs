@@ -26,6 +26,9 @@ pub(super) struct Interned {
     keep: Keep,
     /// Whether a state's successors all lie within one layer of it.
     is_undoable: bool,
+    /// Sorting into shards copies and hashes every successor once more, which with heavy states
+    /// costs all that a second thread gains.
+    may_shard: bool,
     /// The states before this place have been retired.
     retired: u64,
 }
@@ -67,12 +70,12 @@ impl Shard {
 }
 
 impl Interned {
-    pub fn new(states: Interner, keep: Keep, is_undoable: bool) -> Self {
+    pub fn new(states: Interner, keep: Keep, is_undoable: bool, may_shard: bool) -> Self {
         let (first, order) = (Shard::new(states), Order::default());
-        Self { first, shards: Vec::new(), order, keep, is_undoable, retired: 0 }
+        Self { first, shards: Vec::new(), order, keep, is_undoable, may_shard, retired: 0 }
     }
 
-    fn shard(&self, number: usize) -> &Shard {
+    fn numbered(&self, number: usize) -> &Shard {
         number.checked_sub(1).map_or(&self.first, |number| &self.shards[number])
     }
 
@@ -149,7 +152,7 @@ impl Queue for Interned {
     fn read(&self, places: Range<u64>, visit: Visit<'_>) -> Result<(), Error> {
         self.order
             .locate(places)
-            .try_for_each(|(at, ids)| self.shard(at).states.read(ids, &mut *visit))
+            .try_for_each(|(at, ids)| self.numbered(at).states.read(ids, &mut *visit))
     }
 
     fn begin(
@@ -160,7 +163,11 @@ impl Queue for Interned {
     ) -> Result<(), Error> {
         self.retire(front, &meter.memory);
         let is_wide = front.end - front.start >= WIDE.max((front.end - self.retired) / 64);
-        if is_wide && !self.is_sharded() { self.split(workers, meter) } else { Ok(()) }
+        if is_wide && self.may_shard && !self.is_sharded() {
+            self.split(workers, meter)
+        } else {
+            Ok(())
+        }
     }
 
     fn is_sharded(&self) -> bool {
@@ -233,7 +240,7 @@ impl Queue for Interned {
             } else {
                 self.order.at(place)
             };
-            let Shard { states, parents, copies, .. } = self.shard(shard);
+            let Shard { states, parents, copies, .. } = self.numbered(shard);
             match shard {
                 0 => ids.push(id),
                 _ => path.extend(Batch { keys: states.keys(), ids: &[id] }, &meter.memory)?,

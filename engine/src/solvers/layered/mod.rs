@@ -8,13 +8,21 @@
 
 #[cfg(any(feature = "cluster", feature = "files"))]
 mod canonical;
+#[cfg(any(feature = "cluster", feature = "files"))]
+mod durable;
+#[cfg(any(feature = "cluster", feature = "files"))]
+mod exchange;
 mod interned;
 mod order;
 mod queue;
 mod ranked;
 
 #[cfg(any(feature = "cluster", feature = "files"))]
-pub(crate) use canonical::*;
+pub(crate) use self::{
+    canonical::{Aim, Canonical, Findings, Starts},
+    durable::{Checkpoint, Durable},
+    exchange::{Exchange, Parcel, Tally},
+};
 pub(crate) use queue::{Keep, Queue, Visit};
 
 use std::ops::Range;
@@ -83,7 +91,11 @@ impl<'a, 'p> Layered<'a, 'p> {
             Registry::Ranks(bound) => {
                 Box::new(Ranked::new(*bound, keep, is_undoable, &meter.memory)?)
             }
-            Registry::Interned(like) => Box::new(Interned::new(like.empty(), keep, is_undoable)),
+            Registry::Interned(like) => {
+                let is_packed = matches!(like.keys(), Keys::Packed(_));
+                let may_shard = is_packed || space.abilities().has_light_states();
+                Box::new(Interned::new(like.empty(), keep, is_undoable, may_shard))
+            }
         })
     }
 
@@ -98,7 +110,7 @@ impl<'a, 'p> Layered<'a, 'p> {
             meter.memory.cover(&mut seeds.parents, seeds.ids.len(), 0)?;
         }
         let mut sorted = Candidates::like(&seeds.keys);
-        self.queue.sort(&mut seeds, &mut sorted, &meter.memory)?;
+        for_queue(&*self.queue, &mut seeds, &mut sorted, &meter.memory)?;
         self.queue.add(&[&sorted], &self.front, &mut self.space.workers, meter)?;
         sorted.free(&meter.memory);
         meter.stats.stored += self.queue.len();
@@ -135,11 +147,9 @@ impl<'a, 'p> Layered<'a, 'p> {
         let (head, len) = (self.front.head, self.queue.len());
         let states = self.round_size(self.queue.is_sharded(), meter)?;
         let result = match self.flood(meter) {
-            Ok(false) => self
-                .expand(states, meter, &|queue, found, sorted, memory| {
-                    queue.sort(found, sorted, memory)
-                })
-                .and_then(|slices| self.add(slices, meter)),
+            Ok(false) => {
+                self.expand(states, meter, &for_queue).and_then(|slices| self.add(slices, meter))
+            }
             flooded => flooded.map(drop),
         };
         meter.stats.stored += self.queue.len() - len;
@@ -316,6 +326,20 @@ type Scan<'a, 'p> =
 /// Moves the successors of a slice from its thread's buffer to its own.
 type Sort<'a> =
     &'a (dyn Fn(&dyn Queue, &mut Candidates, &mut Candidates, &Memory) -> Result<(), Limit> + Sync);
+
+/// The [`Sort`] that gives the order in which the queue takes its candidates.
+fn for_queue(
+    queue: &dyn Queue,
+    found: &mut Candidates,
+    sorted: &mut Candidates,
+    memory: &Memory,
+) -> Result<(), Limit> {
+    if queue.is_sharded() {
+        return queue.shard(found, sorted, memory);
+    }
+    sorted.take(found);
+    Ok(())
+}
 
 fn not_undoable() -> Error {
     Error::Model("`Problem::is_undoable` is true, but a move cannot be undone".to_owned())

@@ -55,18 +55,14 @@ pub(crate) trait Queue: Sync {
         }
     }
 
-    /// Moves `found` to `sorted`, in the order in which [`add`](Self::add) takes them.
-    fn sort(
+    /// Copies `found` to `sorted`, in the order of its shards.
+    fn shard(
         &self,
         found: &mut Candidates,
         sorted: &mut Candidates,
         memory: &Memory,
     ) -> Result<(), Limit> {
-        if self.is_sharded() {
-            return sorted.sort_by_hash(found, 0, memory);
-        }
-        sorted.take(found);
-        Ok(())
+        sorted.sort_by_hash(found, 0, memory)
     }
 
     /// Appends those of a round's candidates that are new, now or at the end of the layer.

@@ -180,17 +180,13 @@ impl Queue for Ranked {
         }
     }
 
-    fn sort(
+    fn shard(
         &self,
         found: &mut Candidates,
         sorted: &mut Candidates,
         memory: &Memory,
     ) -> Result<(), Limit> {
-        if self.is_sharded {
-            return sorted.sort_by_id(found, self.ranges, memory);
-        }
-        sorted.take(found);
-        Ok(())
+        sorted.sort_by_id(found, self.ranges, memory)
     }
 
     fn add(

@@ -6,7 +6,7 @@
 
 use crate::store::Id;
 use crate::store::zeroed::Zeroed;
-use crate::sys;
+use crate::{Limit, sys};
 
 const LINE: usize = 64;
 const SLOTS: u32 = 12;
@@ -31,10 +31,10 @@ pub(crate) struct Buckets {
 
 impl Buckets {
     /// So many empty buckets, in the bytes that `allocate` gives.
-    pub(super) fn new<E>(
+    pub(super) fn new(
         len: usize,
-        allocate: impl FnOnce(usize) -> Result<Zeroed, E>,
-    ) -> Result<Self, E> {
+        allocate: impl FnOnce(usize) -> Result<Zeroed, Limit>,
+    ) -> Result<Self, Limit> {
         let bytes = allocate((len + 1).saturating_mul(LINE))?;
         Ok(Self { skipped: bytes.as_ptr().addr().wrapping_neg() % LINE, bytes, len })
     }
@@ -134,6 +134,8 @@ impl Table<'_> {
     pub(super) fn glance(&self, hash: u64) -> (Id, u8) {
         let bucket = &self.0[home(hash, self.0.len())];
         let slots = candidates(bucket, hash);
+        // The search will go on in the next bucket if this one is full.
+        sys::prefetch(bucket.as_ptr().wrapping_add(usize::from(!has_room(bucket)) * LINE));
         // With no candidate this is the last slot, which is mostly empty, and so gives 0.
         let first = number(bucket, (slots | 1 << (SLOTS - 1)).trailing_zeros());
         (first, std::hint::select_unpredictable(slots > 0, NO_VACANCY, bucket[COUNT]))

@@ -1,7 +1,3 @@
-use std::convert::Infallible;
-
-use memmap2::MmapMut;
-
 use super::buckets::Buckets;
 use super::{Groups, Hasher, Zeroed};
 use crate::store::Id;
@@ -27,14 +23,10 @@ impl GrowingIndex {
     }
 
     fn of(len: usize) -> Self {
-        let allocate = |size| match (len >= LARGE).then(|| MmapMut::map_anon(size)) {
-            Some(Ok(map)) => {
-                sys::prefer_large_pages(map.as_ptr(), size);
-                Zeroed::Mapped(map)
-            }
-            _ => Zeroed::Heap(vec![0; size]),
-        };
-        let Ok(buckets) = Buckets::new(len, |size| Ok::<_, Infallible>(allocate(size)));
+        let mut buckets = Buckets::new(len, Zeroed::uncounted).expect("out of memory");
+        if len >= LARGE {
+            sys::prefer_large_pages(buckets.bytes().as_ptr(), buckets.bytes().len());
+        }
         Self(buckets)
     }
 

@@ -35,6 +35,8 @@ pub(super) struct Groups {
 pub(super) struct Group<'a> {
     pub first: usize,
     pub hashes: &'a [u64],
+    /// Those at the start that no earlier group has prefetched.
+    unfetched: &'a [u64],
     ahead: &'a [u64],
 }
 
@@ -56,7 +58,8 @@ impl Groups {
         }
         self.rest.start += len.min(GROUP);
         let (hashes, ahead) = (&self.hashes[..len.min(GROUP)], &self.hashes[AHEAD..]);
-        (len > 0).then_some(Group { first, hashes, ahead })
+        let unfetched = &hashes[..len.min(AHEAD - known)];
+        (len > 0).then_some(Group { first, hashes, unfetched, ahead })
     }
 }
 
@@ -132,6 +135,7 @@ impl Index {
         match self {
             Self::Own(buckets) => {
                 let table = buckets.table();
+                group.unfetched.iter().for_each(|&hash| table.prefetch(hash));
                 for ((&hash, (number, vacancy)), &later) in glances.zip(group.ahead) {
                     table.prefetch(later);
                     (*number, *vacancy) = table.glance(hash);

@@ -1,12 +1,12 @@
 //! Solvers give states, perhaps canonical ones. Playing them again from the real start recovers
 //! the moves and undoes the symmetry.
 
+use super::View;
 use crate::limits::Meter;
 use crate::model::Generator;
-use crate::space::View;
 use crate::{Cost, Error, Gain, Problem, Solution};
 
-pub(super) fn fickle() -> Error {
+pub(crate) fn fickle() -> Error {
     Error::Model(
         "the solution found cannot be played again: the problem's moves are not deterministic, or \
          one of its abilities disagrees with them; an audit will tell which"
@@ -28,7 +28,7 @@ pub(crate) fn follow<P: Problem>(
 }
 
 /// The score of a path that should end at a goal, with this worth, and score at least `least`.
-pub(super) fn total(gains: &[Cost], worth: Option<Gain>, least: Gain) -> Result<Gain, Error> {
+pub(crate) fn total(gains: &[Cost], worth: Option<Gain>, least: Gain) -> Result<Gain, Error> {
     let gained: i128 = gains.iter().map(|gain| i128::from(gain.cast_signed())).sum();
     let total = gained + i128::from(worth.ok_or_else(fickle)?);
     Some(Gain::try_from(total).map_err(|_| Error::Overflow)?)
@@ -37,7 +37,7 @@ pub(super) fn total(gains: &[Cost], worth: Option<Gain>, least: Gain) -> Result<
 }
 
 /// The best moves through some states. Compiled once for each problem, however many solvers call it.
-pub(super) fn replay<P: Problem>(
+pub(crate) fn replay<P: Problem>(
     view: View<'_, P>,
     len: usize,
     state_at: &mut dyn FnMut(usize) -> P::State,

@@ -1,5 +1,4 @@
-use super::Table;
-use crate::{Cost, Error, Heuristic, Problem, Search};
+use crate::{Cost, Error, Heuristic, Problem, Search, Table};
 
 /// A smaller problem that forgets part of another's states, of type `S`.
 ///
