@@ -15,6 +15,8 @@ use crate::value::{Table, Value, overflow};
 
 /// What a reduction that took a shortcut counts as.
 const SHORTCUT_STEPS: u64 = 256;
+/// About how many times faster than the interpreter compiled code tests a filter.
+const CODE_IS_FASTER: u64 = 16;
 
 /// The constants of one instance.
 #[derive(Debug, Default)]
@@ -210,18 +212,15 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         let (local, mut done) = (self.locals.len() - self.base, 0);
         let query = Query { binders, condition, local, source: &source };
         if query.is_long() {
-            if let Some(index) = query.index(self.constants, &mut self.meter, false)?
-                && let Ok(key) = self.probe(&index)
-            {
-                for member in index.matches(&key).iter().filter_map(|&at| source.member(at.into()))
-                {
-                    if bind_one(self, member, index.granted)?.is_break() {
-                        return Ok(Break(()));
-                    }
-                }
-                return Ok(Continue(()));
-            }
-            while let Some(shortcut) = &mut self.shortcut
+            let index = query.index(self.constants, &mut self.meter, false)?;
+            let matches = index
+                .as_deref()
+                .and_then(|index| Some((index.matches(&self.probe(index).ok()?), index.granted)));
+            // Code tests every member sooner than this tests a large share of them.
+            let are_few = matches
+                .is_some_and(|(places, _)| places.len() as u64 <= source.len() / CODE_IS_FASTER);
+            while !are_few
+                && let Some(shortcut) = &mut self.shortcut
                 && let Some(place) =
                     shortcut.next_passing(binder, &source, done, &self.locals[self.base..])?
             {
@@ -231,6 +230,16 @@ impl<'a, 'r> Evaluator<'a, 'r> {
                     return Ok(Break(()));
                 }
                 done = place + 1;
+            }
+            if let Some((places, granted)) = matches {
+                let places =
+                    places.iter().map(|&place| u64::from(place)).filter(|&place| place >= done);
+                for member in places.filter_map(|place| source.member(place)) {
+                    if bind_one(self, member, granted)?.is_break() {
+                        return Ok(Break(()));
+                    }
+                }
+                return Ok(Continue(()));
             }
         }
         for member in source.members().skip(done as usize) {

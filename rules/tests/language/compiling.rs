@@ -102,10 +102,10 @@ fn an_index_or_a_compiled_filter_changes_no_result() {
 #[test]
 fn a_long_word_ladder() {
     let letters =
-        |n: usize| (0..4).map(move |at| char::from(b'a' + (n / 8usize.pow(at) % 8) as u8));
-    let words: Vec<String> = (0..4096).map(|n| letters(n).collect()).collect();
+        |n: usize| (0..5).map(move |at| char::from(b'a' + (n / 8usize.pow(at) % 8) as u8));
+    let words: Vec<String> = (0..12_288).map(|n| letters(n).collect()).collect();
     let ladder = compiled(&shipped("word-ladder"), &words.join(" "));
-    assert_eq!(ladder.split(' ').count(), 5, "{ladder}");
+    assert_eq!(ladder.split(' ').count(), 6, "{ladder}");
 }
 
 #[test]

@@ -29,19 +29,38 @@ pub(super) fn is_comprehension(expr: &Expr) -> bool {
     }
 }
 
+/// The known set that a set must lie in, if there is one.
+type Domain<'a> = Option<&'a Arc<Set>>;
+
 impl Lowering<'_> {
+    /// The value that is assigned to a subset of `domain`. A comprehension then gathers its members
+    /// in the domain's words, however many values the bounds of its item would allow.
+    pub(super) fn subset(&mut self, expr: &Expr, domain: &Arc<Set>) -> Lowered<Term> {
+        let gathered = self.tried(|this| this.gathered(expr, domain))?;
+        gathered.map_or_else(|| self.lower(expr), Ok)
+    }
+
+    fn gathered(&mut self, expr: &Expr, domain: &Arc<Set>) -> Lowered<Term> {
+        match &expr.kind {
+            _ if !expr.needs.state => Err(Stop::Unsupported),
+            Kind::Call(body, arguments) => self.call(arguments, |this| this.gathered(body, domain)),
+            Kind::Apply(op @ Op::SetOf, list) => self.summarise(op, &list[0], Some(domain)),
+            _ => Err(Stop::Unsupported),
+        }
+    }
+
     /// `len` or `set` of a [comprehension](is_comprehension).
-    pub(super) fn summarise(&mut self, op: &Op, list: &Expr) -> Lowered<Term> {
+    pub(super) fn summarise(&mut self, op: &Op, list: &Expr, domain: Domain<'_>) -> Lowered<Term> {
         let reduce = match &list.kind {
             Kind::Call(body, arguments) => {
-                return self.call(arguments, |this| this.summarise(op, body));
+                return self.call(arguments, |this| this.summarise(op, body, domain));
             }
-            Kind::Reduce(reduce) => reduce,
+            Kind::Reduce(reduce) if reduce.reduction == Reduction::List => reduce,
             _ => return Err(Stop::Unsupported),
         };
         let items = match self.tried(|this| this.collect(reduce, true))? {
             Some(items) => items,
-            None => match self.tried(|this| this.by_loop(op, reduce))? {
+            None => match self.tried(|this| this.by_loop(op, reduce, domain))? {
                 Some(term) => return Ok(term),
                 None => self.collect(reduce, false)?,
             },
@@ -86,7 +105,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn by_loop(&mut self, op: &Op, reduce: &Reduce) -> Lowered<Term> {
+    fn by_loop(&mut self, op: &Op, reduce: &Reduce, domain: Domain<'_>) -> Lowered<Term> {
         let fold =
             |this: &mut Self, reduction, of_item: &dyn Fn(&mut Self, Term) -> Lowered<Partial>| {
                 this.partial(&Fold { reduction, item: &reduce.item, of_item }, &reduce.binders)
@@ -96,14 +115,23 @@ impl Lowering<'_> {
                 fold(self, Reduction::Sum, &|_, _| Ok(Partial::of(Node::TRUE, Vec::new())))?;
             return self.require(count.sound).map(|()| self.int(count.total));
         }
-        // A first pass, whose nodes are never used, finds what the members can be.
-        let possible = RefCell::new(Vec::new());
-        fold(self, Reduction::List, &|this, item| {
-            possible.borrow_mut().extend(this.possible(&item)?);
-            Ok(Partial::of(Node::FALSE, Vec::new()))
-        })?;
-        let universe = self.universe(possible.into_inner())?;
+        let universe = match domain {
+            Some(domain) => Arc::clone(domain),
+            None => {
+                // A first pass, whose nodes are never used, finds what the members can be.
+                let possible = RefCell::new(Vec::new());
+                fold(self, Reduction::List, &|this, item| {
+                    possible.borrow_mut().extend(this.possible(&item)?);
+                    Ok(Partial::of(Node::FALSE, Vec::new()))
+                })?;
+                self.universe(possible.into_inner())?
+            }
+        };
         let Partial { sound, mut chosen, .. } = fold(self, Reduction::List, &|this, item| {
+            if domain.is_some() {
+                let is_within = this.is_in(&universe, &item)?;
+                this.require(is_within)?;
+            }
             Ok(Partial::of(Node::FALSE, this.project_items(&[item.into()], &universe)?))
         })?;
         chosen.resize(universe.len().div_ceil(64) as usize, Node::ZERO);

@@ -167,7 +167,7 @@ impl<'w> Lowering<'w> {
         match &expr.kind {
             _ if self.granted.contains(&expr.address()) => Ok(Term::Known(Value::Bool(true))),
             Kind::Apply(op @ (Op::Len | Op::SetOf), list) if is_comprehension(&list[0]) => {
-                self.remembered(expr, |this| this.summarise(op, &list[0]))
+                self.remembered(expr, |this| this.summarise(op, &list[0], None))
             }
             Kind::Local(index) => Ok(self.locals[*index].clone()),
             Kind::Variable(index) => Ok(self.state[*index].clone()),

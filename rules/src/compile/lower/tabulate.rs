@@ -5,10 +5,12 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::Lowering;
 use super::term::{SetTerm, Term};
 use crate::compile::graph::Arith::{Add, Mul};
-use crate::compile::graph::Node;
+use crate::compile::graph::{Facts, Form, Node};
 use crate::compile::stop::{Lowered, Stop};
 use crate::fault::Result;
 use crate::meter::Meter;
@@ -17,6 +19,8 @@ use crate::value::{List, Set, Value};
 /// The most combinations of several numbers, and the most values of a single one.
 const MOST_COMBINATIONS: u64 = 1 << 16;
 const MOST_VALUES: u64 = 1 << 20;
+/// The most operations that are followed back to a single number.
+const HEAVIEST: u32 = 32;
 
 /// A small number that terms depend on, as a digit of the place of a combination.
 struct Digit {
@@ -69,16 +73,23 @@ impl Lowering<'_> {
         }
         // The numbers themselves may have fewer combinations than those that they are made from.
         let bases = nodes.iter().map(|&node| self.graph[node].basis.unwrap_or(node)).collect();
-        let (bases, own) = (self.digits(bases), self.digits(nodes));
-        let (digits, combinations) = if own.1 < bases.1 { own } else { bases };
+        let roots = nodes.iter().map(|&node| self.root(node)).collect();
+        let ways = [bases, roots, nodes.clone()].map(|made_from: Vec<_>| {
+            let (digits, combinations) = self.digits(made_from.clone());
+            (made_from, digits, combinations)
+        });
+        let (made_from, digits, combinations) =
+            ways.into_iter().min_by_key(|way| way.2).ok_or(Stop::Unsupported)?;
+        let digit_of = |from: &Node| digits.iter().find(|digit| digit.node == *from);
+        let digit_of: HashMap<_, _> =
+            nodes.into_iter().zip(made_from.iter().map(digit_of)).collect();
         if combinations > if digits.len() > 1 { MOST_COMBINATIONS } else { MOST_VALUES } {
             return Err(Stop::Unsupported);
         }
         let mut results = Vec::new();
         for place in 0..combinations {
             let mut number = |this: &Self, node: Node| {
-                let find = |node: Node| digits.iter().find(|digit| digit.node == node);
-                let Some(digit) = find(node).or_else(|| find(this.graph[node].basis?)) else {
+                let Some(&Some(digit)) = digit_of.get(&node) else {
                     return this.graph.as_constant(node);
                 };
                 let value = digit.least + (place / digit.weight % digit.count) as i64;
@@ -92,6 +103,22 @@ impl Lowering<'_> {
             });
         }
         Ok((digits, results))
+    }
+
+    /// The one number that a short chain of look-ups and arithmetic starts from, or else the node.
+    fn root(&self, node: Node) -> Node {
+        let Facts {
+            form: form @ (Form::Lookup(..) | Form::Binary(..)), weight: ..=HEAVIEST, ..
+        } = &self.graph[node]
+        else {
+            return node;
+        };
+        let operands = form.operands().into_iter();
+        let mut roots = operands
+            .filter(|&part| self.graph.as_constant(part).is_none())
+            .map(|part| self.root(part));
+        let first = roots.next().filter(|&first| self.graph[first].bounds.count() <= MOST_VALUES);
+        first.filter(|&first| roots.all(|root| root == first)).unwrap_or(node)
     }
 
     /// A digit for each distinct node, and the number of their combinations.

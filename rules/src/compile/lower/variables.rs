@@ -85,8 +85,13 @@ impl Lowering<'_> {
         let (mut next, mut elements) =
             (Next { words: old.clone(), written: Vec::new() }, Vec::new());
         for write in writes {
-            let (term, placed) =
-                (self.lower(&write.value)?, &self.world.layout.variables[write.variable]);
+            let placed = &self.world.layout.variables[write.variable];
+            let term = match (&placed.keys, &placed.slots[..]) {
+                (None, [Slot { coding: Coding::Bits(_), domain, .. }]) => {
+                    self.subset(&write.value, domain)?
+                }
+                _ => self.lower(&write.value)?,
+            };
             match (&placed.keys, &write.index) {
                 (None, _) => self.store(&placed.slots[0], &term, &old, &mut next.words)?,
                 (Some(_), None) => {

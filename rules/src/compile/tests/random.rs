@@ -88,7 +88,13 @@ const VARIABLES: [(&str, &[&str]); 11] = [
     ),
     (
         r#"bag = { subset_of = "0..<6", start = "{2}" }"#,
-        &["bag ^= {$i % 6}", "bag = $s & set(0..<6)", "bag += $s", "bag -= {1, 2}"],
+        &[
+            "bag ^= {$i % 6}",
+            "bag = $s & set(0..<6)",
+            "bag += $s",
+            "bag -= {1, 2}",
+            "bag = {| % 7 for @i}$i",
+        ],
     ),
     (
         r#"bags = { for = "i in 0..<2", subset_of = "0..<5", start = "{i}" }"#,
@@ -96,7 +102,12 @@ const VARIABLES: [(&str, &[&str]); 11] = [
     ),
     (
         r#"far = { subset_of = "zone", at_most = 9, start = "{(1, 1)}" }"#,
-        &["far ^= {pos} & zone", "far = $p & zone", "far += {$v % (2, 2)}"],
+        &[
+            "far ^= {pos} & zone",
+            "far = $p & zone",
+            "far += {$v % (2, 2)}",
+            "far = {q + $v % (2, 2) for q in far}",
+        ],
     ),
 ];
 
