@@ -6,6 +6,7 @@
 //! | Invariants sharpen the rules, and show the pieces | `invariants`, `pieces`, `analysis` |
 //! | Abilities follow | `backward`, `patterns`, `counting`, `estimate`, `pruning`, `symmetry`, `equipped` |
 //! | Searches use them, as far as counted work shows that it pays | `work`, `trials`, `informed`, `race` |
+//! | `engine audit` tests them | `audit` |
 //!
 //! Leaving a domain is an error, and a search that pruned the state where that happens could print
 //! a false optimum. So a state that may meet an error counts as a goal of every estimate, and while
@@ -14,6 +15,7 @@
 #![allow(clippy::mutable_key_type, reason = "a value's caches play no part in its order")]
 
 mod analysis;
+mod audit;
 mod backward;
 mod cells;
 mod counting;
@@ -131,26 +133,7 @@ impl Derivation<State, Move> for Model {
     }
 
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error> {
-        let mut audit = search.audit(&Equipped::bare(self), states)?;
-        let derived = self.derive(search, "anything", UNASKED_WORK, |analysis, work| {
-            let backward =
-                unless_blocked(Backward::new(self, analysis, MOST_GOALS_OF_A_TABLE, work))?;
-            Ok((backward, unless_blocked(Guide::new(analysis, MODEST, work))?))
-        });
-        let (None, Ok((backward, guide))) = (&audit.violation, derived?) else { return Ok(audit) };
-        // The author's heuristic need not hold beyond the states that a search can reach.
-        let (backward, estimator) = (backward.as_ref(), guide.as_ref().map(|own| &own.estimator));
-        let is_undoable = backward.is_some_and(|backward| backward.is_undoable);
-        let equipped =
-            Equipped { model: self, backward, is_undoable, estimator, heeds_author: false };
-        let more = search.audit(&equipped, states)?;
-        if self.as_heuristic().is_none() {
-            audit.estimates = more.estimates;
-        }
-        let laws = more.laws.into_iter().filter(|law| !audit.laws.contains(law));
-        audit.laws = [audit.laws.clone(), laws.collect()].concat();
-        audit.violation = more.violation;
-        Ok(audit)
+        audit::audit(self, search, states)
     }
 }
 
@@ -249,13 +232,6 @@ impl Model {
         informed.report(trials);
         trials.prove(informed.bound);
         result
-    }
-}
-
-fn unless_blocked<T>(derived: Derived<T>) -> Derived<Option<T>> {
-    match derived {
-        Err(Halt::Obstacle(_) | Halt::Exhausted) => Ok(None),
-        derived => derived.map(Some),
     }
 }
 

@@ -117,6 +117,15 @@ impl Pruning {
     }
 }
 
+#[cfg(test)]
+impl Pruning {
+    /// Forbids every second move, as a fault might.
+    pub fn prune_all(&mut self) {
+        let rules = self.analysis.rules.len();
+        self.blocks.iter_mut().for_each(|block| block.following[..rules].fill(0));
+    }
+}
+
 impl Block {
     fn new(Analysis { cells, rules, .. }: &Analysis, block: &[Rule]) -> Self {
         let allowed = (0..cells.facts()).map(|fact| {
@@ -159,6 +168,14 @@ pub(super) struct Pruned<'a> {
 }
 
 impl Pruned<'_> {
+    /// A state that no move has led to.
+    pub fn node(&self, state: &State) -> Node {
+        let Analysis { cells, rules, .. } = &*self.pruning.analysis;
+        let word = |index| if index < cells.words { state.word(index) } else { 0 };
+        let indices = self.estimator.indices(word);
+        Node { words: std::array::from_fn(word), indices, last: rules.len() }
+    }
+
     pub fn state(&self, node: &Node) -> State {
         State {
             first: node.words[0],
@@ -172,12 +189,7 @@ impl Problem for Pruned<'_> {
     type Move = ();
 
     fn starts(&self) -> impl IntoIterator<Item = Node> {
-        let Analysis { cells, rules, .. } = &*self.pruning.analysis;
-        self.model.starts().into_iter().map(|start| {
-            let word = |index| if index < cells.words { start.word(index) } else { 0 };
-            let indices = self.estimator.indices(word);
-            Node { words: std::array::from_fn(word), indices, last: rules.len() }
-        })
+        self.model.starts().into_iter().map(|start| self.node(&start))
     }
 
     #[inline]

@@ -136,7 +136,9 @@ fn an_audit_tests_what_is_derived() {
     let audit = search().audit(&model, 100).unwrap();
     assert_eq!((audit.violation, audit.estimates), (None, 81));
     assert!(
-        [Law::Undo, Law::Predecessors, Law::Heuristic].iter().all(|law| audit.laws.contains(law))
+        [Law::Undo, Law::Predecessors, Law::Heuristic, Law::Pruning]
+            .iter()
+            .all(|law| audit.laws.contains(law))
     );
 }
 

@@ -1,6 +1,7 @@
 //! Everything derived, against the tree walker and blind search.
 
 mod puzzles;
+mod symmetry;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
@@ -12,10 +13,12 @@ use statewave::text::Source;
 use statewave::{Cost, Error, Search, Solver};
 
 use super::analysis::Analysis;
+use super::audit::audit_pruning;
 use super::backward::Backward;
 use super::cells::Cells;
 use super::counting::Counter;
 use super::estimate::Estimator;
+use super::informed::Guide;
 use super::patterns::{Plan, Split};
 use super::pruning::{Pruned, Pruning};
 use super::rule::{Effect, Rule};
@@ -303,4 +306,24 @@ fn solvers_give_the_optimum_or_the_error_that_comes_before_it() {
         }
     }
     assert!(solved > seeds(120) * 3 && failed > seeds(120) / 10, "{solved} and {failed}");
+}
+
+#[test]
+fn the_audit_finds_pruning_that_loses_a_path() {
+    let spec = r#"
+        state.at = { for = "k in 0..<2", in = "0..<3", start = 0 }
+        action.turn = { for = "k in 0..<2", do = "at[k] = (at[k] + 1) % 3" }
+        goal.when = "at == [2, 2]"
+    "#;
+    let (model, search) = (&model(spec, "").unwrap(), &Search::new());
+    let work = &mut Work::new(search, u64::MAX);
+    let analysis = model.analyse(work).unwrap();
+    let estimator = &Guide::first(&analysis, work).unwrap().estimator;
+    let violation = |pruning: &Pruning| {
+        audit_pruning(&Pruned { model, pruning, estimator }, search, 9).unwrap()
+    };
+    let mut pruning = Pruning::new(model, &analysis, work).unwrap();
+    assert!(pruning.pairs > 0 && violation(&pruning).is_none());
+    pruning.prune_all();
+    assert!(violation(&pruning).is_some());
 }

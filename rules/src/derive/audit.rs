@@ -1,0 +1,102 @@
+//! Holding all that can be derived against the real rules.
+
+use std::collections::BTreeMap;
+
+use statewave::closures::reach_by_steps;
+use statewave::{Audit, Cost, Error, Law, Problem, Search, Violation, list_moves};
+
+use super::backward::Backward;
+use super::equipped::Equipped;
+use super::informed::Guide;
+use super::pruning::{Pruned, Pruning};
+use super::work::{Derived, Halt};
+use super::{MODEST, MOST_GOALS_OF_A_TABLE, UNASKED_WORK};
+use crate::model::Model;
+use crate::state::State;
+
+/// The pairs of moves that are tried for each state of the sample's size.
+const PAIRS_A_STATE: usize = 64;
+
+pub(super) fn audit(model: &Model, search: &Search, states: usize) -> Result<Audit, Error> {
+    let mut audit = search.audit(&Equipped::bare(model), states)?;
+    let derived = model.derive(search, "anything", UNASKED_WORK, |analysis, work| {
+        let backward = unless_blocked(Backward::new(model, analysis, MOST_GOALS_OF_A_TABLE, work))?;
+        let guide = unless_blocked(Guide::new(analysis, MODEST, work))?;
+        Ok((backward, guide, unless_blocked(Pruning::new(model, analysis, work))?))
+    });
+    let (None, Ok((backward, guide, pruning))) = (&audit.violation, derived?) else {
+        return Ok(audit);
+    };
+    // The author's heuristic need not hold beyond the states that a search can reach.
+    let (backward, estimator) = (backward.as_ref(), guide.as_ref().map(|own| &own.estimator));
+    let is_undoable = backward.is_some_and(|backward| backward.is_undoable);
+    let equipped = Equipped { model, backward, is_undoable, estimator, heeds_author: false };
+    let more = search.audit(&equipped, states)?;
+    if model.as_heuristic().is_none() {
+        audit.estimates = more.estimates;
+    }
+    let laws = more.laws.into_iter().filter(|law| !audit.laws.contains(law));
+    audit.laws = [audit.laws.clone(), laws.collect()].concat();
+    audit.violation = more.violation;
+    if let (None, Some(pruning), Some(estimator)) = (&audit.violation, &pruning, estimator) {
+        audit.laws.push(Law::Pruning);
+        audit.violation = audit_pruning(&Pruned { model, pruning, estimator }, search, states)?;
+    }
+    Ok(audit)
+}
+
+/// Near the starts, two pruned moves must reach just what two real ones do, and as cheaply.
+pub(super) fn audit_pruning(
+    pruned: &Pruned<'_>,
+    search: &Search,
+    states: usize,
+) -> Result<Option<Violation>, Error> {
+    let (model, mut pairs) = (pruned.model, 0);
+    let successors = |state: &State| {
+        let mut next = Vec::new();
+        model.each_move(state, &mut |_, state| next.push(state));
+        next
+    };
+    for (state, _) in reach_by_steps(model.starts(), successors).take(states) {
+        search.check_limits()?;
+        let real = within_two_moves(model, &state, State::clone)?;
+        let kept = within_two_moves(pruned, &pruned.node(&state), |node| pruned.state(node))?;
+        if let Some(other) = real.keys().chain(kept.keys()).find(|it| real.get(it) != kept.get(it))
+        {
+            let detail = format!("pruning changes the way to {}", model.describe(other));
+            return Ok(Some(Violation::new(Law::Pruning, model.describe(&state), detail)));
+        }
+        pairs += real.len();
+        if pairs / PAIRS_A_STATE > states {
+            break;
+        }
+    }
+    Ok(None)
+}
+
+/// The least cost of each state that at most two moves lead to.
+fn within_two_moves<P: Problem>(
+    problem: &P,
+    from: &P::State,
+    real: impl Fn(&P::State) -> State,
+) -> Result<BTreeMap<State, Cost>, Error> {
+    let mut costs = BTreeMap::from([(real(from), 0)]);
+    let mut reach = |state: &P::State, cost: Cost| {
+        let least = costs.entry(real(state)).or_insert(cost);
+        *least = cost.min(*least);
+    };
+    for (_, first, middle) in list_moves(problem, from)? {
+        reach(&middle, first);
+        for (_, second, last) in list_moves(problem, &middle)? {
+            reach(&last, first.saturating_add(second));
+        }
+    }
+    Ok(costs)
+}
+
+fn unless_blocked<T>(derived: Derived<T>) -> Derived<Option<T>> {
+    match derived {
+        Err(Halt::Obstacle(_) | Halt::Exhausted) => Ok(None),
+        derived => derived.map(Some),
+    }
+}
