@@ -129,7 +129,7 @@ impl Search {
 
     /// Lets A* and IDA*, if chosen by name, settle for a solution within `weight` times the optimum:
     /// a cost of at most that, or a positive score of at least the optimum over `weight`. It comes
-    /// as [`Status::Bounded`] unless it is proved optimal all the same. Other solvers take no notice.
+    /// as [`Bounded`](crate::Status::Bounded) unless it is proved optimal all the same. Other solvers take no notice.
     /// A weight below 1 is an error when the search runs.
     pub fn weight(self, weight: f64) -> Self {
         Self { weight, ..self }

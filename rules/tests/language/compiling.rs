@@ -100,11 +100,12 @@ fn an_index_or_a_compiled_filter_changes_no_result() {
 }
 
 #[test]
-fn a_long_word_ladder() {
+fn a_long_word_ladder_meets_no_obstacle() {
     let letters =
         |n: usize| (0..5).map(move |at| char::from(b'a' + (n / 8usize.pow(at) % 8) as u8));
     let words: Vec<String> = (0..12_288).map(|n| letters(n).collect()).collect();
-    let ladder = compiled(&shipped("word-ladder"), &words.join(" "));
+    let (ladder, notes) = logged(&shipped("word-ladder"), &words.join(" "));
+    assert!(notes.iter().all(|note| note.contains("compiling")), "{notes:?}");
     assert_eq!(ladder.split(' ').count(), 6, "{ladder}");
 }
 

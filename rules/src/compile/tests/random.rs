@@ -93,7 +93,7 @@ const VARIABLES: [(&str, &[&str]); 11] = [
             "bag = $s & set(0..<6)",
             "bag += $s",
             "bag -= {1, 2}",
-            "bag = {| % 7 for @i}$i",
+            "bag = {(b + $i) % 7 for b in $s}",
         ],
     ),
     (
