@@ -24,6 +24,37 @@ action.move = { for = "a in 0..<4, b in 0..<4 if top(a) < top(b)", do = "on[top(
 goal.when = "all(on[d] == 3 for d in 0..<n)"
 "#;
 
+/// A man pushes rows of boxes, and both fall.
+const GRAVITY: &str = r#"
+input = "map = grid('#.@$o')"
+[let]
+floor = "cells(map, '.@$o')"
+"run(d)" = "first(k for k in 1..=99 if man + k*d not in boxes)"
+"pushed(d)" = "{b + d if b in {man + k*d for k in 1..<run(d)} else b for b in boxes}"
+"depth(p)" = "first(k for k in 0..=99 if p + (k + 1)*D not in floor)"
+"below(p, all)" = "len([b for b in all if b.c == p.c and b.r > p.r and b.r <= p.r + depth(p)])"
+"fall(p, all)" = "p + (depth(p) - below(p, all)) * D"
+[state]
+man   = { in = "floor", start = "find(map, '@')" }
+boxes = { subset_of = "floor", start = "cells(map, '$')" }
+[action.push]
+for = "d in [L, R] if man + run(d)*d in floor, after = pushed(d)"
+do  = "boxes = {fall(b, after) for b in after}; man = fall(man + d, after)"
+[action.jump]
+for = "d in [L, R], k in 1..=3, to = man + d + k*U if to in floor - boxes and to + D not in floor"
+do  = "man = to"
+[goal]
+when = "cells(map, 'o') <= boxes"
+"#;
+
+const LEDGES: &str = "\
+...$..$..@..$..$.
+..####.####.####.
+.......$.........
+.####.###.####.#.
+oooo.............
+";
+
 const WAREHOUSE: &str = "\
 ############
 #    #     #
@@ -59,6 +90,7 @@ pub fn run(track: &Track) {
     }
     race("colour-walk", &graph(1000, 10_000, true), &[("rules", "rules/colour-walk")]);
     race("box-pushes", WAREHOUSE, &[("rules", "rules/box-pushes")]);
+    race("gravity", LEDGES, &[("rules", &file("gravity.toml", GRAVITY))]);
     let [min, first] = [
         ("min.toml", "min([d for d in 0..<n if on[d] == peg] + [n])"),
         ("first.toml", "first([d for d in 0..<n if on[d] == peg], n)"),

@@ -1,21 +1,22 @@
-//! The olympiad problems at the statements' largest sizes, and at ten times the side.
+//! The olympiad problems at the statements' largest sizes, and far beyond.
 
 use std::path::Path;
 
 use crate::race::{Contestant, Track, heading};
 
-/// Each puzzle, the shapes of its inputs and the statement's largest side, if it has one to grow.
-const PUZZLES: [(&str, &str, usize); 10] = [
-    ("raft", "random open winding", 300),
-    ("knight", "random open", 300),
-    ("lines", "random open winding", 300),
-    ("safe", "random open winding", 300),
-    ("island", "centre", 50),
-    ("bee", "open", 20),
-    ("king-capture", "", 0),
-    ("chess-status", "", 0),
-    ("chess-endgame", "", 0),
-    ("chess-tablebase", "", 0),
+/// Each puzzle, the shapes of its inputs and their sides, of which the first is the statement's
+/// largest. A side of 0 stands for a fixed input.
+const PUZZLES: [(&str, &str, &[usize]); 10] = [
+    ("raft", "random open winding", &[300, 3000]),
+    ("knight", "random open", &[300, 3000]),
+    ("lines", "random open winding", &[300, 3000]),
+    ("safe", "random open winding", &[300, 3000]),
+    ("island", "centre", &[50, 1000]),
+    ("bee", "open", &[20, 1000]),
+    ("king-capture", "", &[0]),
+    ("chess-status", "", &[0]),
+    ("chess-endgame", "", &[0]),
+    ("chess-tablebase", "", &[0]),
 ];
 
 /// What all optimal answers share: a number, or else how many marks and lines they have.
@@ -33,8 +34,7 @@ fn gist(answer: &str) -> String {
 /// `rivals` holds programs, named after the puzzles, that read standard input and print the answer.
 pub fn run(track: &Track, rivals: Option<&Path>) {
     heading("Olympiad problems, each with its own spec");
-    for (puzzle, shapes, largest) in PUZZLES {
-        let sides = if largest == 0 { vec![0] } else { vec![largest, largest * 10] };
+    for (puzzle, shapes, sides) in PUZZLES {
         for (shape, side) in
             shapes.split(' ').flat_map(|shape| sides.iter().map(move |&side| (shape, side)))
         {
@@ -50,7 +50,7 @@ pub fn run(track: &Track, rivals: Option<&Path>) {
                 let rival = rival.map(|program| Contestant::new("rival", program, &[], answer));
                 let ours = Contestant::new("engine", track.engine(), &["run", puzzle], answer);
                 // The rules keep to the statement's bounds.
-                let has_rules = side == largest && !["island", "chess-tablebase"].contains(&puzzle);
+                let has_rules = side == sides[0] && !["island", "chess-tablebase"].contains(&puzzle);
                 let words = ["run", &format!("rules/{puzzle}")];
                 let rules =
                     has_rules.then(|| Contestant::new("rules", track.engine(), &words, answer));

@@ -42,7 +42,7 @@ impl Lowering<'_> {
 
     fn gathered(&mut self, expr: &Expr, domain: &Arc<Set>) -> Lowered<Term> {
         match &expr.kind {
-            _ if !expr.needs.state => Err(Stop::Unsupported),
+            _ if self.is_known(expr) => Err(Stop::Unsupported),
             Kind::Call(body, arguments) => self.call(arguments, |this| this.gathered(body, domain)),
             Kind::Apply(op @ Op::SetOf, list) => self.summarise(op, &list[0], Some(domain)),
             _ => Err(Stop::Unsupported),

@@ -151,16 +151,19 @@ impl<'w> Lowering<'w> {
 
     pub fn lower(&mut self, expr: &Expr) -> Lowered<Term> {
         self.spend(4)?;
-        let mut locals = self.locals.iter().enumerate();
-        if !expr.needs.state
-            && locals.all(|(at, term)| term.known().is_some() || !expr.uses_local(at))
-        {
+        if self.is_known(expr) {
             return self.fold(expr).map(Term::Known);
         }
         match self.of_kind(expr) {
             Err(Stop::Unsupported) => Err(Stop::Obstacle(expr.at, obstacle(&expr.kind))),
             result => result,
         }
+    }
+
+    /// Whether an expression has the same value in every state.
+    fn is_known(&self, expr: &Expr) -> bool {
+        let mut locals = self.locals.iter().enumerate();
+        !expr.needs.state && locals.all(|(at, term)| term.known().is_some() || !expr.uses_local(at))
     }
 
     fn of_kind(&mut self, expr: &Expr) -> Lowered<Term> {
