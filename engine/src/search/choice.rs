@@ -104,6 +104,7 @@ impl Solver {
     }
 
     /// Whether it heeds a [weight](crate::Search::weight).
+    #[doc(hidden)]
     pub fn takes_weight(self) -> bool {
         matches!(self, Self::AStar | Self::IdaStar)
     }

@@ -234,6 +234,7 @@ impl Search {
     /// them, the limits of time, memory and cancellation are that search's; at other times they are
     /// this one's. Once [`check_limits`](Self::check_limits) or [`check_room`](Self::check_room)
     /// has failed, the search is over, and `check_limits` keeps saying so.
+    #[doc(hidden)]
     pub fn inheriting(self) -> Self {
         Self { inherits: true, ..self }
     }
