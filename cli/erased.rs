@@ -27,12 +27,21 @@ pub(crate) struct Reading<'a> {
 }
 
 pub(crate) trait AnyPuzzle {
-    fn read(&self, source: &Source, strict: bool) -> Result<Reading<'_>, Error>;
+    fn instances(&self, input: &mut Reader<'_>) -> Result<Instances<'_>, Error>;
+    fn summary(&self) -> Option<&dyn Summary>;
+}
+
+impl dyn AnyPuzzle {
+    pub fn read(&self, source: &Source, strict: bool) -> Result<Reading<'_>, Error> {
+        let read = |input: &mut Reader<'_>| Ok((self.instances(input)?, input.files().to_vec()));
+        let ((instances, files), notes) = source.read(strict, read)?;
+        Ok(Reading { instances, notes, files })
+    }
 
     /// The [fingerprint](Reader::fingerprint) of an input.
-    fn fingerprint(&self, source: &Source) -> Result<String, Error>;
-
-    fn summary(&self) -> Option<&dyn Summary>;
+    pub fn fingerprint(&self, source: &Source) -> Result<String, Error> {
+        Ok(source.read(false, |input| self.instances(input).map(|_| input.fingerprint()))?.0)
+    }
 }
 
 pub(crate) trait Instance: Send + Sync {
@@ -133,16 +142,9 @@ impl<Z: Puzzle> AnyPuzzle for Z {
         Puzzle::summary(self)
     }
 
-    fn fingerprint(&self, source: &Source) -> Result<String, Error> {
-        Ok(source.read(false, |input| Puzzle::read(self, input).map(|_| input.fingerprint()))?.0)
-    }
-
-    fn read(&self, source: &Source, strict: bool) -> Result<Reading<'_>, Error> {
-        let read =
-            |input: &mut Reader<'_>| Ok((Puzzle::read(self, input)?, input.files().to_vec()));
-        let ((instances, files), notes) = source.read(strict, read)?;
+    fn instances(&self, input: &mut Reader<'_>) -> Result<Instances<'_>, Error> {
         let erase = |instance| Box::new(Read(self, instance)) as Box<dyn Instance>;
-        Ok(Reading { instances: instances.into_iter().map(erase).collect(), notes, files })
+        Ok(self.read(input)?.into_iter().map(erase).collect())
     }
 }
 

@@ -50,7 +50,8 @@ pub fn run(track: &Track, rivals: Option<&Path>) {
                 let rival = rival.map(|program| Contestant::new("rival", program, &[], answer));
                 let ours = Contestant::new("engine", track.engine(), &["run", puzzle], answer);
                 // The rules keep to the statement's bounds.
-                let has_rules = side == sides[0] && !["island", "chess-tablebase"].contains(&puzzle);
+                let has_rules =
+                    side == sides[0] && !["island", "chess-tablebase"].contains(&puzzle);
                 let words = ["run", &format!("rules/{puzzle}")];
                 let rules =
                     has_rules.then(|| Contestant::new("rules", track.engine(), &words, answer));

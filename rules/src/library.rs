@@ -24,7 +24,9 @@ pub enum Datum {
     Text(String),
     /// A row and a column.
     Vector(i64, i64),
-    /// A list, or a vector of three.
+    /// A vector of three.
+    Triple(i64, i64, i64),
+    /// A list.
     List(Vec<Datum>),
     /// The members of a set.
     Set(Vec<Datum>),
@@ -56,9 +58,12 @@ impl Datum {
             Value::Array(keys, _) => {
                 Self::Array(keys.listed.iter().map(Self::of).zip(members()).collect())
             }
-            Value::Record(record) if *record.names != TRIPLE => {
-                Self::Record(record.names.iter().cloned().zip(members()).collect())
-            }
+            Value::Record(record) => match record.fields.items[..] {
+                [Value::Int(x), Value::Int(y), Value::Int(z)] if *record.names == TRIPLE => {
+                    Self::Triple(x, y, z)
+                }
+                _ => Self::Record(record.names.iter().cloned().zip(members()).collect()),
+            },
             _ => Self::List(members().collect()),
         }
     }

@@ -139,7 +139,7 @@ impl Model {
         }
     }
 
-    fn is_stuck(&self, state: &State) -> bool {
+    pub(crate) fn is_stuck(&self, state: &State) -> bool {
         self.program.moves.any(state, &self.world.search).map(|any| !any).unwrap_or_else(|| {
             let mut is_stuck = true;
             self.evaluate_moves(state, 0, &mut |_, _, _| {

@@ -25,7 +25,12 @@ impl Resources {
                 }
             }
         }
-        (!amounts.is_empty()).then_some(Self(amounts))
+        world
+            .spec
+            .variables
+            .iter()
+            .any(|variable| variable.better.is_some())
+            .then_some(Self(amounts))
     }
 }
 

@@ -96,6 +96,7 @@ fn a_cycle_that_gains_is_an_answer() {
     assert_eq!(folder.engine("run s.toml in", "").answer().trim(), "unbounded");
     let row = &folder.engine("run s.toml in --adapter json", "").json()[0];
     assert_eq!(fields(row, ["status", "score"]), json!(["unbounded", null]));
+    assert!(folder.engine("run s.toml in --adapter moves", "").err.contains("unbounded"));
     assert_eq!(folder.engine("compare s.toml in", "").code, 0);
 }
 
@@ -161,4 +162,15 @@ fn compare_sweeps_weights_and_holds_bounds_against_optima() {
     let low = with(&KNAPSACK.replace("sum(values[i] for", "sum(1 for"));
     let ran = low.engine("compare s.toml in --solvers dynamic,a-star --weights 2", "");
     assert!(ran.code == 1 && ran.err.contains("score 95"), "{ran:?}");
+}
+
+#[test]
+fn a_case_with_nothing_to_search_refuses_no_solver() {
+    let spec = "cases.input = 'n = int(0..=9)'
+        state.fuel = { in = '0..=n', start = 'n', better = 'more' }
+        action.burn = { if = 'fuel > 0', do = 'fuel -= 1' }
+        goal.when = 'fuel >= 0'";
+    assert_eq!(with(spec).engine("run s.toml --solver pareto", "3 0").answer(), "0\n0\n");
+    let plain = with(&spec.replace(", better = 'more'", "").replace(">= 0", "<= n / 2"));
+    assert_eq!(plain.engine("run s.toml --solver a-star", "3 0").answer(), "2\n0\n");
 }

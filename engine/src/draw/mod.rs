@@ -45,8 +45,8 @@ pub struct Film {
 }
 
 /// A form in which a [`Film`] is [drawn](Film::draw).
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Medium {
     /// As [`Film::terminal`].
     Terminal {
@@ -123,6 +123,7 @@ impl Film {
     ///
     /// # Errors
     /// [`Error::Stopped`].
+    #[doc(hidden)]
     pub fn draw(&self, medium: Medium, search: &Search) -> Result<String, Error> {
         let effort = Effort::new(Some(search));
         let drawing = self.render(medium, &effort);

@@ -218,6 +218,11 @@ impl Model {
                 Err(_) if has_heuristic => {
                     return trials.run(search, &Equipped::bare(self), watcher);
                 }
+                // There is nothing to estimate, which says nothing against the spec.
+                Err(_) if self.starts.iter().all(|start| self.is_stuck(start)) => {
+                    let search = search.clone().solver(Solver::Auto);
+                    return trials.run(&search, &Equipped::bare(self), watcher);
+                }
                 Err(reason) => {
                     return Err(refusal(solver, "a `heuristic` under `[goal]`", &reason));
                 }

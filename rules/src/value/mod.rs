@@ -135,7 +135,14 @@ impl Keys {
     pub fn place(&self, key: &Value) -> Result<usize> {
         match self.sorted.binary_search_by_key(&key, |&place| &self.listed[place]) {
             Ok(found) => Ok(self.sorted[found]),
-            Err(_) => Err(Fault::new(format!("index {} is out of the array's range", key.brief()))),
+            Err(_) => {
+                let is_from_end = matches!(key, Value::Int(..0));
+                let advice = if is_from_end { " (only a list counts from its end)" } else { "" };
+                Err(Fault::new(format!(
+                    "index {} is out of the array's range{advice}",
+                    key.brief()
+                )))
+            }
         }
     }
 }
@@ -208,6 +215,9 @@ impl Value {
     /// The fault of an operand that passed the type check, but cannot be used.
     fn misfit(&self) -> Fault {
         match self {
+            Self::Huge(text) if text.starts_with(char::is_alphabetic) => {
+                Fault::new(format!("expected a number, found `{text}`"))
+            }
             Self::Huge(_) => Fault::new(format!("overflow: {} is beyond 64 bits", self.brief())),
             _ => Fault::new(format!("{} cannot be used here", self.brief())),
         }

@@ -15,3 +15,11 @@ fn a_program_loads_a_spec_and_reads_the_variables_along_its_solution() {
     assert!(model.variable(end, "toch").unwrap_err().to_string().contains("torch"));
     assert!(rules.model(&Source::new("people", "3  1 2"), &search).is_err());
 }
+
+#[test]
+fn a_vector_of_three_is_no_list() {
+    let spec = "state.at = { in = '(0, 0, 0)..=(1, 2, 3)', start = '(1, 2, 3)' }\ngoal.when = true";
+    let model = crate::Case::new(spec, "").unwrap().model;
+    let start = statewave::Problem::starts(&model).into_iter().next().unwrap();
+    assert_eq!(model.variable(&start, "at").unwrap(), Datum::Triple(1, 2, 3));
+}
