@@ -7,6 +7,9 @@ use crate::limits::Memory;
 
 /// From this size up, a buffer comes straight from the system.
 const MAPPED: usize = 128 << 10;
+/// One that is touched all over does so only from the size of a large page. The allocator's memory
+/// has mostly been touched before, which spares a repeated search its page faults.
+const LARGE_PAGE: usize = 2 << 20;
 
 /// Bytes that start as zeros. A large buffer is mapped, so that a search pays only for the pages
 /// that it touches and never clears any.
@@ -25,14 +28,15 @@ impl Default for Zeroed {
 impl Zeroed {
     pub fn new(len: usize, memory: &Memory) -> Result<Self, Limit> {
         memory.take(len)?;
-        Self::uncounted(len)
+        if len < MAPPED { Ok(Self::Heap(vec![0; len])) } else { Self::mapped(len) }
     }
 
-    /// For a search that has no limits to heed.
-    pub fn uncounted(len: usize) -> Result<Self, Limit> {
-        if len < MAPPED {
-            return Ok(Self::Heap(vec![0; len]));
-        }
+    /// For a hash table. The caller accounts for it.
+    pub fn for_dense_use(len: usize) -> Result<Self, Limit> {
+        if len < LARGE_PAGE { Ok(Self::Heap(vec![0; len])) } else { Self::mapped(len) }
+    }
+
+    fn mapped(len: usize) -> Result<Self, Limit> {
         if cfg!(target_family = "wasm") {
             let mut bytes = Vec::new();
             bytes.try_reserve_exact(len).map_err(|_| Limit::Memory)?;

@@ -30,12 +30,14 @@ pub(crate) struct Buckets {
 }
 
 impl Buckets {
-    /// So many empty buckets, in the bytes that `allocate` gives.
-    pub(super) fn new(
-        len: usize,
-        allocate: impl FnOnce(usize) -> Result<Zeroed, Limit>,
-    ) -> Result<Self, Limit> {
-        let bytes = allocate((len + 1).saturating_mul(LINE))?;
+    /// The bytes that so many buckets take.
+    pub(super) fn size(len: usize) -> usize {
+        (len + 1).saturating_mul(LINE)
+    }
+
+    /// So many empty buckets.
+    pub(super) fn new(len: usize) -> Result<Self, Limit> {
+        let bytes = Zeroed::for_dense_use(Self::size(len))?;
         Ok(Self { skipped: bytes.as_ptr().addr().wrapping_neg() % LINE, bytes, len })
     }
 

@@ -1,5 +1,5 @@
 use super::buckets::Buckets;
-use super::{Groups, Hasher, Zeroed};
+use super::{Groups, Hasher};
 use crate::store::Id;
 use crate::sys;
 
@@ -23,7 +23,7 @@ impl GrowingIndex {
     }
 
     fn of(len: usize) -> Self {
-        let mut buckets = Buckets::new(len, Zeroed::uncounted).expect("out of memory");
+        let mut buckets = Buckets::new(len).expect("out of memory");
         if len >= LARGE {
             sys::prefer_large_pages(buckets.bytes().as_ptr(), buckets.bytes().len());
         }

@@ -11,7 +11,6 @@ use std::ops::Range;
 
 use hashbrown::HashTable;
 
-use super::zeroed::Zeroed;
 use super::{GROUP, Id};
 use crate::Limit;
 use crate::limits::Memory;
@@ -97,7 +96,8 @@ impl Index {
             Self::Own(buckets) if buckets.len() == len => buckets.bytes().fill(0),
             Self::Own(buckets) => {
                 std::mem::take(buckets).bytes().free(memory);
-                *buckets = Buckets::new(len, |size| Zeroed::new(size, memory))?;
+                memory.take(Buckets::size(len))?;
+                *buckets = Buckets::new(len)?;
                 buckets.bytes().expect_dense_use(memory);
             }
             Self::Hashbrown(_) => {
