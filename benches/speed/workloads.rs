@@ -68,7 +68,7 @@ pub fn threads(track: &Track) {
     }
     run(track, "ida-star", "none none+");
     let commands: [(&str, &[&str]); 4] = [
-        ("hanoi", &["run", "rules/hanoi"]),
+        ("hanoi", &["run", "rules/hanoi", "--solver", "bfs"]),
         ("chess-endgame", &["run", "chess-endgame-retrograde"]),
         ("chess-tablebase", &["run", "chess-tablebase"]),
         ("boards", &["run", "sliding-tiles", "--set", "heuristic=manhattan"]),

@@ -11,8 +11,9 @@ use crate::{Error, Limit};
 
 /// A layer this wide moves the search into shards, unless it is a small part of all that is held.
 const WIDE: u64 = 1 << 14;
-/// An index of no more states stays in the cache, and needs no batches to hide its misses.
-const CACHED: u64 = 1 << 14;
+/// An index of no more states stays in the last cache. Layers of up to `WIDE / 4` then meet again
+/// mostly what is in the nearer ones, and need no batches to hide their misses.
+const CACHED: u64 = 1 << 19;
 /// A layer narrower than this is too short a batch to hide them.
 const NARROW: u64 = 16;
 
@@ -203,7 +204,7 @@ impl Queue for Interned {
         watch: &mut Watch<'_>,
     ) -> Result<Option<Flood<'_>>, Limit> {
         let live = front.end - if self.is_undoable { front.previous } else { 0 };
-        let widest = if live < CACHED { CACHED / 4 } else { NARROW };
+        let widest = if live < CACHED { WIDE / 4 } else { NARROW };
         if self.is_sharded() || front.end - front.start >= widest {
             return Ok(None);
         }
