@@ -224,10 +224,10 @@ impl Interner {
             self.kept = first;
         }
         let wanted = match live {
-            // While a table fits the cache, spare room is cheap and makes rebuilding rare.
-            ..0x8000 if !self.is_shard => live * 4,
             // Spare room fills up with states that are waiting to be discarded.
             0x8000.. if self.discards => live + live / 3,
+            // While a table fits the cache, spare room is cheap and makes rebuilding rare.
+            ..0x4_0000 if !self.is_shard => live * 4,
             _ => live * 2,
         };
         if u64::from(self.len()) + more as u64 >= u64::from(NO_ID) {
