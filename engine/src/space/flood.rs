@@ -11,7 +11,7 @@ use super::typed::Typed;
 use super::{StrayRank, View};
 use crate::limits::Watch;
 use crate::model::{Generator, Receiver, can_exist};
-use crate::store::{Id, Marker, MarksPart, Table, Tail};
+use crate::store::{Id, MarksPart, Table, Tail};
 use crate::{Cost, Dense, Error, Limit, Problem};
 
 /// How far a breadth-first search has come. States have places, in order of discovery.
@@ -258,19 +258,9 @@ pub(super) fn run<P: Problem>(
 ) -> Result<(), Error> {
     match flood.queue.take() {
         Some(FloodQueue::Ranks { ranks, marks }) => {
-            let (MarksPart { words, marker }, problem) = (marks, typed.view.problem);
+            let (MarksPart { seen, depths, .. }, problem) = (marks, typed.view.problem);
             let parents = take(&mut flood.parents);
-            on_ranks(
-                typed,
-                problem,
-                problem.as_dense(),
-                ranks,
-                parents,
-                words,
-                marker,
-                flood,
-                watch,
-            )
+            on_ranks(typed, problem, problem.as_dense(), ranks, parents, seen, depths, flood, watch)
         }
         Some(FloodQueue::Interned(tail)) => on_keys(typed, tail, flood, watch),
         None => Ok(()),
@@ -287,8 +277,8 @@ fn on_ranks<P: Problem, D: Dense<P::State>>(
     dense: Option<D>,
     ranks: &mut [Id],
     parents: &mut [u32],
-    words: &mut [[u8; 4]],
-    marker: Marker,
+    seen: &mut [[u8; 4]],
+    depths: &mut [u8],
     flood: &mut Flood<'_>,
     watch: &mut Watch<'_>,
 ) -> Result<(), Error> {
@@ -297,7 +287,7 @@ fn on_ranks<P: Problem, D: Dense<P::State>>(
     }
     let Some(dense) = dense else { return Ok(()) };
     let (view, room) = (View { problem, ..typed.view }, flood.limit(ranks.len()));
-    let (ranks, marks) = (&mut ranks[..room], MarksPart { words, marker });
+    let (ranks, marks) = (&mut ranks[..room], MarksPart::whole(seen, depths, flood.front.depth));
     spread(typed, view, Ranked { bound: dense.bound(), dense, ranks, marks }, parents, flood, watch)
 }
 

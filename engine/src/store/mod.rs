@@ -24,7 +24,7 @@ pub(crate) use hash::hash_state;
 pub(crate) use index::{GrowingIndex, Table};
 pub(crate) use interner::{Interner, Tail};
 pub(crate) use keys::{Batch, Keys, List, Selection};
-pub(crate) use marks::{Marker, Marks, MarksPart};
+pub(crate) use marks::{Marks, MarksPart};
 pub(crate) use records::Records;
 pub(crate) use registry::Registry;
 pub(crate) use sift::sift;
