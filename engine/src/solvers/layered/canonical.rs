@@ -257,7 +257,9 @@ impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
     fn expand(&mut self) -> Result<Vec<Vec<u8>>, Error> {
         let (search, processes) =
             (&mut self.search, self.exchange.as_ref().map_or(1, |it| it.processes()));
-        let states = if search.is_complete() { 0 } else { search.round_size(true, self.meter)? };
+        // A round is copied several times on its way.
+        let bytes = Some(search.queue.footprint() / 32);
+        let states = if search.is_complete() { 0 } else { search.round_size(bytes, self.meter)? };
         let slices = search.expand(states, self.meter, &|_, found, sorted, memory| {
             let owners = Vec::from_iter(
                 (0..found.len()).map(|at| owner(record(&found.keys, at), processes)),

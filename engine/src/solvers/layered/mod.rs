@@ -145,7 +145,8 @@ impl<'a, 'p> Layered<'a, 'p> {
     /// Expands some of the states that wait.
     pub fn step(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
         let (head, len) = (self.front.head, self.queue.len());
-        let states = self.round_size(self.queue.is_sharded(), meter)?;
+        let bytes = self.queue.is_sharded().then(|| self.queue.footprint() / 4);
+        let states = self.round_size(bytes, meter)?;
         let result = match self.flood(meter) {
             Ok(false) => {
                 self.expand(states, meter, &for_queue).and_then(|slices| self.add(slices, meter))
@@ -226,12 +227,13 @@ impl<'a, 'p> Layered<'a, 'p> {
             }
     }
 
-    /// How many states to expand in the next round.
-    fn round_size(&self, is_large: bool, meter: &mut Meter<'_>) -> Result<usize, Limit> {
+    /// How many states to expand in the next round: a small one, or one that would gladly have so
+    /// many bytes of successors.
+    fn round_size(&self, large: Option<u64>, meter: &mut Meter<'_>) -> Result<usize, Limit> {
         let states = |bytes: u64| bytes / self.move_bytes() / meter.branching();
-        let most = match is_large {
-            true => states(ROUND_BYTES.max(self.queue.footprint() / 4)).max(1),
-            false => states(SLICE_BYTES).clamp(16, 1024),
+        let most = match large {
+            Some(bytes) => states(ROUND_BYTES.max(bytes)).max(1),
+            None => states(SLICE_BYTES).clamp(16, 1024),
         };
         let most = most.min(self.front.end - self.front.head) as usize;
         // Only a search that may end within the layer can waste work.
