@@ -145,6 +145,20 @@ fn beam_search_gives_its_best_at_a_limit_and_check_never_settles() {
 }
 
 #[test]
+fn a_solution_held_at_a_limit_stands_beside_the_bound() {
+    let spec = "state.at = { in = '0..=999', start = 0 }
+        action.step = { if = 'at < 999', do = 'at += 1' }
+        action.leap = { if = 'at == 0', do = 'at = 999', cost = 5000 }
+        goal.when = 'at == 999'";
+    let words = "run s.toml in --solver bidirectional --state-limit 100 --adapter json";
+    let ran = with(spec).engine(words, "");
+    let row = &ran.json()[0];
+    assert_eq!((ran.code, fields(row, ["status", "cost"])), (3, json!(["limit", null])));
+    assert_eq!(row["unproved"], json!({ "cost": 5000, "answer": "5000", "moves": ["leap"] }));
+    assert!(row["lower_bound"].as_u64().unwrap() <= 999);
+}
+
+#[test]
 fn compare_sweeps_weights_and_holds_bounds_against_optima() {
     let folder = Folder::new().with("in", BOARD);
     let words = "compare sliding-tiles in --solvers a-star,bfs --weights 1,2,4";
