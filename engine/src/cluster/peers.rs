@@ -79,15 +79,17 @@ impl Peers {
         search: &Search,
         mut work: impl FnMut(&Search, &mut Dataflow<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (mut search, mut value) = (search.clone(), None);
+        let (mut search, mut result) = (search.clone(), Err(Limit::Cancelled.into()));
         search.pool = Arc::clone(&self.pool);
         self.alarm.check()?;
         connected(&self.links, &self.alarm, &mut |dataflow| {
-            work(&search, dataflow).map(|it| value = Some(it))
+            result = work(&search, dataflow);
+            result.as_ref().map(drop).map_err(Error::clone)
         })?;
-        match (self.alarm.cause(), value) {
-            (None, Some(value)) => Ok(value),
-            (Some(ClusterError::Local(error)), _) => Err(error.clone()),
+        match self.alarm.cause() {
+            None => result,
+            // The search's own error goes first, since only that has the statistics.
+            Some(ClusterError::Local(cause)) => result.and(Err(cause.clone())),
             _ => Err(Limit::Cancelled.into()),
         }
     }
