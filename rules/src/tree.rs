@@ -175,6 +175,12 @@ impl Expr {
         matches!(parts[1].kind, Kind::Literal(Value::Bool(true))).then(|| [&parts[0], &parts[2]])
     }
 
+    /// Whether it has the same value in every state, given whether each local does.
+    pub fn is_known(&self, locals: impl Iterator<Item = bool>) -> bool {
+        !self.needs.state
+            && locals.enumerate().all(|(at, is_known)| is_known || !self.uses_local(at))
+    }
+
     pub fn uses_local(&self, local: usize) -> bool {
         self.needs.locals >> local & 1 == 1
     }

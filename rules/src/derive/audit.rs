@@ -35,8 +35,8 @@ pub(super) fn audit(model: &Model, search: &Search, states: usize) -> Result<Aud
     if model.as_heuristic().is_none() {
         audit.estimates = more.estimates;
     }
-    let laws = more.laws.into_iter().filter(|law| !audit.laws.contains(law));
-    audit.laws = [audit.laws.clone(), laws.collect()].concat();
+    let laws = Vec::from_iter(more.laws.into_iter().filter(|law| !audit.laws.contains(law)));
+    audit.laws.extend(laws);
     audit.violation = more.violation;
     if let (None, Some(pruning), Some(estimator)) = (&audit.violation, &pruning, estimator) {
         audit.laws.push(Law::Pruning);

@@ -49,7 +49,7 @@ use self::equipped::Equipped;
 use self::informed::{Guide, Informed, Progress};
 use self::race::Race;
 use self::trials::{Answer, Trials, Watcher, stop_of};
-use self::work::{Derived, Halt, Work};
+use self::work::{Derived, Work};
 use crate::model::{Model, Move};
 use crate::state::State;
 
@@ -157,9 +157,7 @@ impl Model {
         });
         let reason = match derived {
             Ok(derived) => return Ok(Ok(derived)),
-            Err(Halt::Error(error)) => return Err(error),
-            Err(Halt::Obstacle(reason)) => reason,
-            Err(Halt::Exhausted) => "that takes too long".to_owned(),
+            Err(halt) => halt.reason()?,
         };
         search.note(format_args!("not derived: {what}, because {reason}"));
         Ok(Err(reason))

@@ -68,12 +68,10 @@ impl<T> Awaited<T> {
         *self = match search.stage("deriving", || derive(&mut work)) {
             Ok(derived) => Self::Ready(derived),
             Err(Halt::Exhausted) if credit < Work::MOST => Self::Needs(credit * 2),
-            Err(Halt::Exhausted) => blocked(&"that takes too long"),
-            Err(Halt::Obstacle(reason)) => blocked(&reason),
             Err(Halt::Error(Error::Stopped(stop))) if Trials::is_of_one_search(stop.limit) => {
                 blocked(&format_args!("of the {} limit", stop.limit.name()))
             }
-            Err(Halt::Error(error)) => return Err(error),
+            Err(halt) => blocked(&halt.reason()?),
         };
         Ok(work.spent)
     }

@@ -69,9 +69,7 @@ impl<'a> Trials<'a> {
     }
 
     pub fn count(&mut self, answer: &Answer) {
-        self.total.expanded += answer.stats.expanded;
-        self.total.generated += answer.stats.generated;
-        self.total.peak_bytes = self.total.peak_bytes.max(answer.stats.peak_bytes);
+        self.total += &answer.stats;
         self.prove(stop_of(answer).map_or(0, |(_, bound)| bound));
     }
 

@@ -16,6 +16,17 @@ pub(crate) enum Halt {
     Error(Error),
 }
 
+impl Halt {
+    /// What stood in the way, for the user, unless it is an error.
+    pub fn reason(self) -> Result<String, Error> {
+        match self {
+            Self::Exhausted => Ok("that takes too long".to_owned()),
+            Self::Obstacle(reason) => Ok(reason),
+            Self::Error(error) => Err(error),
+        }
+    }
+}
+
 impl From<Error> for Halt {
     fn from(error: Error) -> Self {
         Self::Error(error)

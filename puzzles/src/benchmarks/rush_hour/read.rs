@@ -101,7 +101,7 @@ fn jam(input: &Reader<'_>, cells: &Cells, red: Option<char>) -> Result<(Jam, Opt
         code => code,
     }));
     let error = |cell: usize, message: String| input.error(cells[cell].1, message);
-    let parked = cars(&letters).map_err(|(cell, message)| error(cell, message))?;
+    let mut parked = cars(&letters).map_err(|(cell, message)| error(cell, message))?;
     let holding = |letter| (0..CELLS).filter(|&cell| letters[cell] == letter).collect::<Vec<_>>();
     let (index, rival) = match red::guess(&parked, has_small_r && !has_both) {
         Some(guess) if red.is_none() => guess,
@@ -114,7 +114,7 @@ fn jam(input: &Reader<'_>, cells: &Cells, red: Option<char>) -> Result<(Jam, Opt
             (index.ok_or_else(|| error(0, format!("{expected}, found none{hint}")))?, None)
         }
     };
-    let (mut parked, car) = (parked.clone(), parked[index].0);
+    let car = parked[index].0;
     if !car.is_horizontal {
         let message = format!("expected car `{}` to lie along a row, found it upright", car.letter);
         return Err(error(holding(car.letter as u8)[0], message));

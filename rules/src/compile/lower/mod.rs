@@ -160,10 +160,8 @@ impl<'w> Lowering<'w> {
         }
     }
 
-    /// Whether an expression has the same value in every state.
     fn is_known(&self, expr: &Expr) -> bool {
-        let mut locals = self.locals.iter().enumerate();
-        !expr.needs.state && locals.all(|(at, term)| term.known().is_some() || !expr.uses_local(at))
+        expr.is_known(self.locals.iter().map(|term| term.known().is_some()))
     }
 
     fn of_kind(&mut self, expr: &Expr) -> Lowered<Term> {

@@ -10,10 +10,7 @@ impl Pass<'_, '_> {
     pub(super) fn evaluate(&mut self, expr: &Expr) -> Flow<Symbol> {
         self.spend(1)?;
         self.at = expr.at;
-        let mut locals = self.locals.iter().enumerate();
-        if !expr.needs.state
-            && locals.all(|(at, own)| own.known().is_some() || !expr.uses_local(at))
-        {
+        if expr.is_known(self.locals.iter().map(|own| own.known().is_some())) {
             return self.fold(expr).map(Symbol::Known);
         }
         match &expr.kind {

@@ -47,9 +47,7 @@ pub(crate) fn declared(world: &World, starts: &[State]) -> Result<Option<Group>>
                 .note(format_args!("proved: the symmetry; up to {} states are one", group.order()));
             return Ok(Some(group).filter(|group| group.order() > 1));
         }
-        Err(Halt::Error(error)) => return Err(error.into()),
-        Err(Halt::Obstacle(reason)) => reason,
-        Err(Halt::Exhausted) => "that takes too long".to_owned(),
+        Err(halt) => halt.reason()?,
     };
     search.note(format_args!("not used: the symmetry, which is not proved because {reason}"));
     Ok(None)
