@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use statewave::puzzle::Summary;
 use statewave::{Cost, Error, Gain, Optimal, Outcome, Problem, Search};
+use statewave_task::State;
 
 use crate::distances::least_costs;
 use crate::eval::{Constants, Evaluator};
@@ -11,7 +12,6 @@ use crate::fault::Result;
 use crate::meter::Meter;
 use crate::model::Model;
 use crate::spec::{Figure, Spec, Template};
-use crate::state::State;
 use crate::value::{Set, Table, Value};
 
 /// A solution, as templates see it.

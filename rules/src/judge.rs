@@ -12,12 +12,12 @@ use std::ops::ControlFlow::Continue;
 use statewave::puzzle::{Expected, Rejection};
 use statewave::text::{Reader, quote};
 use statewave::{Cost, Gain, Problem, Score, Scoring};
+use statewave_task::State;
 
 use crate::answer::Line;
 use crate::fault::Result;
 use crate::model::Model;
 use crate::spec::Template;
-use crate::state::State;
 use crate::tree::{Expr, Needs};
 use crate::value::overflow;
 

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use statewave_task::{Field, State};
+
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
-use crate::state::State;
 use crate::value::{Frame, Keys, List, Set, Value};
 
 /// The most bits in a state.
@@ -12,38 +13,6 @@ const MOST_BITS: u64 = 1 << 24;
 /// A domain of more vectors than this is kept by its coordinates, if it fills its frame well: then
 /// no move needs a table as large as the map.
 pub(crate) const MOST_NUMBERED_CELLS: u64 = 1 << 12;
-
-/// Some bits of one word.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Field {
-    pub word: usize,
-    pub shift: u32,
-    /// The greatest number kept there.
-    pub most: u64,
-}
-
-impl Field {
-    #[inline]
-    pub fn width(self) -> u32 {
-        u64::BITS - self.most.leading_zeros()
-    }
-
-    #[inline]
-    pub fn mask(self) -> u64 {
-        u64::MAX.unbounded_shr(self.most.leading_zeros())
-    }
-
-    #[inline]
-    pub fn get(self, state: &State) -> u64 {
-        state.word(self.word) >> self.shift & self.mask()
-    }
-
-    #[inline]
-    pub fn set(self, state: &mut State, number: u64) {
-        let word = state.word_mut(self.word);
-        *word = *word & !(self.mask() << self.shift) | number << self.shift;
-    }
-}
 
 /// How the values of a domain become numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -35,7 +35,7 @@
 //! |---|---|
 //! | `spec`, `syntax`, `check` | Parse the TOML and its expressions, and check them into a typed `tree` |
 //! | `input`, `world`, `eval`, `distances`, `value` | Read an input, evaluate the constants, and define what the rules mean |
-//! | `layout`, `state`, `packing` | Pack the variables into words, and derive ranks and bytes |
+//! | `layout`, `packing` | Pack the variables into words, and derive ranks and bytes |
 //! | `index`, `compile` | Turn filters into look-ups, and the rules into tables and register bytecode |
 //! | `derive` | Work out backward moves, estimates and move pruning from the rules |
 //! | `model`, `resources`, `answer`, `judge`, `hints`, `picture` | Face the solvers and the user |
@@ -60,7 +60,6 @@ mod picture;
 mod resources;
 mod rules;
 mod spec;
-mod state;
 mod syntax;
 mod tree;
 mod value;
@@ -70,4 +69,4 @@ pub use input::Instance;
 pub use library::Datum;
 pub use model::{Model, Move};
 pub use rules::Rules;
-pub use state::State;
+pub use statewave_task::State;

@@ -5,11 +5,11 @@ use std::path::Path;
 use statewave::puzzle::{Params, Puzzle};
 use statewave::text::{Source, unknown_name};
 use statewave::{Error, Search};
+use statewave_task::State;
 
 use crate::Rules;
 use crate::meter::Meter;
 use crate::model::Model;
-use crate::state::State;
 use crate::value::{TRIPLE, Value};
 
 /// The value of a variable in one [`State`].

@@ -10,6 +10,7 @@ use statewave::{
     Cost, Dense, Derivation, Dominance, Error, Gain, Game, Heuristic, Moves, Outcome, Packed,
     Problem, Scoring, Symmetry,
 };
+use statewave_task::State;
 
 use crate::compile::{Compiled, Formula};
 use crate::derive::symmetry::{self, Group};
@@ -17,7 +18,6 @@ use crate::fault::{Fault, Result};
 use crate::packing::{Form, Ranks};
 use crate::picture::Drawing;
 use crate::resources::Resources;
-use crate::state::State;
 use crate::tree::Expr;
 use crate::world::World;
 

@@ -1,9 +1,9 @@
 //! The ranks and the bytes of states, derived from their layout.
 
 use statewave::{Dense, Packed};
+use statewave_task::{Field, State};
 
-use crate::layout::{Coding, Field, Layout};
-use crate::state::State;
+use crate::layout::{Coding, Layout};
 
 /// Up to this many bits, a state is its own rank however many gaps that leaves.
 const FEW_BITS: u32 = 24;

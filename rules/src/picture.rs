@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use statewave::scene::{Board, Colour, Picture, Piece, Shape, Tile};
 use statewave::text::{Alphabet, Source};
+use statewave_task::State;
 
 use crate::fault::Result;
 use crate::layout::Placed;
-use crate::state::State;
 use crate::value::{DIRECTIONS, Frame, Grid, Value};
 use crate::world::World;
 

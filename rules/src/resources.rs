@@ -1,9 +1,9 @@
 //! The variables of which more, or less, is never worse.
 
 use statewave::Dominance;
+use statewave_task::{Field, State};
 
-use crate::layout::{Coding, Field};
-use crate::state::State;
+use crate::layout::Coding;
 use crate::world::World;
 
 /// Each amount's bits, and 1 if more is better or -1 if less is. A subset has one for each member.

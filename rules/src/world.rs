@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use statewave::{Cost, Search};
+use statewave_task::State;
 
 use crate::compile::Folder;
 use crate::eval::{Constants, Evaluator};
@@ -16,7 +17,6 @@ use crate::input::Instance;
 use crate::layout::{Layout, Placed, Slot};
 use crate::meter::Meter;
 use crate::spec::{Action, Constant, Spec, Variable, Write};
-use crate::state::State;
 use crate::tree::Expr;
 use crate::value::{Keys, Value};
 

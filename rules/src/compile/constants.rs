@@ -5,6 +5,7 @@
 //! and any other value by its place in a constant.
 
 use foldhash::HashMap;
+use statewave_task::State;
 
 use super::graph::{Bounds, Form, Node};
 use super::lower::{Lowering, Shared, Sort, Term};
@@ -13,7 +14,6 @@ use super::{COPIES, Formula, attempt, first_allowance, formula};
 use crate::check::Type;
 use crate::eval::Shortcut;
 use crate::fault::Result;
-use crate::state::State;
 use crate::tree::{Binder, Expr};
 use crate::value::{Set, Value};
 use crate::world::World;

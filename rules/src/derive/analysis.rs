@@ -1,6 +1,7 @@
 //! The summaries of a spec's rules, sharpened by its invariants. All else is derived from these.
 
 use foldhash::{HashMap, HashSet};
+use statewave_task::State;
 
 use super::cells::{Cells, Region};
 use super::invariants::Invariants;
@@ -8,7 +9,6 @@ use super::pieces::{conserved, keep_symmetric};
 use super::rule::{Hazard, Rule};
 use super::symbolic::{Summaries, summarise};
 use super::work::{Derived, Work, obstacle};
-use crate::state::State;
 use crate::world::World;
 
 /// The most work for showing that every move can be undone.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use statewave::closures::reach_by_steps;
 use statewave::{Audit, Cost, Error, Law, Problem, Search, Violation, list_moves};
+use statewave_task::State;
 
 use super::backward::Backward;
 use super::equipped::Equipped;
@@ -12,7 +13,6 @@ use super::pruning::{Pruned, Pruning};
 use super::work::{Derived, Halt};
 use super::{MODEST, MOST_GOALS_OF_A_TABLE, UNASKED_WORK};
 use crate::model::Model;
-use crate::state::State;
 
 /// The pairs of moves that are tried for each state of the sample's size.
 const PAIRS_A_STATE: usize = 64;

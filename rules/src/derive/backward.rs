@@ -4,13 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use statewave::Cost;
+use statewave_task::State;
 
 use super::analysis::Analysis;
 use super::cells::{Region, mask};
 use super::rule::{Effect, Rule};
 use super::work::{Derived, Halt, Work, obstacle};
 use crate::model::Model;
-use crate::state::State;
 
 /// The most states that one rule may have been applied to, for one state after it.
 const MOST_CANDIDATES: usize = 1 << 12;

@@ -4,10 +4,10 @@ use std::ops::{Index, Range};
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use statewave_task::{Field, State};
 
 use super::work::{Derived, Work, obstacle};
-use crate::layout::{Coding, Field, Layout, Slot};
-use crate::state::State;
+use crate::layout::{Coding, Layout, Slot};
 use crate::value::{Frame, Set, Value};
 
 const MOST_CELLS: usize = 1 << 12;

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use statewave::{Cost, Dense, Error, Heuristic, Moves, Packed, Problem, Reversible, Symmetry};
+use statewave_task::State;
 
 use super::backward::Backward;
 use super::estimate::Estimator;
 use crate::model::{Model, Move};
-use crate::state::State;
 
 #[derive(Clone, Copy)]
 pub(super) struct Equipped<'a> {

@@ -42,6 +42,7 @@ use std::sync::Arc;
 use statewave::{
     Audit, Dense, Derivation, Error, Exploration, Limit, Problem, Search, Solver, Table,
 };
+use statewave_task::State;
 
 use self::analysis::Analysis;
 use self::backward::Backward;
@@ -51,7 +52,6 @@ use self::race::Race;
 use self::trials::{Answer, Trials, Watcher, stop_of};
 use self::work::{Derived, Work};
 use crate::model::{Model, Move};
-use crate::state::State;
 
 /// The most goals that are listed when the user asks for bidirectional search, and for a table.
 const MOST_GOALS: usize = 1 << 20;

@@ -10,13 +10,13 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use statewave::{Cost, Heuristic, Moves, Problem};
+use statewave_task::State;
 
 use super::analysis::Analysis;
 use super::estimate::{Estimator, Indices, Reader};
 use super::rule::{Effect, Rule};
 use super::work::{Derived, Work, obstacle};
 use crate::model::Model;
-use crate::state::State;
 
 const MOST_WORDS: usize = 4;
 const MOST_RULES: usize = 1 << 11;

@@ -1,11 +1,11 @@
 //! The searches that are made for one answer, and their account.
 
 use statewave::{Cost, Error, Limit, Problem, Report, Search, Stats, Status};
+use statewave_task::State;
 
 use super::equipped::Equipped;
 use super::survey::floods;
 use crate::model::{Model, Move};
-use crate::state::State;
 
 pub(super) type Answer = Report<State, Move>;
 pub(super) type Watcher<'a> = Option<&'a dyn Fn(&State)>;

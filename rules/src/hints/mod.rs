@@ -6,11 +6,11 @@ use std::ops::ControlFlow::Continue;
 use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashSet;
+use statewave_task::State;
 
 use crate::fault::Result;
 use crate::model::Model;
 use crate::spec::Action;
-use crate::state::State;
 use crate::tree::Expr;
 use crate::world::World;
 

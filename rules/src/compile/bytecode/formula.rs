@@ -1,12 +1,12 @@
 //! Compiled conditions and estimates.
 
 use statewave::Search;
+use statewave_task::State;
 
 use super::emit::Emitter;
 use super::machine::{Code, Exit, FOR_FORMULAS, Machine};
 use crate::compile::graph::{Graph, Node};
 use crate::compile::stop::Lowered;
-use crate::state::State;
 
 /// Code that gives one number. The default always gives up.
 #[derive(Default)]

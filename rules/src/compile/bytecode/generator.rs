@@ -1,6 +1,7 @@
 //! The compiled move generator.
 
 use statewave::{Cost, Moves, Search};
+use statewave_task::State;
 
 use super::emit::Emitter;
 use super::guards::{GuardTables, Spend};
@@ -8,7 +9,6 @@ use super::machine::{Code, Exit, FOR_FORMULAS, FOR_MOVES, Machine, Opcode};
 use crate::compile::graph::{Arith, Form, Graph, Node, Rule, Step, mask_of};
 use crate::compile::stop::Lowered;
 use crate::model::Move;
-use crate::state::State;
 
 /// What to do for a rule that has passed the guard tables.
 #[derive(Clone, Copy)]

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::thread::LocalKey;
 
 use statewave::Search;
+use statewave_task::State;
 
 use super::flood::Flood;
 use crate::compile::graph::{Arith, Table, put};
-use crate::state::State;
 use crate::value::Frame;
 
 pub(super) type Register = u16;

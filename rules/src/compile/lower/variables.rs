@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use statewave_task::Field;
+
 use super::Lowering;
 use super::term::{SetTerm, Term};
 use crate::compile::graph::Arith::{self, Eq, Le, Ne, Sub};
 use crate::compile::graph::{Form, Node};
 use crate::compile::stop::{Lowered, Stop};
-use crate::layout::{Coding, Field, Placed, Slot};
+use crate::layout::{Coding, Placed, Slot};
 use crate::spec::Write;
 use crate::value::Value;
 

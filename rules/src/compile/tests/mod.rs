@@ -9,13 +9,13 @@ use std::sync::Arc;
 use statewave::puzzle::Params;
 use statewave::text::Source;
 use statewave::{Dense, Packed, Search};
+use statewave_task::State;
 
 use super::{Allowance, COPIES, Program};
 use crate::fault::Result;
 use crate::input;
 use crate::packing::{Form, Ranks};
 use crate::spec::Spec;
-use crate::state::State;
 use crate::world::World;
 
 fn world(spec: &str, input: &str) -> Result<World> {

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use statewave::Symmetry;
+use statewave_task::State;
 
 use crate::derive::cells::{Cells, Region, mask};
 use crate::derive::rule::{Effect, Rule};
 use crate::derive::work::{Derived, Work, obstacle};
-use crate::state::State;
 
 /// The most renamings that are tried on each state.
 const MOST_IMAGES: usize = 1 << 10;

@@ -10,6 +10,7 @@ pub(crate) use group::Group;
 use std::ops::ControlFlow::Continue;
 
 use statewave::Cost;
+use statewave_task::State;
 
 use self::group::Renaming;
 use super::analysis::Analysis;
@@ -21,7 +22,6 @@ use super::symbolic;
 use super::work::{Derived, Halt, Work, obstacle};
 use crate::fault::{Fault, Result};
 use crate::spec::Action;
-use crate::state::State;
 use crate::tree::Expr;
 use crate::world::World;
 

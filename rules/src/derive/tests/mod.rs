@@ -11,6 +11,7 @@ use std::sync::Arc;
 use statewave::puzzle::{Params, Puzzle};
 use statewave::text::Source;
 use statewave::{Cost, Error, Search, Solver};
+use statewave_task::State;
 
 use super::analysis::Analysis;
 use super::audit::audit_pruning;
@@ -26,7 +27,6 @@ use super::symbolic::{Summaries, summarise};
 use super::work::Work;
 use crate::Rules;
 use crate::model::Model;
-use crate::state::State;
 use crate::world::World;
 
 type Moves = Vec<(Cost, State)>;

@@ -1,31 +1,37 @@
 use std::hash::{Hash, Hasher};
 
-/// A position of a rules puzzle: its variables, packed into words.
+/// A position of a task: its variables, packed into words.
 ///
 /// The first word is inline, so a state of up to 64 bits never allocates.
 #[derive(Debug, Default, Eq, PartialOrd, Ord)]
 pub struct State {
-    pub(crate) first: u64,
-    pub(crate) rest: Box<[u64]>,
+    /// The first word.
+    pub first: u64,
+    /// The other words. All states of a task have the same number.
+    pub rest: Box<[u64]>,
 }
 
 impl State {
+    /// A state of one word.
     #[inline(always)]
-    pub(crate) fn of_word(first: u64) -> Self {
+    pub fn of_word(first: u64) -> Self {
         Self { first, rest: Box::default() }
     }
 
-    pub(crate) fn zeroed(words: usize) -> Self {
+    /// A state of so many words, at least one, with no bit set.
+    pub fn zeroed(words: usize) -> Self {
         Self { first: 0, rest: vec![0; words - 1].into() }
     }
 
+    /// One of its words. Panics if it has fewer.
     #[inline]
-    pub(crate) fn word(&self, index: usize) -> u64 {
+    pub fn word(&self, index: usize) -> u64 {
         index.checked_sub(1).map_or(self.first, |index| self.rest[index])
     }
 
+    /// One of its words, to be changed. Panics if it has fewer.
     #[inline]
-    pub(crate) fn word_mut(&mut self, index: usize) -> &mut u64 {
+    pub fn word_mut(&mut self, index: usize) -> &mut u64 {
         index.checked_sub(1).map_or(&mut self.first, |index| &mut self.rest[index])
     }
 }
