@@ -1,1 +1,36 @@
-//! What can be worked out from a ground task before it is searched.
+//! Working out from a problem's rules what an expert would add to them.
+//!
+//! | Step | Modules |
+//! |---|---|
+//! | The problem is seen as rules that test and write single cells | `model`, `summary` |
+//! | Invariants sharpen the rules, and show the pieces | `invariants`, `pieces`, `analysis` |
+//! | Abilities follow | `backward`, `patterns`, `counting`, `estimate`, `pruning`, `symmetry`, `equipped` |
+//! | Searches use them, as far as counted work shows that it pays | `work`, `strategy`, `trials`, `informed`, `race` |
+//! | `engine audit` tests them | `audit` |
+//!
+//! Leaving a domain is an error, and a search that pruned the state where that happens could print
+//! a false optimum. So a state that may meet an error counts as a goal of every estimate, and while
+//! there is one, nothing is searched backwards and no move is pruned.
+
+mod analysis;
+mod audit;
+mod backward;
+mod counting;
+mod equipped;
+mod estimate;
+mod informed;
+mod invariants;
+mod model;
+mod patterns;
+mod pieces;
+mod pruning;
+mod race;
+mod random;
+mod strategy;
+pub mod summary;
+pub mod symmetry;
+mod trials;
+mod work;
+
+pub use model::{Grounded, Model};
+pub use work::{Derived, Halt, Work, obstacle};

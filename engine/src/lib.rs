@@ -86,7 +86,7 @@ pub use files::{check_writable, write_whole};
 pub use limits::{Cancel, Limit, Progress, Stopped};
 pub use model::{
     Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
-    Reversible, Score, Scoring, State, Symmetry, Value, list_moves,
+    Reversible, Score, Scoring, State, Symmetry, Value, list_moves, visit_moves,
 };
 pub use report::{Bounded, Report, Solution, Stats, Status, Step};
 #[doc(hidden)]

@@ -37,7 +37,7 @@
 //! | `input`, `world`, `eval`, `distances`, `value` | Read an input, evaluate the constants, and define what the rules mean |
 //! | `layout`, `packing` | Pack the variables into words, and derive ranks and bytes |
 //! | `index`, `compile` | Turn filters into look-ups, and the rules into tables and register bytecode |
-//! | `derive` | Work out backward moves, estimates and move pruning from the rules |
+//! | `derive` | Summarise the rules for `statewave-derive` |
 //! | `model`, `resources`, `answer`, `judge`, `hints`, `picture` | Face the solvers and the user |
 
 mod answer;
@@ -67,6 +67,6 @@ mod world;
 
 pub use input::Instance;
 pub use library::Datum;
-pub use model::{Model, Move};
+pub use model::Model;
 pub use rules::Rules;
-pub use statewave_task::State;
+pub use statewave_task::{Move, State};

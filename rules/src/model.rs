@@ -10,10 +10,11 @@ use statewave::{
     Cost, Dense, Derivation, Dominance, Error, Gain, Game, Heuristic, Moves, Outcome, Packed,
     Problem, Scoring, Symmetry,
 };
-use statewave_task::State;
+use statewave_derive::symmetry::Group;
+use statewave_task::{Move, State};
 
 use crate::compile::{Compiled, Formula};
-use crate::derive::symmetry::{self, Group};
+use crate::derive::claims;
 use crate::fault::{Fault, Result};
 use crate::packing::{Form, Ranks};
 use crate::picture::Drawing;
@@ -38,10 +39,6 @@ pub struct Model {
     was_stopped: AtomicBool,
 }
 
-/// A move of a rules puzzle: its place among the moves from its state, and the bits of its gain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Move(pub(crate) u64, pub(crate) Cost);
-
 impl std::fmt::Debug for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Model")
@@ -53,7 +50,7 @@ impl std::fmt::Debug for Model {
 impl Model {
     pub(crate) fn new(mut world: World) -> Result<Self> {
         let (starts, program) = (world.starts()?, Compiled::new(&world)?);
-        let symmetry = symmetry::declared(&world, &starts)?;
+        let symmetry = claims::declared(&world, &starts)?;
         world.search = world.search.inheriting();
         Ok(Self {
             starts,
@@ -121,25 +118,15 @@ impl Model {
         let result = self.before_evaluating().and_then(|()| {
             self.world.moves(state, &mut |step| {
                 count += 1;
-                let goes_on =
-                    count <= skipped || visit(Move(count - 1, step.cost), step.cost, step.next);
+                let goes_on = count <= skipped
+                    || visit(Move::new(count - 1, step.cost), step.cost, step.next);
                 Ok(if goes_on { Continue(()) } else { Break(()) })
             })
         });
         result.map_err(|fault| self.record(state, fault)).is_ok()
     }
 
-    /// Visits the moves from a state, for callers that are not solvers.
-    pub(crate) fn each_move(&self, state: &State, visit: &mut dyn FnMut(Cost, State)) {
-        if let Err(done) = self.program.moves.visit(state, &self.world.search, visit) {
-            self.evaluate_moves(state, done, &mut |_, cost, next| {
-                visit(cost, next);
-                true
-            });
-        }
-    }
-
-    pub(crate) fn is_stuck(&self, state: &State) -> bool {
+    fn is_stuck(&self, state: &State) -> bool {
         self.program.moves.any(state, &self.world.search).map(|any| !any).unwrap_or_else(|| {
             let mut is_stuck = true;
             self.evaluate_moves(state, 0, &mut |_, _, _| {
@@ -167,7 +154,7 @@ impl Model {
         let (mut label, mut count) = (String::new(), 0);
         self.world.moves(from, &mut |mut step| {
             count += 1;
-            if count <= mv.0 {
+            if count <= mv.place {
                 return Ok(Continue(()));
             }
             label = step.label()?;
@@ -301,7 +288,7 @@ struct Scorer<'a>(&'a Model);
 impl Scoring<State, Move> for Scorer<'_> {
     #[inline(always)]
     fn gain(&self, _: &State, mv: &Move, _: &State) -> Gain {
-        mv.1.cast_signed()
+        mv.gain
     }
 
     fn worth(&self, goal: &State) -> Gain {

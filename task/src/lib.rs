@@ -5,4 +5,4 @@ mod field;
 mod state;
 
 pub use field::Field;
-pub use state::State;
+pub use state::{Move, State};

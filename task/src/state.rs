@@ -11,6 +11,23 @@ pub struct State {
     pub rest: Box<[u64]>,
 }
 
+/// A move of a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Move {
+    /// Its place among the moves from its state.
+    pub place: u64,
+    /// What it gains, if the task has scores.
+    pub gain: i64,
+}
+
+impl Move {
+    /// The move at a place, given the bits of its gain.
+    #[inline(always)]
+    pub fn new(place: u64, gain: u64) -> Self {
+        Self { place, gain: gain.cast_signed() }
+    }
+}
+
 impl State {
     /// A state of one word.
     #[inline(always)]

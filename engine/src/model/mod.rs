@@ -11,6 +11,6 @@ pub use abilities::{Dense, Heuristic, Packed, Reversible, Symmetry};
 pub(crate) use game::LONGEST_DRAWN_LINE;
 pub use game::{Game, Outcome, Player, Value};
 pub(crate) use moves::{Generator, Receiver, Workbench};
-pub use moves::{Moves, list_moves};
+pub use moves::{Moves, list_moves, visit_moves};
 pub use problem::{Cost, Problem, State};
 pub use scoring::{Dominance, Gain, Score, Scoring};

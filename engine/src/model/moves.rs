@@ -41,11 +41,26 @@ pub fn list_moves<P: Problem>(
     problem: &P,
     state: &P::State,
 ) -> Result<Vec<(P::Move, Cost, P::State)>, Error> {
-    let (mut generator, mut moves) = (Generator::new(problem), Vec::new());
-    let list = &mut |mv, cost, next: &mut P::State| moves.push((mv, cost, next.clone()));
+    let mut moves = Vec::new();
+    visit_moves(problem, state, &mut |mv, cost, next| moves.push((mv, cost, next.clone())))?;
+    Ok(moves)
+}
+
+/// As [`list_moves`], without the list: `visit` gets each move, its cost and the next state.
+///
+/// # Errors
+/// As [`list_moves`].
+#[inline]
+pub fn visit_moves<P: Problem>(
+    problem: &P,
+    state: &P::State,
+    visit: &mut dyn FnMut(P::Move, Cost, &P::State),
+) -> Result<(), Error> {
+    let mut generator = Generator::new(problem);
+    let receiver = &mut |mv, cost, next: &mut P::State| visit(mv, cost, next);
     // Not through the generator's own method, which puts gains in the place of costs.
-    problem.successors(state, &mut generator.sink(state, list));
-    generator.check().map(|()| moves)
+    problem.successors(state, &mut generator.sink(state, receiver));
+    generator.check()
 }
 
 /// The engine's end of [`Moves`]. A trait rather than a closure, so that it can insist on being

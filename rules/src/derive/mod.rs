@@ -1,245 +1,79 @@
-//! Working out from the rules what an expert would add to them.
-//!
-//! | Step | Modules |
-//! |---|---|
-//! | Each action becomes rules that test and write single cells | `cells`, `symbolic`, `rule` |
-//! | Invariants sharpen the rules, and show the pieces | `invariants`, `pieces`, `analysis` |
-//! | Abilities follow | `backward`, `patterns`, `counting`, `estimate`, `pruning`, `symmetry`, `equipped` |
-//! | Searches use them, as far as counted work shows that it pays | `work`, `trials`, `informed`, `race` |
-//! | `engine audit` tests them | `audit` |
-//!
-//! Leaving a domain is an error, and a search that pruned the state where that happens could print
-//! a false optimum. So a state that may meet an error counts as a goal of every estimate, and while
-//! there is one, nothing is searched backwards and no move is pruned.
+//! Showing the rules to `statewave-derive`.
 
 #![allow(clippy::mutable_key_type, reason = "a value's caches play no part in its order")]
 
-mod analysis;
-mod audit;
-mod backward;
-mod cells;
-mod counting;
-mod equipped;
-mod estimate;
-mod informed;
-mod invariants;
-mod patterns;
-mod pieces;
-mod pruning;
-mod race;
-mod random;
-mod rule;
+pub(crate) mod claims;
+mod numbering;
 pub(crate) mod survey;
 mod symbolic;
-pub(crate) mod symmetry;
 #[cfg(test)]
 mod tests;
-mod trials;
-mod work;
 
-use std::sync::Arc;
+use statewave::{Audit, Derivation, Error, Exploration, Problem, Report, Search, Solver, Table};
+use statewave_derive::summary::{Cells, Rule, Summaries};
+use statewave_derive::{Derived, Grounded, Work};
+use statewave_task::{Move, State};
 
-use statewave::{
-    Audit, Dense, Derivation, Error, Exploration, Limit, Problem, Search, Solver, Table,
-};
-use statewave_task::State;
+use self::numbering::Numbering;
+use crate::model::Model;
+use crate::world::World;
 
-use self::analysis::Analysis;
-use self::backward::Backward;
-use self::equipped::Equipped;
-use self::informed::{Guide, Informed, Progress};
-use self::race::Race;
-use self::trials::{Answer, Trials, Watcher, stop_of};
-use self::work::{Derived, Work};
-use crate::model::{Model, Move};
+/// About the units of work in a move that takes a search of its own.
+const FLOODING_EFFORT: u64 = 100;
 
-/// The most goals that are listed when the user asks for bidirectional search, and for a table.
-const MOST_GOALS: usize = 1 << 20;
-const MOST_GOALS_OF_A_TABLE: usize = 1 << 10;
-/// Where moves cannot be undone, most of a full table may be unreachable. It is made only up to
-/// this many ranks.
-const MOST_RANKS_OF_A_TABLE: u64 = 1 << 24;
-/// Beyond both of these, `table build` saves pattern databases and not the puzzle's own table.
-const MOST_RANKS_OF_A_SAVED_TABLE: u64 = 1 << 28;
-const MOST_STATES_OF_A_SAVED_TABLE: u64 = 1 << 22;
-/// The most work for an analysis that a table, an audit or a solver can do without.
-const UNASKED_WORK: u64 = 1 << 24;
-/// The most work for finding out whether an exploration may forget its old layers.
-const EXPLORING_WORK: u64 = 1 << 21;
-/// The states for which the author's heuristic is tried alone.
-const AUTHORS_TRIAL: u64 = 1 << 16;
-/// The entries of tables that do not grow: those of an audit, and of the solvers that improve a
-/// solution, which starting again would lose.
-const MODEST: u64 = 1 << 16;
+fn summarise(world: &World, work: &mut Work<'_>) -> Derived<(Cells, Summaries)> {
+    let numbering = Numbering::new(world, work)?;
+    let summaries = symbolic::summarise(world, &numbering, work)?;
+    Ok((numbering.cells, summaries))
+}
+
+impl Grounded for Model {
+    fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)> {
+        summarise(&self.world, work)
+    }
+
+    fn renamings(&self) -> &[Rule] {
+        self.symmetry.as_ref().map_or(&[], |group| &group.generators)
+    }
+
+    fn effort(&self) -> u64 {
+        if survey::floods(&self.world.spec) { FLOODING_EFFORT } else { 2 }
+    }
+
+    fn sharers(&self) -> u64 {
+        self.world.sharers
+    }
+}
 
 impl Derivation<State, Move> for Model {
     fn solve(
         &self,
         search: &Search,
         solver: Solver,
-        watcher: Watcher<'_>,
-    ) -> Result<Answer, Error> {
-        let mut trials = Trials::new(self, search, false);
-        let result = match solver {
-            Solver::Auto => {
-                let search = &search.clone().weight(1.0);
-                return Race::run(Trials::new(self, search, true), watcher);
-            }
-            Solver::AStar | Solver::IdaStar => self.guided(&mut trials, solver, watcher),
-            Solver::DepthFirst | Solver::Beam => {
-                let fixed = |analysis: &_, work: &mut Work<'_>| Guide::new(analysis, MODEST, work);
-                match self.derive(search, "pattern databases", UNASKED_WORK, fixed)? {
-                    Ok(guide) => {
-                        search.note(guide.describe(self));
-                        trials.run(search, &Equipped::informed(self, &guide.estimator), watcher)
-                    }
-                    Err(_) => trials.run(search, &Equipped::bare(self), watcher),
-                }
-            }
-            Solver::Bidirectional => {
-                let backward =
-                    self.derive(search, "backward moves", Work::MOST, |analysis, work| {
-                        Backward::new(self, analysis, MOST_GOALS, work)
-                    })?;
-                let backward =
-                    backward.map_err(|reason| refusal(solver, "backward moves", &reason))?;
-                search.note(&backward);
-                trials.run(search, &Equipped::reversible(self, &backward), watcher)
-            }
-            Solver::Retrograde if let Some(backward) = self.backward_for_a_table(search)? => {
-                trials.run(search, &Equipped::reversible(self, &backward), watcher)
-            }
-            _ => return search.solve_pausing(&Equipped::bare(self), watcher, None),
-        };
-        trials.conclude(result)
+        watcher: Option<&dyn Fn(&State)>,
+    ) -> Result<Report<State, Move>, Error> {
+        statewave_derive::Model::new(self).solve(search, solver, watcher)
     }
 
     fn table(&self, search: &Search) -> Result<Table<State>, Error> {
-        match self.backward_for_a_table(search)? {
-            Some(backward) => search.table(&Equipped::reversible(self, &backward)),
-            None => search.table(&Equipped::bare(self)),
-        }
+        statewave_derive::Model::new(self).table(search)
     }
 
     fn explore(&self, search: &Search) -> Result<Exploration<State>, Error> {
-        let proof = |work: &mut Work<'_>| {
-            let analysis = self.analyse(work)?;
-            analysis.ensure_exact(&self.world)?;
-            analysis.is_undoable(work)
-        };
-        let is_undoable = !self.has_ranks(MOST_RANKS_OF_A_TABLE)
-            && proof(&mut Work::new(search, EXPLORING_WORK)).unwrap_or(false);
-        search.explore(&Equipped { is_undoable, ..Equipped::bare(self) })
+        statewave_derive::Model::new(self).explore(search)
     }
 
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error> {
-        audit::audit(self, search, states)
+        statewave_derive::Model::new(self).audit(search, states)
     }
 }
 
 impl Model {
-    fn analyse(&self, work: &mut Work<'_>) -> Derived<Arc<Analysis>> {
-        let renamings = self.symmetry.as_ref().map_or(&[][..], |group| &group.generators);
-        Analysis::new(&self.world, &self.starts, renamings, work).map(Arc::new)
-    }
-
-    /// Derives something at once, or tells what stands in its way. `allowed` is for the analysis.
-    fn derive<T>(
-        &self,
-        search: &Search,
-        what: &str,
-        allowed: u64,
-        derive: impl FnOnce(&Arc<Analysis>, &mut Work<'_>) -> Derived<T>,
-    ) -> Result<Result<T, String>, Error> {
-        let derived = search.stage("deriving", || {
-            let analysis = self.analyse(&mut Work::new(search, allowed))?;
-            derive(&analysis, &mut Work::new(search, 8 * allowed))
-        });
-        let reason = match derived {
-            Ok(derived) => return Ok(Ok(derived)),
-            Err(halt) => halt.reason()?,
-        };
-        search.note(format_args!("not derived: {what}, because {reason}"));
-        Ok(Err(reason))
-    }
-
-    /// Builds the pattern databases for a file, unless the puzzle is small enough for its own table.
+    /// Builds the pattern databases for a file, if one is being filled and they are wanted.
     pub(crate) fn save_patterns(&self, search: &Search) -> Result<(), Error> {
-        let is_small = || {
-            let explored = search
-                .clone()
-                .state_limit(MOST_STATES_OF_A_SAVED_TABLE)
-                .explore(&Equipped::bare(self));
-            !explored.is_ok_and(|explored| explored.stopped.is_some())
-        };
-        let is_wanted = search.fills_a_file() && self.as_derivation().is_some();
-        if !is_wanted || self.has_ranks(MOST_RANKS_OF_A_SAVED_TABLE) || is_small() {
-            return Ok(());
+        match search.fills_a_file() && self.as_derivation().is_some() {
+            true => statewave_derive::Model::new(self).save_patterns(search),
+            false => Ok(()),
         }
-        self.derive(search, "pattern databases", Work::MOST, Guide::first).map(drop)
     }
-
-    fn has_ranks(&self, most: u64) -> bool {
-        self.as_dense().is_some_and(|ranks| ranks.bound() <= most)
-    }
-
-    fn backward_for_a_table(&self, search: &Search) -> Result<Option<Backward>, Error> {
-        let is_small = self.has_ranks(MOST_RANKS_OF_A_TABLE);
-        let backward = self.derive(search, "backward moves", UNASKED_WORK, |analysis, work| {
-            Backward::new(self, analysis, MOST_GOALS_OF_A_TABLE, work)
-        })?;
-        let is_worthwhile = |own: &Backward| own.is_undoable || (is_small && own.is_exact());
-        Ok(backward.ok().filter(is_worthwhile).inspect(|backward| search.note(backward)))
-    }
-
-    /// A solver that takes estimates, with tables that grow until it succeeds.
-    fn guided(
-        &self,
-        trials: &mut Trials<'_>,
-        solver: Solver,
-        watcher: Watcher<'_>,
-    ) -> Result<Answer, Error> {
-        let (search, has_heuristic) = (trials.search, self.as_heuristic().is_some());
-        if has_heuristic {
-            let answer = trials.run(
-                &search.clone().state_limit(AUTHORS_TRIAL),
-                &Equipped::bare(self),
-                watcher,
-            )?;
-            if !matches!(stop_of(&answer), Some((Limit::States, _))) {
-                return Ok(answer);
-            }
-        }
-        let mut informed =
-            match self.derive(search, "pattern databases", Work::MOST, Guide::first)? {
-                Ok(guide) => Informed::new(guide, Some(solver), trials),
-                Err(_) if has_heuristic => {
-                    return trials.run(search, &Equipped::bare(self), watcher);
-                }
-                // There is nothing to estimate, which says nothing against the spec.
-                Err(_) if self.starts.iter().all(|start| self.is_stuck(start)) => {
-                    let search = search.clone().solver(Solver::Auto);
-                    return trials.run(&search, &Equipped::bare(self), watcher);
-                }
-                Err(reason) => {
-                    return Err(refusal(solver, "a `heuristic` under `[goal]`", &reason));
-                }
-            };
-        let result = loop {
-            match informed.step(trials, u64::MAX, watcher) {
-                Ok(Progress::Waiting | Progress::Worked(_)) => {}
-                Ok(Progress::Stopped(answer) | Progress::Done(answer)) => break Ok(answer),
-                Err(error) => break Err(error),
-            }
-        };
-        informed.report(trials);
-        trials.prove(informed.bound);
-        result
-    }
-}
-
-fn refusal(solver: Solver, needed: &str, reason: &str) -> Error {
-    Error::Unsupported(format!(
-        "solver `{solver}` needs {needed}, and none can be derived because {reason}; use `auto`"
-    ))
 }

@@ -1,14 +1,13 @@
 //! The compiled move generator.
 
 use statewave::{Cost, Moves, Search};
-use statewave_task::State;
+use statewave_task::{Move, State};
 
 use super::emit::Emitter;
 use super::guards::{GuardTables, Spend};
 use super::machine::{Code, Exit, FOR_FORMULAS, FOR_MOVES, Machine, Opcode};
 use crate::compile::graph::{Arith, Form, Graph, Node, Rule, Step, mask_of};
 use crate::compile::stop::Lowered;
-use crate::model::Move;
 
 /// What to do for a rule that has passed the guard tables.
 #[derive(Clone, Copy)]
@@ -91,8 +90,8 @@ impl Generator {
             #[inline(always)]
             |cost, (first, rest)| {
                 match rest {
-                    None => out.push(Move(count, cost), cost, State::of_word(first)),
-                    Some((machine, rest)) => out.push_with(Move(count, cost), cost, |next| {
+                    None => out.push(Move::new(count, cost), cost, State::of_word(first)),
+                    Some((machine, rest)) => out.push_with(Move::new(count, cost), cost, |next| {
                         next.first = first;
                         let words = next.rest.iter_mut().zip(rest);
                         words.for_each(|(word, &register)| *word = machine.get(register) as u64);

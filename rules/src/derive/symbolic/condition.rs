@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use statewave_derive::summary::{Mask, complement};
+
 use super::{Flow, Hint, Hints, MOST_HINTS, Pass, Stop};
-use crate::derive::cells::{Mask, complement};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Condition {

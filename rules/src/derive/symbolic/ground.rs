@@ -6,11 +6,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use statewave_derive::summary::{Case, Mask, Region, Rule, Summaries, complement, mask};
+use statewave_derive::{Derived, Work, obstacle};
 
 use super::{Condition, Flow, Hint, Pass, Stop, Symbol};
-use crate::derive::cells::{Cells, Mask, Region, complement, mask};
-use crate::derive::rule::{Hazard, Rule};
-use crate::derive::work::{Derived, Work, obstacle};
+use crate::derive::numbering::Numbering;
 use crate::meter::Meter;
 use crate::spec::Action;
 use crate::tree::{Binder, Expr};
@@ -23,26 +23,13 @@ const TRIALS_IN_A_RULE: usize = 1 << 8;
 const TRIALS_IN_THE_GOAL: usize = 1 << 12;
 const MOST_NESTED_SPLITS: usize = 200;
 
-/// A region in which some conditions may hold, and whether they surely do.
-pub(in crate::derive) type Case = (Region, bool);
-
-#[derive(Default)]
-pub(in crate::derive) struct Summaries {
-    pub rules: Vec<Rule>,
-    /// Every goal lies in one of these.
-    pub goals: Vec<Case>,
-    pub hazards: Vec<Hazard>,
-    /// The place in the spec of the first thing that made a rule inexact.
-    pub doubt: Option<usize>,
-}
-
 /// The rules of all actions and, unless it is a game, the goals.
 pub(in crate::derive) fn summarise(
     world: &World,
-    cells: &Cells,
+    numbering: &Numbering,
     work: &mut Work<'_>,
 ) -> Derived<Summaries> {
-    let (mut grounding, ending) = (Grounding::new(world, cells, work)?, &world.spec.ending);
+    let (mut grounding, ending) = (Grounding::new(world, numbering, work)?, &world.spec.ending);
     grounding.always = ending.always.as_ref();
     for action in &world.spec.actions {
         grounding.bind(action, &action.binders, (Region::default(), true))?;
@@ -50,17 +37,21 @@ pub(in crate::derive) fn summarise(
     let (rules, doubt) = (take(&mut grounding.rules), grounding.doubt);
     let goal = ending.reached.as_ref().filter(|_| ending.stuck.is_none());
     let goals = goal.map(|goal| grounding.cases(goal)).transpose()?.unwrap_or_default();
-    Ok(Summaries { rules, goals, hazards: grounding.pass.hazards, doubt })
+    let (mut hazards, mut lines) = (grounding.pass.hazards, HashMap::default());
+    let mut line =
+        |at: usize| *lines.entry(at).or_insert_with(|| world.spec.source.place(at).line());
+    hazards.iter_mut().for_each(|hazard| hazard.line = line(hazard.line));
+    Ok(Summaries { rules, goals, hazards, doubt: doubt.map(line) })
 }
 
 /// The rules of some assignments, if they are exact and can meet no error.
 pub(in crate::derive) fn total(
     world: &World,
-    cells: &Cells,
+    numbering: &Numbering,
     action: &Action,
     work: &mut Work<'_>,
 ) -> Derived<Option<Vec<Rule>>> {
-    let mut grounding = Grounding::new(world, cells, work)?;
+    let mut grounding = Grounding::new(world, numbering, work)?;
     grounding.bind(action, &action.binders, (Region::default(), true))?;
     Ok(grounding.is_sure().then_some(grounding.rules))
 }
@@ -68,11 +59,11 @@ pub(in crate::derive) fn total(
 /// The regions in which a condition holds, if they are exact and it can meet no error.
 pub(in crate::derive) fn exactly(
     world: &World,
-    cells: &Cells,
+    numbering: &Numbering,
     condition: &Expr,
     work: &mut Work<'_>,
 ) -> Derived<Option<Vec<Region>>> {
-    let mut grounding = Grounding::new(world, cells, work)?;
+    let mut grounding = Grounding::new(world, numbering, work)?;
     let cases = grounding.cases(condition)?;
     Ok(grounding.is_sure().then(|| cases.into_iter().map(|(region, _)| region).collect()))
 }
@@ -80,12 +71,12 @@ pub(in crate::derive) fn exactly(
 /// Whether a condition is the same formula after each of some rules as before.
 pub(in crate::derive) fn reads_alike(
     world: &World,
-    cells: &Cells,
+    numbering: &Numbering,
     condition: &Expr,
     rules: &[Rule],
     work: &mut Work<'_>,
 ) -> Derived<bool> {
-    let (Grounding { mut pass, .. }, mut first) = (Grounding::new(world, cells, work)?, None);
+    let (Grounding { mut pass, .. }, mut first) = (Grounding::new(world, numbering, work)?, None);
     for rule in [&Rule::stay()].into_iter().chain(rules) {
         pass.state = pass.state_after(rule)?;
         let formula = match pass.condition(condition) {
@@ -121,12 +112,13 @@ struct Splitting<'s, 'a, 'w, T> {
 }
 
 impl<'a, 'w> Grounding<'a, 'w> {
-    fn new(world: &'a World, cells: &'a Cells, work: &'a mut Work<'w>) -> Derived<Self> {
+    fn new(world: &'a World, numbering: &'a Numbering, work: &'a mut Work<'w>) -> Derived<Self> {
         let (region, locals, context, hints, hazards) = Default::default();
         let (meter, state) = (Meter::new(work.search), Rc::default());
         let mut pass = Pass {
             world,
-            cells,
+            cells: &numbering.cells,
+            numbering,
             work,
             meter,
             region,

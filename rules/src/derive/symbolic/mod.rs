@@ -12,16 +12,17 @@ mod operations;
 mod sets;
 mod variables;
 
-pub(super) use ground::{Summaries, exactly, reads_alike, summarise, total};
+pub(super) use ground::{exactly, reads_alike, summarise, total};
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use statewave_derive::summary::{Cells, Hazard, Mask, Region};
+use statewave_derive::{Halt, Work};
+
 use self::condition::Condition;
-use super::cells::{Cells, Mask, Region};
-use super::rule::Hazard;
-use super::work::{Halt, Work};
+use super::numbering::Numbering;
 use crate::meter::Meter;
 use crate::value::Value;
 use crate::world::World;
@@ -81,6 +82,7 @@ type Flow<T> = Result<T, Stop>;
 struct Pass<'a, 'w> {
     world: &'a World,
     cells: &'a Cells,
+    numbering: &'a Numbering,
     work: &'a mut Work<'w>,
     meter: Meter<'a>,
     region: Region,
@@ -93,6 +95,7 @@ struct Pass<'a, 'w> {
     context: Hints,
     /// The doubts that reached a result or a hazard.
     hints: Hints,
+    /// Each has a place in the spec for its line, until the grounding is done.
     hazards: Vec<Hazard>,
 }
 
@@ -107,7 +110,7 @@ impl Pass<'_, '_> {
 
     /// Notes that some states of the region may meet an error.
     fn hazard(&mut self, hints: Hints) -> Stop {
-        self.hazards.push(Hazard { region: self.region.clone(), at: self.at, is_opaque: false });
+        self.hazards.push(Hazard { region: self.region.clone(), line: self.at, is_opaque: false });
         self.hints.extend(self.context.iter().cloned().chain(hints));
         Stop::Dead
     }

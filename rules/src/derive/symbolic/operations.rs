@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
+use statewave_derive::Halt;
+use statewave_derive::summary::mask;
+
 use super::{Condition, Flow, Hints, Item, Pass, Stop, Symbol};
-use crate::derive::cells::mask;
-use crate::derive::work::Halt;
 use crate::fault::Result;
 use crate::meter::Meter;
 use crate::value::{List, Op, Value};

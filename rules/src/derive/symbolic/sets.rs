@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use statewave_derive::summary::mask;
+
 use super::{Condition, Flow, Members, Pass, Symbol};
-use crate::derive::cells::mask;
 use crate::value::{Op, Value};
 
 type Combine<'c, 'a, 'w> =

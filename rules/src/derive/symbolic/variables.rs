@@ -4,11 +4,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use statewave::Cost;
+use statewave_derive::summary::{Effect, Region, Rule, mask};
+use statewave_derive::{Derived, Halt};
 
 use super::{Condition, Flow, Hint, Pass, Symbol};
-use crate::derive::cells::{Region, mask};
-use crate::derive::rule::{Effect, Rule};
-use crate::derive::work::{Derived, Halt};
 use crate::fault::Fault;
 use crate::meter::Meter;
 use crate::spec::{Action, Write};
@@ -20,12 +19,12 @@ const FEW: usize = 8;
 impl Pass<'_, '_> {
     /// The symbols of the variables after a rule, in terms of the cells before it.
     pub(super) fn state_after(&mut self, rule: &Rule) -> Derived<Rc<[Symbol]>> {
-        let (world, cells) = (self.world, self.cells);
-        self.work.spend(cells.len() * 16)?;
+        let (world, numbering) = (self.world, self.numbering);
+        self.work.spend(self.cells.len() * 16)?;
         let symbol = |cell: usize| {
-            let value = |number: usize| cells[cell].values[number].clone();
+            let value = |number: usize| numbering.values[cell][number].clone();
             match rule.effect(cell) {
-                None => Symbol::Of(cell, Arc::clone(&cells[cell].values)),
+                None => Symbol::Of(cell, Arc::clone(&numbering.values[cell])),
                 Some(Effect::Set(number)) => Symbol::Known(value(*number)),
                 Some(Effect::Copy(source, table)) => {
                     Symbol::Of(*source, table.iter().copied().map(value).collect())
@@ -45,7 +44,7 @@ impl Pass<'_, '_> {
         };
         let mut state = Vec::new();
         for (variable, placed) in world.layout.variables.iter().enumerate() {
-            let slots = placed.slots.iter().zip(&cells.slots[variable]);
+            let slots = placed.slots.iter().zip(&numbering.slots[variable]);
             let mut slots =
                 slots.map(|(slot, own)| match world.spec.variables[variable].is_subset {
                     true => Symbol::Set(Rc::new(
@@ -123,7 +122,7 @@ impl Pass<'_, '_> {
         value: &Symbol,
         writes: &mut Vec<(usize, Effect)>,
     ) -> Flow<()> {
-        let own = self.cells.slots[variable][slot].clone();
+        let own = self.numbering.slots[variable][slot].clone();
         if !self.world.spec.variables[variable].is_subset {
             writes.push((own.start, self.effect(own.start, value)?));
             return Ok(());
@@ -153,8 +152,8 @@ impl Pass<'_, '_> {
     }
 
     fn effect(&mut self, cell: usize, value: &Symbol) -> Flow<Effect> {
-        let target = &self.cells[cell];
-        let number = |own: &[Value], _: &mut Meter<'_>| match target.number(&own[0]) {
+        let (target, numbering) = (&self.cells[cell], self.numbering);
+        let number = |own: &[Value], _: &mut Meter<'_>| match numbering.number(cell, &own[0]) {
             Some(number) => Ok(Value::Int(number as i64)),
             None => Err(Fault::new("outside")),
         };

@@ -6,25 +6,15 @@ mod symmetry;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::ops::ControlFlow::Continue;
-use std::sync::Arc;
 
 use statewave::puzzle::{Params, Puzzle};
 use statewave::text::Source;
 use statewave::{Cost, Error, Search, Solver};
+use statewave_derive::Work;
+use statewave_derive::summary::{Cells, Effect, Rule, Summaries};
 use statewave_task::State;
 
-use super::analysis::Analysis;
-use super::audit::audit_pruning;
-use super::backward::Backward;
-use super::cells::Cells;
-use super::counting::Counter;
-use super::estimate::Estimator;
-use super::informed::Guide;
-use super::patterns::{Plan, Split};
-use super::pruning::{Pruned, Pruning};
-use super::rule::{Effect, Rule};
-use super::symbolic::{Summaries, summarise};
-use super::work::Work;
+use super::summarise;
 use crate::Rules;
 use crate::model::Model;
 use crate::world::World;
@@ -98,8 +88,7 @@ fn summaries_of_random_expressions_agree_with_the_walker() {
             continue;
         };
         let (world, mut random) = (&model.world, fastrand::Rng::with_seed(seed));
-        let Ok(cells) = Cells::new(&world.layout, work) else { continue };
-        let Ok(summaries) = summarise(world, &cells, work) else { continue };
+        let Ok((cells, summaries)) = summarise(world, work) else { continue };
         let mut open = model.starts.clone();
         for _ in 0..25.min(25 * open.len()) {
             let state = open[random.usize(open.len().saturating_sub(8)..open.len())].clone();
@@ -152,118 +141,6 @@ impl Space {
     }
 }
 
-/// How often each thing was derived, and so tested.
-#[derive(Debug, Default)]
-struct Coverage {
-    analysed: u64,
-    backward: u64,
-    undoable: u64,
-    sums: u64,
-    dead_ends: u64,
-    counters: u64,
-    pruned: u64,
-    errors: u64,
-}
-
-struct Case<'a> {
-    model: &'a Model,
-    analysis: Arc<Analysis>,
-    space: &'a Space,
-    optimum: Option<Cost>,
-    spec: &'a str,
-}
-
-impl Case<'_> {
-    fn check_backward(&self, work: &mut Work<'_>, coverage: &mut Coverage) {
-        let Self { model, analysis, space, spec, .. } = self;
-        let Ok(backward) = Backward::new(model, analysis, 1 << 12, work) else { return };
-        coverage.backward += 1;
-        coverage.undoable += u64::from(backward.is_undoable);
-        for (state, own) in &space.states {
-            let is_goal =
-                own.as_ref().unwrap_or_else(|| panic!("an error was missed in\n{spec}")).0;
-            assert_eq!(backward.goals.contains(state), is_goal, "{spec}");
-            let mut found = BTreeSet::new();
-            backward.each_predecessor(model, state, &mut |cost, earlier| {
-                let moves = walk(&model.world, &earlier).unwrap().1;
-                assert!(moves.contains(&(cost, state.clone())), "{spec}");
-                found.insert((cost, earlier));
-            });
-            assert!(
-                space.predecessors.get(state).is_none_or(|own| own.is_subset(&found)),
-                "{spec}"
-            );
-        }
-    }
-
-    fn check_estimates(&self, work: &mut Work<'_>, coverage: &mut Coverage) {
-        let Self { model, analysis, space, spec, .. } = self;
-        let (distances, search) = (space.distances(true, true), Search::new().threads(1));
-        let counter = Counter::best(analysis, 0, work).unwrap().map(Arc::new);
-        let pruning = Pruning::new(model, analysis, work).ok();
-        coverage.counters += u64::from(counter.is_some());
-        let plans = Plan::candidates(analysis, &Split::ALL, work).unwrap();
-        for (plan, entries) in plans.iter().flat_map(|plan| [(plan, 1), (plan, 64)]) {
-            let databases = plan.build(&plan.groups(entries), &search, work).unwrap();
-            coverage.sums += u64::from(databases.is_additive);
-            let mut estimator = Estimator::new(analysis, &plan.family, databases);
-            estimator.counter.clone_from(&counter);
-            for state in space.states.keys() {
-                let (estimate, distance) =
-                    (estimator.estimate(|at| state.word(at)), distances.get(state));
-                let holds = distance.is_none_or(|&own| estimate.is_some_and(|bound| bound <= own));
-                let state = model.world.describe(state);
-                assert!(holds, "{estimate:?} for {distance:?} in {state} of\n{spec}");
-                coverage.dead_ends += u64::from(estimate.is_none());
-            }
-            let Some(pruning) = pruning.as_ref().filter(|_| entries > 1) else { continue };
-            let search = search.clone().solver(Solver::IdaStar).state_limit(5000);
-            let report = search.solve(&Pruned { model, pruning, estimator: &estimator }).unwrap();
-            if let Ok(solution) = report.into_solution() {
-                assert_eq!(solution.map(|solution| solution.cost()), self.optimum, "{spec}");
-                coverage.pruned += u64::from(pruning.pairs > 0);
-            }
-        }
-    }
-}
-
-#[test]
-fn all_that_is_derived_from_random_puzzles_holds_in_every_state() {
-    let (search, mut coverage) = (Search::new().threads(1), Coverage::default());
-    for seed in 0..seeds(250) {
-        let spec = &puzzles::spec(seed);
-        let (model, work) = (&model(spec, "").unwrap(), &mut Work::new(&search, u64::MAX));
-        let Ok(analysis) = Analysis::new(&model.world, &model.starts, &[], work) else { continue };
-        let (space, summaries) =
-            (&Space::new(model), summarise(&model.world, &analysis.cells, work));
-        for state in space.states.keys() {
-            assert!(
-                analysis.invariants.admit(&analysis.cells, &analysis.cells.read(state)),
-                "{spec}"
-            );
-            assert!(check_summaries(
-                &model.world,
-                &analysis.cells,
-                summaries.as_ref().unwrap(),
-                state
-            ));
-        }
-        let distances = space.distances(true, false);
-        let optimum = model.starts.iter().filter_map(|start| distances.get(start).copied()).min();
-        let case = Case { model, analysis: Arc::new(analysis), space, optimum, spec };
-        coverage.analysed += 1;
-        coverage.errors += u64::from(space.states.values().any(Option::is_none));
-        case.check_backward(work, &mut coverage);
-        case.check_estimates(work, &mut coverage);
-    }
-    println!("{coverage:?}");
-    let Coverage { analysed, backward, undoable, sums, dead_ends, counters, pruned, errors } =
-        coverage;
-    assert!(analysed * 10 > seeds(250) * 8, "{coverage:?}");
-    let counts = [backward, undoable, sums, dead_ends, counters, pruned, errors];
-    assert!(counts.iter().all(|count| count * 25 > analysed), "{coverage:?}");
-}
-
 #[test]
 fn solvers_give_the_optimum_or_the_error_that_comes_before_it() {
     let solvers = [
@@ -306,24 +183,4 @@ fn solvers_give_the_optimum_or_the_error_that_comes_before_it() {
         }
     }
     assert!(solved > seeds(120) * 3 && failed > seeds(120) / 10, "{solved} and {failed}");
-}
-
-#[test]
-fn the_audit_finds_pruning_that_loses_a_path() {
-    let spec = r#"
-        state.at = { for = "k in 0..<2", in = "0..<3", start = 0 }
-        action.turn = { for = "k in 0..<2", do = "at[k] = (at[k] + 1) % 3" }
-        goal.when = "at == [2, 2]"
-    "#;
-    let (model, search) = (&model(spec, "").unwrap(), &Search::new());
-    let work = &mut Work::new(search, u64::MAX);
-    let analysis = model.analyse(work).unwrap();
-    let estimator = &Guide::first(&analysis, work).unwrap().estimator;
-    let violation = |pruning: &Pruning| {
-        audit_pruning(&Pruned { model, pruning, estimator }, search, 9).unwrap()
-    };
-    let mut pruning = Pruning::new(model, &analysis, work).unwrap();
-    assert!(pruning.pairs > 0 && violation(&pruning).is_none());
-    pruning.prune_all();
-    assert!(violation(&pruning).is_some());
 }

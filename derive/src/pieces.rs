@@ -5,15 +5,14 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::cells::{Cells, only};
-use super::invariants::facts_of;
-use super::rule::{Effect, Rule};
-use super::work::{Derived, Work};
+use crate::invariants::facts_of;
+use crate::summary::{Cells, Effect, Rule, only};
+use crate::work::{Derived, Work};
 
 /// Facts of which the same number hold in every lawful state: the places of one piece, or of
 /// several that are alike.
 #[derive(Clone, PartialEq)]
-pub(super) struct Conserved {
+pub(crate) struct Conserved {
     /// In order.
     pub facts: Vec<usize>,
     pub count: usize,
@@ -47,7 +46,7 @@ impl Conserved {
 }
 
 /// What a rule does with the facts of the cells that it writes.
-pub(super) struct Carriage {
+pub(crate) struct Carriage {
     /// Facts before and after, in order. Each holds after just when its partner held before.
     carried: Vec<(usize, usize)>,
     /// Facts that it may make or unmake with no partner.
@@ -77,7 +76,6 @@ impl Carriage {
             }
         }
         // Any pairing of constants is sound. That of equal values is what the author meant.
-        let value = |fact: usize| &cells[cells.owners[fact]].values[cells.of_fact(fact).1];
         let mut unmade = Vec::new();
         for &(cell, _) in rule.writes.iter().filter(|(cell, _)| !sources.contains(cell)) {
             let Some(number) = only(rule.guard.mask(cells, cell)) else {
@@ -87,7 +85,7 @@ impl Carriage {
             let old = cells[cell].first + number;
             let is_alike = |&new: &usize| {
                 cells[cells.owners[new]].variable == cells[cell].variable
-                    && value(new) == value(old)
+                    && cells.label(new) == cells.label(old)
             };
             match made.iter().position(is_alike) {
                 Some(partner) => carried.push((old, made.remove(partner))),
@@ -110,7 +108,7 @@ impl Carriage {
 }
 
 /// The groups that span several cells, and do not always fill them.
-pub(super) fn conserved(
+pub(crate) fn conserved(
     cells: &Cells,
     starts: &[Vec<usize>],
     rules: &[Rule],
@@ -147,7 +145,7 @@ pub(super) fn conserved(
 }
 
 /// Drops groups until each renaming turns those that are left into each other.
-pub(super) fn keep_symmetric(groups: &mut Vec<Conserved>, cells: &Cells, renamings: &[Rule]) {
+pub(crate) fn keep_symmetric(groups: &mut Vec<Conserved>, cells: &Cells, renamings: &[Rule]) {
     let carriages: Vec<_> = renamings.iter().map(|rule| Carriage::new(cells, rule)).collect();
     let is_stray = |group: &Conserved, groups: &[Conserved]| {
         carriages.iter().any(|carriage| {

@@ -11,12 +11,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use statewave::{Cost, Error, Limit, Search, Solver, Stats, Status, Store};
 
-use super::analysis::Analysis;
-use super::backward::Backward;
-use super::equipped::Equipped;
-use super::informed::{Guide, Informed, Progress};
-use super::trials::{Answer, Trials, Watcher};
-use super::work::{Derived, Halt, Work};
+use crate::analysis::Analysis;
+use crate::backward::Backward;
+use crate::equipped::Equipped;
+use crate::informed::{Guide, Informed, Progress};
+use crate::trials::{Answer, Trials, Watcher};
+use crate::work::{Derived, Halt, Work};
 
 /// The host's work before the first pause. It then doubles from one to the next.
 const FIRST_PAUSE: u64 = 1 << 18;
@@ -83,7 +83,7 @@ enum Verdict {
     Bidirectional(Arc<Backward>),
 }
 
-pub(super) struct Race<'a> {
+pub(crate) struct Race<'a> {
     trials: Trials<'a>,
     /// The work of all hosts so far, and that of the present one and its bound at each pause.
     work: u64,
@@ -174,7 +174,7 @@ impl<'a> Race<'a> {
             verdict.is_none()
         };
         let answer = match backward {
-            None => search.solve_pausing(&Equipped::bare(model), watcher, Some(&pause))?,
+            None => model.solve_as_stated(search, watcher, Some(&pause))?,
             Some(backward) => {
                 let (search, problem) = (search.clone(), Equipped::reversible(model, backward));
                 search.solver(Solver::Bidirectional).solve_pausing(
@@ -239,7 +239,7 @@ impl<'a> Race<'a> {
             self.credit(BIDIRECTIONAL),
             |work| {
                 // Checking candidates by the real rules takes work that the statistics do not show.
-                analysis.ensure_exact(&model.world)?;
+                analysis.ensure_exact()?;
                 let backward = Backward::new(model, analysis, MOST_GOALS, work)?;
                 search.note(&backward);
                 Ok(Arc::new(backward))

@@ -7,8 +7,8 @@ mod pattern;
 mod payment;
 mod tokens;
 
-pub(super) use payment::Split;
-pub(super) use tokens::Family;
+pub(crate) use payment::Split;
+pub(crate) use tokens::Family;
 
 use std::cmp::Reverse;
 use std::iter::successors;
@@ -18,16 +18,15 @@ use statewave::{Cost, Search, Store, Table, Tables};
 
 use self::pattern::Pattern;
 use self::payment::Payment;
-use super::analysis::Analysis;
-use super::backward::least;
-use super::cells::{Region, only};
-use super::random::Random;
-use super::rule::Effect;
-use super::work::{Derived, Work, obstacle};
+use crate::analysis::Analysis;
+use crate::backward::least;
+use crate::random::Random;
+use crate::summary::{Effect, Region, only};
+use crate::work::{Derived, Work, obstacle};
 
-pub(super) const MOST_PATTERNS: usize = 8;
+pub(crate) const MOST_PATTERNS: usize = 8;
 /// The entries of the tables on which the choices are made.
-pub(super) const SMALLEST: u64 = 1 << 12;
+pub(crate) const SMALLEST: u64 = 1 << 12;
 /// With more tokens than this, they are grouped in their order and not by what pairs gain.
 const MOST_PAIRED: usize = 32;
 const SAMPLES: usize = 256;
@@ -35,7 +34,7 @@ const SAMPLES: usize = 256;
 const STRIDE: usize = 8;
 const WALK: usize = 8;
 
-pub(super) struct Database {
+pub(crate) struct Database {
     pub pattern: Pattern,
     table: Table<u32>,
 }
@@ -56,7 +55,7 @@ impl Database {
 }
 
 /// Tables that give an estimate together.
-pub(super) struct Databases {
+pub(crate) struct Databases {
     pub all: Vec<Database>,
     scale: Cost,
     pub is_additive: bool,
@@ -84,7 +83,7 @@ impl Databases {
 }
 
 /// The choices, from which tables of any size can be made.
-pub(super) struct Plan {
+pub(crate) struct Plan {
     analysis: Arc<Analysis>,
     pub family: Arc<Family>,
     payment: Payment,

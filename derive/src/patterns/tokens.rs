@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::derive::analysis::Analysis;
-use crate::derive::cells::Region;
-use crate::derive::pieces::Carriage;
-use crate::derive::rule::Effect;
-use crate::derive::work::{Derived, Work, obstacle};
+use crate::analysis::Analysis;
+use crate::pieces::Carriage;
+use crate::summary::{Effect, Region};
+use crate::work::{Derived, Work, obstacle};
 
 /// The most steps of all automata together.
 const MOST_STEPS: usize = 1 << 23;
@@ -16,7 +15,7 @@ const BLOCKED: u16 = u16::MAX;
 
 /// The automaton of a piece, or of a cell that depends on no other. Its *positions* are facts.
 #[derive(Clone, PartialEq)]
-pub(in crate::derive) struct Kind {
+pub(crate) struct Kind {
     pub facts: Vec<usize>,
     /// For each position, a number that no two tokens ever share.
     pub places: Vec<usize>,
@@ -67,7 +66,7 @@ impl Kind {
 
 /// Tokens that share no fact.
 #[derive(PartialEq)]
-pub(in crate::derive) struct Family {
+pub(crate) struct Family {
     pub kinds: Vec<Kind>,
     /// The kind of each token. Those of one kind stand together.
     pub tokens: Vec<usize>,
@@ -164,7 +163,7 @@ fn pieces(analysis: &Analysis) -> Vec<Kind> {
     let carriages: Vec<_> = rules.iter().map(|rule| Carriage::new(cells, rule)).collect();
     let image = |rule: usize, fact: usize| carriages[rule].image(fact);
     // The members that a subset lacks are conserved too, but say nothing new.
-    let is_absence = |(cell, number): (usize, usize)| cells[cell].is_flag() && number == 0;
+    let is_absence = |(cell, number): (usize, usize)| cells[cell].is_flag && number == 0;
     let groups = invariants.conserved.iter();
     let groups = groups.filter(|own| own.count == 1 || !is_absence(cells.of_fact(own.facts[0])));
     groups.map(|group| Kind::new(analysis, (group.facts.clone(), group.count), image)).collect()
@@ -193,18 +192,17 @@ fn lone_cells(analysis: &Analysis) -> Vec<Kind> {
     let variable = |kind: &Kind| cells[cells.owners[kind.facts[0]]].variable;
     let mut next_place = cells.len();
     for array in kinds.chunk_by_mut(|a, b| variable(a) == variable(b)) {
-        let value = |fact: usize| &cells[cells.owners[fact]].values[cells.of_fact(fact).1];
         let mut alike = BTreeMap::<_, (usize, Vec<usize>)>::new();
         for &fact in array.iter().flat_map(|kind| &kind.facts) {
             let place = next_place + alike.len();
-            alike.entry(value(fact)).or_insert((place, Vec::new())).1.push(fact);
+            alike.entry(cells.label(fact)).or_insert((place, Vec::new())).1.push(fact);
         }
         let are_apart = |facts: &[usize]| {
             facts.iter().all(|&a| facts.iter().all(|&b| a == b || !invariants.may_pair(a, b)))
         };
         if array.len() > 1 && alike.values().all(|(_, facts)| are_apart(facts)) {
             for kind in array {
-                kind.places = kind.facts.iter().map(|&fact| alike[value(fact)].0).collect();
+                kind.places = kind.facts.iter().map(|&fact| alike[&cells.label(fact)].0).collect();
             }
             next_place += alike.len();
         }

@@ -1,7 +1,7 @@
 /// A fixed stream of random numbers. It decides which tables are saved, so it is not left to a crate
 /// whose next release may change it.
 #[derive(Default)]
-pub(super) struct Random(u64);
+pub(crate) struct Random(u64);
 
 impl Random {
     pub fn below(&mut self, count: usize) -> usize {

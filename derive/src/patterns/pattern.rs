@@ -8,8 +8,8 @@ use statewave::{Cost, Dense, Moves, Problem, Reversible, Tables};
 
 use super::payment::Payment;
 use super::tokens::Family;
-use crate::derive::analysis::Analysis;
-use crate::derive::work::{Derived, Work, obstacle};
+use crate::analysis::Analysis;
+use crate::work::{Derived, Work, obstacle};
 
 /// More tokens than fit in an index.
 const MOST_TOKENS: usize = 32;
@@ -31,7 +31,7 @@ struct Block {
 }
 
 /// A state is an index, with a digit for each token.
-pub(in crate::derive) struct Pattern {
+pub(crate) struct Pattern {
     pub tokens: Vec<usize>,
     pub strides: Vec<u32>,
     lens: Vec<u32>,

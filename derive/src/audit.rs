@@ -6,23 +6,23 @@ use statewave::closures::reach_by_steps;
 use statewave::{Audit, Cost, Error, Law, Problem, Search, Violation, list_moves};
 use statewave_task::State;
 
-use super::backward::Backward;
-use super::equipped::Equipped;
-use super::informed::Guide;
-use super::pruning::{Pruned, Pruning};
-use super::work::{Derived, Halt};
-use super::{MODEST, MOST_GOALS_OF_A_TABLE, UNASKED_WORK};
+use crate::backward::Backward;
+use crate::equipped::Equipped;
+use crate::informed::Guide;
 use crate::model::Model;
+use crate::pruning::{Pruned, Pruning};
+use crate::strategy::{MODEST, MOST_GOALS_OF_A_TABLE, UNASKED_WORK};
+use crate::work::{Derived, Halt};
 
 /// The pairs of moves that are tried for each state of the sample's size.
 const PAIRS_A_STATE: usize = 64;
 
-pub(super) fn audit(model: &Model, search: &Search, states: usize) -> Result<Audit, Error> {
+pub(crate) fn audit(model: &Model<'_>, search: &Search, states: usize) -> Result<Audit, Error> {
     let mut audit = search.audit(&Equipped::bare(model), states)?;
     let derived = model.derive(search, "anything", UNASKED_WORK, |analysis, work| {
         let backward = unless_blocked(Backward::new(model, analysis, MOST_GOALS_OF_A_TABLE, work))?;
         let guide = unless_blocked(Guide::new(analysis, MODEST, work))?;
-        Ok((backward, guide, unless_blocked(Pruning::new(model, analysis, work))?))
+        Ok((backward, guide, unless_blocked(Pruning::new(analysis, work))?))
     });
     let (None, Ok((backward, guide, pruning))) = (&audit.violation, derived?) else {
         return Ok(audit);
@@ -32,7 +32,7 @@ pub(super) fn audit(model: &Model, search: &Search, states: usize) -> Result<Aud
     let is_undoable = backward.is_some_and(|backward| backward.is_undoable);
     let equipped = Equipped { model, backward, is_undoable, estimator, heeds_author: false };
     let more = search.audit(&equipped, states)?;
-    if model.as_heuristic().is_none() {
+    if !model.has_estimate {
         audit.estimates = more.estimates;
     }
     let laws = Vec::from_iter(more.laws.into_iter().filter(|law| !audit.laws.contains(law)));
@@ -46,7 +46,7 @@ pub(super) fn audit(model: &Model, search: &Search, states: usize) -> Result<Aud
 }
 
 /// Near the starts, two pruned moves must reach just what two real ones do, and as cheaply.
-pub(super) fn audit_pruning(
+pub(crate) fn audit_pruning(
     pruned: &Pruned<'_>,
     search: &Search,
     states: usize,
@@ -54,12 +54,12 @@ pub(super) fn audit_pruning(
     let (model, mut pairs) = (pruned.model, 0);
     let successors = |state: &State| {
         let mut next = Vec::new();
-        model.each_move(state, &mut |_, state| next.push(state));
+        _ = model.each_move(state, &mut |_, _, state| next.push(state.clone()));
         next
     };
-    for (state, _) in reach_by_steps(model.starts(), successors).take(states) {
+    for (state, _) in reach_by_steps(model.starts.clone(), successors).take(states) {
         search.check_limits()?;
-        let real = within_two_moves(model, &state, State::clone)?;
+        let real = within_two_moves(&Equipped::bare(model), &state, State::clone)?;
         let kept = within_two_moves(pruned, &pruned.node(&state), |node| pruned.state(node))?;
         if let Some(other) = real.keys().chain(kept.keys()).find(|it| real.get(it) != kept.get(it))
         {

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use statewave::Cost;
 
-use super::analysis::Analysis;
-use super::cells::Cell;
-use super::counting::Counter;
-use super::patterns::{Databases, Family, MOST_PATTERNS};
+use crate::analysis::Analysis;
+use crate::counting::Counter;
+use crate::patterns::{Databases, Family, MOST_PATTERNS};
+use crate::summary::Cell;
 
 /// An index into each table.
-pub(super) type Indices = [u32; MOST_PATTERNS];
+pub(crate) type Indices = [u32; MOST_PATTERNS];
 
 /// Reads a cell from the words of a state. Cells with few enough facts for tables have one field.
 #[derive(Clone, Copy)]
-pub(super) struct Reader {
+pub(crate) struct Reader {
     word: u32,
     shift: u32,
     mask: u32,
@@ -47,7 +47,7 @@ struct Crowd {
     strides: Vec<Indices>,
 }
 
-pub(super) struct Estimator {
+pub(crate) struct Estimator {
     /// The cells of the tokens that are unique, and what each fact adds to the indices.
     cells: Vec<Reader>,
     weights: Vec<Indices>,

@@ -2,23 +2,22 @@
 
 use std::sync::Arc;
 
-use statewave::{Cost, Error, Limit, Problem, Solver, Stats};
+use statewave::{Cost, Error, Limit, Solver, Stats};
 
-use super::analysis::Analysis;
-use super::counting::Counter;
-use super::equipped::Equipped;
-use super::estimate::Estimator;
-use super::patterns::{Plan, SMALLEST};
-use super::pruning::{Pruned, Pruning};
-use super::trials::{Answer, Trials, Watcher, stop_of};
-use super::work::{Derived, Halt, Work};
-use crate::model::Model;
+use crate::analysis::Analysis;
+use crate::counting::Counter;
+use crate::equipped::Equipped;
+use crate::estimate::Estimator;
+use crate::patterns::{Plan, SMALLEST};
+use crate::pruning::{Pruned, Pruning};
+use crate::trials::{Answer, Trials, Watcher, stop_of};
+use crate::work::{Derived, Halt, Work};
 
 /// Tables grow by this factor, up to so many entries.
 const GROWTH: u64 = 16;
 const LARGEST: u64 = 1 << 28;
 /// The entries of the tables that are saved, and of the largest that instances share the price of.
-pub(super) const SAVED: u64 = 1 << 24;
+pub(crate) const SAVED: u64 = 1 << 24;
 /// The least work that is worth starting a search for.
 const LEAST_SEARCH: u64 = 1 << 15;
 /// The states of the search by which A* and IDA* are compared.
@@ -27,7 +26,7 @@ const PROBE: u64 = 1 << 13;
 const MOST_REPEATS: u64 = 4;
 
 /// Tables of one size, and the choices that they came from.
-pub(super) struct Guide {
+pub(crate) struct Guide {
     analysis: Arc<Analysis>,
     plan: Plan,
     pub estimator: Estimator,
@@ -85,7 +84,7 @@ impl Guide {
         Ok(())
     }
 
-    pub fn describe(&self, model: &Model) -> String {
+    pub fn describe(&self) -> String {
         let databases = &self.estimator.databases;
         let sizes = databases.all.iter().map(|own| own.pattern.tokens.len().to_string());
         let joined = match databases.all.len() {
@@ -94,7 +93,7 @@ impl Guide {
             _ => ", of which the greatest counts",
         };
         let counted = self.estimator.counter.as_ref().map(|counter| {
-            format!("; a count in `{}`", model.world.spec.variables[counter.variable].name)
+            format!("; a count in `{}`", self.analysis.cells.names[counter.variable])
         });
         let start = match self.first_estimate() {
             Some(estimate) => format!("estimated at {estimate}"),
@@ -125,7 +124,7 @@ fn tables(
 }
 
 /// A* or IDA*, in ever longer trials on ever larger tables.
-pub(super) struct Informed {
+pub(crate) struct Informed {
     pub guide: Guide,
     /// `None` until the two have been compared.
     solver: Option<Solver>,
@@ -144,7 +143,7 @@ pub(super) struct Informed {
 }
 
 /// What came of a step.
-pub(super) enum Progress {
+pub(crate) enum Progress {
     /// It needs more credit.
     Waiting,
     /// It did so much work.
@@ -277,7 +276,7 @@ impl Informed {
         let search = trials.search.clone().solver(solver).state_limit(states);
         let search = most_cost.into_iter().fold(search, statewave::Search::cost_limit);
         let mut work = Work::new(trials.search, u64::MAX);
-        let mut prune = || Pruning::new(model, &self.guide.analysis, &mut work);
+        let mut prune = || Pruning::new(&self.guide.analysis, &mut work);
         let pruning = (solver == Solver::IdaStar).then(|| {
             &*self.pruning.get_or_insert_with(|| trials.search.stage("deriving", &mut prune))
         });
@@ -293,15 +292,15 @@ impl Informed {
             ),
         };
         let Stats { generated, .. } = answer.stats;
-        let authors = if model.as_heuristic().is_some() { 8 } else { 0 };
+        let authors = if model.has_estimate { 8 } else { 0 };
         Ok((answer, work.spent + generated * (effort + estimator.effort() + authors)))
     }
 
     /// Tells what was derived.
     pub fn report(&self, trials: &Trials<'_>) {
         let search = trials.search;
-        search.note(self.guide.describe(trials.model));
-        if let Err(Halt::Obstacle(reason)) = self.guide.analysis.ensure_exact(&trials.model.world) {
+        search.note(self.guide.describe());
+        if let Err(Halt::Obstacle(reason)) = self.guide.analysis.ensure_exact() {
             search.note(format_args!("estimates are weaker than they might be: {reason}"));
         }
         match self.pruning.as_ref().filter(|_| self.solver == Some(Solver::IdaStar)) {

@@ -3,23 +3,16 @@
 //! A claim is used only once it is proved from the summaries. One that is not is tried on some
 //! states: a state that refutes it is an error, and otherwise the search goes on without it.
 
-mod group;
-
-pub(crate) use group::Group;
-
 use std::ops::ControlFlow::Continue;
 
 use statewave::Cost;
+use statewave_derive::summary::{Cells, Rule};
+use statewave_derive::symmetry::{Group, Proof, Renaming};
+use statewave_derive::{Derived, Halt, Work, obstacle};
 use statewave_task::State;
 
-use self::group::Renaming;
-use super::analysis::Analysis;
-use super::backward::least;
-use super::cells::{Cells, Region};
-use super::random::Random;
-use super::rule::Rule;
+use super::numbering::Numbering;
 use super::symbolic;
-use super::work::{Derived, Halt, Work, obstacle};
 use crate::fault::{Fault, Result};
 use crate::spec::Action;
 use crate::tree::Expr;
@@ -54,24 +47,29 @@ pub(crate) fn declared(world: &World, starts: &[State]) -> Result<Option<Group>>
 }
 
 fn group(world: &World, starts: &[State], work: &mut Work<'_>) -> Derived<Group> {
-    let (cells, mut claims) = (Cells::new(&world.layout, work)?, Vec::new());
+    let (numbering, mut claims) = (Numbering::new(world, work)?, Vec::new());
+    let cells = &numbering.cells;
     for declared in &world.spec.symmetries {
-        let rules = symbolic::total(world, &cells, declared, work)?;
+        let rules = symbolic::total(world, &numbering, declared, work)?;
         let claim =
-            |rule: Rule| Some(Claim { declared, renaming: Renaming::new(&cells, &rule)?, rule });
+            |rule: Rule| Some(Claim { declared, renaming: Renaming::new(cells, &rule)?, rule });
         let own = rules.and_then(|rules| rules.into_iter().map(claim).collect::<Option<Vec<_>>>());
         let message = "must rename the state's parts or values one to one, within their domains";
         claims.extend(own.ok_or_else(|| wrong(world, declared, message))?);
     }
     let mut suspects = Vec::new();
-    if let Err(halt) = prove(world, starts, &claims, &mut suspects, work) {
+    if let Err(halt) = prove(world, &numbering, starts, &claims, &mut suspects, work) {
         if !matches!(halt, Halt::Error(_)) {
             suspects.splice(..0, wander(world, starts)?);
-            claims.iter().try_for_each(|claim| claim.test(world, &cells, &suspects))?;
+            claims.iter().try_for_each(|claim| claim.test(world, cells, &suspects))?;
         }
         return Err(halt);
     }
-    Group::new(cells, claims.into_iter().map(|own| (own.rule, own.renaming)).collect(), work)
+    Group::new(
+        numbering.cells,
+        claims.into_iter().map(|own| (own.rule, own.renaming)).collect(),
+        work,
+    )
 }
 
 fn wrong(world: &World, declared: &Action, message: impl std::fmt::Display) -> Halt {
@@ -82,10 +80,10 @@ fn wrong(world: &World, declared: &Action, message: impl std::fmt::Display) -> H
     )
 }
 
-/// A renaming has a finite order, so it is enough that it takes each move to a move and each goal
-/// to a goal. Where that fails, some lawful states are added to `suspects`.
+/// Where it fails, some lawful states are added to `suspects`.
 fn prove(
     world: &World,
+    numbering: &Numbering,
     starts: &[State],
     claims: &[Claim<'_>],
     suspects: &mut Vec<State>,
@@ -96,69 +94,21 @@ fn prove(
         return obstacle("the spec has scores or `better`");
     }
     let renamings: Vec<_> = claims.iter().map(|claim| claim.rule.clone()).collect();
-    let analysis = Analysis::new(world, starts, &renamings, work)?;
-    let (cells, alike) = (&analysis.cells, analysis.by_written());
-    let mut suspect = |region: &Region| {
-        let numbers = least(&analysis, region);
-        suspects.extend(analysis.invariants.admit(cells, &numbers).then(|| cells.state(&numbers)));
-    };
-    analysis.goals.iter().take(STEPS).for_each(&mut suspect);
-    analysis.ensure_exact(world)?;
-    for Claim { rule: renaming, .. } in claims {
-        for rule in &analysis.rules {
-            let source = |cell| match renaming.effect(cell) {
-                Some(super::rule::Effect::Copy(source, _)) => *source,
-                _ => cell,
-            };
-            let written = (0..cells.len()).filter(|&cell| rule.effect(source(cell)).is_some());
-            let twins = alike.get(&written.collect::<Vec<_>>()).map_or(&[][..], Vec::as_slice);
-            work.spend(
-                cells.len() + (1 + twins.len()) * (rule.size(cells) + renaming.size(cells)),
-            )?;
-            let image = rule.then(cells, renaming);
-            let twins = twins.iter().filter(|twin| twin.cost == rule.cost);
-            let same = twins
-                .filter_map(|twin| image.as_ref()?.agreement(cells, &renaming.then(cells, twin)?));
-            if !analysis.covers(&rule.guard, &same.collect::<Vec<_>>(), work)? {
-                suspect(&rule.guard);
-                return obstacle("a move has no image among the moves");
-            }
-        }
-    }
+    let proof =
+        Proof::of_moves(super::summarise(world, work)?, starts, &renamings, suspects, work)?;
     for condition in ending.reached.iter().chain(&ending.won) {
-        if !is_kept(world, &analysis, condition, &renamings, work)? {
+        // It reads the same after each renaming or, failing that, holds in the same states.
+        let is_kept = symbolic::reads_alike(world, numbering, condition, &renamings, work)?
+            || match symbolic::exactly(world, numbering, condition, work)? {
+                Some(regions) => proof.keeps(&regions, work)?,
+                None => false,
+            };
+        if !is_kept {
             let line = spec.source.place(condition.at).line();
             return obstacle(format!("line {line} may tell a state from its image"));
         }
     }
     Ok(())
-}
-
-/// Whether a condition reads the same after each renaming or, failing that, holds in the same states.
-fn is_kept(
-    world: &World,
-    analysis: &Analysis,
-    condition: &Expr,
-    renamings: &[Rule],
-    work: &mut Work<'_>,
-) -> Derived<bool> {
-    let cells = &analysis.cells;
-    if symbolic::reads_alike(world, cells, condition, renamings, work)? {
-        return Ok(true);
-    }
-    let Some(regions) = symbolic::exactly(world, cells, condition, work)? else { return Ok(false) };
-    for renaming in renamings {
-        work.spend(regions.len() * renaming.size(cells))?;
-        let into =
-            |region: &Region| renaming.then(cells, &Rule { guard: region.clone(), ..Rule::stay() });
-        let sources: Vec<_> = regions.iter().filter_map(into).map(|rule| rule.guard).collect();
-        for region in &regions {
-            if !analysis.covers(region, &sources, work)? {
-                return Ok(false);
-            }
-        }
-    }
-    Ok(true)
 }
 
 /// The moves from a state, in order, or `None` after an error.
@@ -173,12 +123,12 @@ fn moves(world: &World, state: &State) -> Derived<Option<Vec<(Cost, State)>>> {
 }
 
 fn wander(world: &World, starts: &[State]) -> Derived<Vec<State>> {
-    let (mut random, mut states) = (Random::default(), vec![starts[0].clone()]);
+    let (mut random, mut states) = (fastrand::Rng::with_seed(0), vec![starts[0].clone()]);
     while states.len() < STEPS {
         let mut moves = moves(world, &states[states.len() - 1])?.unwrap_or_default();
         states.push(match moves.len() {
-            0 => starts[random.below(starts.len())].clone(),
-            count => moves.swap_remove(random.below(count)).1,
+            0 => starts[random.usize(..starts.len())].clone(),
+            count => moves.swap_remove(random.usize(..count)).1,
         });
     }
     Ok(states)

@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 
 use statewave::Cost;
 
-use super::analysis::Analysis;
-use super::cells::{Region, only};
-use super::estimate::Reader;
-use super::rule::{Effect, Rule};
-use super::work::{Derived, Work};
+use crate::analysis::Analysis;
+use crate::estimate::Reader;
+use crate::summary::{Effect, Region, Rule, only};
+use crate::work::{Derived, Work};
 
 /// The most values of a cell that are counted.
 const MOST_VALUES: usize = 8;
 
 /// Counts the cells of one variable that hold one value.
-pub(super) struct Counter {
+pub(crate) struct Counter {
     pub variable: usize,
     /// The cells, each with the number that counts.
     counted: Vec<(Reader, usize)>,
@@ -27,7 +26,7 @@ impl Counter {
     pub fn best(analysis: &Analysis, known: Cost, work: &mut Work<'_>) -> Derived<Option<Self>> {
         let (cells, mut candidates) = (&analysis.cells, BTreeMap::<_, Vec<_>>::new());
         for (index, cell) in cells.all.iter().enumerate().filter(|own| own.1.len() <= MOST_VALUES) {
-            for (number, value) in cell.values.iter().enumerate().skip(cell.is_flag().into()) {
+            for (number, value) in cell.labels.iter().enumerate().skip(cell.is_flag.into()) {
                 candidates.entry((cell.variable, value)).or_default().push((index, number));
             }
         }

@@ -1,21 +1,18 @@
-//! The summaries of a spec's rules, sharpened by its invariants. All else is derived from these.
+//! The summaries of a problem's rules, sharpened by its invariants. All else is derived from these.
 
 use foldhash::{HashMap, HashSet};
 use statewave_task::State;
 
-use super::cells::{Cells, Region};
-use super::invariants::Invariants;
-use super::pieces::{conserved, keep_symmetric};
-use super::rule::{Hazard, Rule};
-use super::symbolic::{Summaries, summarise};
-use super::work::{Derived, Work, obstacle};
-use crate::world::World;
+use crate::invariants::Invariants;
+use crate::pieces::{conserved, keep_symmetric};
+use crate::summary::{Cells, Hazard, Region, Rule, Summaries};
+use crate::work::{Derived, Work, obstacle};
 
 /// The most work for showing that every move can be undone.
 const MOST_UNDO_WORK: u64 = 1 << 25;
 
 /// All of it speaks of lawful states only.
-pub(super) struct Analysis {
+pub(crate) struct Analysis {
     pub cells: Cells,
     pub starts: Vec<Vec<usize>>,
     pub rules: Vec<Rule>,
@@ -33,7 +30,8 @@ pub(super) struct Analysis {
 impl Analysis {
     /// The images of lawful states under `renamings` are lawful too.
     pub fn new(
-        world: &World,
+        cells: Cells,
+        summaries: Summaries,
         starts: &[State],
         renamings: &[Rule],
         work: &mut Work<'_>,
@@ -41,13 +39,10 @@ impl Analysis {
         if starts.is_empty() {
             return obstacle("there is no start");
         }
-        let line = |at: usize| world.spec.source.place(at).line();
-        let cells = Cells::new(&world.layout, work)?;
         work.spend(starts.len().saturating_mul(cells.len()))?;
         work.search.check_room((starts.len() * cells.len() * size_of::<usize>()) as u64)?;
         let starts: Vec<_> = starts.iter().map(|start| cells.read(start)).collect();
-        let Summaries { rules: loose, goals: cases, hazards: risks, doubt } =
-            summarise(world, &cells, work)?;
+        let Summaries { rules: loose, goals: cases, hazards: risks, doubt } = summaries;
         let changes: Vec<_> = loose.iter().chain(renamings).collect();
         let mut invariants = Invariants::new(&cells, &starts, &changes, work)?;
         let (mut rules, mut seen) = (Vec::new(), HashSet::default());
@@ -68,14 +63,18 @@ impl Analysis {
             are_goals_exact &= is_exact;
         }
         let (mut hazards, mut seen) = (Vec::new(), HashSet::default());
-        for Hazard { region, at, is_opaque } in risks {
+        for Hazard { region, line, is_opaque } in risks {
             let Some(region) = invariants.tighten(&cells, &region, work)? else { continue };
             if is_opaque {
-                return obstacle(format!("line {} depends on too much of the state", line(at)));
+                return obstacle(format!("line {line} depends on too much of the state"));
             }
-            hazards.extend(seen.insert(region.clone()).then_some(Hazard { region, at, is_opaque }));
+            hazards.extend(seen.insert(region.clone()).then_some(Hazard {
+                region,
+                line,
+                is_opaque,
+            }));
         }
-        let doubt = doubt.filter(|_| rules.iter().any(|rule| !rule.is_exact)).map(line);
+        let doubt = doubt.filter(|_| rules.iter().any(|rule| !rule.is_exact));
         Ok(Self { cells, starts, rules, goals, are_goals_exact, hazards, invariants, doubt })
     }
 
@@ -85,15 +84,14 @@ impl Analysis {
     }
 
     /// Refuses to go on unless no lawful state can meet an error.
-    pub fn ensure_safe(&self, world: &World) -> Derived<()> {
-        let Some(hazard) = self.hazards.first() else { return Ok(()) };
-        let line = world.spec.source.place(hazard.at).line();
+    pub fn ensure_safe(&self) -> Derived<()> {
+        let Some(Hazard { line, .. }) = self.hazards.first() else { return Ok(()) };
         obstacle(format!("line {line} may leave a domain or meet another error"))
     }
 
     /// Refuses to go on unless the rules allow just the moves of the puzzle.
-    pub fn ensure_exact(&self, world: &World) -> Derived<()> {
-        self.ensure_safe(world)?;
+    pub fn ensure_exact(&self) -> Derived<()> {
+        self.ensure_safe()?;
         self.doubt.map_or(Ok(()), |line| obstacle(format!("line {line} is only partly understood")))
     }
 

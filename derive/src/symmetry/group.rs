@@ -6,16 +6,15 @@ use foldhash::HashSet;
 use statewave::Symmetry;
 use statewave_task::State;
 
-use crate::derive::cells::{Cells, Region, mask};
-use crate::derive::rule::{Effect, Rule};
-use crate::derive::work::{Derived, Work, obstacle};
+use crate::summary::{Cells, Effect, Region, Rule, mask};
+use crate::work::{Derived, Work, obstacle};
 
 /// The most renamings that are tried on each state.
 const MOST_IMAGES: usize = 1 << 10;
 
 /// A one-to-one map of states: for each cell, the cell that it comes from and a table of numbers.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(in crate::derive) struct Renaming(Vec<(usize, Arc<[usize]>)>);
+pub struct Renaming(Vec<(usize, Arc<[usize]>)>);
 
 impl Renaming {
     /// That of a rule, if the rule is one.
@@ -55,6 +54,7 @@ impl Renaming {
         Self(origins.collect())
     }
 
+    /// The image of a state.
     pub fn apply(&self, cells: &Cells, state: &State) -> State {
         let mut image = state.clone();
         for (cell, (source, table)) in cells.all.iter().zip(&self.0) {
@@ -90,16 +90,18 @@ impl Renaming {
 type Row = Vec<usize>;
 
 /// Interchangeable pieces are sorted, since their orders are too many to try. All else is tried.
-pub(crate) struct Group {
+pub struct Group {
     cells: Cells,
     classes: Vec<Vec<Row>>,
     /// Without the identity.
     images: Vec<Renaming>,
-    pub(in crate::derive) generators: Vec<Rule>,
+    /// The renamings that it was made from.
+    pub generators: Vec<Rule>,
 }
 
 impl Group {
-    pub(super) fn new(
+    /// The group of some renamings, each beside its rule.
+    pub fn new(
         cells: Cells,
         generators: Vec<(Rule, Renaming)>,
         work: &mut Work<'_>,
@@ -134,7 +136,7 @@ impl Group {
     }
 
     /// The most states in a class.
-    pub(super) fn order(&self) -> u64 {
+    pub fn order(&self) -> u64 {
         let factors = self.classes.iter().flat_map(|class| 1..=class.len() as u64);
         factors.fold(self.images.len() as u64 + 1, u64::saturating_mul)
     }

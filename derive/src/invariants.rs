@@ -6,10 +6,9 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::cells::{Cells, Region, complement, mask};
-use super::pieces::Conserved;
-use super::rule::{Effect, Rule};
-use super::work::{Derived, Work};
+use crate::pieces::Conserved;
+use crate::summary::{Cells, Effect, Mask, Region, Rule, complement, mask};
+use crate::work::{Derived, Work};
 
 /// The most facts whose pairs are followed, and the most work for that.
 const MOST_FACTS: usize = 1 << 12;
@@ -18,7 +17,7 @@ const MOST_WORK: u64 = 1 << 26;
 const DEEPEST_COVER: usize = 256;
 
 #[derive(Default)]
-pub(super) struct Invariants {
+pub(crate) struct Invariants {
     /// For each fact, those that may hold together with it. There are none if facts are too many.
     pairs: Vec<FixedBitSet>,
     /// The facts that may hold at all.
@@ -216,13 +215,13 @@ impl Invariants {
     }
 
     /// The numbers that a cell may hold.
-    pub fn numbers(&self, cells: &Cells, cell: usize) -> super::cells::Mask {
+    pub fn numbers(&self, cells: &Cells, cell: usize) -> Mask {
         let facts = cells[cell].facts().enumerate();
         mask(cells[cell].len(), facts.filter(|&(_, fact)| self.possible[fact]).map(|(at, _)| at))
     }
 }
 
-pub(super) fn facts_of(cells: &Cells, numbers: &[usize]) -> FixedBitSet {
+pub(crate) fn facts_of(cells: &Cells, numbers: &[usize]) -> FixedBitSet {
     let mut facts = FixedBitSet::with_capacity(cells.facts());
     cells.all.iter().zip(numbers).for_each(|(cell, number)| facts.insert(cell.first + number));
     facts

@@ -7,7 +7,7 @@ const STRIDE: u64 = 1 << 14;
 
 /// Why something was not derived.
 #[derive(Clone, Debug)]
-pub(crate) enum Halt {
+pub enum Halt {
     /// It needs more work than it was allowed, and may succeed with more.
     Exhausted,
     /// The rules do not allow it. The text says why, for the user.
@@ -33,16 +33,19 @@ impl From<Error> for Halt {
     }
 }
 
-pub(super) type Derived<T> = Result<T, Halt>;
+/// Something derived, or why it was not.
+pub type Derived<T> = Result<T, Halt>;
 
-pub(super) fn obstacle<T>(reason: impl Into<String>) -> Derived<T> {
+/// A [`Halt::Obstacle`].
+pub fn obstacle<T>(reason: impl Into<String>) -> Derived<T> {
     Err(Halt::Obstacle(reason.into()))
 }
 
 /// An allowance of work. A unit is about what the fastest search spends on one move.
-pub(super) struct Work<'a> {
+pub struct Work<'a> {
+    /// Its limits hold as well.
     pub search: &'a Search,
-    pub spent: u64,
+    pub(crate) spent: u64,
     allowed: u64,
     next_look: u64,
 }
@@ -51,10 +54,12 @@ impl<'a> Work<'a> {
     /// The most that any one analysis may take: a few seconds.
     pub const MOST: u64 = 1 << 29;
 
+    /// An allowance of so many units.
     pub fn new(search: &'a Search, allowed: u64) -> Self {
         Self { search, spent: 0, allowed, next_look: 0 }
     }
 
+    /// Counts some units, and fails soon after the allowance is used up.
     #[inline]
     pub fn spend(&mut self, units: usize) -> Derived<()> {
         self.spent = self.spent.saturating_add(units as u64);
@@ -69,7 +74,7 @@ impl<'a> Work<'a> {
     }
 
     /// Does something that can be done without, unless it takes more than `most`.
-    pub fn optional<T>(
+    pub(crate) fn optional<T>(
         &mut self,
         most: u64,
         task: impl FnOnce(&mut Self) -> Derived<T>,

@@ -3,15 +3,15 @@
 use std::ops::RangeInclusive;
 
 use statewave::{Cost, Dense, Error, Heuristic, Moves, Packed, Problem, Reversible, Symmetry};
-use statewave_task::State;
+use statewave_task::{Move, State};
 
-use super::backward::Backward;
-use super::estimate::Estimator;
-use crate::model::{Model, Move};
+use crate::backward::Backward;
+use crate::estimate::Estimator;
+use crate::model::Model;
 
 #[derive(Clone, Copy)]
-pub(super) struct Equipped<'a> {
-    pub model: &'a Model,
+pub(crate) struct Equipped<'a> {
+    pub model: &'a Model<'a>,
     pub backward: Option<&'a Backward>,
     pub is_undoable: bool,
     pub estimator: Option<&'a Estimator>,
@@ -20,18 +20,17 @@ pub(super) struct Equipped<'a> {
 }
 
 impl<'a> Equipped<'a> {
-    /// With nothing derived. Searching this and not the model itself spares a second copy of the
-    /// engine's loops.
-    pub fn bare(model: &'a Model) -> Self {
+    /// With nothing derived.
+    pub fn bare(model: &'a Model<'a>) -> Self {
         Self { model, backward: None, is_undoable: false, estimator: None, heeds_author: true }
     }
 
-    pub fn reversible(model: &'a Model, backward: &'a Backward) -> Self {
+    pub fn reversible(model: &'a Model<'a>, backward: &'a Backward) -> Self {
         let is_undoable = backward.is_undoable;
         Self { backward: Some(backward), is_undoable, heeds_author: false, ..Self::bare(model) }
     }
 
-    pub fn informed(model: &'a Model, estimator: &'a Estimator) -> Self {
+    pub fn informed(model: &'a Model<'a>, estimator: &'a Estimator) -> Self {
         Self { estimator: Some(estimator), ..Self::bare(model) }
     }
 }
@@ -41,7 +40,7 @@ impl Problem for Equipped<'_> {
     type Move = Move;
 
     fn starts(&self) -> impl IntoIterator<Item = State> {
-        self.model.starts()
+        self.model.starts.iter().cloned()
     }
 
     #[inline]
@@ -51,11 +50,14 @@ impl Problem for Equipped<'_> {
 
     #[inline(always)]
     fn successors(&self, state: &State, out: &mut impl Moves<State, Move>) {
-        self.model.successors(state, out);
+        let push = &mut |mv, cost, next: &State| push(out, mv, cost, next);
+        if let Err(error) = self.model.each_move(state, push) {
+            out.fail(error);
+        }
     }
 
     fn costs(&self) -> RangeInclusive<Cost> {
-        self.model.costs()
+        self.model.costs.clone()
     }
 
     fn is_undoable(&self) -> bool {
@@ -76,17 +78,17 @@ impl Problem for Equipped<'_> {
 
     #[inline(always)]
     fn as_dense(&self) -> Option<impl Dense<State>> {
-        self.model.as_dense()
+        self.model.ranks.map(|_| self.model)
     }
 
     #[inline(always)]
     fn as_packed(&self) -> Option<impl Packed<State>> {
-        self.model.as_packed()
+        self.model.width.map(|_| self.model)
     }
 
     #[inline(always)]
     fn as_symmetry(&self) -> Option<impl Symmetry<State>> {
-        self.model.as_symmetry()
+        self.model.is_symmetric.then_some(self.model)
     }
 
     #[inline(always)]
@@ -96,7 +98,7 @@ impl Problem for Equipped<'_> {
 
     #[inline(always)]
     fn as_heuristic(&self) -> Option<impl Heuristic<State>> {
-        let has_authors = self.heeds_author && self.model.as_heuristic().is_some();
+        let has_authors = self.heeds_author && self.model.has_estimate;
         (has_authors || self.estimator.is_some()).then_some(self)
     }
 }
@@ -104,14 +106,14 @@ impl Problem for Equipped<'_> {
 impl Heuristic<State> for Equipped<'_> {
     fn estimate(&self, state: &State) -> Option<Cost> {
         let derived = self.estimator.map_or(Some(0), |own| own.estimate(|at| state.word(at)))?;
-        match self.model.as_heuristic().filter(|_| self.heeds_author) {
-            Some(authors) => Some(derived.max(authors.estimate(state)?)),
-            None => Some(derived),
+        match self.heeds_author && self.model.has_estimate {
+            true => Some(derived.max(self.model.estimate(state)?)),
+            false => Some(derived),
         }
     }
 }
 
-struct Reversed<'a>(&'a Model, &'a Backward);
+struct Reversed<'a>(&'a Model<'a>, &'a Backward);
 
 impl Reversible<State> for Reversed<'_> {
     fn goals(&self) -> impl IntoIterator<Item = State> {
@@ -120,6 +122,14 @@ impl Reversible<State> for Reversed<'_> {
 
     #[inline(always)]
     fn predecessors(&self, state: &State, out: &mut impl Moves<State, ()>) {
-        self.1.each_predecessor(self.0, state, &mut |cost, earlier| out.push((), cost, earlier));
+        self.1.each_predecessor(self.0, state, &mut |cost, earlier| push(out, (), cost, earlier));
+    }
+}
+
+#[inline(always)]
+fn push<M>(out: &mut impl Moves<State, M>, mv: M, cost: Cost, next: &State) {
+    match next.rest.is_empty() {
+        true => out.push(mv, cost, State::of_word(next.first)),
+        false => out.push_with(mv, cost, |state| state.clone_from(next)),
     }
 }

@@ -6,16 +6,15 @@ use std::sync::Arc;
 use statewave::Cost;
 use statewave_task::State;
 
-use super::analysis::Analysis;
-use super::cells::{Region, mask};
-use super::rule::{Effect, Rule};
-use super::work::{Derived, Halt, Work, obstacle};
+use crate::analysis::Analysis;
 use crate::model::Model;
+use crate::summary::{Effect, Region, Rule, mask};
+use crate::work::{Derived, Work, obstacle};
 
 /// The most states that one rule may have been applied to, for one state after it.
 const MOST_CANDIDATES: usize = 1 << 12;
 
-pub(super) struct Backward {
+pub(crate) struct Backward {
     analysis: Arc<Analysis>,
     /// The lawful goals.
     pub goals: Vec<State>,
@@ -25,12 +24,12 @@ pub(super) struct Backward {
 
 impl Backward {
     pub fn new(
-        model: &Model,
+        model: &Model<'_>,
         analysis: &Arc<Analysis>,
         most_goals: usize,
         work: &mut Work<'_>,
     ) -> Derived<Self> {
-        analysis.ensure_safe(&model.world)?;
+        analysis.ensure_safe()?;
         let goals = list_goals(model, analysis, most_goals, work)?;
         let (is_undoable, cells) = (analysis.is_undoable(work)?, &analysis.cells);
         let candidates = |rule: &Rule| {
@@ -59,12 +58,13 @@ impl Backward {
     /// Visits the lawful states with a move to `state`.
     pub fn each_predecessor(
         &self,
-        model: &Model,
+        model: &Model<'_>,
         state: &State,
-        visit: &mut dyn FnMut(Cost, State),
+        visit: &mut dyn FnMut(Cost, &State),
     ) {
         if self.is_undoable {
-            return model.each_move(state, visit);
+            _ = model.each_move(state, &mut |_, cost, next| visit(cost, next));
+            return;
         }
         let Analysis { cells, rules, invariants, .. } = &*self.analysis;
         let after = cells.read(state);
@@ -75,17 +75,17 @@ impl Backward {
                 rule.is_exact,
             ) {
                 (false, _) => {}
-                (true, true) => visit(rule.cost, cells.state(numbers)),
+                (true, true) => visit(rule.cost, &cells.state(numbers)),
                 (true, false) => doubtful.push(cells.state(numbers)),
             });
         }
-        // The real rules decide, so a guard may be anything.
+        // The real rules decide, so a guard may be anything. The model keeps any error of theirs.
         doubtful.sort_unstable();
         doubtful.dedup();
         for earlier in doubtful {
-            model.each_move(&earlier, &mut |cost, next| {
-                if next == *state {
-                    visit(cost, earlier.clone());
+            _ = model.each_move(&earlier, &mut |_, cost, next| {
+                if next == state {
+                    visit(cost, &earlier);
                 }
             });
         }
@@ -137,12 +137,12 @@ fn may_lead_to(rule: &Rule, after: &[usize]) -> bool {
 }
 
 fn list_goals(
-    model: &Model,
+    model: &Model<'_>,
     analysis: &Analysis,
     most: usize,
     work: &mut Work<'_>,
 ) -> Derived<Vec<State>> {
-    let (Analysis { cells, invariants, .. }, world) = (analysis, &model.world);
+    let Analysis { cells, invariants, .. } = analysis;
     let (mut open, mut goals, mut tried) = (analysis.goals.clone(), Vec::new(), 0);
     while let Some(region) = open.pop() {
         work.spend(cells.len())?;
@@ -161,24 +161,19 @@ fn list_goals(
         tried += 1;
         let numbers = least(analysis, &region);
         let state = cells.state(&numbers);
-        let is_goal = || match &world.spec.ending.reached {
-            Some(when) if !analysis.are_goals_exact => match world.value(when, &state) {
-                Err(fault) => Err(Halt::Error(fault.into_error(&world.spec.source))),
-                Ok(truth) => Ok(truth.is_true()),
-            },
-            _ => Ok(true),
-        };
-        if invariants.admit(cells, &numbers) && is_goal()? {
+        if invariants.admit(cells, &numbers) && (analysis.are_goals_exact || model.is_goal(&state))
+        {
             goals.push(state);
         }
     }
+    model.fault().map_or(Ok(()), Err)?;
     goals.sort_unstable();
     goals.dedup();
     Ok(goals)
 }
 
 /// The state of a region with the least number in each cell.
-pub(super) fn least(analysis: &Analysis, region: &Region) -> Vec<usize> {
+pub(crate) fn least(analysis: &Analysis, region: &Region) -> Vec<usize> {
     let least = |cell| region.mask(&analysis.cells, cell).minimum().unwrap_or(0);
     (0..analysis.cells.len()).map(least).collect()
 }

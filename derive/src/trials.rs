@@ -1,22 +1,19 @@
 //! The searches that are made for one answer, and their account.
 
 use statewave::{Cost, Error, Limit, Problem, Report, Search, Stats, Status};
-use statewave_task::State;
+use statewave_task::{Move, State};
 
-use super::equipped::Equipped;
-use super::survey::floods;
-use crate::model::{Model, Move};
+use crate::equipped::Equipped;
+use crate::model::Model;
 
-pub(super) type Answer = Report<State, Move>;
-pub(super) type Watcher<'a> = Option<&'a dyn Fn(&State)>;
+pub(crate) type Answer = Report<State, Move>;
+pub(crate) type Watcher<'a> = Option<&'a dyn Fn(&State)>;
 
 /// The most instances that are counted on to share tables.
 const MOST_SHARING: u64 = 128;
-/// About the units of work in a move that takes a search of its own.
-const FLOODING_EFFORT: u64 = 100;
 
-pub(super) struct Trials<'a> {
-    pub model: &'a Model,
+pub(crate) struct Trials<'a> {
+    pub model: &'a Model<'a>,
     /// The user's options. It derives nothing.
     pub search: &'a Search,
     pub is_auto: bool,
@@ -28,8 +25,8 @@ pub(super) struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(model: &'a Model, search: &'a Search, is_auto: bool) -> Self {
-        let effort = if floods(&model.world.spec) { FLOODING_EFFORT } else { 2 };
+    pub fn new(model: &'a Model<'a>, search: &'a Search, is_auto: bool) -> Self {
+        let effort = model.effort();
         Self { model, search, is_auto, effort, total: Stats::default(), bound: 0 }
     }
 
@@ -41,7 +38,7 @@ impl<'a> Trials<'a> {
     /// This instance's part in work that all those of its input gain by. Whether another has done
     /// the work already must not count, or the output would depend on threads.
     pub fn share(&self, work: u64) -> u64 {
-        work / self.model.world.sharers.clamp(1, MOST_SHARING)
+        work / self.model.sharers().clamp(1, MOST_SHARING)
     }
 
     pub fn run(
@@ -107,7 +104,7 @@ impl<'a> Trials<'a> {
 }
 
 /// The limit that stopped a search, if one did, and the bound that it had proved.
-pub(super) fn stop_of(answer: &Answer) -> Option<(Limit, Cost)> {
+pub(crate) fn stop_of(answer: &Answer) -> Option<(Limit, Cost)> {
     match &answer.status {
         Status::Stopped(stop) => Some((stop.limit, stop.lower_bound)),
         Status::Bounded(bounded) => Some((bounded.limit?, bounded.lower_bound)),

@@ -12,11 +12,11 @@ use std::sync::Arc;
 use statewave::{Cost, Heuristic, Moves, Problem};
 use statewave_task::State;
 
-use super::analysis::Analysis;
-use super::estimate::{Estimator, Indices, Reader};
-use super::rule::{Effect, Rule};
-use super::work::{Derived, Work, obstacle};
+use crate::analysis::Analysis;
+use crate::estimate::{Estimator, Indices, Reader};
 use crate::model::Model;
+use crate::summary::{Effect, Rule};
+use crate::work::{Derived, Work, obstacle};
 
 const MOST_WORDS: usize = 4;
 const MOST_RULES: usize = 1 << 11;
@@ -25,7 +25,7 @@ const MOST_WORK: u64 = 1 << 26;
 
 /// A state, its indices into the tables, and the rule that led to it. Only the words identify it.
 #[derive(Clone, Copy, Debug, Eq)]
-pub(super) struct Node {
+pub(crate) struct Node {
     words: [u64; MOST_WORDS],
     indices: Indices,
     /// The number of rules, at a start.
@@ -65,7 +65,7 @@ struct Block {
     steps: Vec<Step>,
 }
 
-pub(super) struct Pruning {
+pub(crate) struct Pruning {
     analysis: Arc<Analysis>,
     /// The cells that some guard tests.
     tested: Vec<Reader>,
@@ -75,9 +75,9 @@ pub(super) struct Pruning {
 }
 
 impl Pruning {
-    pub fn new(model: &Model, analysis: &Arc<Analysis>, work: &mut Work<'_>) -> Derived<Self> {
+    pub fn new(analysis: &Arc<Analysis>, work: &mut Work<'_>) -> Derived<Self> {
         let Analysis { cells, rules, invariants, .. } = &**analysis;
-        analysis.ensure_exact(&model.world)?;
+        analysis.ensure_exact()?;
         if cells.words > MOST_WORDS || rules.len() > MOST_RULES || !invariants.are_known() {
             return obstacle("the state or the number of moves is too large");
         }
@@ -117,15 +117,6 @@ impl Pruning {
     }
 }
 
-#[cfg(test)]
-impl Pruning {
-    /// Forbids every second move, as a fault might.
-    pub fn prune_all(&mut self) {
-        let rules = self.analysis.rules.len();
-        self.blocks.iter_mut().for_each(|block| block.following[..rules].fill(0));
-    }
-}
-
 impl Block {
     fn new(Analysis { cells, rules, .. }: &Analysis, block: &[Rule]) -> Self {
         let allowed = (0..cells.facts()).map(|fact| {
@@ -161,8 +152,8 @@ impl Block {
 }
 
 /// The puzzle as IDA* sees it.
-pub(super) struct Pruned<'a> {
-    pub model: &'a Model,
+pub(crate) struct Pruned<'a> {
+    pub model: &'a Model<'a>,
     pub pruning: &'a Pruning,
     pub estimator: &'a Estimator,
 }
@@ -189,7 +180,7 @@ impl Problem for Pruned<'_> {
     type Move = ();
 
     fn starts(&self) -> impl IntoIterator<Item = Node> {
-        self.model.starts().into_iter().map(|start| self.node(&start))
+        self.model.starts.iter().map(|start| self.node(start))
     }
 
     #[inline]
@@ -224,7 +215,7 @@ impl Problem for Pruned<'_> {
     }
 
     fn costs(&self) -> RangeInclusive<Cost> {
-        self.model.costs()
+        self.model.costs.clone()
     }
 
     fn fault(&self) -> Option<statewave::Error> {
@@ -242,9 +233,9 @@ impl Heuristic<Node> for Pruned<'_> {
     fn estimate(&self, node: &Node) -> Option<Cost> {
         let derived =
             self.estimator.estimate_at(node.indices, |index| node.words[index % MOST_WORDS])?;
-        match self.model.as_heuristic() {
-            Some(authors) => Some(derived.max(authors.estimate(&self.state(node))?)),
-            None => Some(derived),
+        match self.model.has_estimate {
+            true => Some(derived.max(self.model.estimate(&self.state(node))?)),
+            false => Some(derived),
         }
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use statewave::Cost;
 
 use super::tokens::Family;
-use crate::derive::analysis::Analysis;
+use crate::analysis::Analysis;
 
 /// The most parts that a unit of cost is cut into.
 const FINEST: Cost = 64;
@@ -15,7 +15,7 @@ const FINEST: Cost = 64;
 const MOST_COST: Cost = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::derive) enum Split {
+pub(crate) enum Split {
     /// The token in the place that the fewest rules touch pays.
     Rarest,
     Commonest,
@@ -29,7 +29,7 @@ impl Split {
 }
 
 #[derive(PartialEq)]
-pub(in crate::derive) struct Payment {
+pub(crate) struct Payment {
     /// For each rule, the places that pay when their tokens move, and how much.
     shares: Vec<Vec<(usize, Cost)>>,
     /// For each rule, what is paid whichever tokens move.

@@ -1,0 +1,238 @@
+//! The problem that a task was grounded from, with its type erased.
+//!
+//! The searches here are compiled once, in this crate, and pay an indirect call for each move. A
+//! search that derives nothing would feel that, so it runs on the problem's own type.
+
+use std::ops::{Deref, RangeInclusive};
+
+use statewave::{
+    Cost, Dense, Error, Exploration, Heuristic, Packed, Problem, Search, Stats, Symmetry, Table,
+    visit_moves,
+};
+use statewave_task::{Move, State};
+
+use crate::summary::{Cells, Rule, Summaries};
+use crate::trials::{Answer, Watcher};
+use crate::work::{Derived, Work};
+
+/// A problem that can show its rules.
+pub trait Grounded: Problem<State = State, Move = Move> {
+    /// Its cells, and what its moves and its goal come to there.
+    fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)>;
+
+    /// The renamings that generate its [symmetry](Problem::as_symmetry).
+    fn renamings(&self) -> &[Rule] {
+        &[]
+    }
+
+    /// About the units of [`Work`] in one of its moves.
+    fn effort(&self) -> u64 {
+        2
+    }
+
+    /// How many problems, with this one, differ only in their starts and share their tables.
+    fn sharers(&self) -> u64 {
+        1
+    }
+}
+
+type Pause<'a> = Option<&'a (dyn Fn(&Stats, Cost) -> bool + Sync)>;
+
+/// The methods of a [`Grounded`] problem and of its abilities, as an object.
+pub trait Oracle: Send + Sync {
+    fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)>;
+    fn renamings(&self) -> &[Rule];
+    fn effort(&self) -> u64;
+    fn sharers(&self) -> u64;
+
+    fn is_goal(&self, state: &State) -> bool;
+    fn each_move(
+        &self,
+        state: &State,
+        visit: &mut dyn FnMut(Move, Cost, &State),
+    ) -> Result<(), Error>;
+    fn label(&self, from: &State, mv: &Move) -> String;
+    fn describe(&self, state: &State) -> String;
+    fn fault(&self) -> Option<Error>;
+    /// The author's.
+    fn estimate(&self, state: &State) -> Option<Cost>;
+
+    fn rank(&self, state: &State) -> u64;
+    fn unrank(&self, rank: u64) -> State;
+    fn pack(&self, state: &State, bytes: &mut [u8]);
+    fn unpack(&self, bytes: &[u8], state: &mut State);
+    fn canonicalize(&self, state: &mut State);
+
+    fn solve_as_stated(
+        &self,
+        search: &Search,
+        watcher: Watcher<'_>,
+        pause: Pause<'_>,
+    ) -> Result<Answer, Error>;
+    fn table_as_stated(&self, search: &Search) -> Result<Table<State>, Error>;
+    fn explore_as_stated(&self, search: &Search) -> Result<Exploration<State>, Error>;
+}
+
+impl<P: Grounded> Oracle for P {
+    fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)> {
+        Grounded::summarise(self, work)
+    }
+
+    fn renamings(&self) -> &[Rule] {
+        Grounded::renamings(self)
+    }
+
+    fn effort(&self) -> u64 {
+        Grounded::effort(self)
+    }
+
+    fn sharers(&self) -> u64 {
+        Grounded::sharers(self)
+    }
+
+    fn is_goal(&self, state: &State) -> bool {
+        Problem::is_goal(self, state)
+    }
+
+    fn each_move(
+        &self,
+        state: &State,
+        visit: &mut dyn FnMut(Move, Cost, &State),
+    ) -> Result<(), Error> {
+        visit_moves(self, state, visit)
+    }
+
+    fn label(&self, from: &State, mv: &Move) -> String {
+        Problem::label(self, from, mv)
+    }
+
+    fn describe(&self, state: &State) -> String {
+        Problem::describe(self, state)
+    }
+
+    fn fault(&self) -> Option<Error> {
+        Problem::fault(self)
+    }
+
+    fn estimate(&self, state: &State) -> Option<Cost> {
+        self.as_heuristic().map_or(Some(0), |heuristic| heuristic.estimate(state))
+    }
+
+    fn rank(&self, state: &State) -> u64 {
+        self.as_dense().map_or(0, |dense| dense.rank(state))
+    }
+
+    fn unrank(&self, rank: u64) -> State {
+        self.as_dense().map(|dense| dense.unrank(rank)).unwrap_or_default()
+    }
+
+    fn pack(&self, state: &State, bytes: &mut [u8]) {
+        self.as_packed().inspect(|packed| packed.pack(state, bytes));
+    }
+
+    fn unpack(&self, bytes: &[u8], state: &mut State) {
+        self.as_packed().inspect(|packed| packed.unpack(bytes, state));
+    }
+
+    fn canonicalize(&self, state: &mut State) {
+        self.as_symmetry().inspect(|symmetry| symmetry.canonicalize(state));
+    }
+
+    fn solve_as_stated(
+        &self,
+        search: &Search,
+        watcher: Watcher<'_>,
+        pause: Pause<'_>,
+    ) -> Result<Answer, Error> {
+        search.solve_pausing(self, watcher, pause)
+    }
+
+    fn table_as_stated(&self, search: &Search) -> Result<Table<State>, Error> {
+        search.clone().derive(false).table(self)
+    }
+
+    fn explore_as_stated(&self, search: &Search) -> Result<Exploration<State>, Error> {
+        search.clone().derive(false).explore(self)
+    }
+}
+
+/// A [`Grounded`] problem, as the searches that derive see it.
+pub struct Model<'a> {
+    oracle: &'a dyn Oracle,
+    pub(crate) starts: Vec<State>,
+    pub(crate) costs: RangeInclusive<Cost>,
+    /// The bound of its ranks and the bytes of a packed state, if it has those abilities.
+    pub(crate) ranks: Option<u64>,
+    pub(crate) width: Option<usize>,
+    pub(crate) is_symmetric: bool,
+    pub(crate) has_estimate: bool,
+}
+
+impl<'a> Model<'a> {
+    /// Erases the type of a problem.
+    pub fn new(problem: &'a impl Grounded) -> Self {
+        Self {
+            oracle: problem,
+            starts: problem.starts().into_iter().collect(),
+            costs: problem.costs(),
+            ranks: problem.as_dense().map(|dense| dense.bound()),
+            width: problem.as_packed().map(|packed| packed.width()),
+            is_symmetric: problem.as_symmetry().is_some(),
+            has_estimate: problem.as_heuristic().is_some(),
+        }
+    }
+
+    pub(crate) fn is_stuck(&self, state: &State) -> bool {
+        let mut is_stuck = true;
+        self.each_move(state, &mut |_, _, _| is_stuck = false).is_ok() && is_stuck
+    }
+}
+
+impl<'a> Deref for Model<'a> {
+    type Target = dyn Oracle + 'a;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        self.oracle
+    }
+}
+
+impl Dense<State> for Model<'_> {
+    fn bound(&self) -> u64 {
+        self.ranks.unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn rank(&self, state: &State) -> u64 {
+        self.oracle.rank(state)
+    }
+
+    #[inline(always)]
+    fn unrank(&self, rank: u64) -> State {
+        self.oracle.unrank(rank)
+    }
+}
+
+impl Packed<State> for Model<'_> {
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.width.unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn pack(&self, state: &State, bytes: &mut [u8]) {
+        self.oracle.pack(state, bytes);
+    }
+
+    #[inline(always)]
+    fn unpack(&self, bytes: &[u8], state: &mut State) {
+        self.oracle.unpack(bytes, state);
+    }
+}
+
+impl Symmetry<State> for Model<'_> {
+    #[inline(always)]
+    fn canonicalize(&self, state: &mut State) {
+        self.oracle.canonicalize(state);
+    }
+}
