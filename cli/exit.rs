@@ -1,5 +1,3 @@
-use std::process::ExitCode;
-
 use statewave::{Error, Limit};
 
 /// How the process ends.
@@ -17,14 +15,17 @@ impl Exit {
         Self(code)
     }
 
-    pub fn code(self) -> i32 {
-        self.0.into()
+    pub fn code(self) -> u8 {
+        self.0
+    }
+
+    pub fn at(limit: Limit) -> Self {
+        if limit == Limit::Cancelled { Self::INTERRUPTED } else { Self::LIMIT }
     }
 
     pub fn of(error: &Error) -> Self {
         match error {
-            Error::Stopped(stopped) if stopped.limit == Limit::Cancelled => Self::INTERRUPTED,
-            Error::Stopped(_) => Self::LIMIT,
+            Error::Stopped(stopped) => Self::at(stopped.limit),
             _ => Self::REFUSED,
         }
     }
@@ -33,15 +34,5 @@ impl Exit {
     pub fn or(self, other: Self) -> Self {
         let order = [Self::INTERRUPTED, Self::REFUSED, Self::FAILED, Self::LIMIT];
         order.into_iter().find(|&exit| exit == self || exit == other).unwrap_or(self)
-    }
-
-    pub fn now(self) -> ! {
-        std::process::exit(self.code())
-    }
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        exit.0.into()
     }
 }

@@ -2,8 +2,7 @@
 
 use comfy_table::{CellAlignment, Table, presets};
 use statewave::text::Markup;
-
-use crate::console::plain;
+use statewave_driver::units::plain;
 
 pub(crate) struct Sheet {
     /// Each column's heading, and whether it holds numbers.
@@ -26,14 +25,16 @@ impl Sheet {
 
     pub fn csv(&self) -> String {
         // A spreadsheet would run text that starts like a formula.
-        let guarded = |cell: &String| match cell.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-            true => format!("'{cell}"),
-            false => cell.clone(),
+        let guarded = |(cell, &(_, is_numeric)): (&String, &(_, bool))| {
+            let is_risky = !is_numeric && cell.starts_with(['=', '+', '-', '@', '\t', '\r']);
+            if is_risky { format!("'{cell}") } else { cell.clone() }
         };
         let mut csv = csv::Writer::from_writer(Vec::new());
         // Rows of one length are always written to memory.
         _ = csv.write_record(self.columns.iter().map(|(heading, _)| heading));
-        self.rows.iter().for_each(|row| _ = csv.write_record(row.iter().map(guarded)));
+        self.rows
+            .iter()
+            .for_each(|row| _ = csv.write_record(row.iter().zip(&self.columns).map(guarded)));
         String::from_utf8_lossy(&csv.into_inner().unwrap_or_default()).into_owned()
     }
 

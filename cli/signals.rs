@@ -23,13 +23,44 @@ static FLAGS: LazyLock<Flags> = LazyLock::new(|| {
     let [interrupted, is_urgent, may_terminate, terminated] =
         [false, false, true, false].map(|value| Arc::new(AtomicBool::new(value)));
     // Where a handler is refused, the signal keeps its usual effect.
-    _ = flag::register_conditional_default(SIGTERM, may_terminate.clone());
-    _ = flag::register(SIGTERM, terminated.clone());
-    _ = flag::register(SIGINT, interrupted.clone());
-    _ = flag::register_conditional_shutdown(SIGINT, Exit::INTERRUPTED.code(), is_urgent.clone());
-    _ = flag::register(SIGINT, is_urgent.clone());
+    if !is_ignored(SIGTERM) {
+        _ = flag::register_conditional_default(SIGTERM, may_terminate.clone());
+        _ = flag::register(SIGTERM, terminated.clone());
+    }
+    if !is_ignored(SIGINT) {
+        _ = flag::register(SIGINT, interrupted.clone());
+        _ = flag::register_conditional_default(SIGINT, is_urgent.clone());
+        _ = flag::register(SIGINT, is_urgent.clone());
+    }
+    // A write past `ulimit -f` then fails as on a full disk, and is cleaned up.
+    #[cfg(unix)]
+    let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
     Flags { interrupted: interrupted.into(), is_urgent, may_terminate, terminated }
 });
+
+/// Whether the parent asked for a signal to be ignored, as a script does for a background job.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "no safe call reads a signal's action without changing it")]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+#[cfg(not(unix))]
+fn is_ignored(_: i32) -> bool {
+    false
+}
+
+/// If Ctrl-C ended the command, dies of it, since only then does a shell stop its loop too.
+pub(crate) fn pass_on(exit: Exit) {
+    if cfg!(unix) && exit == Exit::INTERRUPTED && FLAGS.is_urgent.load(SeqCst) {
+        _ = low_level::emulate_default_handler(SIGINT);
+    }
+}
 
 /// The flag that Ctrl-C raises. A second Ctrl-C ends the process at once.
 pub(crate) fn interruption() -> &'static Cancel {
@@ -39,7 +70,8 @@ pub(crate) fn interruption() -> &'static Cancel {
 /// Does work that may wait for ever and tests no flag, so that the first Ctrl-C must end it.
 pub(crate) fn interruptible<T>(work: impl FnOnce() -> T) -> T {
     if FLAGS.is_urgent.swap(true, SeqCst) {
-        Exit::INTERRUPTED.now();
+        pass_on(Exit::INTERRUPTED);
+        std::process::exit(Exit::INTERRUPTED.code().into());
     }
     let result = work();
     FLAGS.is_urgent.store(false, SeqCst);

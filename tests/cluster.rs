@@ -204,7 +204,10 @@ fn on_disk_a_cluster_resumes_after_one_process_is_killed() {
     drop(processes.pop());
     assert!(matches!(ends(processes)[0].code, Some(2 | 3)));
     let resumed = ends(site.start_all(&on_disk));
-    assert!(resumed.iter().all(|end| end.stderr.starts_with("resuming at depth ")), "{resumed:#?}");
+    assert!(
+        resumed.iter().all(|end| end.stderr.starts_with("note: resuming at depth ")),
+        "{resumed:#?}"
+    );
     let names = ["status", "states", "moves", "layers"];
     assert_eq!(fields(&resumed[0].stdout, &names), fields(&site.alone(words).stdout, &names));
     assert_eq!(fs::read_dir(layers).unwrap().count(), 0);
@@ -360,5 +363,6 @@ fn an_interruption_of_one_process_ends_all() {
     let interrupted = processes.remove(1);
     interrupted.signal("INT");
     all_fail(processes, 130, "process 1: interrupted");
-    interrupted.end().failed(130, "solver bfs, store packed");
+    let end = interrupted.end();
+    assert!(end.code.is_none() && end.stderr.contains("solver bfs, store packed"), "{end:#?}");
 }

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
-use statewave::{Audit, Error, Law, Tables};
+use statewave::{Audit, Error, Law};
+use statewave_driver::Review;
+use statewave_driver::units::{count, plain};
 
-use crate::args::SearchArgs;
+use crate::console;
 use crate::exit::Exit;
-use crate::job::{self, Job, Options};
-use crate::units::count;
-use crate::{App, console};
+use crate::flags::SearchArgs;
+use crate::terminal::Terminal;
 
 /// Test a model's abilities against their laws
 #[derive(Debug, clap::Args)]
@@ -26,36 +27,30 @@ pub(crate) struct Args {
     search: SearchArgs,
 }
 
-pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
-    let job = Job::load(app, &args.spec, &args.search)?;
-    let instances = job.read(&job::open(args.input.as_deref())?, false)?;
-    let (options, tables, mut exit) = (&job.options, Tables::new(), Exit::OK);
-    let audit = |index: usize, options: &Options| {
-        let search = options.start_with(&tables);
-        let result = instances[index].prepare(&search).and_then(|ready| {
-            Ok((ready.audit(&search, args.sample as usize)?, ready.hints(&search)))
-        });
-        (index, result)
-    };
-    options.each(instances.len(), &audit, &mut |(index, result)| {
-        let text = match result {
-            Ok((Audit { violation: Some(violation), .. }, _)) => {
+pub(super) fn main(terminal: &Terminal, args: &Args) -> Result<Exit, Error> {
+    let driver = terminal.driver(&args.spec, &args.search)?;
+    let (job, _) = terminal.read(&driver, args.input.as_deref(), false)?;
+    let (mut exit, mut number) = (Exit::OK, 0);
+    job.audit(args.sample as usize, &mut |review| {
+        let text = match review {
+            Review::Examined(Audit { violation: Some(violation), .. }, _) => {
                 exit = exit.or(Exit::FAILED);
-                format!("FAIL: {}", console::plain(&violation.to_string()))
+                format!("FAIL: {violation}")
             }
-            Ok((audit, hints)) => {
-                let hint = |hint: &String| format!("\nhint: {}", console::plain(hint));
-                coverage(&audit) + &hints.iter().map(hint).collect::<String>()
+            Review::Examined(audit, hints) => {
+                coverage(&audit)
+                    + &String::from_iter(hints.iter().map(|it| format!("\nhint: {it}")))
             }
-            Err(error) if Exit::of(&error) == Exit::LIMIT => {
+            Review::Stopped(stopped) => {
+                let error = Error::Stopped(Box::new(stopped));
                 exit = exit.or(console::failure(&error));
                 error.to_string()
             }
-            Err(error) => return Err(error),
         };
+        number += 1;
         let prefix =
-            if instances.len() > 1 { format!("instance {}: ", index + 1) } else { String::new() };
-        console::print_line(prefix + &text)
+            if job.instances() > 1 { format!("instance {number}: ") } else { String::new() };
+        console::print_line(prefix + &plain(&text))
     })?;
     Ok(exit)
 }

@@ -1,16 +1,16 @@
 use std::path::{Path, PathBuf};
 
-use statewave::puzzle::{Expected, Rejection, Summary};
+use statewave::Error;
+use statewave::puzzle::Rejection;
 use statewave::text::Source;
-use statewave::{Error, Tables};
+use statewave_driver::Ruling;
 
-use crate::args::SearchArgs;
-use crate::erased::{Detail, Instances};
+use crate::console;
 use crate::exit::Exit;
-use crate::job::{self, Job, Options};
-use crate::judges::{self, Convention, TestlibArgs, Verdict};
+use crate::flags::SearchArgs;
+use crate::judges::{self, Convention, TestlibArgs};
 use crate::output::Output;
-use crate::{App, console};
+use crate::terminal::{STDIN, Terminal};
 
 /// Judge someone's output, accepting any optimal answer
 #[derive(Debug, clap::Args)]
@@ -53,7 +53,7 @@ pub(crate) struct Args {
     search: SearchArgs,
 }
 
-pub(super) fn main(app: &App, args: &Args) -> Exit {
+pub(super) fn main(terminal: &Terminal, args: &Args) -> Exit {
     let (convention, report) = match (args.kattis, args.ejudge) {
         (true, _) => {
             (Convention::Kattis, args.answer.as_ref().map(|folder| folder.join("judgemessage.txt")))
@@ -62,111 +62,44 @@ pub(super) fn main(app: &App, args: &Args) -> Exit {
         (_, true) => (Convention::Ejudge, args.rest.first().filter(|_| args.appes).cloned()),
         _ => (Convention::Testlib, args.rest.first().cloned()),
     };
-    let failure = |error: Error| Err(Rejection::Failure(error.for_users().to_string()));
-    let mut notes = Vec::new();
-    let mut judged = || {
+    let failure = |error: Error| match Exit::of(&error) {
+        Exit::INTERRUPTED => Err(error),
+        _ => Ok(Ruling(Err(Rejection::Failure(error.for_users().to_string())))),
+    };
+    let judged = || {
         let inputs = [&args.spec, &args.input, &args.output].into_iter().chain(&args.answer);
         let inputs = Vec::from_iter(inputs.cloned());
         let report = report.as_ref().map(|path| Output::new(path, &inputs)).transpose()?;
-        let verdict = match verdict(app, args, &mut notes) {
-            Err(error) if Exit::of(&error) == Exit::INTERRUPTED => return Err(error),
-            result => result.unwrap_or_else(failure),
-        };
-        let text = if args.appes {
-            judges::xml_report(&verdict)
-        } else {
-            judges::message(&verdict) + "\n"
-        };
-        report.map_or(Ok(()), |report| report.write(&text)).map(|()| verdict)
-    };
-    let verdict = match judged() {
-        Err(error) if Exit::of(&error) == Exit::INTERRUPTED => return console::failure(&error),
-        result => result.unwrap_or_else(failure),
+        let ruling = ruling(terminal, args).or_else(failure)?;
+        let text = if args.appes { judges::xml_report(&ruling) } else { format!("{ruling}\n") };
+        report.map_or(Ok(()), |report| report.write(&text)).map(|()| ruling)
     };
     // The verdict must be the first thing on standard error.
-    console::tell(judges::message(&verdict));
-    console::tell_notes(&notes);
-    convention.exit(&verdict)
-}
-
-fn verdict(app: &App, args: &Args, notes: &mut Vec<String>) -> Result<Verdict, Error> {
-    let (output, answer): (_, Option<&Path>) = match args.kattis {
-        true => (None, Some(&args.output)),
-        false => (Some(args.output.as_path()), args.answer.as_deref()),
-    };
-    let job = Job::load(app, &args.spec, &args.search)?;
-    let reading = job.read_quietly(&job::open(Some(&args.input))?, false)?;
-    notes.extend(reading.notes);
-    let (answer, output) = (answer.map(Source::open).transpose()?, job::open(output));
-    // A Kattis problem with a validator of its own may leave its answer files empty.
-    let answer = answer.filter(|answer| !args.kattis || answer.reader().peek().is_some());
-    let sources: Vec<_> = answer.iter().chain(&output).collect();
-    notes.extend(sources.iter().filter_map(|source| source.note()));
-    let mut verdicts = judge(&reading.instances, job.puzzle.summary(), &job.options, &sources)?
-        .verdicts
-        .into_iter();
-    if let Some(Err(rejection)) = answer.as_ref().and_then(|_| verdicts.next()) {
-        return Ok(Err(Rejection::Failure(format!(
-            "the jury's answer is not accepted: {rejection}"
-        ))));
-    }
-    Ok(match output {
-        Ok(_) => verdicts.next().unwrap_or(Ok(())),
-        Err(unreadable) => Err(Rejection::Malformed(unreadable.to_string())),
+    terminal.holding_notes(|| match judged().or_else(failure) {
+        Ok(ruling) => {
+            console::tell(&ruling);
+            convention.exit(&ruling)
+        }
+        Err(interruption) => console::failure(&interruption),
     })
 }
 
-pub(super) struct Judged {
-    /// One for each output.
-    pub verdicts: Vec<Verdict>,
-    /// The engine's own output.
-    pub answer: String,
-}
-
-/// Solves each instance, and judges its part of each output.
-pub(super) fn judge(
-    instances: &Instances<'_>,
-    summary: Option<&dyn Summary>,
-    options: &Options,
-    outputs: &[&Source],
-) -> Result<Judged, Error> {
-    let options = &options.exact();
-    let mut readings: Vec<_> = outputs.iter().map(|output| (output.reader(), Ok(()))).collect();
-    let (tables, mut answers, mut solved) = (Tables::new(), Vec::new(), Vec::new());
-    for (instance, number) in instances.iter().zip(1..) {
-        let search = options.start_with(&tables);
-        let prepared = instance.prepare(&search)?;
-        let mut best = prepared.solve(&search, Detail::Text)?;
-        if let Some(stopped) = best.gap.take().and_then(|gap| gap.stopped) {
-            return Err(Error::Stopped(stopped));
-        }
-        if let Some(summary) = summary {
-            solved.extend(best.cost.map(|_| best.text.clone()));
-            if summary.replaces_answers() {
-                continue;
-            }
-        }
-        let numbered = |mut rejection| {
-            if let Rejection::Wrong(why) | Rejection::Malformed(why) | Rejection::Failure(why) =
-                &mut rejection
-                && instances.len() > 1
-            {
-                why.insert_str(0, &format!("instance {number}: "));
-            }
-            rejection
-        };
-        for (reader, verdict) in readings.iter_mut().filter(|(_, verdict)| verdict.is_ok()) {
-            *verdict = prepared.check(reader, &best).map_err(numbered);
-        }
-        answers.push(best.text);
-    }
-    let last = summary.map(|summary| summary.write(&solved, &options.start())).transpose()?;
-    let finish = |(mut reader, verdict): (statewave::text::Reader<'_>, Verdict)| {
-        verdict?;
-        Expected::new(last.as_deref().unwrap_or_default(), None).tokens(&mut reader)?;
-        Ok(reader.end()?)
+fn ruling(terminal: &Terminal, args: &Args) -> Result<Ruling, Error> {
+    let (output, answer): (&Path, Option<&Path>) = match args.kattis {
+        true => (STDIN.as_ref(), Some(&args.output)),
+        false => (&args.output, args.answer.as_deref()),
     };
-    let verdicts = readings.into_iter().map(finish).collect();
-    answers.extend(last);
-    Ok(Judged { verdicts, answer: answers.join("\n") })
+    let driver = terminal.driver(&args.spec, &args.search)?;
+    let (job, _) = terminal.read(&driver, Some(&args.input), false)?;
+    // A Kattis problem with a validator of its own may leave its answer files empty.
+    let answer = answer.map(Source::open).transpose()?;
+    let answer = answer.filter(|answer| !args.kattis || answer.reader().peek().is_some());
+    match terminal.open(output) {
+        Ok(output) => job.check(&output, answer.as_ref()),
+        // The judge's own failure comes before the contestant's.
+        Err(unreadable) => Ok(match job.check(&Source::new("", ""), answer.as_ref())? {
+            failure @ Ruling(Err(Rejection::Failure(_))) => failure,
+            _ => Ruling(Err(Rejection::Malformed(unreadable.to_string()))),
+        }),
+    }
 }

@@ -1,18 +1,15 @@
-use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
-use statewave::{Cost, Error, Search, Stopped, Tables, Ways};
+use statewave::{Error, StateGraph};
+use statewave_driver::units::{count, plain};
+use statewave_driver::{Census, Layers, Questions};
 
-use crate::args::SearchArgs;
-use crate::disk::{DiskArgs, Folders};
-use crate::erased::{Farthest, Instance, Layers};
+use crate::cluster::ClusterArgs;
+use crate::console;
 use crate::exit::Exit;
-use crate::job::{self, Job, Options};
-use crate::output::Output;
-use crate::units::count;
-use crate::{App, console};
+use crate::flags::{DiskArgs, SearchArgs};
+use crate::terminal::Terminal;
 
 /// The most rows in the chart; deeper spaces have several depths to a row.
 const ROWS: usize = 120;
@@ -35,24 +32,20 @@ pub(crate) struct Args {
     #[arg(long, default_value = "table")]
     format: Format,
     /// Count the shortest solutions exactly
-    #[arg(long, conflicts_with = "disk")]
-    #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
+    #[arg(long, conflicts_with_all = ["disk", "hosts"])]
     count: bool,
     /// Find the states farthest from any goal, and count those that reach none
-    #[arg(long, conflicts_with = "disk")]
-    #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
+    #[arg(long, conflicts_with_all = ["disk", "hosts"])]
     hardest: bool,
     /// Write the graph, of up to 200,000 states, as .dot or .graphml, and find its components
-    #[arg(long, value_name = "FILE", conflicts_with = "disk")]
-    #[cfg_attr(feature = "cluster", arg(conflicts_with = "hosts"))]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["disk", "hosts"])]
     graph: Option<PathBuf>,
     #[command(flatten)]
     disk: DiskArgs,
     #[command(flatten)]
     search: SearchArgs,
-    #[cfg(feature = "cluster")]
     #[command(flatten)]
-    cluster: crate::cluster::ClusterArgs,
+    cluster: ClusterArgs,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -61,64 +54,47 @@ enum Format {
     Json,
 }
 
-#[derive(Default)]
-struct Findings {
-    layers: Layers,
-    solutions: Option<(Option<Cost>, Ways)>,
-    hardest: Option<Farthest>,
-    /// The sizes of the strongly connected components, largest first.
-    components: Option<Vec<usize>>,
-}
-
-pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
-    let job = Job::load(app, &args.spec, &args.search)?;
-    let source = job::open(args.input.as_deref())?;
-    let instances = job.read(&source, false)?;
-    let needs_memory = args.count || args.hardest || args.graph.is_some();
-    let folders =
-        args.disk.folders(&job, &args.search, (&source, instances.len()), needs_memory)?;
-    let folders = folders.as_ref();
+pub(super) fn main(terminal: &Terminal, args: &Args) -> Result<Exit, Error> {
+    let driver = terminal.driver(&args.spec, &args.search)?;
+    let driver = driver.options(args.search.options_with(&args.disk));
+    let (job, source) = terminal.read(&driver, args.input.as_deref(), false)?;
+    let (instances, mut number) = (job.instances(), 0);
+    let mut print = |census: Census| {
+        number += 1;
+        match args.format {
+            Format::Json => console::print_line(console::json(&census)),
+            Format::Table if instances == 1 => console::print(&text(&census)),
+            Format::Table => console::print_line(format!("instance {number}\n{}", text(&census))),
+        }
+    };
     #[cfg(feature = "cluster")]
-    if let Some(member) = args.cluster.member("explore", &job, &args.search, &source)? {
-        let print = |(index, layers)| {
-            Findings { layers, ..Findings::default() }.print(args.format, index, instances.len())
-        };
-        let result = match member
-            .each(&instances, folders, &|it, peers, search| it.explore_among(peers, search))
-        {
-            Ok(all) => all.into_iter().enumerate().try_for_each(print).map(|()| Exit::OK),
+    if let Some(member) = args.cluster.join("explore", terminal, &job, &source)? {
+        return match args.cluster.results(member.explore()) {
+            Ok(all) => all.into_iter().try_for_each(print).map(|()| Exit::OK),
             Err(exit) => Ok(exit),
         };
-        return Folders::finish(folders, result);
     }
     drop(source);
-    if let Some(path) = &args.graph {
-        is_graphml(path)?;
-        if instances.len() > 1 {
-            return Err(Error::input(format!(
-                "--graph takes one instance, but the input has {}",
-                instances.len()
-            )));
+    let graph_file = args.graph.as_deref().map(|path| match (is_graphml(path)?, instances) {
+        (is_graphml, ..=1) => Ok((terminal.output(path)?, is_graphml)),
+        _ => {
+            Err(Error::input(format!("--graph takes one instance, but the input has {instances}")))
         }
-    }
-    let file = args.graph.as_deref().map(|path| job.output(path)).transpose()?;
-    let (options, tables, mut exit) = (&job.options, Tables::new(), Exit::OK);
-    let work = |index: usize, options: &Options| {
-        (index, investigate(&*instances[index], &options.start_with(&tables), args, file.as_ref()))
-    };
-    let taken = options.each_in(folders, instances.len(), &work, &mut |(index, findings)| {
-        let findings: Findings = findings?;
-        if let Some(stopped) = &findings.layers.stopped {
-            let error = Error::Stopped(Box::new(stopped.clone()));
-            if Exit::of(&error) == Exit::INTERRUPTED {
-                return Err(error);
-            }
+    });
+    let (graph_file, mut exit) = (graph_file.transpose()?, Exit::OK);
+    let questions =
+        Questions { count: args.count, hardest: args.hardest, graph: graph_file.is_some() };
+    job.explore(questions, &mut |census| {
+        if let (Some(graph), Some((file, is_graphml))) = (&census.graph, &graph_file) {
+            file.write(&if *is_graphml { graph.graphml() } else { graph.dot() })?;
+        }
+        if let Some(stopped) = &census.layers.stopped {
             console::tell(format!("{stopped}\n{}", console::stats_line(&stopped.stats)));
             exit = Exit::LIMIT;
         }
-        findings.print(args.format, index, instances.len())
-    });
-    Folders::finish(folders, taken.map(|()| exit))
+        print(census)
+    })?;
+    Ok(exit)
 }
 
 fn is_graphml(path: &Path) -> Result<bool, Error> {
@@ -132,127 +108,51 @@ fn is_graphml(path: &Path) -> Result<bool, Error> {
     }
 }
 
-fn investigate(
-    instance: &dyn Instance,
-    search: &Search,
-    args: &Args,
-    file: Option<&Output>,
-) -> Result<Findings, Error> {
-    let mut findings = Findings::default();
-    let mut work = || {
-        let prepared = instance.prepare(search)?;
-        // The graph comes first, so that one too large is refused at once.
-        let graph = match file.map(|_| prepared.graph(search)).transpose() {
-            Err(error) if !matches!(error, Error::Stopped(_)) => return Err(error),
-            graph => graph,
-        };
-        findings.layers = prepared.explore(search)?;
-        if let (Ok(Some(graph)), Some((file, path))) = (&graph, file.zip(args.graph.as_ref())) {
-            file.write(&if is_graphml(path)? { graph.graphml() } else { graph.dot() })?;
-            findings.components = Some(graph.components().to_vec());
-        }
-        // The shortest solutions may lie well within a limit that the whole space exceeds.
-        findings.solutions = args.count.then(|| prepared.count_solutions(search)).transpose()?;
-        if findings.layers.stopped.is_none() {
-            findings.hardest = args.hardest.then(|| prepared.hardest(search)).transpose()?;
-        }
-        graph.map(drop)
+fn text(census: &Census) -> String {
+    let Layers { counts, deepest, stopped, stats, .. } = &census.layers;
+    let mut text =
+        stopped.as_ref().map_or(String::new(), |stop| format!("{stop}: the counts are partial\n"));
+    _ = writeln!(text, "states: {}\nmoves: {}", count(census.states()), count(stats.generated));
+    let examples = |states: &[String]| -> String {
+        states.iter().map(|state| format!("  {}\n", state.replace('\n', "\n  "))).collect()
     };
-    match work() {
-        Err(Error::Stopped(stopped)) => _ = findings.layers.stopped.get_or_insert(*stopped),
-        result => result?,
+    if let Some(&last) = counts.last() {
+        let depth = counts.len() - 1;
+        _ = write!(
+            text,
+            "\n{}\ndeepest: {} at depth {depth}\n{}",
+            chart(counts),
+            count(last),
+            examples(deepest)
+        );
     }
-    Ok(findings)
-}
-
-impl Findings {
-    fn print(&self, format: Format, index: usize, instances: usize) -> Result<(), Error> {
-        match format {
-            Format::Json => console::print_line(self.json()),
-            Format::Table if instances == 1 => console::print(&self.text()),
-            Format::Table => {
-                console::print_line(format!("instance {}\n{}", index + 1, self.text()))
-            }
+    _ = match &census.solutions {
+        Some((Some(cost), ways)) => {
+            writeln!(text, "shortest solutions: {ways}, of cost {cost}")
         }
-    }
-
-    fn states(&self) -> u64 {
-        self.layers.counts.iter().sum()
-    }
-
-    fn json(&self) -> String {
-        let Layers { counts, deepest, stopped, stats } = &self.layers;
-        let mut object = json!({
-            "status": if stopped.is_some() { "limit" } else { "complete" },
-            "states": self.states(),
-            "moves": stats.generated,
-            "deepest": deepest,
-            "stats": console::stats_json(stats),
-        });
-        if let Some(Stopped { limit, .. }) = stopped {
-            object["limit"] = json!(limit.name());
-        }
-        if let Some((cost, ways)) = &self.solutions {
-            object["cost"] = json!(cost);
-            object["shortest_solutions"] = json!(ways.to_string());
-        }
-        if let Some(Farthest { cost, count, examples, hopeless }) = &self.hardest {
-            object["hardest"] =
-                json!({ "cost": cost, "count": count, "examples": examples, "hopeless": hopeless });
-        }
-        if let Some(sizes) = &self.components {
-            object["components"] = json!({ "count": sizes.len(), "largest": sizes.first() });
-        }
-        console::json_line(&object, BTreeMap::from([("layers", counts)]))
-    }
-
-    fn text(&self) -> String {
-        let Layers { counts, deepest, stopped, stats } = &self.layers;
-        let mut text = stopped
-            .as_ref()
-            .map_or(String::new(), |stop| format!("{stop}: the counts are partial\n"));
-        _ = writeln!(text, "states: {}\nmoves: {}", count(self.states()), count(stats.generated));
-        let examples = |states: &[String]| -> String {
-            states.iter().map(|state| format!("  {}\n", state.replace('\n', "\n  "))).collect()
-        };
-        if let Some(&last) = counts.last() {
-            let depth = counts.len() - 1;
+        Some((None, _)) => writeln!(text, "shortest solutions: 0"),
+        None => Ok(()),
+    };
+    if let Some(hardest) = &census.hardest {
+        if let Some(cost) = hardest.cost {
             _ = write!(
                 text,
-                "\n{}\ndeepest: {} at depth {depth}\n{}",
-                chart(counts),
-                count(last),
-                examples(deepest)
+                "hardest: {} at cost {cost} from a goal\n{}",
+                count(hardest.count),
+                examples(&hardest.examples)
             );
         }
-        _ = match &self.solutions {
-            Some((Some(cost), ways)) => {
-                writeln!(text, "shortest solutions: {ways}, of cost {cost}")
-            }
-            Some((None, _)) => writeln!(text, "shortest solutions: 0"),
-            None => Ok(()),
-        };
-        if let Some(hardest) = &self.hardest {
-            if let Some(cost) = hardest.cost {
-                _ = write!(
-                    text,
-                    "hardest: {} at cost {cost} from a goal\n{}",
-                    count(hardest.count),
-                    examples(&hardest.examples)
-                );
-            }
-            _ = writeln!(text, "states that reach no goal: {}", count(hardest.hopeless));
-        }
-        if let Some(sizes) = &self.components {
-            let largest = count(sizes.first().map_or(0, |&size| size as u64));
-            _ = writeln!(
-                text,
-                "strongly connected components: {} (the largest has {largest})",
-                count(sizes.len() as u64)
-            );
-        }
-        console::plain(&text)
+        _ = writeln!(text, "states that reach no goal: {}", count(hardest.hopeless));
     }
+    if let Some(sizes) = census.graph.as_ref().map(StateGraph::components) {
+        let largest = count(sizes.first().map_or(0, |&size| size as u64));
+        _ = writeln!(
+            text,
+            "strongly connected components: {} (the largest has {largest})",
+            count(sizes.len() as u64)
+        );
+    }
+    plain(&text)
 }
 
 fn chart(layers: &[u64]) -> String {

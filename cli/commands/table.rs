@@ -1,13 +1,14 @@
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use statewave::{DepthCount, Error, Solver, TableInfo, Tables};
+use statewave::{DepthCount, Error, TableInfo, Tables};
+use statewave_driver::{TableFile, units};
 
-use crate::args::SearchArgs;
+use crate::console;
 use crate::exit::Exit;
-use crate::job::{self, Job};
+use crate::flags::SearchArgs;
 use crate::sheet::Sheet;
-use crate::{App, console, units};
+use crate::terminal::Terminal;
 
 /// Save retrograde tables, or describe a file of them
 #[derive(Debug, clap::Args)]
@@ -47,55 +48,31 @@ Examples:
     },
 }
 
-pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
+pub(super) fn main(terminal: &Terminal, args: &Args) -> Result<Exit, Error> {
     match &args.action {
         Action::Build { spec, input, output, search } => {
-            build(&Job::load(app, spec, search)?, input.as_deref(), output)?;
+            let driver = terminal.driver(spec, search)?;
+            let (job, source) = terminal.read(&driver, input.as_deref(), false)?;
+            let (file, tables) = (terminal.output(output)?, job.build_tables(&source)?);
+            file.write_with(|path| tables.save(path))?;
+            let saved = tables.saved().len();
+            let plural = if saved == 1 { "" } else { "s" };
+            console::tell(format!("saved {saved} table{plural} in {}", output.display()));
         }
-        Action::Info { table } => console::print(&info(table)?)?,
+        Action::Info { table } => console::print(&info(&TableFile::describe(table)?))?,
     }
     Ok(Exit::OK)
 }
 
-fn build(job: &Job, input: Option<&Path>, output: &Path) -> Result<(), Error> {
-    let source = job::open(input)?;
-    let (instances, input_name) = (job.read(&source, false)?, job.input_name(&source)?);
-    let file = job.output(output)?;
-    let (options, tables) = (&job.options, Tables::for_saving(&job.spec.rules_name()));
-    // In order, since of two tables with one identity the later is kept.
-    for (index, instance) in instances.iter().enumerate() {
-        let search = options.start_with(&tables).identity(&job::table_name(&input_name, index));
-        let prepared = instance.prepare(&search)?;
-        // A puzzle that has pattern databases is too large for a table of its own, unless asked.
-        if options.solver == Solver::Retrograde
-            || prepared.is_game()
-            || !tables.serves_preparation()
-        {
-            prepared.build_table(&search)?;
-        }
-    }
-    file.write_with(|path| tables.save(path))?;
-    let saved = tables.saved().len();
-    console::tell(format!(
-        "saved {saved} table{} in {}",
-        if saved == 1 { "" } else { "s" },
-        output.display()
-    ));
-    Ok(())
-}
-
-fn info(path: &Path) -> Result<String, Error> {
-    let ((rules, saved), size) =
-        (Tables::describe(path)?, path.metadata().map_or(0, |file| file.len()));
+fn info(TableFile { rules, bytes, tables, .. }: &TableFile) -> String {
     let mut text = format!(
-        "rules: {}\nformat: {}\nfile: {} ({size} bytes)\ntables: {}\n",
-        rules,
+        "rules: {rules}\nformat: {}\nfile: {} ({bytes} bytes)\ntables: {}\n",
         Tables::FORMAT,
-        units::bytes(size),
-        saved.len(),
+        units::bytes(*bytes),
+        tables.len(),
     );
-    saved.iter().for_each(|table| describe(table, &mut text));
-    Ok(console::plain(&text))
+    tables.iter().for_each(|table| describe(table, &mut text));
+    units::plain(&text)
 }
 
 fn describe(table: &TableInfo, text: &mut String) {

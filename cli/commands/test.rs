@@ -1,14 +1,13 @@
 use std::path::PathBuf;
 
 use statewave::Error;
-use statewave::text::Source;
+use statewave_driver::units::plain;
+use statewave_driver::{Ruling, Test, TestResult};
 
-use super::check::judge;
-use crate::args::SearchArgs;
+use crate::console;
 use crate::exit::Exit;
-use crate::job::Options;
-use crate::spec::{Spec, Test};
-use crate::{App, console};
+use crate::flags::SearchArgs;
+use crate::terminal::Terminal;
 
 /// Run the [[test]] entries of specs
 #[derive(Debug, clap::Args)]
@@ -24,24 +23,18 @@ pub(crate) struct Args {
     search: SearchArgs,
 }
 
-pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
-    let specs = args.specs.iter().map(|spec| app.find_spec(spec)).collect::<Result<Vec<_>, _>>()?;
-    for spec in &specs {
-        spec.puzzle(app, spec.params(None, &args.search.set)?)?;
-    }
+pub(super) fn main(terminal: &Terminal, args: &Args) -> Result<Exit, Error> {
+    let drivers = args.specs.iter().map(|spec| terminal.driver(spec, &args.search));
     let (mut exit, mut passed, mut failed) = (Exit::OK, 0, 0);
-    for spec in &specs {
-        console::tell_notes(spec.source.note().as_slice());
-        if spec.layout.test.is_empty() {
-            console::tell(format!(
-                "note: {} has no [[test]] entries",
-                console::plain(spec.source.name())
-            ));
+    for driver in drivers.collect::<Result<Vec<_>, _>>()? {
+        let (tests, file) = (driver.spec().tests(), driver.spec().source().name());
+        if tests.is_empty() {
+            console::tell_note(&format!("{file} has no [[test]] entries"));
         }
-        for (test, number) in spec.layout.test.iter().zip(1..) {
-            let name = format!("{} test {number}", console::plain(spec.source.name()));
-            let failure = match run(app, spec, test, &name, &args.search) {
-                Ok(failure) => failure.inspect(|_| exit = exit.or(Exit::FAILED)),
+        for (test, number) in tests.iter().zip(1..) {
+            let name = format!("{} test {number}", plain(file));
+            let failure = match driver.test(test, &name) {
+                Ok(result) => failure(test, result).inspect(|_| exit = exit.or(Exit::FAILED)),
                 Err(error) if Exit::of(&error) == Exit::INTERRUPTED => return Err(error),
                 Err(error) => {
                     exit = exit.or(console::failure(&error));
@@ -57,31 +50,11 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     console::print_line(format!("{passed} passed, {failed} failed")).map(|()| exit)
 }
 
-/// Why the test fails, if it does. Its output must be a right answer, and so must the engine's.
-fn run(
-    app: &App,
-    spec: &Spec,
+fn failure(
     test: &Test,
-    name: &str,
-    flags: &SearchArgs,
-) -> Result<Option<String>, Error> {
-    let puzzle = spec.puzzle(app, spec.params(Some(test), &flags.set)?)?;
-    let input = Source::new(format!("{name} input"), &test.input);
-    let instances = puzzle.read(&input, false)?.instances;
-    let (options, expected) =
-        (Options::new(spec, flags), Source::new(format!("{name} output"), &test.output));
-    let judged = judge(&instances, puzzle.summary(), &options, &[&expected])?;
-    let own = Source::new("the engine's answer", &judged.answer);
-    let mut verdicts = judged.verdicts;
-    if !own.text().split_whitespace().eq(expected.text().split_whitespace()) {
-        verdicts.extend(judge(&instances, puzzle.summary(), &options, &[&own])?.verdicts);
-    }
-    let shown = |text: &str| console::plain(text.trim_end()).replace('\n', "\n    ");
-    Ok(verdicts.into_iter().find_map(Result::err).map(|why| {
-        format!(
-            "{why}\n  the test has:\n    {}\n  the engine gives:\n    {}",
-            shown(&test.output),
-            shown(own.text())
-        )
-    }))
+    TestResult { ruling: Ruling(ruling), answer, .. }: TestResult,
+) -> Option<String> {
+    let shown = |text: &str| plain(text.trim_end()).replace('\n', "\n    ");
+    let (why, has, gives) = (ruling.err()?, shown(&test.output), shown(&answer));
+    Some(format!("{why}\n  the test has:\n    {has}\n  the engine gives:\n    {gives}"))
 }

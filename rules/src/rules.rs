@@ -18,13 +18,17 @@ pub struct Rules(Arc<Spec>);
 
 impl Rules {
     /// The top-level keys of a spec that belong to the language.
-    pub const KEYS: &[&str] = &schema::NAMES;
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        schema::names()
+    }
 
-    /// A JSON object that maps each of the [keys](Self::KEYS) to its JSON schema.
-    pub const SCHEMA: &str = schema::SCHEMA;
+    /// Each of the [keys](Self::keys), with its JSON schema.
+    pub fn schema() -> impl Iterator<Item = (&'static str, impl serde::Serialize)> {
+        schema::top()
+    }
 
     /// Parses a spec and checks its names and types. Top-level keys that are not
-    /// [its own](Self::KEYS) are ignored. It asks `params` for every constant of `[let]`.
+    /// [its own](Self::keys) are ignored. It asks `params` for every constant of `[let]`.
     ///
     /// # Errors
     /// [`Error::Input`], which points into the spec or names the setting.

@@ -143,9 +143,22 @@ fn kattis_may_pass_any_flags_and_validate_inputs() {
         ("raft", "\0", 43),
         ("rules/turning-maze", ".E\n", 43),
         ("rafts", LAKE, 2),
+        ("raft --max_n 10", LAKE, 42),
+        ("raft max_n=10 small", "2  1\n..\n..\n", 43),
+        ("raft in small -h", "", 42),
+        ("raft --set nothing=1 small", LAKE, 2),
     ] {
         assert_eq!(folder.engine(&format!("run --strict --kattis {spec}"), input).code, code);
     }
+}
+
+#[test]
+fn a_validator_takes_testlib_s_flags() {
+    let flags =
+        "--testOverviewLogFileName a --testMarkupFileName b --testCase 1 --testCaseFileName c";
+    let words = format!("run --strict raft {flags}");
+    assert_eq!(Folder::new().engine(&words, LAKE).answer(), "2\n");
+    Folder::new().engine(&words, "2  1\n..\n..\n").refused(&["<stdin>:1:"]);
 }
 
 #[test]

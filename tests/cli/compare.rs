@@ -71,3 +71,12 @@ fn a_disagreement_exits_1() {
     let ran = folder.engine("compare s.toml in --solvers dijkstra,a-star", "");
     assert!(ran.code == 1 && ran.err.contains("cost 2") && ran.err.contains("cost 5"), "{ran:?}");
 }
+
+#[test]
+fn in_csv_numbers_stay_numbers_and_text_is_no_formula() {
+    let spec = "state.x = { in = '0..=3', start = 0 }\ngoal.when = 'x == 3'
+        action.go = { if = 'x < 3', do = 'x += 1', gain = -2 }";
+    let folder = Folder::new().with("s.toml", spec).with("=1+1", "");
+    let csv = folder.engine("compare s.toml =1+1 --solvers dynamic --format csv", "").answer();
+    assert!(csv.contains("\n'=1+1,") && csv.contains(",-6,"), "{csv}");
+}

@@ -43,7 +43,7 @@ fn a_run_that_is_killed_again_and_again_gives_the_result_of_an_unbroken_one() {
         }
         let was_left = journal() > 32;
         let resumed = folder.engine(&words, "");
-        assert_eq!(resumed.err.starts_with("resuming at depth "), was_left, "{resumed:?}");
+        assert_eq!(resumed.err.starts_with("note: resuming at depth "), was_left, "{resumed:?}");
         assert_eq!(results(&resumed), unbroken);
         assert!(is_empty(&folder, "layers"));
     }
@@ -63,7 +63,7 @@ fn a_limit_leaves_layers_that_only_the_same_search_takes() {
         assert!(!other.err.contains("resume"));
     }
     let resumed = folder.engine("run rules/hanoi --disk d", "5 3");
-    assert!(resumed.err.starts_with("resuming at depth "), "{resumed:?}");
+    assert!(resumed.err.starts_with("note: resuming at depth "), "{resumed:?}");
     assert_eq!(resumed.out, "31\n");
     folder.engine("run rules/hanoi --disk d --solver dijkstra", "5 3").refused(&["only `bfs`"]);
     folder.engine("explore rules/hanoi --disk d --count", "5 3").refused(&["--count"]);
@@ -93,6 +93,6 @@ fn a_full_disk_loses_no_finished_layer() {
     let full = folder.run(std::path::Path::new("sh"), "script", b"");
     full.refused(&["cannot write", "run this again to resume"]);
     let resumed = folder.engine(words, "");
-    assert!(resumed.err.starts_with("resuming at depth "), "{resumed:?}");
+    assert!(resumed.err.starts_with("note: resuming at depth "), "{resumed:?}");
     assert_eq!(results(&resumed)[0]["states"], 181_440);
 }

@@ -46,6 +46,19 @@ fn one_instance_at_a_limit_loses_no_other_s_answer() {
 }
 
 #[test]
+fn an_input_larger_than_the_memory_limit_is_not_read() {
+    let input = "2 1\n..\n..".to_owned() + &"\n".repeat(3 << 20);
+    let folder = Folder::new().with("in", &input);
+    for (file, piped) in [("in", ""), ("-", &input[..2 << 20 | 1])] {
+        let ran = folder.engine(&format!("run raft {file} --memory-limit 2MiB"), piped);
+        assert!(
+            ran.code == 3 && ran.out.is_empty() && ran.err.starts_with("memory limit"),
+            "{ran:?}"
+        );
+    }
+}
+
+#[test]
 fn a_limit_holds_during_preparation() {
     let room = format!("60 60\n#{}", &("@".repeat(60) + "\n").repeat(60)[1..]);
     let ran = engine("run safe --state-limit 100", room);
@@ -83,6 +96,7 @@ fn what_does_not_apply_is_explained_without_rust() {
 #[cfg(target_os = "linux")]
 mod process {
     use std::io::Write;
+    use std::os::unix::process::ExitStatusExt;
     use std::process::{Child, Command, Stdio};
 
     use wait4::Wait4;
@@ -170,24 +184,36 @@ mod process {
         assert!(counts[counts.len() * 3 / 4] <= 3, "{counts:?}");
     }
 
-    #[test]
-    fn ctrl_c_prints_the_statistics() {
-        let mut child = start("exec \"$0\" run rules/hanoi --time-limit 60s", HUGE);
+    /// Sends SIGINT once the engine has set up its handlers, of which that of SIGXFSZ is the last.
+    fn interrupted(script: &str) -> std::process::Output {
+        let mut child = start(script, HUGE);
         drop(child.stdin.take());
-        let is_caught = || {
+        let is_ready = || {
             let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
             let caught = status.lines().find_map(|line| line.strip_prefix("SigCgt:\t")).unwrap();
-            status.starts_with("Name:\tengine") && u64::from_str_radix(caught, 16).unwrap() & 2 != 0
+            let caught = u64::from_str_radix(caught, 16).unwrap() >> (libc::SIGXFSZ - 1);
+            status.starts_with("Name:\tengine") && caught & 1 != 0
         };
-        while !is_caught() {
+        while !is_ready() {
             std::thread::sleep(std::time::Duration::from_millis(5));
         }
         Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-        let (code, message) = finish(child);
-        assert!(
-            code == Some(130) && message.starts_with("interrupted") && message.contains("expanded"),
-            "{message}"
-        );
+        child.wait_with_output().unwrap()
+    }
+
+    #[test]
+    fn ctrl_c_prints_the_statistics_and_is_the_cause_of_death() {
+        let end =
+            interrupted("exec env --default-signal=INT \"$0\" run rules/hanoi --time-limit 60s");
+        let message = String::from_utf8(end.stderr).unwrap();
+        assert_eq!((end.status.signal(), end.stdout.len()), (Some(libc::SIGINT), 0));
+        assert!(message.starts_with("interrupted") && message.contains("expanded"), "{message}");
+    }
+
+    #[test]
+    fn an_ignored_ctrl_c_stays_ignored() {
+        let end = interrupted("trap '' INT; exec \"$0\" run rules/hanoi --time-limit 1s");
+        assert_eq!(end.status.code(), Some(3), "{end:?}");
     }
 
     #[test]
@@ -203,6 +229,7 @@ mod process {
         for script in [
             "exec \"$0\" run raft > /dev/full",
             "trap '' XFSZ; ulimit -f 0; exec \"$0\" run raft -o out",
+            "ulimit -f 0; exec \"$0\" run raft -o out",
         ] {
             let (code, message) =
                 finish(start(&format!("cd {:?}; {script}", folder.path("")), "2 1\n..\n..\n"));

@@ -2,9 +2,9 @@
 
 use statewave::Stats;
 use statewave::text::Markup::Xml;
+use statewave_driver::{Row, Verdict, units};
 
-use super::{Group, Row, Verdict};
-use crate::units;
+use super::rows::Group;
 
 /// A column of bars.
 struct Measure {
@@ -45,7 +45,7 @@ fn section(group: &Group) -> String {
         group.rows.iter().partition(|row| matches!(row.verdict, Verdict::Unsupported(_)));
     let paragraph = |class, text: &str| format!("<p class=\"{class}\">{}</p>\n", Xml.escape(text));
     let mut html = format!("<section>\n<h2>{}</h2>\n", Xml.escape(&group.name));
-    html.extend(group.disagreement().map(|text| paragraph("alarm", &text)));
+    html.extend(group.disagreement.iter().map(|text| paragraph("alarm", text)));
     if !ran.is_empty() {
         let headings = MEASURES.map(|measure| format!("<th>{}</th>", measure.heading)).concat();
         let gaps = if widest_gap(&ran).is_some() { "<th>gap</th>" } else { "" };
@@ -55,7 +55,7 @@ fn section(group: &Group) -> String {
         );
     }
     html.extend(
-        skipped.iter().map(|row| paragraph("skipped", &format!("{} {}", row.solver, row.note()))),
+        skipped.iter().map(|row| paragraph("skipped", &format!("{} {}", row.solver, row.note))),
     );
     html + "</section>\n"
 }
@@ -79,7 +79,7 @@ fn line(row: &Row, rivals: &[&Row]) -> String {
         row.verdict.status(),
         row.name(),
         row.store,
-        Xml.escape(&row.verdict.claim()),
+        Xml.escape(&row.verdict.to_string()),
     )
 }
 

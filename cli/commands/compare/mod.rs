@@ -1,24 +1,16 @@
 mod chart;
 mod rows;
-mod verdict;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use statewave::{Error, Limit, Search, Solver, Store, Tables};
+use statewave::{Error, Solver, Store};
+use statewave_driver::{Entrants, units};
 
-use rows::{Group, Row};
-use verdict::Verdict;
-
-use crate::args::{self, SearchArgs};
-use crate::erased::{Detail, Instance, Prepared};
+use crate::console;
 use crate::exit::Exit;
-use crate::job::{self, Job, Options};
-use crate::{App, console, units};
-
-/// The time for each run, and for each preparation, where neither spec nor flag sets one.
-const RUN_TIME: Duration = Duration::from_secs(10);
-const PREPARATION_TIME: Duration = Duration::from_secs(120);
+use crate::flags::{self, SearchArgs};
+use crate::terminal::Terminal;
+use rows::Group;
 
 /// Run every solver that applies, side by side
 #[derive(Debug, clap::Args)]
@@ -38,10 +30,10 @@ pub(crate) struct Args {
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The solvers to run [default: all]
-    #[arg(long, value_delimiter = ',', value_parser = args::solver())]
+    #[arg(long, value_delimiter = ',', value_parser = flags::solver())]
     solvers: Vec<Solver>,
     /// The stores to run each on [default: the spec's]
-    #[arg(long, value_delimiter = ',', value_parser = args::store())]
+    #[arg(long, value_delimiter = ',', value_parser = flags::store())]
     stores: Vec<Store>,
     /// The weights to run a-star and ida-star with [default: the spec's]
     #[arg(long, value_name = "W", value_delimiter = ',', value_parser = units::parse_weight)]
@@ -67,50 +59,26 @@ enum Format {
     Markdown,
 }
 
-pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
-    let job = Job::load(app, &args.spec, &args.search)?;
-    let read = |path: &PathBuf| job.read(&job::open(Some(path))?, false);
-    let inputs = args.inputs.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-    let html = args.html.as_deref().map(|path| job.output(path)).transpose()?;
-    let mut solvers: Vec<_> = args.solvers.iter().copied().chain(args.search.solver).collect();
-    if solvers.is_empty() {
-        solvers.extend(Solver::ALL.iter().filter(|&&solver| solver != Solver::Auto));
-    }
-    let stores = if args.stores.is_empty() { vec![job.options.store] } else { args.stores.clone() };
-    let bench = Bench { options: &job.options, tables: Tables::new(), repeat: args.repeat };
-
-    // IDA* has no store, so one run stands for all.
-    let stores_of =
-        |solver| stores.iter().take(if solver == Solver::IdaStar { 1 } else { stores.len() });
-    let weights = if args.weights.is_empty() { &[job.options.weight][..] } else { &args.weights };
-    let mut entrants = Vec::new();
-    for solver in solvers {
-        for &store in stores_of(solver) {
-            let weights = if solver.takes_weight() { weights } else { &[1.0] };
-            entrants.extend(weights.iter().map(|&weight| Entrant { solver, store, weight }));
-        }
-    }
-
-    let mut groups = Vec::new();
-    let mut compare_all = || {
-        for (path, instances) in args.inputs.iter().zip(&inputs) {
-            for (instance, number) in instances.iter().zip(1..) {
-                let (prepared, mut rows) = (bench.prepare(&**instance), Vec::new());
-                let result = entrants.iter().try_for_each(|&entrant| {
-                    bench.measure(&prepared, entrant).map(|row| rows.push(row))
-                });
-                groups.push(Group::new(
-                    path.display().to_string(),
-                    (number, instances.len()),
-                    rows,
-                ));
-                result?;
-            }
-        }
-        Ok(())
+pub(super) fn main(terminal: &Terminal, args: &Args) -> Result<Exit, Error> {
+    let driver = terminal.driver(&args.spec, &args.search)?;
+    let read = |path: &PathBuf| Ok(terminal.read(&driver, Some(path), false)?.0);
+    let jobs = args.inputs.iter().map(read).collect::<Result<Vec<_>, Error>>()?;
+    let html = args.html.as_deref().map(|path| terminal.output(path)).transpose()?;
+    let entrants = Entrants {
+        solvers: args.solvers.clone(),
+        stores: args.stores.clone(),
+        weights: args.weights.clone(),
+        repeat: args.repeat,
     };
+    let mut groups = Vec::new();
+    let compared = args.inputs.iter().zip(&jobs).try_for_each(|(path, job)| {
+        job.compare(&entrants, &mut |comparison| {
+            groups.push(Group::new(path.display().to_string(), job.instances(), comparison));
+            Ok(())
+        })
+    });
     // Ctrl-C keeps the rows that are finished.
-    let interruption = match compare_all() {
+    let interruption = match compared {
         Err(error) if Exit::of(&error) != Exit::INTERRUPTED => return Err(error),
         result => result,
     };
@@ -122,78 +90,10 @@ pub(super) fn main(app: &App, args: &Args) -> Result<Exit, Error> {
     })?;
     interruption?;
     if let Some(html) = html {
-        let title =
-            job.spec.layout.title.clone().unwrap_or_else(|| args.spec.display().to_string());
-        html.write(&chart::page(&title, &groups))?;
+        let name = args.spec.display().to_string();
+        html.write(&chart::page(driver.spec().title().unwrap_or(&name), &groups))?;
     }
-    let disagreements: Vec<_> = groups.iter().filter_map(Group::disagreement).collect();
+    let disagreements: Vec<_> = groups.iter().filter_map(|it| it.disagreement.as_ref()).collect();
     disagreements.iter().for_each(|disagreement| console::tell(format!("error: {disagreement}")));
     Ok(if disagreements.is_empty() { Exit::OK } else { Exit::FAILED })
-}
-
-#[derive(Clone, Copy)]
-struct Entrant {
-    solver: Solver,
-    store: Store,
-    weight: f64,
-}
-
-struct Bench<'a> {
-    options: &'a Options,
-    /// Shared by preparations only, so that no run is handed another's table.
-    tables: Tables,
-    repeat: u16,
-}
-
-/// An instance that is prepared once for all its runs, or why it could not be.
-type Preparation<'a> = Result<Box<dyn Prepared + 'a>, Error>;
-
-impl Bench<'_> {
-    fn start(&self, usual: Duration) -> Search {
-        self.options.start().time_limit(self.options.time_limit.unwrap_or(usual)).started()
-    }
-
-    fn prepare<'a>(&self, instance: &'a dyn Instance) -> Preparation<'a> {
-        instance.prepare(&self.start(PREPARATION_TIME).tables(&self.tables))
-    }
-
-    fn measure(&self, prepared: &Preparation<'_>, entrant: Entrant) -> Result<Row, Error> {
-        let mut runs = vec![self.run(prepared, entrant)?];
-        // So short a run mostly measures how cold the caches were.
-        if runs[0].is_finished() && runs[0].stats.time < Duration::from_millis(5) {
-            runs.clear();
-        }
-        while runs.len() < self.repeat.into() && runs.iter().all(Row::is_finished) {
-            runs.push(self.run(prepared, entrant)?);
-        }
-        runs.sort_by_key(|run| run.stats.time);
-        Ok(runs.swap_remove(runs.len() / 2))
-    }
-
-    fn run(&self, prepared: &Preparation<'_>, entrant: Entrant) -> Result<Row, Error> {
-        let Entrant { solver, store, weight } = entrant;
-        let result = prepared.as_ref().map_err(Error::clone).and_then(|ready| {
-            ready.solve(
-                &self.start(RUN_TIME).solver(solver).store(store).weight(weight),
-                Detail::Cost,
-            )
-        });
-        let (verdict, stats) = match result.map_err(Error::for_users) {
-            Ok(mut answer) => {
-                let stats = std::mem::take(&mut answer.stats);
-                (Verdict::of(answer), stats)
-            }
-            Err(Error::Unsupported(reason)) => (Verdict::Unsupported(reason), Default::default()),
-            Err(error) if Exit::of(&error) == Exit::INTERRUPTED => return Err(error),
-            Err(Error::Stopped(stopped)) => (Verdict::Limit(stopped.clone()), stopped.stats),
-            Err(error) => return Err(error),
-        };
-        if verdict.limit() == Some(Limit::Cancelled) {
-            return Err(Limit::Cancelled.into());
-        }
-        let ran =
-            stats.solver == solver || (solver == Solver::Auto && stats.solver != Solver::Auto);
-        let store = if ran { console::store_name(&stats) } else { store.name() };
-        Ok(Row { solver, weight, store, verdict, stats })
-    }
 }

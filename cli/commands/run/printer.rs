@@ -2,206 +2,139 @@
 
 use std::io::IsTerminal;
 
-use serde::Serialize;
-use serde_json::{Value, json};
-use statewave::puzzle::Summary;
-use statewave::{Cost, Error, Gain, Limit, Log, Score, Solver, Stats};
+use statewave::{Error, Log, Score, Solver, Stats};
+use statewave_driver::units::plain;
+use statewave_driver::{Adapter, Answer, Job, Verdict};
 
 use crate::console;
-use crate::erased::Answer;
 use crate::exit::Exit;
-use crate::gap::Gap;
-use crate::job::Options;
 use crate::output::Output;
-use crate::spec::Adapter;
 
-/// Writes each instance's result as it comes, or keeps them all for a file.
+/// Writes each result as it comes, or keeps them all for a file.
 pub(super) struct Printer<'a> {
-    pub adapter: Adapter,
-    pub stats: bool,
-    pub is_single: bool,
-    pub printed: usize,
+    job: &'a Job,
+    adapter: Adapter,
+    wants_stats: bool,
+    kept: Option<(Output, String)>,
+    /// The results so far, or those of the list that is being printed.
+    printed: usize,
     /// The number of the instance whose solutions are being listed.
-    pub listed: Option<usize>,
-    pub kept: Option<String>,
-    pub summary: Option<&'a dyn Summary>,
+    listed: Option<usize>,
+    /// What `--stats` has yet to tell. In a list, each solution's replace those of the one before.
+    untold: Option<(Stats, Log)>,
     /// The answers that the summary is made from.
-    pub solved: Vec<String>,
-    pub exit: Exit,
+    solved: Vec<String>,
+    exit: Exit,
 }
 
-impl Printer<'_> {
-    pub fn take(&mut self, result: Result<Answer, Error>, log: &Log) -> Result<(), Error> {
-        let is_json = self.adapter == Adapter::Json;
-        let mut unproved = None;
-        let result = result.and_then(|answer| match &answer.gap {
-            Some(Gap { stopped: Some(stopped), is_aside: true, .. }) => {
-                let moves = Vec::from_iter(answer.steps.iter().map(|(label, _)| label));
-                unproved =
-                    Some(json!({ "cost": answer.cost, "answer": answer.text, "moves": moves }));
-                console::tell(format!("the best so far: {}", console::plain(&answer.text)));
-                Err(Error::Stopped(stopped.clone()))
+impl<'a> Printer<'a> {
+    pub fn new(job: &'a Job, adapter: Adapter, wants_stats: bool, file: Option<Output>) -> Self {
+        let (kept, solved) = (file.map(|file| (file, String::new())), Vec::new());
+        let (listed, untold) = (None, None);
+        Self { job, adapter, wants_stats, kept, printed: 0, listed, untold, solved, exit: Exit::OK }
+    }
+
+    pub fn take(&mut self, answer: Answer) -> Result<(), Error> {
+        let is_single = self.job.instances() == 1;
+        if let Some(number) = answer.instance.filter(|&number| Some(number) != self.listed) {
+            self.tell_stats();
+            (self.listed, self.printed) = (Some(number), 0);
+            if !is_single && self.adapter != Adapter::Json {
+                self.write(&format!("{}instance {number}:\n", if number > 1 { "\n" } else { "" }))?;
             }
-            Some(gap) => {
-                self.warn(&answer, gap);
-                Ok(answer)
+        }
+        let open = self.tell_of(&answer);
+        if self.has_summary() && open.is_none() {
+            self.solved.extend(answer.verdict.total().and(answer.text.clone()));
+            if self.job.is_only_summary() {
+                return Ok(());
             }
-            None => Ok(answer),
-        });
-        let mut text = match result {
-            Ok(answer) => {
-                if self.stats {
-                    console::tell(console::stats_line(&answer.stats));
-                    console::tell_log(log);
-                }
-                answer
-                    .hints
-                    .iter()
-                    .for_each(|hint| console::tell(format!("hint: {}", console::plain(hint))));
-                if self.adapter == Adapter::Moves && answer.score == Some(Score::Unbounded) {
-                    console::tell(
-                        "the score is unbounded: these moves go round a cycle that gains",
-                    );
-                }
-                if let Some(summary) = self.summary {
-                    self.solved.extend(answer.cost.map(|_| answer.text.clone()));
-                    if summary.replaces_answers() {
-                        return Ok(());
-                    }
-                }
-                self.answer(answer)
-            }
-            Err(Error::Stopped(stopped)) if stopped.limit != Limit::Cancelled => {
-                let mut object = object("limit", &stopped.stats);
-                let bounds = (stopped.lower_bound, stopped.upper_bound);
-                console::add_bounds(&mut object, Some(stopped.limit), bounds);
-                unproved.into_iter().for_each(|unproved| object["unproved"] = unproved);
-                let text =
-                    if is_json { without_moves(&object) } else { console::limit_line(&stopped) };
-                // On a terminal, the line of the result says it already.
-                if self.kept.is_some() || !std::io::stdout().is_terminal() {
-                    console::tell(console::limit_line(&stopped));
-                }
-                console::tell(console::stats_line(&stopped.stats));
-                // Where no solver ran, only the log says what took the time.
-                if self.stats || stopped.stats.solver == Solver::Auto {
-                    console::tell_log(log);
-                }
-                self.exit = self.exit.or(Exit::LIMIT);
-                text
-            }
-            Err(error @ Error::NotCovered(_)) if !self.is_single => {
-                self.exit = self.exit.or(console::failure(&error));
-                if is_json {
-                    without_moves(&object("not-covered", &Stats::default()))
-                } else {
-                    "not covered".into()
-                }
-            }
-            Err(Error::Unsupported(reason)) if self.printed > 0 && self.listed.is_none() => {
-                return Err(Error::Unsupported(format!("instance {}: {reason}", self.printed + 1)));
-            }
-            Err(error) => return Err(error),
+        }
+        let mut text = match (self.adapter, open) {
+            (Adapter::Json, _) => console::json(&answer),
+            (_, Some(line)) => line,
+            (Adapter::Judge, _) => answer.text.unwrap_or_default(),
+            (Adapter::Moves, _) if answer.verdict == Verdict::Unsolvable => "unsolvable".to_owned(),
+            (Adapter::Moves, _) => answer.moves.join("\n"),
         };
-        if !text.is_empty() || !self.is_single {
+        let is_block =
+            self.adapter == Adapter::Moves || (self.listed.is_some() && text.contains('\n'));
+        if !text.is_empty() || !is_single {
             text.push('\n');
         }
-        if self.adapter == Adapter::Moves && self.printed > 0 {
+        if is_block && self.printed > 0 {
             text.insert(0, '\n');
         }
         self.printed += 1;
         self.write(&text)
     }
 
-    /// Says that an answer is not proved optimal.
-    fn warn(&mut self, answer: &Answer, gap: &Gap) {
-        let total = answer
-            .score
-            .map_or(format!("cost {}", answer.cost.unwrap_or(0)), |score| format!("score {score}"));
-        let cause = gap.stopped.as_ref().map(|stopped| format!("{stopped}; ")).unwrap_or_default();
-        let bound = console::bound(gap.lower_bound, gap.upper_bound);
-        if self.adapter != Adapter::Json {
-            console::tell(format!("{cause}{total} is not proved optimal: {bound}"));
+    /// Tells what belongs on standard error. If there is no answer, gives the line that stands for it.
+    fn tell_of(&mut self, Answer { verdict, stats, log, hints, .. }: &Answer) -> Option<String> {
+        self.exit = self.exit.or(verdict.limit().map_or(Exit::OK, Exit::at));
+        match verdict {
+            Verdict::Stopped(bound, limit) => {
+                let line = format!("{}: {bound}", console::reached(*limit));
+                // On a terminal, the line of the result says it already.
+                if self.kept.is_some() || !std::io::stdout().is_terminal() {
+                    console::tell(&line);
+                }
+                self.untold = None;
+                console::tell(console::stats_line(stats));
+                // Where no solver ran, only the log says what took the time.
+                if self.wants_stats || stats.solver == Solver::Auto {
+                    console::tell_log(log);
+                }
+                return Some(line);
+            }
+            Verdict::NotCovered(reason) => {
+                self.exit = self.exit.or(console::failure(&Error::NotCovered(reason.clone())));
+                return Some("not covered".to_owned());
+            }
+            Verdict::Bounded(total, bound, limit) if self.adapter != Adapter::Json => {
+                let cause = limit.map_or(String::new(), |limit| console::reached(limit) + "; ");
+                console::tell(format!("{cause}{total} is not proved optimal: {bound}"));
+            }
+            _ => {}
         }
-        gap.stopped
-            .iter()
-            .for_each(|stopped| self.exit = self.exit.or(Exit::of(&stopped.limit.into())));
+        self.untold = self.wants_stats.then(|| (stats.clone(), log.clone()));
+        if self.listed.is_none() {
+            self.tell_stats();
+        }
+        hints.iter().for_each(|hint| console::tell(format!("hint: {}", plain(hint))));
+        if self.adapter == Adapter::Moves && verdict.score() == Some(Score::Unbounded) {
+            console::tell("the score is unbounded: these moves go round a cycle that gains");
+        }
+        None
     }
 
-    pub fn write(&mut self, text: &str) -> Result<(), Error> {
+    fn tell_stats(&mut self) {
+        if let Some((stats, log)) = self.untold.take() {
+            console::tell(console::stats_line(&stats));
+            console::tell_log(&log);
+        }
+    }
+
+    fn has_summary(&self) -> bool {
+        self.adapter == Adapter::Judge && self.listed.is_none()
+    }
+
+    fn write(&mut self, text: &str) -> Result<(), Error> {
         match &mut self.kept {
-            Some(kept) => kept.push_str(text),
+            Some((_, kept)) => kept.push_str(text),
             None => console::print(text)?,
         }
         Ok(())
     }
 
-    pub fn finish(mut self, output: Option<Output>, options: &Options) -> Result<Exit, Error> {
-        if let Some(summary) = self.summary.filter(|_| self.exit == Exit::OK) {
-            self.write(&(summary.write(&self.solved, &options.start())? + "\n"))?;
+    pub fn finish(mut self) -> Result<Exit, Error> {
+        self.tell_stats();
+        if self.has_summary()
+            && self.exit == Exit::OK
+            && let Some(summary) = self.job.summary(&self.solved)?
+        {
+            self.write(&(summary + "\n"))?;
         }
-        if let (Some(file), Some(text)) = (output, self.kept) {
-            file.write(&text)?;
-        }
-        Ok(self.exit)
+        self.kept.map_or(Ok(()), |(file, text)| file.write(&text)).map(|()| self.exit)
     }
-
-    fn answer(&self, answer: Answer) -> String {
-        let (labels, costs): (Vec<&str>, Vec<&Cost>) =
-            answer.steps.iter().map(|(label, cost)| (label.as_str(), cost)).unzip();
-        match self.adapter {
-            Adapter::Moves if answer.cost.is_some() => labels.join("\n"),
-            Adapter::Moves => "unsolvable".to_owned(),
-            Adapter::Judge => answer.text,
-            Adapter::Json => {
-                let status = match answer.score {
-                    _ if answer.cost.is_none() => "unsolvable",
-                    _ if answer.gap.is_some() => "bounded",
-                    Some(Score::Unbounded) => "unbounded",
-                    _ => "solved",
-                };
-                let mut object = object(status, &answer.stats);
-                object["cost"] = json!(answer.cost);
-                object["answer"] = json!(answer.text);
-                if let Some(instance) = self.listed {
-                    object["instance"] = json!(instance);
-                    object["solution"] = json!(answer.cost.map(|_| self.printed + 1));
-                }
-                if let Some(outcome) = answer.outcome {
-                    object["value"] = json!(outcome.value().to_string());
-                    object["plies"] = json!(outcome.plies());
-                    object["cost"] = json!(outcome.plies());
-                }
-                if let Some(Gap { lower_bound, upper_bound, stopped, .. }) = &answer.gap {
-                    let limit = stopped.as_ref().map(|stopped| stopped.limit);
-                    console::add_bounds(&mut object, limit, (*lower_bound, *upper_bound));
-                }
-                if let Some(score) = answer.score {
-                    (object["cost"], object["score"]) = (Value::Null, json!(score.finite()));
-                }
-                let move_gains = answer.score.map(|_| &*answer.gains);
-                let move_costs = move_gains.is_none().then_some(costs);
-                console::json_line(&object, Moves { moves: labels, move_costs, move_gains })
-            }
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Moves<'a> {
-    moves: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    move_costs: Option<Vec<&'a Cost>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    move_gains: Option<&'a [Gain]>,
-}
-
-fn without_moves(object: &Value) -> String {
-    console::json_line(object, json!({ "moves": [] }))
-}
-
-/// The fields that every line of JSON has, but for the moves.
-fn object(status: &str, stats: &Stats) -> Value {
-    let stats = console::stats_json(stats);
-    json!({ "status": status, "cost": null, "answer": null, "stats": stats })
 }

@@ -1,97 +1,54 @@
-//! The top-level names and the JSON schema, made from the table of keys while the crate compiles.
+//! The JSON schema, made from the table of keys.
+
+use toml::{Table, Value, toml};
 
 use super::keys::{Key, Need, Shape, TOP};
 
-pub(crate) const NAMES: [&str; TOP.len()] = {
-    let (mut names, mut at) = ([""; TOP.len()], 0);
-    while at < TOP.len() {
-        names[at] = TOP[at].name;
-        at += 1;
-    }
-    names
-};
-
-const WRITTEN: Json = {
-    let mut json = Json { bytes: [0; _], len: 0 };
-    json.properties(TOP);
-    json
-};
-
-pub(crate) const SCHEMA: &str = match str::from_utf8(WRITTEN.bytes.split_at(WRITTEN.len).0) {
-    Ok(schema) => schema,
-    Err(_) => unreachable!(),
-};
-
-/// A string for constants, which cannot allocate. To outgrow it is an error in compiling.
-struct Json {
-    bytes: [u8; 12 << 10],
-    len: usize,
+pub(crate) fn top() -> impl Iterator<Item = (&'static str, Table)> {
+    TOP.iter().map(|key| (key.name, of_key(key)))
 }
 
-impl Json {
-    const fn put(&mut self, pieces: &[&str]) {
-        let [first, rest @ ..] = pieces else { return };
-        let room = self.bytes.split_at_mut(self.len).1;
-        room.split_at_mut(first.len()).0.copy_from_slice(first.as_bytes());
-        self.len += first.len();
-        self.put(rest);
-    }
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    TOP.iter().map(|key| key.name)
+}
 
-    /// Closes a list or an object, each of whose members was followed by a comma.
-    const fn close(&mut self, bracket: &str) {
-        self.len -= (self.bytes[self.len - 1] == b',') as usize;
-        self.put(&[bracket]);
-    }
+fn of_key(key: &Key) -> Table {
+    let mut schema = of_shape(&key.shape);
+    schema.insert("description".into(), key.about.into());
+    schema
+}
 
-    const fn properties(&mut self, mut keys: &[Key]) {
-        self.put(&["{"]);
-        while let [Key { name, about, shape, .. }, rest @ ..] = keys {
-            self.put(&["\"", name, r#"":{"description":""#, about, "\","]);
-            self.shape(shape);
-            self.put(&["},"]);
-            keys = rest;
-        }
-        self.close("}");
-    }
-
-    const fn shape(&mut self, shape: &Shape) {
-        match *shape {
-            Shape::Expression => self.put(&[r#""type":["string","integer","boolean","array"]"#]),
-            Shape::Text => self.put(&[r#""type":"string""#]),
-            Shape::Word(mut words) => {
-                self.put(&[r#""enum":["#]);
-                while let [word, rest @ ..] = words {
-                    self.put(&["\"", word, "\","]);
-                    words = rest;
-                }
-                self.close("]");
-            }
-            Shape::Named(each) => {
-                self.put(&[r#""type":"object","additionalProperties":{"#]);
-                self.shape(each);
-                self.put(&["}"]);
-            }
-            Shape::Table(keys) => {
-                self.put(&[r#""type":"object","additionalProperties":false,"properties":"#]);
-                self.properties(keys);
-                self.needs(keys);
-            }
+fn of_shape(shape: &Shape) -> Table {
+    let object = |fields: Vec<(&str, Value)>| {
+        let fields = [("type", "object".into())].into_iter().chain(fields);
+        fields.map(|(name, value)| (name.to_owned(), value)).collect()
+    };
+    match *shape {
+        Shape::Expression => toml! { "type" = ["string", "integer", "boolean", "array"] },
+        Shape::Text => toml! { "type" = "string" },
+        Shape::Word(words) => Table::from_iter([("enum".into(), words.to_vec().into())]),
+        Shape::Named(each) => object(vec![("additionalProperties", of_shape(each).into())]),
+        Shape::Table(keys) => {
+            let properties = keys.iter().map(|key| (key.name.into(), of_key(key).into()));
+            object(vec![
+                ("additionalProperties", false.into()),
+                ("properties", Table::from_iter(properties).into()),
+                // The list may not be empty.
+                (
+                    "allOf",
+                    Vec::from_iter(keys.iter().filter_map(need).chain([Table::new()])).into(),
+                ),
+            ])
         }
     }
+}
 
-    const fn needs(&mut self, mut keys: &[Key]) {
-        let (open, close) = (r#"{"required":[""#, "\"]}");
-        self.put(&[r#","allOf":[{},"#]);
-        while let [Key { name, need, .. }, rest @ ..] = keys {
-            match need {
-                Need::Optional => {}
-                Need::Required => self.put(&[open, name, close, ","]),
-                Need::Either(other) => {
-                    self.put(&[r#"{"oneOf":["#, open, name, close, ",", open, other, close, "]},"]);
-                }
-            }
-            keys = rest;
+fn need(&Key { name, ref need, .. }: &Key) -> Option<Table> {
+    match *need {
+        Need::Optional => None,
+        Need::Required => Some(toml! { required = [name] }),
+        Need::Either(other) => {
+            Some(toml! { oneOf = [{ required = [name] }, { required = [other] }] })
         }
-        self.close("]");
     }
 }

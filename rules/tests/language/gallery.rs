@@ -70,7 +70,7 @@ fn costs_are_bounded_by_the_rules() {
 
 #[test]
 fn the_schema_covers_the_keys() {
-    let schema: serde_json::Map<_, _> = serde_json::from_str(Rules::SCHEMA).unwrap();
-    assert_eq!(schema.len(), Rules::KEYS.len());
-    assert!(Rules::KEYS.iter().all(|&key| schema[key]["description"].is_string()));
+    let described =
+        Rules::schema().filter(|(_, it)| serde_json::json!(it)["description"].is_string());
+    assert!(described.map(|(key, _)| key).eq(Rules::keys()));
 }

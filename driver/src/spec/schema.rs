@@ -1,23 +1,24 @@
 //! The JSON schema of specs, which also tells the loader what keys there are.
 
+use std::sync::LazyLock;
+
 use schemars::generate::SchemaSettings;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use statewave::Error;
 use statewave::text::{Source, unknown_name};
 use statewave_rules::Rules;
 use toml::de::{DeTable, DeValue};
 
-use super::Layout;
+use super::layout::Layout;
 
-fn layout_schema() -> Value {
+static LAYOUT: LazyLock<Value> = LazyLock::new(|| {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
     settings.into_generator().into_root_schema_for::<Layout>().to_value()
-}
+});
 
-pub(crate) fn schema() -> Value {
-    let mut schema = layout_schema();
-    let rules: Map<String, Value> = serde_json::from_str(Rules::SCHEMA).unwrap_or_default();
-    rules.into_iter().for_each(|(key, value)| schema["properties"][key] = value);
+pub(super) fn schema() -> Value {
+    let mut schema = LAYOUT.clone();
+    Rules::schema().for_each(|(key, value)| schema["properties"][key] = json!(value));
     schema["additionalProperties"] = json!(false);
     schema["oneOf"] = json!([{ "required": ["puzzle"] }, { "required": ["state"] }]);
     schema
@@ -26,13 +27,13 @@ pub(crate) fn schema() -> Value {
 /// Refuses a key that the schema lacks. The rules language checks what is inside its own.
 pub(super) fn check_keys(source: &Source, table: &DeTable<'_>) -> Result<(), Error> {
     let has = |name: &str| table.keys().any(|key| key.get_ref() == name);
-    let rules = if has("puzzle") { &[] } else { Rules::KEYS };
+    let rules = Vec::from_iter(Rules::keys().filter(|_| !has("puzzle")));
     if let Some(key) = table.keys().find(|key| has("puzzle") && key.get_ref() == "state") {
         return Err(source
             .place(key.span().start)
             .error("a spec has `puzzle` or `[state]`, not both"));
     }
-    check_table(source, table, &layout_schema(), rules)?;
+    check_table(source, table, &LAYOUT, &rules)?;
     if has("puzzle") || has("state") {
         return Ok(());
     }

@@ -8,8 +8,7 @@ use std::path::Path;
 use statewave::Tables;
 use statewave::text::Source;
 
-use super::Spec;
-use crate::App;
+use super::{SHIPPED, Spec};
 
 const EDITIONS: [(&str, &str); 2] = [
     ("rules/sliding-tiles", include_str!("editions/sliding-tiles.toml")),
@@ -17,15 +16,14 @@ const EDITIONS: [(&str, &str); 2] = [
 ];
 
 impl Spec {
-    /// This spec or, if it is a built-in one, the edition that a table was saved from.
-    pub fn edition_for(self, table: &Path, app: &App) -> Self {
-        let edition = |(name, text): (&str, &str)| {
-            app.find_spec(name.as_ref())
-                .ok()
-                .filter(|it| it.source.text() == self.source.text())?;
-            let edition = Self::parse(Source::new(format!("{name}.toml"), text)).ok()?;
+    /// If this is a built-in spec: the earlier edition that a table was saved from, if any.
+    pub(crate) fn edition_for(&self, table: &Path) -> Option<Self> {
+        EDITIONS.into_iter().find_map(|(name, text)| {
+            let file = format!("{name}.toml");
+            let shipped = SHIPPED.get_file(&file)?.contents_utf8()?;
+            (Source::new("", shipped).text() == self.source.text()).then_some(())?;
+            let edition = Self::parse(Source::new(file, text), &[]).ok()?;
             (Tables::describe(table).ok()?.0 == edition.rules_name()).then_some(edition)
-        };
-        EDITIONS.into_iter().find_map(edition).unwrap_or(self)
+        })
     }
 }

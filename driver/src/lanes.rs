@@ -5,14 +5,14 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use statewave::Error;
+use statewave::{Cancel, Error};
 
-use crate::signals;
+/// The stack that a thread needs to run a command, which is what the main thread has on Linux. Deep
+/// rules and long searches by recursion count on it.
+pub const STACK: usize = 8 << 20;
 
-/// What the main thread has on Linux. Deep rules and long searches by recursion count on it.
-pub(crate) const STACK: usize = 8 << 20;
-
-pub(crate) type Take<'a, T> = &'a mut (dyn FnMut(T) -> Result<(), Error> + Send);
+/// Receives a command's records, in order. Its error ends the command.
+pub type Take<'a, T> = &'a mut (dyn FnMut(T) -> Result<(), Error> + Send);
 
 /// The work that is left, and the results that wait for their turn.
 struct Queue<'a, T> {
@@ -24,10 +24,11 @@ struct Queue<'a, T> {
 }
 
 /// Does `work` for each index, with the number of its lane, on so many threads, the caller's among
-/// them. The results go to `take` in order, until it fails.
+/// them. The results go to `take` in order, until it fails, which raises `cancel`.
 pub(crate) fn run<T: Send>(
     indices: Range<usize>,
     lanes: usize,
+    cancel: &Cancel,
     work: &(dyn Fn(usize, usize) -> T + Sync),
     take: Take<'_, T>,
 ) -> Result<(), Error> {
@@ -37,7 +38,7 @@ pub(crate) fn run<T: Send>(
     let serve = &|lane| {
         for index in std::iter::from_fn(|| lock().unclaimed.next()) {
             let result = work(index, lane);
-            lock().hand_in(index, result);
+            lock().hand_in(index, result, cancel);
         }
     };
     thread::scope(|scope| {
@@ -51,7 +52,7 @@ pub(crate) fn run<T: Send>(
 }
 
 impl<T> Queue<'_, T> {
-    fn hand_in(&mut self, index: usize, result: T) {
+    fn hand_in(&mut self, index: usize, result: T, cancel: &Cancel) {
         self.early.insert(index, result);
         while self.end.is_ok()
             && let Some(result) = self.early.remove(&self.due)
@@ -60,7 +61,7 @@ impl<T> Queue<'_, T> {
         }
         if self.end.is_err() {
             self.unclaimed = 0..0;
-            signals::interruption().cancel();
+            cancel.cancel();
         }
     }
 }

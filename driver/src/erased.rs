@@ -1,55 +1,38 @@
 //! Puzzles without their types, so that each command is written, and compiled, once.
 
-use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 
 #[cfg(feature = "cluster")]
 use statewave::Peers;
 use statewave::puzzle::{Expected, Puzzle, Rejection, SolutionOf, Summary};
-use statewave::text::{Reader, Source};
+use statewave::text::Reader;
 use statewave::{
-    Audit, Cost, Error, Exploration, Film, Gain, Outcome, Problem, Report, Score, Search,
-    StateGraph, Stats, Stopped, Ways,
+    Audit, Cancel, Cost, Error, Exploration, Film, Problem, Report, Search, StateGraph, Stats,
+    Status, Stopped, Ways,
 };
 
-use crate::gap::Gap;
+use crate::answer::{Answer, Detail, Listing};
+use crate::verdict::{Bound, Total, Verdict};
 
 /// About what a move takes as a label, and again in the output.
 const BYTES_OF_A_STEP: u64 = 120;
+/// The time for writing out a solution after a limit has been reached.
+const WRITING_TIME: Duration = Duration::from_secs(1);
 
-pub(crate) type Instances<'a> = Vec<Box<dyn Instance + 'a>>;
-
-pub(crate) struct Reading<'a> {
-    pub instances: Instances<'a>,
-    /// How the input was read, where that is not plain.
-    pub notes: Vec<String>,
-    /// The other files that it names.
-    pub files: Vec<PathBuf>,
-}
-
-pub(crate) trait AnyPuzzle {
-    fn instances(&self, input: &mut Reader<'_>) -> Result<Instances<'_>, Error>;
+pub(crate) trait AnyPuzzle: Send + Sync {
+    fn instances(self: Arc<Self>, input: &mut Reader<'_>) -> Result<Instances, Error>;
     fn summary(&self) -> Option<&dyn Summary>;
 }
 
-impl dyn AnyPuzzle {
-    pub fn read(&self, source: &Source, strict: bool) -> Result<Reading<'_>, Error> {
-        let read = |input: &mut Reader<'_>| Ok((self.instances(input)?, input.files().to_vec()));
-        let ((instances, files), notes) = source.read(strict, read)?;
-        Ok(Reading { instances, notes, files })
-    }
-
-    /// The [fingerprint](Reader::fingerprint) of an input.
-    pub fn fingerprint(&self, source: &Source) -> Result<String, Error> {
-        Ok(source.read(false, |input| self.instances(input).map(|_| input.fingerprint()))?.0)
-    }
-}
+pub(crate) type Instances = Vec<Box<dyn Instance>>;
 
 pub(crate) trait Instance: Send + Sync {
-    fn prepare(&self, search: &Search) -> Result<Box<dyn Prepared + '_>, Error>;
+    fn prepare(&self, search: &Search) -> Result<Box<dyn Prepared>, Error>;
 }
 
-/// A problem, with the puzzle that made it. A limit is an [`Error::Stopped`].
-pub(crate) trait Prepared {
+/// A problem, with the puzzle that made it. A limit with no solution is an [`Error::Stopped`].
+pub(crate) trait Prepared: Send + Sync {
     fn identity(&self) -> Option<String>;
     fn is_game(&self) -> bool;
     fn hints(&self, search: &Search) -> Vec<String>;
@@ -62,8 +45,8 @@ pub(crate) trait Prepared {
         detail: Detail,
     ) -> Result<Answer, Error>;
     /// An answer for each solution, as it is found, or one that says that there is none.
-    fn solutions<'a>(&'a self, search: &'a Search, which: Which, detail: Detail) -> Answers<'a>;
-    fn check(&self, output: &mut Reader<'_>, best: &Answer) -> Result<(), Rejection>;
+    fn solutions<'a>(&'a self, search: &'a Search, which: Listing, detail: Detail) -> Answers<'a>;
+    fn check(&self, output: &mut Reader<'_>, best: &Expected<'_>) -> Result<(), Rejection>;
     fn build_table(&self, search: &Search) -> Result<(), Error>;
     fn explore(&self, search: &Search) -> Result<Layers, Error>;
     #[cfg(feature = "cluster")]
@@ -77,79 +60,57 @@ pub(crate) trait Prepared {
 
 pub(crate) type Answers<'a> = Box<dyn Iterator<Item = Result<Answer, Error>> + 'a>;
 
-/// The solutions to list.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Which {
-    Optimal,
-    Cheapest(u64),
-}
-
-/// How much of an answer to write out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Detail {
-    /// The path is found and replayed, but only its cost is kept.
-    Cost,
-    Text,
-    Steps,
-}
-
-#[derive(Debug)]
-pub(crate) struct Answer {
-    /// `None` if there is no solution.
-    pub cost: Option<Cost>,
-    pub outcome: Option<Outcome>,
-    pub score: Option<Score>,
-    /// Unless the solution is proved optimal.
-    pub gap: Option<Gap>,
-    pub text: String,
-    pub steps: Vec<(String, Cost)>,
-    pub gains: Vec<Gain>,
-    /// Why there may be no solution.
-    pub hints: Vec<String>,
-    pub stats: Stats,
-}
-
 /// An [`Exploration`] with its states described.
 #[derive(Debug, Default)]
-pub(crate) struct Layers {
+#[non_exhaustive]
+pub struct Layers {
+    /// The number of states at each depth.
     pub counts: Vec<u64>,
+    /// Up to ten states of the last layer.
     pub deepest: Vec<String>,
+    /// The limit that was reached. The counts given are still exact.
     pub stopped: Option<Stopped>,
+    /// The work done.
     pub stats: Stats,
 }
 
 /// A [`Hardest`](statewave::Hardest) with its states described.
-#[derive(Debug)]
-pub(crate) struct Farthest {
+#[derive(Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Farthest {
+    /// The cost from those states to a goal, or `None` if no goal is reachable.
     pub cost: Option<Cost>,
+    /// How many states are that far.
     pub count: u64,
+    /// Up to ten of them.
     pub examples: Vec<String>,
+    /// How many reachable states can reach no goal.
     pub hopeless: u64,
 }
 
 type StateOf<Z> = <<Z as Puzzle>::Problem as Problem>::State;
 type MoveOf<Z> = <<Z as Puzzle>::Problem as Problem>::Move;
 
-struct Read<'a, Z: Puzzle>(&'a Z, Z::Instance);
+struct Read<Z: Puzzle>(Arc<Z>, Z::Instance);
 
-struct Ready<'a, Z: Puzzle> {
-    puzzle: &'a Z,
+struct Ready<Z: Puzzle> {
+    puzzle: Arc<Z>,
     problem: Z::Problem,
 }
 
 impl<Z: Puzzle> AnyPuzzle for Z {
+    fn instances(self: Arc<Self>, input: &mut Reader<'_>) -> Result<Instances, Error> {
+        let erase = |instance| Box::new(Read(Arc::clone(&self), instance)) as Box<dyn Instance>;
+        Ok(self.read(input)?.into_iter().map(erase).collect())
+    }
+
     fn summary(&self) -> Option<&dyn Summary> {
         Puzzle::summary(self)
     }
-
-    fn instances(&self, input: &mut Reader<'_>) -> Result<Instances<'_>, Error> {
-        let erase = |instance| Box::new(Read(self, instance)) as Box<dyn Instance>;
-        Ok(self.read(input)?.into_iter().map(erase).collect())
-    }
 }
 
-impl<Z: Puzzle> Instance for Read<'_, Z> {
-    fn prepare(&self, search: &Search) -> Result<Box<dyn Prepared + '_>, Error> {
+impl<Z: Puzzle> Instance for Read<Z> {
+    fn prepare(&self, search: &Search) -> Result<Box<dyn Prepared>, Error> {
         let problem = self.0.prepare(&self.1, &search.auxiliary()).map_err(|mut error| {
             // What a search within the preparation proved says nothing of the puzzle's optimum.
             if let Error::Stopped(stopped) = &mut error {
@@ -157,11 +118,11 @@ impl<Z: Puzzle> Instance for Read<'_, Z> {
             }
             error
         })?;
-        Ok(Box::new(Ready { puzzle: self.0, problem }))
+        Ok(Box::new(Ready { puzzle: Arc::clone(&self.0), problem }))
     }
 }
 
-impl<Z: Puzzle> Ready<'_, Z> {
+impl<Z: Puzzle> Ready<Z> {
     fn describe(&self, states: &[StateOf<Z>]) -> Vec<String> {
         states.iter().map(|state| self.problem.describe(state)).collect()
     }
@@ -185,61 +146,73 @@ impl<Z: Puzzle> Ready<'_, Z> {
         search: &Search,
         detail: Detail,
     ) -> Result<Answer, Error> {
-        let (stats, found) = (report.stats.clone(), Gap::split(report)?);
-        self.write(found, stats, search, detail)
+        let Status::Bounded(found) = &report.status else {
+            let (stats, solution) = (report.stats.clone(), report.into_solution()?);
+            return self.write_exact(solution.as_ref(), stats, search, detail);
+        };
+        let bound = Bound::new(found.lower_bound, found.upper_bound);
+        let verdict = Verdict::Bounded(Total::of(&found.solution), bound, found.limit);
+        self.write(Answer::new(verdict, report.stats), Some(&found.solution), search, detail)
     }
 
-    fn write(
+    fn write_exact(
         &self,
-        (solution, gap): (Option<SolutionOf<Z>>, Option<Gap>),
+        solution: Option<&SolutionOf<Z>>,
         stats: Stats,
         search: &Search,
         detail: Detail,
     ) -> Result<Answer, Error> {
+        let verdict = solution.map(Total::of).map_or(Verdict::Unsolvable, Verdict::Solved);
+        self.write(Answer::new(verdict, stats), solution, search, detail)
+    }
+
+    fn write(
+        &self,
+        mut answer: Answer,
+        solution: Option<&SolutionOf<Z>>,
+        search: &Search,
+        detail: Detail,
+    ) -> Result<Answer, Error> {
         let Self { puzzle, problem } = self;
-        let (solution, auxiliary) = (solution.as_ref(), Gap::writing(gap.as_ref(), search));
-        let mut answer = Answer {
-            cost: solution.map(|solution| solution.cost()),
-            outcome: solution.and_then(|solution| solution.outcome()),
-            score: solution.and_then(|solution| solution.score()),
-            gap,
-            gains: Vec::new(),
-            text: String::new(),
-            steps: Vec::new(),
-            hints: Vec::new(),
-            stats,
-        };
-        let proved = |mut error| {
-            if let Error::Stopped(stopped) = &mut error {
-                let exact = (answer.cost.unwrap_or(0), answer.score);
-                (stopped.lower_bound, stopped.upper_bound) =
-                    answer.gap.as_ref().map_or(exact, |gap| (gap.lower_bound, gap.upper_bound));
-                stopped.stats.clone_from(&answer.stats);
-            }
-            error
-        };
+        let writing = writing(&answer.verdict, search);
+        let proved = |error| answer.verdict.explain(error, &answer.stats);
         if detail >= Detail::Text {
-            answer.text = search
-                .stage("answer", || puzzle.answer(problem, solution, &auxiliary))
-                .map_err(proved)?;
+            let text = search.stage("answer", || puzzle.answer(problem, solution, &writing));
+            answer.text = Some(text.map_err(proved)?);
             if solution.is_none() {
                 answer.hints = search.stage("answer", || self.hints(search));
             }
         }
-        if let (Detail::Steps, Some(solution)) = (detail, solution) {
-            auxiliary
-                .check_room(solution.moves().len() as u64 * BYTES_OF_A_STEP)
-                .map_err(proved)?;
-            answer.steps = puzzle.steps(problem, solution, &auxiliary).map_err(proved)?;
-            if answer.score.is_some() {
-                answer.gains = solution.steps().map(|step| step.gain).collect();
+        if detail == Detail::Steps {
+            let steps = solution.map(|solution| {
+                writing.check_room(solution.moves().len() as u64 * BYTES_OF_A_STEP)?;
+                puzzle.steps(problem, solution, &writing)
+            });
+            let costs;
+            (answer.moves, costs) =
+                steps.transpose().map_err(proved)?.into_iter().flatten().unzip();
+            match solution.filter(|solution| solution.score().is_some()) {
+                Some(scored) => {
+                    answer.move_gains = Some(scored.steps().map(|it| it.gain).collect())
+                }
+                None => answer.move_costs = Some(costs),
             }
         }
         problem.fault().map_or(Ok(answer), Err)
     }
 }
 
-impl<Z: Puzzle> Prepared for Ready<'_, Z> {
+/// The options for writing a solution out.
+fn writing(verdict: &Verdict, search: &Search) -> Search {
+    match verdict.limit() {
+        None => search.auxiliary(),
+        Some(_) => {
+            search.auxiliary().time_limit(WRITING_TIME).cancelled_by(&Cancel::new()).started()
+        }
+    }
+}
+
+impl<Z: Puzzle> Prepared for Ready<Z> {
     fn identity(&self) -> Option<String> {
         self.problem.identity()
     }
@@ -269,25 +242,27 @@ impl<Z: Puzzle> Prepared for Ready<'_, Z> {
         self.answer(report, search, if peers.process() == 0 { detail } else { Detail::Cost })
     }
 
-    fn solutions<'a>(&'a self, search: &'a Search, which: Which, detail: Detail) -> Answers<'a> {
+    fn solutions<'a>(&'a self, search: &'a Search, which: Listing, detail: Detail) -> Answers<'a> {
         let (mut solutions, most) = match which {
-            Which::Optimal => (search.optimal_solutions(&self.problem), u64::MAX),
-            Which::Cheapest(count) => (search.solutions(&self.problem), count),
+            Listing::Optimal => (search.optimal_solutions(&self.problem), u64::MAX),
+            Listing::Cheapest(count) => (search.solutions(&self.problem), count),
         };
         Box::new((0..most).map_while(move |given| {
             match search.stage("search", || solutions.next()).transpose() {
                 Ok(None) if given > 0 => None,
-                Ok(found) => {
-                    Some(self.write((found, None), solutions.stats().clone(), search, detail))
-                }
+                Ok(found) => Some(self.write_exact(
+                    found.as_ref(),
+                    solutions.stats().clone(),
+                    search,
+                    detail,
+                )),
                 Err(error) => Some(Err(error)),
             }
         }))
     }
 
-    fn check(&self, output: &mut Reader<'_>, best: &Answer) -> Result<(), Rejection> {
-        let expected = Expected::new(&best.text, best.cost).with_score(best.score);
-        self.puzzle.check(&self.problem, output, &expected)
+    fn check(&self, output: &mut Reader<'_>, best: &Expected<'_>) -> Result<(), Rejection> {
+        self.puzzle.check(&self.problem, output, best)
     }
 
     fn build_table(&self, search: &Search) -> Result<(), Error> {

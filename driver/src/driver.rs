@@ -1,0 +1,118 @@
+//! A spec's puzzle, with the options and the host for its searches.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use statewave::text::{Reader, Source, fingerprint};
+use statewave::{Error, Search, Tables};
+
+use crate::erased::AnyPuzzle;
+use crate::host::{Host, Plain};
+use crate::options::Options;
+use crate::spec::{Settings, Spec};
+
+/// A spec's puzzle, ready to [`read`](Self::read) inputs. It is cheap to clone, so that each call
+/// can have options and a host of its own. Clones share the tables that preparation builds.
+#[derive(Clone)]
+#[must_use]
+pub struct Driver {
+    pub(crate) spec: Arc<Spec>,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) puzzle: Arc<dyn AnyPuzzle>,
+    /// The caller's options, and those with the spec's under them.
+    pub(crate) given: Options,
+    pub(crate) options: Options,
+    pub(crate) host: Arc<dyn Host>,
+    pub(crate) tables: Tables,
+    pub(crate) table_file: Option<PathBuf>,
+}
+
+impl Driver {
+    /// Checks a spec's rules, or configures the puzzle that it names. `settings` override its
+    /// params and its constants.
+    ///
+    /// # Errors
+    /// [`Error::Input`], which points into the spec or names the setting.
+    pub fn new(spec: Spec, settings: Settings) -> Result<Self, Error> {
+        Ok(Self {
+            puzzle: spec.puzzle(None, &settings)?,
+            given: Options::default(),
+            options: spec.options().clone(),
+            host: Arc::new(Plain),
+            tables: Tables::new(),
+            table_file: None,
+            spec: Arc::new(spec),
+            settings: Arc::new(settings),
+        })
+    }
+
+    /// Overrides the spec's `[search]`, in place of any earlier options.
+    pub fn options(self, given: Options) -> Self {
+        Self { options: given.over(self.spec.options()), given, ..self }
+    }
+
+    /// Runs in `host`, in place of [`Plain`].
+    pub fn host(self, host: Arc<dyn Host>) -> Self {
+        Self { host, ..self }
+    }
+
+    /// Makes [`Job::run`](crate::Job::run) answer from a file of saved tables.
+    ///
+    /// # Errors
+    /// [`Error::File`] if it is no such file, or one of other rules.
+    pub fn answering_from(mut self, file: &Path) -> Result<Self, Error> {
+        if let Some(edition) = self.spec.edition_for(file) {
+            self.puzzle = edition.puzzle(None, &self.settings)?;
+            self.spec = Arc::new(edition);
+        }
+        let tables = Tables::open(file, &self.spec.rules_name())?;
+        Ok(Self { tables, table_file: Some(file.to_owned()), ..self })
+    }
+
+    /// Its spec.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// Has the host read an input, within the memory limit.
+    ///
+    /// # Errors
+    /// As [`Host::open`].
+    pub fn open(&self, path: &Path) -> Result<Source, Error> {
+        self.host.open(path, self.options.memory_limit.unwrap_or(u64::MAX))
+    }
+
+    /// What searches start from: see [`start`](Self::start).
+    pub(crate) fn search(&self) -> Search {
+        let host = Arc::clone(&self.host);
+        self.options.search().on_progress(move |progress| host.progress(progress))
+    }
+
+    /// The search for one instance, whose time runs from now.
+    pub(crate) fn start(&self, search: Search) -> Search {
+        let memory = self.host.memory_limit(self.options.memory_limit);
+        let search = memory.into_iter().fold(search, Search::memory_limit);
+        search.cancelled_by(&self.host.interruption()).tables(&self.tables).started()
+    }
+
+    /// The [fingerprint](Reader::fingerprint) of what the puzzle reads from an input.
+    pub(crate) fn fingerprint(&self, source: &Source) -> Result<String, Error> {
+        let read = |input: &mut Reader<'_>| {
+            Arc::clone(&self.puzzle).instances(input).map(|_| input.fingerprint())
+        };
+        Ok(source.read(false, read)?.0)
+    }
+
+    /// What stored files know an input by, with the settings.
+    pub(crate) fn input_name(&self, source: &Source) -> Result<String, Error> {
+        let params = self.spec.params_text(&self.settings);
+        Ok(fingerprint((self.fingerprint(source)? + &params).as_bytes()))
+    }
+}
+
+impl fmt::Debug for Driver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Driver").field(&self.spec.source().name()).field(&self.options).finish()
+    }
+}

@@ -1,0 +1,163 @@
+//! Specs: the TOML files that name a puzzle or state its rules, and say how to search and answer.
+
+mod editions;
+mod layout;
+mod schema;
+
+pub use layout::{Adapter, Io, Test};
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+use serde::Deserialize;
+use statewave::Error;
+use statewave::puzzle::{Param, Params};
+use statewave::text::{Source, fingerprint, unknown_name};
+use statewave_rules::Rules;
+use toml::de::{DeTable, Deserializer};
+
+use crate::erased::AnyPuzzle;
+use crate::options::Options;
+use crate::units::plain;
+use layout::Layout;
+
+pub(crate) static SHIPPED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$SPECS");
+
+/// Values for a puzzle's params, or for the constants of a rules spec, by name.
+pub type Settings = Vec<(String, Param)>;
+
+type Configurer = fn(&mut Params) -> Result<Arc<dyn AnyPuzzle>, Error>;
+
+/// A puzzle written in Rust, which specs ask for by name.
+#[derive(Clone, Debug)]
+pub(crate) struct Registered {
+    pub name: String,
+    pub about: &'static str,
+    pub configure: Configurer,
+}
+
+/// A spec whose keys are checked. Its rules and params are checked by
+/// [`Driver::new`](crate::Driver::new).
+#[derive(Debug)]
+pub struct Spec {
+    source: Source,
+    layout: Layout,
+    /// `None` if it states its own rules.
+    configure: Option<Configurer>,
+}
+
+impl Spec {
+    /// The JSON schema of all specs.
+    pub fn schema() -> impl serde::Serialize {
+        schema::schema()
+    }
+
+    pub(crate) fn parse(source: Source, puzzles: &[Registered]) -> Result<Self, Error> {
+        let located = |error: toml::de::Error| {
+            let at = error.span().map_or(0, |span| span.start);
+            // What comes along when a spec is copied from a page.
+            let cause = match source.text().split_at_checked(at).unwrap_or_default() {
+                (_, rest) if rest.starts_with('\u{a0}') => " (this is a no-break space)",
+                (before, _) if before.starts_with("```") => " (remove the lines of backticks)",
+                _ => "",
+            };
+            source.place(at).error(plain(error.message()) + cause)
+        };
+        let table = DeTable::parse(source.text()).map_err(located)?;
+        schema::check_keys(&source, table.get_ref())?;
+        let layout = Layout::deserialize(Deserializer::from(table)).map_err(located)?;
+        let find = |name: &toml::Spanned<String>| {
+            let found = puzzles.iter().find(|puzzle| puzzle.name == *name.get_ref());
+            found.map(|puzzle| puzzle.configure).ok_or_else(|| {
+                let valid = Vec::from_iter(puzzles.iter().map(|puzzle| &puzzle.name));
+                source.place(name.span().start).error(unknown_name(
+                    "puzzle",
+                    name.get_ref(),
+                    &valid,
+                ))
+            })
+        };
+        let configure = layout.puzzle.as_ref().map(find).transpose()?;
+        Ok(Self { source, layout, configure })
+    }
+
+    /// Its name and its text.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// Its `title`.
+    pub fn title(&self) -> Option<&str> {
+        self.layout.title.as_deref()
+    }
+
+    /// Its `[search]`.
+    pub fn options(&self) -> &Options {
+        &self.layout.search
+    }
+
+    /// Its `[io]`.
+    pub fn io(&self) -> &Io {
+        &self.layout.io
+    }
+
+    /// Its `[[test]]` entries.
+    pub fn tests(&self) -> &[Test] {
+        &self.layout.test
+    }
+
+    /// Its puzzle, whose params are overridden by a test's and then by `settings`.
+    pub(crate) fn puzzle(
+        &self,
+        test: Option<&Test>,
+        settings: &Settings,
+    ) -> Result<Arc<dyn AnyPuzzle>, Error> {
+        let mut params = Params::new();
+        for (name, value) in
+            self.layout.params.iter().chain(test.into_iter().flat_map(|test| &test.set))
+        {
+            let place = self.source.place(name.span().start);
+            let wrong =
+                || place.clone().error("expected a string, an integer, a boolean or an array");
+            params.set(name.get_ref(), param(value).ok_or_else(wrong)?, Some(place));
+        }
+        settings.iter().for_each(|(name, value)| params.set(name, value.clone(), None));
+        let puzzle = match self.configure {
+            None => Arc::new(Rules::parse(&self.source, &mut params)?),
+            Some(configure) => configure(&mut params)?,
+        };
+        params.finish().map(|()| puzzle)
+    }
+
+    /// What saved tables know this spec by: its puzzle, or a fingerprint of its rules that comments
+    /// and layout do not change.
+    pub(crate) fn rules_name(&self) -> String {
+        if let Some(name) = &self.layout.puzzle {
+            return name.get_ref().clone();
+        }
+        let table: toml::Table = self.source.text().parse().unwrap_or_default();
+        let parts = ["input", "let", "state", "action", "goal", "game"].map(|key| table.get(key));
+        format!("rules {}", fingerprint(&serde_json::to_vec(&parts).unwrap_or_default()))
+    }
+
+    /// The params as text, for the identity of a table.
+    pub(crate) fn params_text(&self, settings: &Settings) -> String {
+        let stated = (self.layout.params.iter())
+            .filter_map(|(name, value)| Some((name.get_ref().clone(), param(value)?)));
+        let params = BTreeMap::from_iter(stated.chain(settings.iter().cloned()));
+        params.iter().map(|(name, value)| format!("{name}={value}\n")).collect()
+    }
+}
+
+fn param(value: &toml::Value) -> Option<Param> {
+    match value {
+        toml::Value::String(text) => Some(Param::Text(text.clone())),
+        toml::Value::Integer(number) => Some(Param::Integer(*number)),
+        toml::Value::Boolean(truth) => Some(Param::Boolean(*truth)),
+        toml::Value::Array(items) => {
+            items.iter().map(param).collect::<Option<_>>().map(Param::List)
+        }
+        _ => None,
+    }
+}
