@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
-use statewave::{Error, check_writable, write_whole};
+use statewave::Error;
+use statewave::files::{check_writable, write_whole};
 
 use crate::signals;
 

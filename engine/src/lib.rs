@@ -55,7 +55,7 @@ mod disk;
 mod draw;
 mod error;
 #[cfg(feature = "files")]
-mod files;
+pub mod files;
 mod limits;
 mod model;
 mod pool;
@@ -80,9 +80,6 @@ pub use disk::Disk;
 #[cfg(feature = "draw")]
 pub use draw::{Film, Medium};
 pub use error::Error;
-#[cfg(feature = "files")]
-#[doc(hidden)]
-pub use files::{check_writable, write_whole};
 pub use limits::{Cancel, Limit, Progress, Stopped};
 pub use model::{
     Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,

@@ -74,9 +74,12 @@ pub(crate) fn reserve(bytes: &mut Vec<u8>, more: usize) {
 /// A second descriptor for one that the process was given, at the same place in its file.
 #[cfg(all(unix, feature = "files"))]
 pub(crate) fn duplicate(descriptor: u16) -> std::io::Result<std::fs::File> {
-    // SAFETY: the number is not -1, and is only duplicated, which fails if it is not open.
-    let borrowed = unsafe { std::os::fd::BorrowedFd::borrow_raw(descriptor.into()) };
-    borrowed.try_clone_to_owned().map(Into::into)
+    // SAFETY: the call takes any number, and fails if it is not that of an open descriptor.
+    match unsafe { libc::fcntl(descriptor.into(), libc::F_DUPFD_CLOEXEC, 3) } {
+        -1 => Err(std::io::Error::last_os_error()),
+        // SAFETY: the copy has just been opened, and nothing else owns it.
+        copy => Ok(unsafe { std::os::fd::FromRawFd::from_raw_fd(copy) }),
+    }
 }
 
 /// Hands freed memory back to the system, so that one search is not charged for the one before.

@@ -1,5 +1,8 @@
 //! Writing a file as the shell's `>` would, and whole or not at all wherever that is possible.
 
+#[cfg(target_os = "linux")]
+mod attributes;
+
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -8,12 +11,16 @@ use tempfile::NamedTempFile;
 
 use crate::Error;
 
+/// The modes of a new file, before the user's mask.
+const ANYONE: u32 = 0o666;
+const OWNER: u32 = 0o600;
+
 /// Writes a file. Links are followed, a read-only file is refused, and an old file keeps its owner,
-/// its mode and its other names. A device, a pipe or an open descriptor such as `/dev/stdout` is
-/// written directly.
+/// its mode, its access list, its extended attributes and its other names. A device, a pipe or an
+/// open descriptor such as `/dev/stdout` is written directly.
 ///
 /// The bytes go to a new file beside the old, which then takes its name. Where that cannot be done,
-/// or would lose any of the above, they are written in place.
+/// or could lose any of the above, as on every system but Linux, they are written in place.
 ///
 /// # Errors
 /// [`Error::File`].
@@ -21,7 +28,8 @@ pub fn write_whole(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
     let write = |target| match target {
         Target::Open(mut file) => file.write_all(bytes),
         Target::Stream => File::options().write(true).open(&path)?.write_all(bytes),
-        Target::New(path) => Ok(filled(beside(&path)?, bytes)?.persist(path).map(drop)?),
+        _ if exceeds_size_limit(bytes) => Err(ErrorKind::FileTooLarge.into()),
+        Target::New(path) => Ok(filled(beside(&path, ANYONE)?, bytes)?.persist(path).map(drop)?),
         Target::Old(path, old) => replace(&path, old, bytes),
     };
     Target::of(path.as_ref()).and_then(write).map_err(|error| unwritable(path.as_ref(), &error))
@@ -33,7 +41,7 @@ pub fn write_whole(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
 /// [`Error::File`].
 pub fn check_writable(path: &Path) -> Result<(), Error> {
     let probe = |target| match target {
-        Target::New(path) => beside(&path).map(drop),
+        Target::New(path) => beside(&path, OWNER).map(drop),
         _ => Ok(()),
     };
     Target::of(path).and_then(probe).map_err(|error| unwritable(path, &error))
@@ -97,29 +105,29 @@ fn descriptor(_: &Path) -> Option<io::Result<File>> {
     None
 }
 
+/// Whether `ulimit -f` would stop the writing half way, and the process with it.
+fn exceeds_size_limit(bytes: &[u8]) -> bool {
+    #[cfg(unix)]
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Fsize).current;
+    #[cfg(not(unix))]
+    let limit = None;
+    limit.is_some_and(|limit: u64| bytes.len() as u64 > limit)
+}
+
+#[cfg(target_os = "linux")]
 fn replace(path: &Path, old: File, bytes: &[u8]) -> io::Result<()> {
-    let known = old.metadata()?;
-    let Some(new) = beside(path).ok().filter(|new| takes_over(new.as_file(), &known)) else {
-        return overwrite(old, bytes);
-    };
-    // Windows renames over no file that anyone has open, this process included.
-    drop(old);
-    match filled(new, bytes)?.persist(path) {
-        Ok(_) => Ok(()),
-        Err(_) => overwrite(File::options().write(true).open(path)?, bytes),
+    // Nobody else may open the new file before it has the old one's rights.
+    let new = beside(path, OWNER).ok().filter(|new| attributes::copy(&old, new.as_file()).is_ok());
+    match new.map(|new| filled(new, bytes)).transpose()?.map(|new| new.persist(path).is_ok()) {
+        Some(true) => Ok(()),
+        _ => overwrite(old, bytes),
     }
 }
 
-/// Makes a new file pass for the old, if it can.
-fn takes_over(new: &File, old: &fs::Metadata) -> bool {
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        if old.nlink() > 1 || fchown(new, Some(old.uid()), Some(old.gid())).is_err() {
-            return false;
-        }
-    }
-    new.set_permissions(old.permissions()).is_ok()
+/// Only the old file itself is sure to keep its owner and its access list.
+#[cfg(not(target_os = "linux"))]
+fn replace(_: &Path, old: File, bytes: &[u8]) -> io::Result<()> {
+    overwrite(old, bytes)
 }
 
 /// The file grows first, so that a full disk is found while the old bytes are still there.
@@ -132,10 +140,15 @@ fn overwrite(mut file: File, bytes: &[u8]) -> io::Result<()> {
     file.set_len(bytes.len() as u64)
 }
 
-fn beside(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().unwrap_or(path);
-    // Our own opening gives the usual mode, and errors that do not name the temporary file.
-    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
+fn beside(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
+    let mut options = File::options();
+    options.write(true).create_new(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
+    #[cfg(not(unix))]
+    let _ = mode;
+    // Our own opening gives errors that do not name the temporary file.
+    tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| options.open(path))
 }
 
 fn filled(mut new: NamedTempFile, bytes: &[u8]) -> io::Result<NamedTempFile> {
