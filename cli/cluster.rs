@@ -11,15 +11,21 @@ use {
     statewave_driver::{Job, Membership},
 };
 
+#[cfg(feature = "cluster")]
+const KEY_VARIABLE: &str = "STATEWAVE_CLUSTER_KEY";
+
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Cluster")]
 pub(crate) struct ClusterArgs {
-    /// Search breadth-first with the processes in this file, a host:port a line (trusted networks only)
+    /// Search breadth-first with the processes in this file, a host:port a line
     #[arg(long, value_name = "FILE", requires = "process", value_parser = hosts)]
     hosts: Option<PathBuf>,
     /// This process's place in the hosts file, from 0; process 0 prints the result
     #[arg(long, value_name = "I", requires = "hosts")]
     process: Option<usize>,
+    /// The key that all processes share, needed beyond one machine [default: $STATEWAVE_CLUSTER_KEY]
+    #[arg(long, value_name = "FILE", requires = "hosts")]
+    key_file: Option<PathBuf>,
     /// How long to wait for the other processes to start [default: 60s]
     #[arg(long, value_name = "TIME", requires = "hosts", value_parser = units::parse_time)]
     wait: Option<Duration>,
@@ -30,6 +36,17 @@ fn hosts(path: &str) -> Result<PathBuf, &'static str> {
         "this program was built without the feature `cluster`; \
          get it with `cargo install --path . --features cluster`",
     )
+}
+
+/// An error in a key's file must not show its line.
+#[cfg(feature = "cluster")]
+fn without_excerpt(error: Error) -> Error {
+    match error {
+        Error::Input { .. } => {
+            Error::input("the key's file must be text, as `openssl rand -hex 32` writes")
+        }
+        error => error,
+    }
 }
 
 impl ClusterArgs {
@@ -49,6 +66,11 @@ impl ClusterArgs {
     ) -> Result<Option<Membership<'a>>, Error> {
         let (Some(hosts), Some(process)) = (&self.hosts, self.process) else { return Ok(None) };
         let cluster = Cluster::new(&terminal.open(hosts)?, process)?.agree_on("command", command);
+        let key = match &self.key_file {
+            Some(file) => Some(terminal.open(file).map_err(without_excerpt)?.text().to_owned()),
+            None => std::env::var(KEY_VARIABLE).ok().filter(|key| !key.is_empty()),
+        };
+        let cluster = key.iter().try_fold(cluster, |cluster, key| cluster.key(key))?;
         job.join(self.wait.into_iter().fold(cluster, Cluster::wait), input).map(Some)
     }
 

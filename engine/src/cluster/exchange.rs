@@ -20,7 +20,7 @@ use timely::dataflow::operators::Operator;
 use timely::worker::Worker;
 
 use super::Alarm;
-use super::lifeline::POLL;
+use super::channel::POLL;
 use super::link::Link;
 use crate::limits::Meter;
 use crate::solvers::layered::{Exchange, Parcel, Tally};

@@ -39,6 +39,13 @@ pub(super) fn read(source: &Source, process: usize) -> Result<Vec<String>, Error
     }
 }
 
+/// Whether only this machine can reach an address. What a name stands for may change, so none counts
+/// but `localhost`.
+pub(super) fn is_loopback(address: &str) -> bool {
+    address.parse::<std::net::SocketAddr>().is_ok_and(|address| address.ip().is_loopback())
+        || address.rsplit_once(':').is_some_and(|(host, _)| host.eq_ignore_ascii_case("localhost"))
+}
+
 fn is_address(text: &str) -> bool {
     let is_name = |host: &str| {
         !host.is_empty() && host.chars().all(|ch| ch.is_ascii_alphanumeric() || "-._".contains(ch))
@@ -61,6 +68,18 @@ mod tests {
     fn comments_and_blank_lines_are_skipped() {
         let text = "# rack 1\r\n node-a:2101 \r\n\r\n10.0.0.2:2101 # spare\r\n[::1]:7";
         assert_eq!(hosts(text, 2).unwrap(), ["node-a:2101", "10.0.0.2:2101", "[::1]:7"]);
+    }
+
+    #[test]
+    fn only_addresses_of_this_machine_alone_are_loopback() {
+        assert!(
+            ["127.0.0.1:1", "127.8.0.2:1", "[::1]:1", "LocalHost:1"].into_iter().all(is_loopback)
+        );
+        assert!(
+            !["0.0.0.0:1", "[::]:1", "192.0.2.1:1", "localhost.example:1"]
+                .into_iter()
+                .any(is_loopback)
+        );
     }
 
     #[test]

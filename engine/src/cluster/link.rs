@@ -4,8 +4,8 @@
 //! message. A link raises the alarm instead, discards what cannot be sent, and ends what it has
 //! received in good order. The socket itself stays open, for the next search.
 
-use std::io::{self, ErrorKind, Read, Write};
-use std::net::{Shutdown, TcpStream};
+use std::io::{self, Read, Write};
+use std::net::Shutdown;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -13,11 +13,10 @@ use timely::communication::allocator::zero_copy::stream::Stream;
 use timely::communication::networking::MessageHeader;
 
 use super::Alarm;
-use super::lifeline::POLL;
+use super::channel::{Channel, LONGEST, POLL, Receiver, Sender};
 
-/// How long the lifeline has to tell why a peer went, which this socket cannot.
+/// How long the heartbeat has to tell why a peer went, which this socket cannot.
 const GRACE: Duration = Duration::from_secs(3);
-const CHUNK: usize = 1 << 16;
 const CLOSING: MessageHeader =
     MessageHeader { channel: 0, source: 0, target_lower: 0, target_upper: 0, length: 0, seqno: 0 };
 
@@ -33,15 +32,17 @@ pub(super) struct Link {
 #[derive(Debug)]
 struct Wire {
     peer: usize,
-    socket: TcpStream,
+    sender: Mutex<Sender>,
+    receiver: Mutex<Receiver>,
     alarm: Arc<Alarm>,
     /// Bytes from the start of the current message, which may run on into the next search.
     received: Mutex<Vec<u8>>,
 }
 
 impl Link {
-    pub fn new(peer: usize, socket: TcpStream, alarm: Arc<Alarm>) -> Self {
-        let wire = Arc::new(Wire { peer, socket, alarm, received: Mutex::default() });
+    pub fn new(peer: usize, channel: Channel, alarm: Arc<Alarm>) -> Self {
+        let (sender, receiver) = (Mutex::new(channel.sender), Mutex::new(channel.receiver));
+        let wire = Arc::new(Wire { peer, sender, receiver, alarm, received: Mutex::default() });
         Self { wire, given: 0, left: 0, is_closing: false }
     }
 
@@ -54,15 +55,14 @@ impl Link {
 impl Wire {
     /// Reads until `received` starts with a whole message, which on failure is the closing one.
     fn next_message(&self, received: &mut Vec<u8>) -> io::Result<MessageHeader> {
-        let mut chunk = [0; CHUNK];
+        let mut receiver = self.receiver.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
             if let Some(header) = MessageHeader::try_read(received) {
                 return Ok(header);
             }
-            match (&self.socket).read(&mut chunk) {
-                Ok(len @ 1..) => received.extend_from_slice(&chunk[..len]),
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                _ => {
+            match receiver.receive() {
+                Ok(message) => received.extend_from_slice(message.unwrap_or_default()),
+                Err(_) => {
                     self.fail();
                     received.clear();
                     CLOSING.write_to(received)?;
@@ -99,7 +99,8 @@ impl Read for Link {
 
 impl Write for Link {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if (&self.wire.socket).write_all(bytes).is_err() {
+        let mut sender = self.wire.sender.lock().unwrap_or_else(PoisonError::into_inner);
+        if bytes.chunks(LONGEST).try_for_each(|message| sender.send(message)).is_err() {
             self.wire.fail();
         }
         Ok(bytes.len())

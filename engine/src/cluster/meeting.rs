@@ -1,25 +1,29 @@
 //! Connecting every pair of processes. As in timely, each calls those with lower numbers. It does
-//! so twice: for the lifeline, and then for the data.
+//! so twice: for the heartbeat, and then for the data.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::net::{TcpListener, TcpStream, ToSocketAddrs};
-use std::sync::{Arc, OnceLock};
-use std::thread::{self, Scope};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
-use super::greeting::Greeting;
-use super::lifeline::{Lifeline, Line, POLL};
+use super::channel::{Channel, POLL, Role};
+use super::heartbeat::Heartbeat;
 use super::link::Link;
+use super::terms::Terms;
 use super::{Alarm, Cluster, ClusterError};
 use crate::Error;
 
-/// The time for a host to accept a call, and for a caller to greet.
+/// The time for a host to accept a call, and for a caller to state its terms.
 const PROMPTLY: Duration = Duration::from_secs(3);
 /// After a refusal, processes that start within this time still learn the reason.
 const LINGER: Duration = Duration::from_secs(3);
+/// The most callers that are heard at once, so that a few silent ones keep nobody waiting.
+const MOST_CALLERS: usize = 128;
 
-/// A link to each process but this one. Their lifelines are kept on threads of `scope`.
+/// A link to each process but this one. Their heartbeats are kept on threads of `scope`.
 pub(super) fn meet<'scope>(
     cluster: &'scope Cluster,
     alarm: &'scope Arc<Alarm>,
@@ -32,10 +36,11 @@ pub(super) fn meet<'scope>(
     let meeting = Meeting {
         cluster,
         alarm,
-        keep: &|lifeline| _ = scope.spawn(move || lifeline.keep(alarm)),
-        greeting: Greeting::of(cluster),
+        keep: &|heartbeat| _ = scope.spawn(move || heartbeat.keep(alarm)),
+        terms: Terms::of(cluster),
         started: Instant::now(),
         alarmed: OnceLock::new(),
+        strangers: AtomicUsize::new(0),
     };
     let mut seats: Vec<_> = cluster.hosts.iter().map(|_| Seat::Empty(None)).collect();
     let (lower, rest) = seats.split_at_mut(process);
@@ -52,7 +57,10 @@ pub(super) fn meet<'scope>(
         )),
         _ => None,
     };
-    let absences: Vec<_> = seats.iter().enumerate().filter_map(absence).collect();
+    let mut absences: Vec<_> = seats.iter().enumerate().filter_map(absence).collect();
+    if !absences.is_empty() && meeting.strangers.load(Relaxed) > 0 {
+        absences.push(format!("process {process} turned away a caller that had not its key"));
+    }
     if alarm.cause().is_some() || !absences.is_empty() {
         return Err(alarm.raise(ClusterError::Peer(absences.join("\n"))));
     }
@@ -76,10 +84,12 @@ impl Seat {
 struct Meeting<'a> {
     cluster: &'a Cluster,
     alarm: &'a Arc<Alarm>,
-    keep: &'a (dyn Fn(Lifeline) + Sync),
-    greeting: Greeting,
+    keep: &'a (dyn Fn(Heartbeat) + Sync),
+    terms: Terms,
     started: Instant,
     alarmed: OnceLock<Instant>,
+    /// The calls that were turned away for want of the key.
+    strangers: AtomicUsize,
 }
 
 impl Meeting<'_> {
@@ -111,31 +121,70 @@ impl Meeting<'_> {
         self.seat(peer, line, self.dial(peer)?.0)
     }
 
-    fn dial(&self, peer: usize) -> io::Result<(Line, Greeting)> {
+    fn dial(&self, peer: usize) -> io::Result<(Channel, Terms)> {
         let mut socket = Err(io::Error::other("the name has no address"));
         for address in self.cluster.hosts[peer].to_socket_addrs()? {
             socket = socket.or_else(|_| TcpStream::connect_timeout(&address, PROMPTLY));
         }
-        self.greet(socket?, Duration::MAX)
+        self.shake_hands(socket?, Role::Caller, &|| self.is_open()).map_err(|error| {
+            io::Error::other(match error.kind() {
+                ErrorKind::TimedOut => "the port is open, but nothing answers",
+                _ => "what has the port is another program or version, or has another key",
+            })
+        })
     }
 
     /// `seats` are those of the processes after this one.
     fn answer_all(&self, listener: &TcpListener, seats: &mut [Seat]) {
-        let mut lifelines = BTreeMap::new();
-        while seats.iter().any(Seat::is_empty) && self.is_open() {
-            // Whatever else may call at the port is ignored.
-            let caller = listener.accept().and_then(|(socket, _)| self.greet(socket, PROMPTLY));
-            let Ok((line, theirs)) = caller else {
-                thread::sleep(POLL);
-                continue;
-            };
+        let (arrive, arrivals) = mpsc::channel();
+        let is_seating = AtomicBool::new(true);
+        thread::scope(|scope| {
+            let (mut callers, mut heartbeats) = (Vec::new(), BTreeMap::new());
+            while seats.iter().any(Seat::is_empty) && self.is_open() {
+                callers.retain(|caller: &ScopedJoinHandle<'_, ()>| !caller.is_finished());
+                for socket in
+                    listener.incoming().take(MOST_CALLERS - callers.len()).map_while(Result::ok)
+                {
+                    let is_patient =
+                        |called: Instant| called.elapsed() < PROMPTLY && is_seating.load(Relaxed);
+                    let (called, arrive) = (Instant::now(), &arrive);
+                    let hear = move || match self
+                        .shake_hands(socket, Role::Listener, &|| is_patient(called))
+                    {
+                        Ok(caller) => _ = arrive.send(caller),
+                        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                            self.strangers.fetch_add(1, Relaxed);
+                        }
+                        // Whatever else may call at the port is ignored.
+                        Err(_) => {}
+                    };
+                    callers.extend(thread::Builder::new().spawn_scoped(scope, hear));
+                }
+                if let Ok((line, theirs)) = arrivals.recv_timeout(POLL) {
+                    self.answer(line, &theirs, seats, &mut heartbeats);
+                }
+            }
+            is_seating.store(false, Relaxed);
+        });
+    }
+
+    /// Answers a caller that has the key. `heartbeats` has the first call of those that have not
+    /// made their second.
+    fn answer(
+        &self,
+        mut line: Channel,
+        theirs: &Terms,
+        seats: &mut [Seat],
+        heartbeats: &mut BTreeMap<usize, Channel>,
+    ) {
+        if line.say(&self.terms.to_string()).is_ok() {
             let peer = theirs.process;
             let place = peer.checked_sub(self.cluster.process + 1);
             let seat = place.and_then(|at| seats.get_mut(at)).filter(|seat| seat.is_empty());
-            match (self.admits(&theirs, seat.is_some()), seat, lifelines.remove(&peer)) {
+            match (self.admits(theirs, seat.is_some()), seat, heartbeats.remove(&peer)) {
                 (_, None, _) => {}
                 (false, Some(seat), _) => *seat = Seat::Refused,
-                (true, Some(_), None) => _ = lifelines.insert(peer, line),
+                (true, Some(_), None) => _ = heartbeats.insert(peer, line),
                 (true, Some(seat), Some(first)) => {
                     *seat = self
                         .seat(peer, first, line)
@@ -145,20 +194,27 @@ impl Meeting<'_> {
         }
     }
 
-    fn greet(&self, socket: TcpStream, patience: Duration) -> io::Result<(Line, Greeting)> {
-        let (mut line, called) = (Line::new(socket)?, Instant::now());
-        line.say(&self.greeting.to_string())?;
-        while called.elapsed() < patience && self.is_open() {
+    /// Opens a channel and hears the other's terms. A caller states its own first.
+    fn shake_hands(
+        &self,
+        socket: TcpStream,
+        role: Role,
+        is_patient: &dyn Fn() -> bool,
+    ) -> io::Result<(Channel, Terms)> {
+        let mut line = Channel::open(socket, &self.cluster.key, role, is_patient)?;
+        if role == Role::Caller {
+            line.say(&self.terms.to_string())?;
+        }
+        while is_patient() {
             if let Some(note) = line.hear()? {
-                let stranger = || io::Error::other("another program has the port");
-                return Ok((line, Greeting::parse(&note).ok_or_else(stranger)?));
+                return Ok((line, Terms::parse(&note).ok_or(ErrorKind::InvalidData)?));
             }
         }
-        Err(io::Error::other("the port is open, but nothing answers"))
+        Err(ErrorKind::TimedOut.into())
     }
 
     /// Whether a process belongs to this cluster. If not, the alarm is raised.
-    fn admits(&self, theirs: &Greeting, is_expected: bool) -> bool {
+    fn admits(&self, theirs: &Terms, is_expected: bool) -> bool {
         let misplaced = || {
             ClusterError::Peer(format!(
                 "process {} met a process {} that it did not expect: the lists of hosts differ, or \
@@ -166,13 +222,13 @@ impl Meeting<'_> {
                 self.cluster.process, theirs.process
             ))
         };
-        let refusal = self.greeting.compare(theirs).err().or((!is_expected).then(misplaced));
+        let refusal = self.terms.compare(theirs).err().or((!is_expected).then(misplaced));
         refusal.map(|refusal| self.alarm.raise(refusal)).is_none()
     }
 
-    fn seat(&self, peer: usize, line: Line, Line { socket, .. }: Line) -> io::Result<Seat> {
-        socket.set_read_timeout(None)?;
-        (self.keep)(Lifeline { peer, line, data: socket.try_clone()? });
-        Ok(Seat::Taken(Link::new(peer, socket, Arc::clone(self.alarm))))
+    fn seat(&self, peer: usize, line: Channel, data: Channel) -> io::Result<Seat> {
+        data.receiver.block()?;
+        (self.keep)(Heartbeat { peer, line, data: data.sender.socket.try_clone()? });
+        Ok(Seat::Taken(Link::new(peer, data, Arc::clone(self.alarm))))
     }
 }

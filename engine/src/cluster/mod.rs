@@ -7,16 +7,17 @@
 //! Timely takes a healthy cluster for granted: it waits for ever, prints while it connects, and
 //! panics when a peer goes. So the sockets are opened here (`meeting`) and lent to it in a wrapper
 //! that never fails (`link`), while a second connection to each peer carries signs of life and the
-//! reason for giving up (`lifeline`, `alarm`).
+//! reason for giving up (`heartbeat`, `alarm`). Both are encrypted (`channel`).
 
 mod alarm;
+mod channel;
 mod exchange;
-mod greeting;
+mod heartbeat;
 mod hosts;
-mod lifeline;
 mod link;
 mod meeting;
 mod peers;
+mod terms;
 #[cfg(test)]
 mod tests;
 
@@ -31,12 +32,16 @@ use crate::pool::or_every_core;
 use crate::text::Source;
 use crate::{Cancel, Error};
 use alarm::Alarm;
-use greeting::Term;
+use channel::Key;
+use terms::Term;
+
+const SHORTEST_KEY: usize = 32;
+const MAKING_A_KEY: &str = "make one with `openssl rand -hex 32`, and give it to every process";
 
 /// One process's place among several that search together, each holding a share of the states.
 ///
 /// Every process runs the same program, which differs only in its number. The connections are
-/// neither authenticated nor encrypted: use them on a trusted network only.
+/// encrypted, and unless all are on one machine, the processes need a shared [key](Self::key).
 ///
 /// ```no_run
 /// use statewave::text::Source;
@@ -44,6 +49,7 @@ use greeting::Term;
 ///
 /// fn count(problem: &impl Problem, process: usize) -> Result<u64, ClusterError> {
 ///     let cluster = Cluster::new(&Source::open("hosts.txt")?, process)?.threads(8);
+///     let cluster = cluster.key(Source::open("cluster.key")?.text())?;
 ///     cluster.run(|peers| Ok(peers.explore(&Search::new(), problem)?.states()))
 /// }
 /// ```
@@ -52,6 +58,7 @@ use greeting::Term;
 pub struct Cluster {
     hosts: Vec<String>,
     process: usize,
+    key: Key,
     threads: usize,
     wait: Duration,
     cancel: Cancel,
@@ -68,11 +75,27 @@ impl Cluster {
         Ok(Self {
             hosts: hosts::read(hosts, process)?,
             process,
+            key: Key::default(),
             threads: or_every_core(0),
             wait: Duration::from_secs(60),
             cancel: Cancel::new(),
             terms: Vec::new(),
         })
+    }
+
+    /// The secret that every process has, and that a caller must prove before it is heard. Blanks
+    /// around it do not count. Make it at random, as `openssl rand -hex 32` does: whoever records a
+    /// handshake can try guesses against it.
+    ///
+    /// # Errors
+    /// If it has fewer than 32 characters.
+    pub fn key(self, secret: &str) -> Result<Self, Error> {
+        if secret.trim().chars().count() < SHORTEST_KEY {
+            return Err(Error::input(format!(
+                "a cluster's key needs at least {SHORTEST_KEY} characters; {MAKING_A_KEY}"
+            )));
+        }
+        Ok(Self { key: Key::new(secret.trim()), ..self })
     }
 
     /// The threads in each process, which must be as many in all. The default, 0, is one for each
@@ -104,11 +127,19 @@ impl Cluster {
     ///
     /// # Errors
     /// The first failure of any process, which ends them all. One that dies is missed at once, and
-    /// one that falls silent after 15 seconds.
+    /// one that falls silent after 15 seconds. Before anything is opened: if there is no key, and an
+    /// address is neither `localhost` nor a loopback one.
     pub fn run<T>(
         &self,
         work: impl FnOnce(&mut Peers) -> Result<T, Error>,
     ) -> Result<T, ClusterError> {
+        let remote = self.hosts.iter().find(|host| !hosts::is_loopback(host));
+        if let Some(host) = remote.filter(|_| self.key == Key::default()) {
+            let message = format!(
+                "{host} is no loopback address, so the cluster needs a key; {MAKING_A_KEY} (with `--key-file`, or in Rust `Cluster::key`)"
+            );
+            return Err(Error::input(message).into());
+        }
         let alarm = Arc::new(Alarm::new(self.process, self.cancel.clone()));
         let result = std::thread::scope(|scope| {
             let links = meeting::meet(self, &alarm, scope)?;

@@ -1,7 +1,8 @@
 //! The library's side, with a thread for each process. Real processes are tested with the command
 //! line.
 
-use std::net::TcpListener;
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::ops::RangeInclusive;
 use std::thread;
 
@@ -80,10 +81,14 @@ impl Dense<u64> for Graph {
     }
 }
 
+fn free_addresses<const N: usize>() -> [String; N] {
+    let free = [(); N].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+    free.map(|listener| listener.local_addr().unwrap().to_string())
+}
+
 /// How each of two processes ends: `None` for a panic, or else the message of its error, if any.
 fn on_two(work: impl Fn(&mut Peers) -> Result<(), Error> + Sync) -> [Option<String>; 2] {
-    let free = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-    let hosts = free.map(|listener| listener.local_addr().unwrap().to_string()).join("\n");
+    let hosts = free_addresses::<2>().join("\n");
     let run =
         &|process| Cluster::new(&Source::new("hosts", &hosts), process)?.threads(2).run(&work);
     thread::scope(|scope| {
@@ -149,4 +154,75 @@ fn a_panic_in_the_problem_reaches_its_caller_and_ends_the_other_process() {
     let mut ends = on_two(|peers| peers.explore(&Search::new(), &graph).map(drop));
     ends.sort();
     assert!(matches!(&ends, [None, Some(message)] if message.contains("a bug")), "{ends:?}");
+}
+
+const KEY: &str = "the key of this test, which is long enough";
+
+fn member(hosts: &[String], process: usize, key: &str) -> Cluster {
+    let cluster = Cluster::new(&Source::new("hosts", hosts.join("\n")), process).unwrap();
+    cluster.threads(1).key(key).unwrap()
+}
+
+fn count_pair(cluster: Cluster) -> Result<u64, String> {
+    let counted = cluster.run(|peers| Ok(peers.explore(&Search::new(), &Graph::pair(0))?.states()));
+    counted.map_err(|error| error.to_string())
+}
+
+fn connect(address: &str) -> TcpStream {
+    loop {
+        match TcpStream::connect(address) {
+            Ok(socket) => return socket,
+            Err(_) => thread::sleep(channel::POLL),
+        }
+    }
+}
+
+#[test]
+fn a_key_is_needed_beyond_loopback_and_is_never_shown() {
+    let unkeyed = Cluster::new(&Source::new("hosts", "127.0.0.1:1\nnode.invalid:1"), 0).unwrap();
+    let refusal = count_pair(unkeyed.clone().wait(Duration::ZERO)).unwrap_err();
+    assert!(refusal.contains("needs a key"), "{refusal}");
+    assert!(unkeyed.clone().key("secret").is_err());
+    assert!(format!("{:?}", unkeyed.key(KEY)).contains("key: Key(..)"));
+}
+
+#[test]
+fn callers_without_the_key_are_turned_away_and_the_run_goes_on() {
+    let hosts = free_addresses::<2>();
+    thread::scope(|scope| {
+        let first = scope.spawn(|| count_pair(member(&hosts, 0, KEY)));
+        let _silent = [(); 8].map(|()| connect(&hosts[0]));
+        let mut plain = connect(&hosts[0]);
+        plain.write_all(b"\0\x14statewave cluster 1\n").unwrap();
+        assert_eq!(plain.read(&mut [0; 64]).unwrap_or(0), 0, "it was told something");
+        let other = member(&hosts, 1, &KEY.to_uppercase()).agree_on("input", "another");
+        let refusal = count_pair(other.wait(Duration::from_millis(500))).unwrap_err();
+        assert!(refusal.contains("did not join"), "{refusal}");
+        assert_eq!(count_pair(member(&hosts, 1, KEY)), Ok(2));
+        assert_eq!(first.join().unwrap(), Ok(2));
+    });
+}
+
+#[test]
+fn nothing_on_the_wire_can_be_read_or_replayed() {
+    use channel::{Channel, Role};
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (key, socket) =
+        (Key::new(KEY), TcpStream::connect(listener.local_addr().unwrap()).unwrap());
+    let (mut tap, other) = (socket.try_clone().unwrap(), listener.accept().unwrap().0);
+    let [mut caller, mut callee] = thread::scope(|scope| {
+        let key = &key;
+        [(socket, Role::Caller), (other, Role::Listener)]
+            .map(|(socket, role)| scope.spawn(move || Channel::open(socket, key, role, &|| true)))
+            .map(|end| end.join().unwrap().unwrap())
+    });
+    caller.say("a secret").unwrap();
+    let mut wire = [0; 2 + 8 + 16];
+    while callee.sender.socket.peek(&mut wire).unwrap_or(0) < wire.len() {}
+    assert!(!wire.windows(6).any(|bytes| bytes == b"secret"));
+    let mut hear =
+        || std::iter::repeat_with(|| callee.hear().transpose()).flatten().next().unwrap();
+    assert_eq!(hear().unwrap(), "a secret");
+    tap.write_all(&wire).unwrap();
+    assert_eq!(hear().unwrap_err().kind(), std::io::ErrorKind::PermissionDenied);
 }

@@ -1,4 +1,4 @@
-//! What two processes tell each other first. It is text, so that any two versions can at least find
+//! What two processes tell each other first, once both have shown the key. It is text, so that any two versions can at least find
 //! that they differ.
 
 use std::fmt;
@@ -24,12 +24,12 @@ impl Term {
 }
 
 #[derive(Debug)]
-pub(super) struct Greeting {
+pub(super) struct Terms {
     pub process: usize,
     terms: Vec<Term>,
 }
 
-impl Greeting {
+impl Terms {
     pub fn of(cluster: &Cluster) -> Self {
         let mut terms = vec![
             Term::new("version", env!("CARGO_PKG_VERSION")),
@@ -69,7 +69,7 @@ impl Greeting {
     }
 }
 
-impl fmt::Display for Greeting {
+impl fmt::Display for Terms {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{OPENING} {}", self.process)?;
         self.terms.iter().try_for_each(|Term { name, value }| writeln!(f, "{name}\t{value}"))
@@ -84,11 +84,11 @@ mod tests {
     #[test]
     fn another_version_is_understood_and_refused() {
         let cluster = Cluster::new(&Source::new("hosts", "a:1\nb:1"), 1).unwrap();
-        let ours = Greeting::of(&cluster.agree_on("input", "two\nlines"));
-        assert!(ours.compare(&Greeting::parse(&ours.to_string()).unwrap()).is_ok());
-        let theirs = Greeting::parse("statewave cluster 0\nversion\t99.0.0\nnovelty\t1\n").unwrap();
+        let ours = Terms::of(&cluster.agree_on("input", "two\nlines"));
+        assert!(ours.compare(&Terms::parse(&ours.to_string()).unwrap()).is_ok());
+        let theirs = Terms::parse("statewave cluster 0\nversion\t99.0.0\nnovelty\t1\n").unwrap();
         let message = ours.compare(&theirs).unwrap_err().to_string();
         assert!(message.contains("same version, but process 0 has `99.0.0`"), "{message}");
-        assert!(Greeting::parse("GET / HTTP/1.1\n").is_none());
+        assert!(Terms::parse("GET / HTTP/1.1\n").is_none());
     }
 }

@@ -1,82 +1,42 @@
 //! The connection on which two processes show that they live, and say how they end. It has a thread
 //! of its own, so that a peer that is only busy is never taken for dead.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io;
 use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
+use super::channel::Channel;
 use super::{Alarm, ClusterError};
 use crate::{Error, Limit};
 
-/// How long any wait goes without a look at the alarm.
-pub(super) const POLL: Duration = Duration::from_millis(20);
 const PULSE: Duration = Duration::from_secs(1);
 const SILENCE: Duration = Duration::from_secs(15);
-const LONGEST_NOTE: usize = 1 << 16;
 const FINISHED: &str = "finished";
 
-/// A socket that carries notes: short texts, each ended by a NUL.
 #[derive(Debug)]
-pub(super) struct Line {
-    pub socket: TcpStream,
-    partial: Vec<u8>,
-}
-
-impl Line {
-    pub fn new(socket: TcpStream) -> io::Result<Self> {
-        socket.set_nonblocking(false)?;
-        socket.set_nodelay(true)?;
-        socket.set_read_timeout(Some(POLL))?;
-        Ok(Self { socket, partial: Vec::new() })
-    }
-
-    pub fn say(&mut self, note: &str) -> io::Result<()> {
-        let note = note[..note.floor_char_boundary(LONGEST_NOTE)].replace('\0', " ");
-        self.socket.write_all((note + "\0").as_bytes())
-    }
-
-    /// The next note, if it comes soon. Nothing is read beyond it, since that may be timely's.
-    pub fn hear(&mut self) -> io::Result<Option<String>> {
-        use ErrorKind::{Interrupted, TimedOut, WouldBlock};
-        while self.partial.len() <= LONGEST_NOTE {
-            let mut byte = [0];
-            match self.socket.read(&mut byte) {
-                Ok(0) => return Err(io::Error::other("it closed the connection")),
-                Ok(_) if byte == [0] => {
-                    let note = std::mem::take(&mut self.partial);
-                    return Ok(Some(String::from_utf8_lossy(&note).into_owned()));
-                }
-                Ok(_) => self.partial.extend(byte),
-                Err(error) if matches!(error.kind(), Interrupted | TimedOut | WouldBlock) => {
-                    return Ok(None);
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        Err(ErrorKind::InvalidData.into())
-    }
-}
-
-#[derive(Debug)]
-pub(super) struct Lifeline {
+pub(super) struct Heartbeat {
     pub peer: usize,
-    pub line: Line,
+    pub line: Channel,
     /// The socket that timely uses, to be shut when nothing more may be awaited on it.
     pub data: TcpStream,
 }
 
-impl Lifeline {
+impl Heartbeat {
     /// Returns when both ends have finished, or the alarm is raised and the peer has been told.
     pub fn keep(mut self, alarm: &Alarm) {
-        if self.watch(alarm).is_err() {
-            alarm.raise_loss(self.peer, "its connection closed");
+        match self.watch(alarm) {
+            Ok(()) => {}
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                alarm.raise_loss(self.peer, "its messages were altered on the way");
+            }
+            Err(_) => alarm.raise_loss(self.peer, "its connection closed"),
         }
         if let Some(cause) = alarm.cause() {
             _ = self.line.say(&farewell(cause, alarm.process));
             _ = self.data.shutdown(Shutdown::Both);
         }
         // To close a socket with bytes unread resets it, which could destroy the last note.
-        _ = self.line.socket.shutdown(Shutdown::Write);
+        _ = self.line.sender.socket.shutdown(Shutdown::Write);
         let closed = Instant::now();
         while closed.elapsed() < PULSE && self.line.hear().is_ok() {}
     }
