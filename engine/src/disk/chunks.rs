@@ -147,19 +147,19 @@ impl Writer {
         Ok(())
     }
 
-    /// Closes the file, which must exist if `is_kept`, and tells whether it is large enough to have
-    /// been made safe from a loss of power.
-    pub fn close(&mut self, is_kept: bool) -> Result<(Contents, bool), Error> {
+    /// The bytes of the states so far.
+    pub fn len(&self) -> u64 {
+        self.written.lock().unwrap_or_else(PoisonError::into_inner).1.len
+    }
+
+    /// Closes the file, which must exist if `is_kept`.
+    pub fn close(&mut self, is_kept: bool) -> Result<Contents, Error> {
         let (mut file, contents) =
             std::mem::take(&mut self.written).into_inner().unwrap_or_default();
-        let syncs = is_kept && contents.len >= 1 << 20;
         if is_kept || file.is_some() {
-            let file = self.open(&mut file)?;
-            let synced =
-                file.flush().and_then(|()| if syncs { file.get_ref().sync_data() } else { Ok(()) });
-            synced.map_err(failure("write", &self.path))?;
+            self.open(&mut file)?.flush().map_err(failure("write", &self.path))?;
         }
-        Ok((contents, syncs))
+        Ok(contents)
     }
 
     fn open<'a>(
@@ -219,9 +219,14 @@ impl Spill {
         })
     }
 
+    /// The bytes of the states in its file, while it is being written.
+    pub fn written(&self) -> u64 {
+        self.writer.len()
+    }
+
     /// Ends the writing.
     pub fn close(&mut self) -> Result<(), Error> {
-        self.writer.close(false).map(|(contents, _)| self.contents = contents)
+        self.writer.close(false).map(|contents| self.contents = contents)
     }
 
     pub fn is_empty(&self, shard: usize) -> bool {

@@ -1,4 +1,7 @@
 //! The files of one search, and the journal that says which layers are finished.
+//!
+//! A loss of power may undo any write that was not synced, in any order. So a layer and its name are
+//! synced before the journal tells of it, and the journal before a layer that it needed is removed.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -9,7 +12,9 @@ use crate::Error;
 use crate::solvers::layered::Checkpoint;
 
 const MAGIC: &[u8; 16] = b"statewave layers";
-const VERSION: u32 = 1;
+const FORMAT: u32 = 2;
+/// It has the same bytes, but its signatures did not tell all searches apart.
+const FIRST_FORMAT: u32 = 1;
 const HEADER: usize = 32;
 const ENTRY: usize = 32;
 const EXTENSION: &str = ".statewave";
@@ -61,6 +66,18 @@ pub(super) struct Folder {
     pub names: Names,
     journal: File,
     pub entries: Vec<Entry>,
+    /// How many of the entries are in the journal.
+    pub recorded: usize,
+    /// Whether its layers may or may not be this search's. They are then never read.
+    pub is_doubtful: bool,
+}
+
+/// What tells a search from others.
+#[derive(Clone, Copy)]
+pub(super) struct Signature {
+    pub current: u64,
+    /// Its signature in the first format, if that told it from others too.
+    pub former: Option<u64>,
 }
 
 /// The names of one process's files.
@@ -74,6 +91,39 @@ impl Names {
     pub fn new(folder: &Path, process: Option<usize>) -> Self {
         let prefix = process.map(|process| format!("process-{process}-")).unwrap_or_default();
         Self { folder: folder.to_owned(), prefix }
+    }
+
+    /// The names of a search that repeats the one under these, to test it.
+    pub fn again(&self) -> Self {
+        Self { prefix: format!("{}again-", self.prefix), ..self.clone() }
+    }
+
+    pub fn has_journal(&self) -> bool {
+        self.journal().exists()
+    }
+
+    /// Whether the files take memory, and not room on a device.
+    pub fn are_in_memory(&self) -> bool {
+        #[cfg(target_os = "linux")]
+        {
+            const TMPFS_AND_RAMFS: [u32; 2] = [0x0102_1994, 0x8584_58f6];
+            rustix::fs::statfs(&self.folder)
+                .is_ok_and(|it| TMPFS_AND_RAMFS.contains(&(it.f_type as u32)))
+        }
+        #[cfg(not(target_os = "linux"))]
+        false
+    }
+
+    /// The refusal of layers that are not this search's.
+    pub fn foreign(&self) -> Error {
+        self.refusal("belong to another search: its puzzle, input, settings or question differ")
+    }
+
+    fn refusal(&self, why: &str) -> Error {
+        Error::File(format!(
+            "the layers in {} {why}; use another folder, or remove the `*{EXTENSION}` files in this one",
+            self.folder.display()
+        ))
     }
 
     pub fn layer(&self, depth: usize) -> PathBuf {
@@ -112,66 +162,135 @@ impl Names {
 impl Folder {
     /// Opens the folder of the search with this signature, or starts one. It changes nothing in a
     /// folder that it refuses.
-    pub fn open(names: Names, signature: u64) -> Result<Self, Error> {
-        let (path, folder) = (names.journal(), names.folder.display());
-        fs::create_dir_all(&names.folder).map_err(failure("make the folder", &names.folder))?;
+    pub fn open(names: Names, signature: Signature) -> Result<Self, Error> {
+        let path = names.journal();
+        make_folder(&names.folder).map_err(failure("make the folder", &names.folder))?;
         // In this order: a search that runs beside this one has its journal before its layers.
-        if !names.strays(0..0)?.is_empty() && !path.exists() {
+        let (has_layers, is_new) = (!names.strays(0..0)?.is_empty(), !path.exists());
+        if has_layers && is_new {
             return Err(damaged(&path));
         }
         let journal =
             File::options().read(true).write(true).create(true).truncate(false).open(&path);
-        let (mut journal, mut bytes) = (journal.map_err(failure("write", &path))?, Vec::new());
+        let (journal, mut bytes) = (journal.map_err(failure("write", &path))?, Vec::new());
         journal.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => Error::File(format!("{folder} is in use by another run")),
-            TryLockError::Error(error) => failure("lock", &path)(error),
+            TryLockError::WouldBlock => {
+                Error::File(format!("{} is in use by another run", names.folder.display()))
+            }
+            TryLockError::Error(error) => {
+                _ = is_new.then(|| remove(&path));
+                failure("lock", &path)(error)
+            }
         })?;
-        journal.read_to_end(&mut bytes).map_err(failure("read", &path))?;
-        let header = sealed([MAGIC, &VERSION.to_le_bytes()[..], &signature.to_le_bytes()].concat());
-        if bytes.len() < HEADER && header.starts_with(&bytes) && names.strays(0..0)?.is_empty() {
-            journal.write_all(&header[bytes.len()..]).map_err(failure("write", &path))?;
-            return Ok(Self { names, journal, entries: Vec::new() });
+        let mut folder =
+            Self { names, journal, entries: Vec::new(), recorded: 0, is_doubtful: false };
+        folder.journal.read_to_end(&mut bytes).map_err(failure("read", &path))?;
+        // Where the power went during a write, a file can have its new length but only zeros there.
+        let written = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        let current = header(FORMAT, signature.current);
+        if current.starts_with(&bytes[..written]) && folder.names.strays(0..0)?.is_empty() {
+            let started = folder.cut(0).and_then(|()| folder.write(&current));
+            return started.and_then(|()| folder.sync_names()).map(|()| folder);
         }
         let (found, entries) = bytes.split_at_checked(HEADER).ok_or_else(|| damaged(&path))?;
-        let version = u32::from_le_bytes(found.as_chunks().0[4]);
-        let other = if found.starts_with(MAGIC) && version != VERSION {
-            format!("are in format {version}, but this version reads format {VERSION}")
-        } else if sealed(found[..HEADER - 4].to_vec()) != found {
+        let format = u32::from_le_bytes(found.as_chunks().0[4]);
+        if found.starts_with(MAGIC) && format > FORMAT {
+            return Err(folder
+                .names
+                .refusal(&format!("are in format {format}, of a later release")));
+        }
+        if sealed(found[..HEADER - 4].to_vec()) != found {
             return Err(damaged(&path));
-        } else if found != header {
-            "belong to another search: its puzzle, input, settings or question differ".to_owned()
-        } else {
-            // A part of an entry at the end is that of a layer that was not finished.
-            let entries = entries.as_chunks().0.iter().map(Entry::decode).collect::<Option<_>>();
-            return Ok(Self { entries: entries.ok_or_else(|| damaged(&path))?, names, journal });
-        };
-        Err(Error::File(format!(
-            "the layers in {folder} {other}; use another folder, or remove the `*{EXTENSION}` files in this one"
-        )))
+        }
+        let own = [Some(signature.current), signature.former.filter(|_| format == FIRST_FORMAT)];
+        folder.is_doubtful = !own.into_iter().flatten().any(|own| found == header(format, own));
+        if folder.is_doubtful && format != FIRST_FORMAT {
+            return Err(folder.names.foreign());
+        }
+        // A part of an entry at the end is that of a layer that was not finished.
+        let entries =
+            entries.as_chunks().0.iter().take(written.saturating_sub(HEADER).div_ceil(ENTRY));
+        folder.entries =
+            entries.map(Entry::decode).collect::<Option<_>>().ok_or_else(|| damaged(&path))?;
+        folder.recorded = folder.entries.len();
+        Ok(folder)
     }
 
-    /// Records that the next layer is finished. With `sync`, that outlasts a loss of power.
-    pub fn append(&mut self, entry: Entry, sync: bool) -> Result<(), Error> {
-        let written = self.journal.write_all(&entry.encode());
-        let synced = written.and_then(|()| if sync { self.journal.sync_data() } else { Ok(()) });
-        synced.map_err(failure("write", &self.names.journal()))?;
-        self.entries.push(entry);
+    /// Records the new entries, so that they outlast a loss of power. `oldest` is the first layer
+    /// that they need.
+    pub fn record(&mut self, oldest: usize) -> Result<(), Error> {
+        if self.recorded == self.entries.len() {
+            return Ok(());
+        }
+        for path in (self.recorded.max(oldest)..self.entries.len()).map(|it| self.names.layer(it)) {
+            let layer = File::options().write(true).open(&path);
+            layer.and_then(|layer| layer.sync_data()).map_err(failure("write", &path))?;
+        }
+        self.sync_names()?;
+        self.seek(HEADER + self.recorded * ENTRY)?;
+        self.write(&Vec::from_iter(
+            self.entries[self.recorded..].iter().flat_map(|it| it.encode()),
+        ))?;
+        self.recorded = self.entries.len();
         Ok(())
     }
 
-    /// Keeps the layers at some depths as the last that are finished, and removes all other files.
+    /// Keeps the recorded layers at some depths as the last that are finished, and removes all other
+    /// files.
     pub fn keep(&mut self, depths: Range<usize>) -> Result<(), Error> {
-        let len = (HEADER + depths.end * ENTRY) as u64;
-        let cut = self.journal.set_len(len).and_then(|()| self.journal.seek(SeekFrom::Start(len)));
-        cut.map_err(failure("write", &self.names.journal()))?;
+        self.cut(HEADER + depths.end * ENTRY).and_then(|()| self.write(&[]))?;
         self.entries.truncate(depths.end);
+        self.recorded = depths.end;
         self.names.strays(depths)?.iter().try_for_each(|path| remove(path))
     }
 
     /// Removes every file of the search, the journal last.
     pub fn remove(&mut self) -> Result<(), Error> {
-        self.keep(0..0).and_then(|()| remove(&self.names.journal()))
+        self.keep(0..0).and_then(|()| self.sync_names())?;
+        remove(&self.names.journal())
     }
+
+    fn cut(&mut self, len: usize) -> Result<(), Error> {
+        self.journal.set_len(len as u64).map_err(failure("write", &self.names.journal()))?;
+        self.seek(len)
+    }
+
+    fn seek(&mut self, to: usize) -> Result<(), Error> {
+        let sought = self.journal.seek(SeekFrom::Start(to as u64));
+        sought.map(drop).map_err(failure("write", &self.names.journal()))
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let synced = self.journal.write_all(bytes).and_then(|()| self.journal.sync_data());
+        synced.map_err(failure("write", &self.names.journal()))
+    }
+
+    fn sync_names(&self) -> Result<(), Error> {
+        sync_folder(&self.names.folder).map_err(failure("write", &self.names.folder))
+    }
+}
+
+fn header(format: u32, signature: u64) -> Vec<u8> {
+    sealed([MAGIC, &format.to_le_bytes()[..], &signature.to_le_bytes()].concat())
+}
+
+/// Makes a folder and those above it, so that they outlast a loss of power.
+fn make_folder(path: &Path) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let missing = path.ancestors().take_while(|folder| !folder.exists()).count();
+    fs::create_dir_all(&path)?;
+    path.ancestors().skip(1).take(missing).try_for_each(sync_folder)
+}
+
+/// Makes the names in a folder last. Windows has no such call, nor have some file systems.
+fn sync_folder(path: &Path) -> io::Result<()> {
+    if cfg!(windows) {
+        return Ok(());
+    }
+    File::open(path)?.sync_all().or_else(|error| match error.kind() {
+        io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported => Ok(()),
+        _ => Err(error),
+    })
 }
 
 pub(super) fn remove(path: &Path) -> Result<(), Error> {

@@ -125,7 +125,7 @@ fn candidates_that_do_not_fit_are_divided_until_they_do() {
     let tools = &mut Tools { states: &mut Interner::new(keys, false), buffer, watch };
     assert!(!merge.run((0, 0), &|visit| visit(&old), &|visit| visit(&candidates), tools).unwrap());
     assert!(merge.spills.into_inner() > 100);
-    let (contents, mut new) = (layer.close(true).unwrap().0, Vec::new());
+    let (contents, mut new) = (layer.close(true).unwrap(), Vec::new());
     let keep = &mut |states: &[u8]| {
         new.extend(states.as_chunks().0.iter().map(|&state| u32::from_le_bytes(state)));
         Ok(())

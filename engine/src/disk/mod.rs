@@ -30,6 +30,7 @@ use std::sync::Arc;
 pub struct Disk {
     folder: PathBuf,
     name: String,
+    former_name: Option<String>,
     on_resume: Option<Arc<dyn Fn(u64) + Send + Sync>>,
 }
 
@@ -37,7 +38,13 @@ impl Disk {
     /// The folder is made if it is missing. `name` must change whenever the problem's moves, goals
     /// or packing do: layers that were left under another name are refused.
     pub fn new(folder: impl Into<PathBuf>, name: &str) -> Self {
-        Self { folder: folder.into(), name: name.to_owned(), on_resume: None }
+        Self { folder: folder.into(), name: name.to_owned(), former_name: None, on_resume: None }
+    }
+
+    /// Also goes on at once from layers of format 1 that were left under this name. Those of format 1
+    /// under any other name are tested, by making them again, and refused if they differ.
+    pub fn formerly(self, name: &str) -> Self {
+        Self { former_name: Some(name.to_owned()), ..self }
     }
 
     /// Calls `tell` with the depth of the last finished layer, if a search goes on from one.

@@ -1,15 +1,16 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Disk;
 use super::chunks::{self, Contents, Spill, Writer};
-use super::folder::{self, Entry, Folder, Names};
+use super::folder::{self, Entry, Folder, Names, Signature};
 use super::merge::{Merge, Tools};
 use crate::Error;
-use crate::limits::Meter;
+use crate::limits::{FilesInMemory, Meter};
 use crate::solvers::layered::{Checkpoint, Durable, Exchange, Keep, Queue, Visit};
 use crate::space::{Abilities, Front, Workers};
 use crate::store::{Candidates, Id, Interner, Records, SHARDS};
@@ -21,10 +22,22 @@ const MOST_MEMORY: u64 = 2 << 30;
 /// A merge of more states than this misses the cache so often that dividing them first is quicker.
 const CACHED: usize = 1 << 18;
 
+/// A layer of so many bytes is recorded at once. Smaller ones are recorded together, after a pause
+/// of so many times what the last recording took, since syncing each would take most of the time.
+const LARGE_LAYER: u64 = 1 << 20;
+const PAUSE: u32 = 8;
+
 /// A queue with a file for each layer.
 pub(crate) struct OnDisk<'a> {
     disk: &'a Disk,
     folder: Folder,
+    /// Layers of the first format that this search is repeating, to see whether they were its own.
+    doubtful: Option<Folder>,
+    /// When the next layer may be recorded. In a cluster each is, since all go on from the same one.
+    next_record: Option<Instant>,
+    /// The layers before `oldest` that the journal still needs.
+    outdated: Vec<usize>,
+    in_memory: Option<FilesInMemory>,
     /// One for each finished layer from `oldest` on.
     layers: Vec<Contents>,
     oldest: usize,
@@ -54,16 +67,27 @@ impl<'a> OnDisk<'a> {
         meter: &Meter<'_>,
     ) -> Result<Self, Error> {
         let processes = exchange.map_or(1, Exchange::processes);
+        let sign =
+            |name: &str| xxh3_64_with_seed(format!("{processes} {name}").as_bytes(), signature);
         let signature =
-            xxh3_64_with_seed(format!("{processes} {}", disk.name).as_bytes(), signature);
-        let folder =
-            Folder::open(Names::new(&disk.folder, exchange.map(Exchange::process)), signature)?;
+            Signature { current: sign(&disk.name), former: disk.former_name.as_deref().map(sign) };
+        let names = Names::new(&disk.folder, exchange.map(Exchange::process));
+        let (again, has_journal) = (names.again(), names.has_journal());
+        let first = (has_journal || !again.has_journal()).then(|| Folder::open(names, signature));
+        let (folder, doubtful) = match first.transpose()? {
+            Some(own) if !own.is_doubtful => (own, None),
+            doubtful => (Folder::open(again, signature)?, doubtful),
+        };
         let memory =
             (meter.memory.budget.room().saturating_sub(RESERVED) / 2).min(MOST_MEMORY) as usize;
         Ok(Self {
             disk,
             spill: Spill::new(folder.names.spill(0), Self::chunk(memory)),
+            in_memory: folder.names.are_in_memory().then(FilesInMemory::default),
             folder,
+            doubtful,
+            next_record: exchange.is_none().then(Instant::now),
+            outdated: Vec::new(),
             layers: Vec::new(),
             oldest: 0,
             cached: Vec::from_iter((0..SHARDS).map(|_| None)),
@@ -84,6 +108,43 @@ impl<'a> OnDisk<'a> {
     /// The depth of the first layer that is needed once so many are finished.
     fn needed(&self, finished: usize) -> usize {
         if self.is_undoable && self.keep == Keep::Nothing { finished.saturating_sub(2) } else { 0 }
+    }
+
+    /// Records the finished layers, and removes those that the journal then needs no longer.
+    fn record(&mut self) -> Result<(), Error> {
+        let started = Instant::now();
+        self.folder.record(self.oldest)?;
+        let pause = (started.elapsed() * PAUSE).min(Duration::from_secs(10));
+        self.next_record = self.next_record.map(|_| Instant::now() + pause);
+        self.outdated
+            .drain(..)
+            .try_for_each(|depth| folder::remove(&self.folder.names.layer(depth)))
+    }
+
+    /// Holds the newest layer against the doubtful journal. Once all of that has been repeated, this
+    /// search takes its place.
+    fn test_doubtful(&mut self) -> Result<(), Error> {
+        let (finished, newest) = (self.finished(), self.folder.entries.last());
+        let Some(doubtful) = &mut self.doubtful else { return Ok(()) };
+        let theirs = doubtful.entries.get(finished - 1);
+        if theirs.zip(newest).is_some_and(|(theirs, ours)| theirs.work != ours.work) {
+            return self.remove().and(Err(self.folder.names.foreign()));
+        }
+        if finished >= doubtful.entries.len() {
+            self.folder.record(self.oldest)?;
+            doubtful.remove()?;
+            self.doubtful = None;
+            self.disk.on_resume.iter().for_each(|tell| tell(finished as u64 - 1));
+        }
+        Ok(())
+    }
+
+    /// Counts the files as memory if they are: the layers, the spill, and the layer that it makes.
+    fn count_files(&mut self, meter: &Meter<'_>) -> Result<(), Error> {
+        let layers = (self.len() - self.start(self.oldest)) * self.width as u64;
+        let Some(files) = &mut self.in_memory else { return Ok(()) };
+        files.resize(layers + 2 * self.spill.written());
+        Ok(meter.memory.budget.afford(0)?)
     }
 
     /// The place of the first state of a layer.
@@ -114,7 +175,11 @@ impl Queue for OnDisk<'_> {
 
     fn begin(&mut self, _: &Front, _: &mut Workers<'_>, _: &mut Meter<'_>) -> Result<(), Error> {
         while self.oldest < self.needed(self.finished()) {
-            folder::remove(&self.folder.names.layer(self.oldest))?;
+            let recorded = self.folder.recorded;
+            match (self.needed(recorded)..recorded).contains(&self.oldest) {
+                true => self.outdated.push(self.oldest),
+                false => folder::remove(&self.folder.names.layer(self.oldest))?,
+            }
             self.layers.remove(0);
             self.oldest += 1;
         }
@@ -137,7 +202,8 @@ impl Queue for OnDisk<'_> {
                 .iter()
                 .try_for_each(|it| shard.push(Records::bytes(&it.keys, it.part(shard.shard))))
         });
-        add.map(drop)
+        add?;
+        self.count_files(meter)
     }
 
     fn as_durable(&mut self) -> Option<&mut dyn Durable> {
@@ -211,12 +277,16 @@ impl Durable for OnDisk<'_> {
             }
             Ok(())
         })?;
-        let (contents, is_synced) = layer.close(true)?;
+        let contents = layer.close(true)?;
         let work = Checkpoint { stored: stored + contents.len / width as u64, ..work };
         self.spill.clear()?;
-        self.folder.append(Entry { work, checksum: contents.checksum }, is_synced)?;
+        self.folder.entries.push(Entry { work, checksum: contents.checksum });
+        let is_due = self.next_record.is_none_or(|next| Instant::now() >= next);
+        if is_due || contents.len >= LARGE_LAYER {
+            self.record()?;
+        }
         self.layers.push(contents);
-        Ok(())
+        self.test_doubtful()
     }
 
     fn remove(&mut self) -> Result<(), Error> {
@@ -229,7 +299,9 @@ impl Drop for OnDisk<'_> {
     /// Gives back the room of the unfinished layer. What is left here goes when the search resumes.
     fn drop(&mut self) {
         if self.is_running {
-            _ = self.folder.keep(self.oldest..self.finished());
+            _ = self.record();
+            let recorded = self.folder.recorded;
+            _ = self.folder.keep(self.needed(recorded).min(self.oldest)..recorded);
         }
     }
 }

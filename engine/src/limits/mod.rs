@@ -23,6 +23,8 @@ mod watch;
 pub(crate) use budget::Budget;
 pub use budget::{Cancel, Limit, Stopped};
 pub(crate) use clock::Instant;
+#[cfg(feature = "files")]
+pub(crate) use machine::FilesInMemory;
 pub(crate) use memory::Memory;
 pub(crate) use meter::{Meter, Pause};
 pub use progress::Progress;

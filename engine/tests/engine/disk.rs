@@ -147,3 +147,58 @@ fn only_breadth_first_search_runs_on_disk() {
     }
     assert_eq!(files(folder.path()), []);
 }
+
+/// Gives a journal the number of the first format.
+fn make_first_format(folder: &Path) {
+    let path = folder.join("journal.statewave");
+    let mut journal = fs::read(&path).unwrap();
+    journal[16] = 1;
+    let checksum = crc32fast::hash(&journal[..28]).to_le_bytes();
+    journal[28..32].copy_from_slice(&checksum);
+    fs::write(path, journal).unwrap();
+}
+
+#[test]
+fn layers_of_the_first_format_are_tested_unless_their_name_is_known() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    for (disk, is_repeated) in [
+        (Disk::new(folder, "a graph"), false),
+        (Disk::new(folder, "new").formerly("a graph"), false),
+        (Disk::new(folder, "new"), true),
+    ] {
+        on_disk(folder).cost_limit(5).explore(&chain()).unwrap();
+        make_first_format(folder);
+        let before = files(folder);
+        let resumed = Arc::new(Mutex::new(Vec::new()));
+        let told = Arc::clone(&resumed);
+        let search = Search::new().disk(disk.on_resume(move |at| told.lock().unwrap().push(at)));
+        if is_repeated {
+            let mut forked = chain();
+            forked.out[2].push((9, 1));
+            let refusal = search.explore(&forked).unwrap_err().to_string();
+            assert!(refusal.contains("another search"), "{refusal}");
+            assert_eq!(files(folder), before);
+        }
+        search.clone().cost_limit(7).explore(&chain()).unwrap();
+        assert_eq!(folder.join("again-journal.statewave").exists(), is_repeated);
+        assert_eq!(search.explore(&chain()).unwrap().layers, [1; 10]);
+        let resumed = resumed.lock().unwrap();
+        assert!(matches!(resumed[..], [first @ 5.., second] if second == first + 2), "{resumed:?}");
+        assert_eq!(files(folder), []);
+    }
+}
+
+#[test]
+fn what_a_loss_of_power_leaves_of_a_write_is_no_damage() {
+    let folder = tempfile::tempdir().unwrap();
+    let (search, path) = (on_disk(folder.path()), folder.path().join("journal.statewave"));
+    fs::write(&path, [0; 32]).unwrap();
+    search.clone().cost_limit(4).explore(&chain()).unwrap();
+    let mut journal = fs::read(&path).unwrap();
+    let finished = journal.len() / 32 - 1;
+    journal.extend([0; 64]);
+    fs::write(&path, journal).unwrap();
+    fs::write(folder.path().join(format!("layer-{finished}.statewave")), "half").unwrap();
+    assert_eq!(search.explore(&chain()).unwrap().layers, [1; 10]);
+}
