@@ -1,18 +1,20 @@
 //! The file of tables. `docs/tables.md` gives the format, which every later release must open.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use super::blocks::{Blocks, RECORDS};
+use super::cache::{Build, lock};
+use super::proof::Proof;
 use super::section::Section;
-use super::shelf::{Build, lock};
 use super::{Body, Data, DepthCount, Table, TableInfo, Tables};
+use crate::files::write_whole;
 use crate::limits::Meter;
 use crate::text::quote;
-use crate::{Error, Problem, Solver, Stats, Store, Value, sys, write_whole};
+use crate::{Error, Problem, Solver, Stats, Store, Value, sys};
 
 const MAGIC: &[u8; 8] = b"STATEWAV";
 const VALUES: [Option<Value>; 4] = [None, Some(Value::Win), Some(Value::Loss), Some(Value::Draw)];
@@ -23,6 +25,8 @@ pub(super) struct Contents {
     /// Whether it was read from a file, and so takes no more tables.
     pub is_opened: bool,
     sections: Mutex<BTreeMap<String, Arc<Section>>>,
+    /// The identities whose tables are to be tested before they are used.
+    doubted: Mutex<BTreeSet<String>>,
 }
 
 impl Contents {
@@ -43,13 +47,19 @@ impl Contents {
         }
         let section = self.find(identity, &|section| section.fits(problem))?;
         let store = Some(if section.keys.is_some() { Store::Packed } else { Store::Dense });
-        Ok(Table::new(Data {
+        let table = Table::new(Data {
             symmetric: section.info.is_symmetric,
             complete: section.info.is_complete,
             horizon: None,
             stats: Stats { solver: Solver::Retrograde, store, ..Stats::default() },
-            body: Body::Saved(section),
-        }))
+            body: Body::Saved(Arc::clone(&section)),
+        });
+        let is_doubted = lock(&self.doubted).contains(identity);
+        if is_doubted && !(Proof { table: &table, section: &section, problem }).holds(meter)? {
+            let why = "the file's table was made for other rules or another input";
+            return Err(Error::NotCovered(why.to_owned()));
+        }
+        Ok(table)
     }
 
     fn add(&self, section: Section) {
@@ -73,7 +83,8 @@ impl Tables {
     /// An empty collection that can be [saved](Self::save). `rules` names the puzzle, so that whoever
     /// opens the file can tell what it is for.
     pub fn for_saving(rules: &str) -> Self {
-        Self::of(Contents { rules: rules.to_owned(), is_opened: false, sections: Mutex::default() })
+        let (rules, sections, doubted) = (rules.to_owned(), Mutex::default(), Mutex::default());
+        Self::of(Contents { rules, is_opened: false, sections, doubted })
     }
 
     /// Opens a file that was saved for `rules`. The collection builds nothing: what the file lacks is
@@ -92,6 +103,16 @@ impl Tables {
             )));
         }
         Ok(Self::of(contents))
+    }
+
+    /// Says that an opened file's table of this identity may be that of another problem. Before it is
+    /// used, it is tested against the problem's moves in every state that the starts reach, which
+    /// takes about as long as a search through them. If it fails, the problem is
+    /// [not covered](Error::NotCovered).
+    pub fn doubt(&self, identity: &str) {
+        if let Some(file) = &self.file {
+            lock(&file.doubted).insert(identity.to_owned());
+        }
     }
 
     /// The rules that a file was saved for, and what its tables hold.
@@ -265,6 +286,7 @@ impl<'a> Input<'a> {
             rules,
             is_opened: true,
             sections: Mutex::new(sections),
+            doubted: Mutex::default(),
         })
     }
 }

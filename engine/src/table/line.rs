@@ -106,11 +106,6 @@ impl<S: State> Table<S> {
         path: bool,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Solution<S, P::Move>>, Error> {
-        let merit = |outcome: Outcome| match (outcome.value(), outcome.plies().map(i64::from)) {
-            (Value::Win, Some(plies)) => i64::MAX - plies,
-            (_, Some(plies)) => i64::MIN + plies,
-            (_, None) => 0,
-        };
         let mut best: Option<(Outcome, S)> = None;
         for start in problem.starts() {
             let outcome = self.outcome(problem, &start)?;
@@ -163,5 +158,14 @@ impl<S: State> Table<S> {
             meter.memory.push(&mut line.moves, mv)?;
             outcome = after;
         }
+    }
+}
+
+/// How good an outcome is for the player to move.
+pub(super) fn merit(outcome: Outcome) -> i64 {
+    match (outcome.value(), outcome.plies().map(i64::from)) {
+        (Value::Win, Some(plies)) => i64::MAX - plies,
+        (_, Some(plies)) => i64::MIN + plies,
+        (_, None) => 0,
     }
 }

@@ -2,17 +2,19 @@
 
 #[cfg(feature = "files")]
 mod blocks;
+mod cache;
 mod entries;
 #[cfg(feature = "files")]
 mod file;
 mod info;
 mod line;
 #[cfg(feature = "files")]
+mod proof;
+#[cfg(feature = "files")]
 mod section;
-mod shelf;
 
+pub use cache::Tables;
 pub use info::{DepthCount, TableInfo};
-pub use shelf::Tables;
 
 use std::marker::PhantomData;
 use std::sync::Arc;

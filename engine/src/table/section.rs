@@ -98,9 +98,13 @@ impl Section {
         keys_fit && abilities.game == self.info.is_game && view.symmetric == self.info.is_symmetric
     }
 
-    /// The entry of a canonical state.
+    /// The place of a canonical state's entry, if it has one.
     #[inline]
-    pub fn entry<P: Problem>(&self, view: View<'_, P>, state: &P::State) -> Result<u64, Error> {
+    pub fn index<P: Problem>(
+        &self,
+        view: View<'_, P>,
+        state: &P::State,
+    ) -> Result<Option<u64>, Error> {
         let index = match &self.keys {
             None => view.problem.as_dense().map(|dense| dense.rank(state)),
             Some(keys) => {
@@ -109,7 +113,13 @@ impl Section {
                 self.search(keys, &key)?
             }
         };
-        let Some(index) = index.filter(|&index| index < self.info.entries) else { return Ok(0) };
+        Ok(index.filter(|&index| index < self.info.entries))
+    }
+
+    /// The entry of a canonical state.
+    #[inline]
+    pub fn entry<P: Problem>(&self, view: View<'_, P>, state: &P::State) -> Result<u64, Error> {
+        let Some(index) = self.index(view, state)? else { return Ok(0) };
         let bytes = self.entries.get(index as usize).ok_or_else(damaged)?;
         Ok(Column::read(bytes, self.entries.width, 0))
     }

@@ -96,3 +96,40 @@ fn problems_of_one_identity_share_a_table_only_where_it_covers_them() {
         [1, 0, 2, 0]
     );
 }
+
+#[test]
+fn a_doubted_table_is_taken_only_if_its_answer_is_true() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("graph.table");
+    let solve = |graph: &Graph| {
+        let tables = Tables::open(&path, "graphs").unwrap();
+        tables.doubt("one");
+        let search = Search::new().solver(Solver::Retrograde).keep_path(false).tables(&tables);
+        search.identity("one").solve(graph).map(|report| report.into_solution().unwrap())
+    };
+    let mut refused = 0;
+    for (seed, search) in (0..150).zip(stores().collect::<Vec<_>>().into_iter().cycle()) {
+        let (mut rng, is_game) = (Rng::with_seed(seed), seed % 2 == 0);
+        let graph = if is_game { random_game(&mut rng) } else { Graph::random(&mut rng, 20) };
+        let graph = Graph { twins: Vec::new(), ..graph };
+        save(&graph, search, &path);
+        assert!(solve(&graph).is_ok(), "seed {seed}");
+        let mut other = graph.clone();
+        other.out.iter_mut().for_each(|moves| moves.retain(|_| rng.u8(..8) > 0));
+        match solve(&other) {
+            Ok(found) if is_game => {
+                let outcome = fixpoint(&other)[other.starts[0] as usize];
+                assert_eq!(found.unwrap().outcome(), Some(outcome), "seed {seed}");
+            }
+            Ok(found) => assert_eq!(found.map(|it| it.cost()), other.optimum(), "seed {seed}"),
+            Err(Error::NotCovered(_)) => refused += 1,
+            Err(error) => panic!("seed {seed}: {error}"),
+        }
+    }
+    assert!(refused > 30, "{refused}");
+
+    // Two states that vouch for each other by free moves, and whose way out has gone.
+    save(&Graph::new(3, &[(0, 1, 0), (1, 0, 0), (1, 2, 1)], &[0], &[2]), Search::new(), &path);
+    let cut = Graph::new(3, &[(0, 1, 0), (1, 0, 0), (2, 2, 1)], &[0], &[2]);
+    assert!(matches!(solve(&cut), Err(Error::NotCovered(_))));
+}
