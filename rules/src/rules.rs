@@ -7,7 +7,7 @@ use statewave::{Cost, Error, Score, Search};
 use crate::answer::Line;
 use crate::fault::Fault;
 use crate::input::{self, Instance};
-use crate::judge::Listing;
+use crate::judge::{Listing, Shown};
 use crate::model::Model;
 use crate::spec::{Figure, Spec, schema};
 use crate::world::World;
@@ -124,6 +124,9 @@ impl Puzzle for Rules {
         match (Listing::of(model), spec.output.none_beside_a_number()) {
             (Some(listing), _) if !is_unbounded || spec.output.accepts_any => {
                 listing.judge(output, expected)
+            }
+            _ if self.needs_path() && expected.cost().is_some() && !is_unbounded => {
+                Shown::judge(model, output, expected)
             }
             (_, Some(none)) if !may_be_unbounded => expected.number(output, &none),
             _ => expected.tokens(output),

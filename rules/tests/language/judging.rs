@@ -51,3 +51,60 @@ fn a_number_is_judged_as_one() {
     assert_eq!(wrong(&case, "4"), "expected `3`, found `4`");
     assert!(matches!(case.judge("NaN"), Err(Rejection::Malformed(_))));
 }
+
+/// A walk right and down across a lattice, whose answer is this template.
+fn lattice(side: u32, found: &str, more: &str) -> Case {
+    let spec = format!(
+        "output.found = \"{found}\"\nstate.at = {{ in = '(0, 0)..=({side}, {side})', start = '(0, 0)' }}\n\
+         goal.when = 'at[0] + at[1] == {side}'\n[action.go]\n\
+         for = 'd in [(0, 1), (1, 0)] if at[0] + at[1] < {side}'\ndo = 'at += d'\n{more}"
+    );
+    Case::new(&spec, "").unwrap()
+}
+
+#[test]
+fn any_best_path_is_accepted_where_only_a_part_of_it_is_shown() {
+    let knight = Case::new(&shipped("knight"), "4\n@...\n....\n....\n...@").unwrap();
+    for right in ["@...\n..@.\n....\n...@", "@...\n....\n.@..\n...@"] {
+        assert_eq!(knight.judge(right), Ok(()));
+    }
+    for other in ["@...\n.@..\n....\n...@", "@.@.\n@.@.\n.@..\n.@.@", "@..."] {
+        assert_eq!(wrong(&knight, other), "no best solution gives this answer");
+    }
+    let end = lattice(40, "${at[0]}", "");
+    assert_eq!([end.judge("0"), end.judge("17"), end.judge("40")], [Ok(()), Ok(()), Ok(())]);
+    assert!(
+        wrong(&end, "41").starts_with("no best") && wrong(&end, "unsolvable").starts_with("claims")
+    );
+    let scored =
+        lattice(3, "${score}: ${[s.at[0] for s in path]}", "gain = 'd[0] if at[0] == 0 else 0'");
+    assert_eq!([scored.judge("1: 0 0 0 1"), scored.judge("1: 0 1 2 2")], [Ok(()), Ok(())]);
+    assert!(wrong(&scored, "1: 0 0 0 0").starts_with("no best"));
+}
+
+#[test]
+fn among_too_many_paths_a_right_one_is_found_and_no_other_is_called_wrong_untried() {
+    let (case, mut rng) =
+        (lattice(60, "${cost}: ${[s.at[0] for s in path]}", ""), fastrand::Rng::with_seed(1));
+    let mut rows = vec![0];
+    (0..60).for_each(|step| rows.push(rows[step] + rng.u32(..2)));
+    let listed = |rows: &[u32]| rows.iter().map(|row| format!(" {row}")).collect::<String>();
+    assert_eq!(case.judge(&format!("60:{}", listed(&rows))), Ok(()));
+    assert_eq!(
+        wrong(&case, &format!("61:{}", listed(&rows))),
+        "every right answer begins with `60:`"
+    );
+    let verdict = case.judge(&format!("60:{}", listed(&rows[1..])));
+    assert!(matches!(&verdict, Err(Rejection::Failure(why)) if why.starts_with("cannot judge")));
+}
+
+#[test]
+fn any_quickest_winning_move_is_accepted() {
+    let spec = "state.x = { in = '0..=9', start = 3 }\ngame.stuck = 'loss'\n\
+                output.found = '${value} by ${moves[0]}'\n\
+                [action.take]\nfor = 'k in [1, 3, 4]'\nif = 'x > 0'\ndo = 'x = max(0, x - k)'";
+    let case = Case::new(spec, "").unwrap();
+    assert_eq!([case.judge("win by take 3"), case.judge("win by take 4")], [Ok(()), Ok(())]);
+    assert!(wrong(&case, "win by take 1").starts_with("no best"));
+    assert!(wrong(&case, "loss by take 3").starts_with("every right answer"));
+}

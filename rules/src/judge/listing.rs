@@ -14,6 +14,7 @@ use statewave::text::{Reader, quote};
 use statewave::{Cost, Gain, Problem, Score, Scoring};
 use statewave_task::State;
 
+use super::{Claim, tidy};
 use crate::answer::Line;
 use crate::fault::Result;
 use crate::model::Model;
@@ -32,24 +33,6 @@ pub(crate) struct Listing<'a> {
 /// A cost, or the opposite of a score.
 type Price = i128;
 
-/// An output with single spaces between its tokens, and the places where the answer may end.
-struct Claim {
-    text: String,
-    ends: Vec<usize>,
-}
-
-impl Claim {
-    fn may_end(&self, at: usize) -> bool {
-        self.ends.binary_search(&at).is_ok()
-    }
-
-    /// Where an answer ends, if it is the one claimed.
-    fn end_of(&self, answer: &str) -> Option<usize> {
-        let answer = tidy(answer);
-        (self.text.starts_with(&answer) && self.may_end(answer.len())).then_some(answer.len())
-    }
-}
-
 /// A state that some moves at the start of the text lead to.
 struct Reading {
     state: State,
@@ -61,11 +44,6 @@ struct Reading {
 /// Whether a part of a template is the same for every solution.
 fn is_fixed(part: &Expr) -> bool {
     part.needs == Needs::default()
-}
-
-/// A text with single spaces between its tokens.
-fn tidy(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The place after `piece` in a tidy text, if it stands at `at`. Any blanks match any others.
@@ -101,35 +79,9 @@ impl<'a> Listing<'a> {
     }
 
     pub fn judge(&self, output: &mut Reader<'_>, expected: &Expected<'_>) -> Result<(), Rejection> {
-        let claim = self.claim(output.clone(), expected);
-        let verdict = self.verdict(&claim, output, expected);
-        let end = verdict.map_err(|fault| {
-            Rejection::Failure(fault.into_error(&self.model.world.spec.source).to_string())
-        })??;
-        for _ in claim.text[..end].split_whitespace() {
-            output.token("a move")?;
-        }
-        Ok(())
-    }
-
-    /// The text that holds the answer. Among cases it may end with any line, and has about as many
-    /// as the engine's unless each move has its own.
-    fn claim(&self, mut output: Reader<'_>, expected: &Expected<'_>) -> Claim {
-        let has_cases = self.model.world.spec.cases.is_some();
-        let lines = match has_cases && !self.separator.contains('\n') {
-            true => 2 * expected.answer().lines().count() + 2,
-            false => usize::MAX,
-        };
-        let mut claim = Claim { text: String::new(), ends: vec![0] };
-        for line in std::iter::from_fn(|| output.line()).take(lines) {
-            claim.text += if claim.text.is_empty() { "" } else { " " };
-            claim.text += &tidy(line.text);
-            claim.ends.push(claim.text.len());
-        }
-        if !has_cases {
-            claim.ends = vec![claim.text.len()];
-        }
-        claim
+        let lines = (!self.separator.contains('\n')).then(|| Claim::most_lines(expected));
+        let claim = Claim::new(self.model, output.clone(), lines);
+        claim.settle(self.verdict(&claim, output, expected), self.model, output)
     }
 
     /// Where the answer ends, if it is right.
