@@ -54,7 +54,7 @@ impl Job {
         let (search, first_log) = (driver.search(), Log::new());
         let ((instances, files), notes) =
             search.clone().logged_to(&first_log).stage("reading", || source.read(strict, read))?;
-        driver.spec.source().note().iter().chain(&notes).for_each(|note| driver.host.note(note));
+        notes.iter().for_each(|note| driver.host.note(note));
         let is_stored = driver.options.disk.is_some() || driver.table_file.is_some();
         let input_name = if is_stored { driver.input_name(source)? } else { String::new() };
         Ok(Self { driver: driver.clone(), instances, input_name, search, first_log, files })

@@ -62,7 +62,6 @@ impl Job {
     /// As [`run`](Self::run), and [`Error::Stopped`] at a limit.
     pub fn check(&self, output: &Source, jury: Option<&Source>) -> Result<Ruling, Error> {
         let outputs = Vec::from_iter([output].into_iter().chain(jury));
-        outputs.iter().filter_map(|it| it.note()).for_each(|note| self.driver.host.note(&note));
         let (mut rulings, _) = self.judge(&outputs)?;
         Ok(match rulings.get(1) {
             Some(Ruling(Err(why))) => {

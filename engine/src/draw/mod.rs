@@ -45,7 +45,6 @@ pub struct Film {
 }
 
 /// A form in which a [`Film`] is [drawn](Film::draw).
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Medium {
     /// As [`Film::terminal`].
@@ -123,7 +122,6 @@ impl Film {
     ///
     /// # Errors
     /// [`Error::Stopped`].
-    #[doc(hidden)]
     pub fn draw(&self, medium: Medium, search: &Search) -> Result<String, Error> {
         let effort = Effort::new(Some(search));
         let drawing = self.render(medium, &effort);

@@ -8,7 +8,7 @@ mod params;
 pub use judge::{Expected, Rejection, replay, replay_score};
 pub use params::{Param, Params};
 
-use crate::text::Reader;
+use crate::text::{Reader, Room};
 use crate::{Cost, Error, Problem, Search, Solution};
 
 /// The solution type of a puzzle's problems.
@@ -88,6 +88,12 @@ pub trait Puzzle: Send + Sync + 'static {
     /// What is said of all the instances together, after their answers.
     fn summary(&self) -> Option<&dyn Summary> {
         None
+    }
+}
+
+impl Room for Search {
+    fn check(&self, bytes: u64) -> Result<(), Error> {
+        self.check_limits().and_then(|()| self.check_room(bytes))
     }
 }
 

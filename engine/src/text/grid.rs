@@ -101,7 +101,11 @@ impl<'a> Reader<'a> {
     ) -> Result<Grid, Error> {
         let mut grid = Grid { cells: Vec::new(), rows: Vec::new(), alphabet: alphabet.clone() };
         let asked = count.unwrap_or(0).saturating_mul(width(0).unwrap_or(0));
-        sys::reserve(&mut grid.cells, asked.min(self.rest().len()));
+        let asked = asked.min(self.rest().len());
+        if asked >= 1 << 20 {
+            self.room().check(asked as u64)?;
+        }
+        sys::reserve(&mut grid.cells, asked);
         if self.is_strict() && !self.at_line_start() {
             self.end_line()?;
         }
@@ -115,6 +119,7 @@ impl<'a> Reader<'a> {
                     Some(count) => return Err(self.expected(format!("row {row} of {count}"))),
                 }
             };
+            self.check_limits()?;
             let start = grid.cells.len();
             self.push_cells(line, alphabet, &mut grid.cells)?;
             if let Some(width) = width {

@@ -1,6 +1,6 @@
 /// A language in which users' text must stay text.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Markup {
     /// The content of an element of XML, SVG or HTML.
     Xml,
@@ -20,12 +20,14 @@ impl Markup {
                 (Self::Xml, '<') => out += "&lt;",
                 (Self::Xml, '>') => out += "&gt;",
                 (Self::Dot, '\\' | '"')
-                | (Self::Markdown, '\\' | '|' | '<' | '*' | '_' | '[' | '&' | '`') => {
+                | (Self::Markdown, '\\' | '|' | '<' | '*' | '_' | '[' | '&' | '`' | '~' | '$') => {
                     out.extend(['\\', ch]);
                 }
-                (Self::Xml, '\n') => out.push(ch),
+                (Self::Xml, '\n' | '\t') => out.push(ch),
+                // A parser would read a bare one as a line feed.
+                (Self::Xml, '\r') => out += "&#13;",
                 (Self::Dot, '\n') => out += r"\n",
-                (Self::Markdown, '\n') => out.push(' '),
+                _ if ch.is_control() && ch.is_whitespace() => out.push(' '),
                 _ if ch.is_control() || matches!(ch, '\u{fffe}' | '\u{ffff}') => {
                     out.push(char::REPLACEMENT_CHARACTER);
                 }

@@ -1,5 +1,7 @@
 use std::fmt::{self, Display};
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
 use super::wording::push_escaped;
 use crate::Error;
 
@@ -49,9 +51,16 @@ impl Place {
         let Some(place @ Self { line, before, after, .. }) = place else {
             return message.to_owned();
         };
-        let gutter = " ".repeat(line.to_string().len());
-        let indent = " ".repeat(before.chars().count());
-        format!("{place}: {message}\n {line} | {before}{after}\n {gutter} | {indent}^")
+        let (text, at) = (format!("{before}{after}"), before.len());
+        let snippet = Snippet::source(text)
+            .line_start(*line)
+            .annotation(AnnotationKind::Primary.span(at..at));
+        // The line is already cut to size.
+        let renderer = Renderer::plain().term_width(usize::MAX / 4);
+        let excerpt = renderer.render(&[Group::with_level(Level::ERROR).element(snippet)]);
+        // The first row is an empty margin.
+        let rows = excerpt.lines().skip(1);
+        rows.fold(format!("{place}: {message}"), |text, row| text + "\n " + row)
     }
 }
 

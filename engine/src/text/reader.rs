@@ -5,8 +5,11 @@ use std::str::FromStr;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Place, Source, quote};
+use super::{Place, Room, Source, quote};
 use crate::Error;
+
+/// The bytes of text that are read between two looks at the limits.
+const STRIDE: usize = 1 << 14;
 
 /// A piece of the text, and where it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +34,9 @@ pub struct Reader<'a> {
     notes: Vec<String>,
     digest: u128,
     files: Vec<PathBuf>,
+    room: &'a dyn Room,
+    /// The offset of the last look at the limits.
+    looked: usize,
 }
 
 pub(super) fn is_blank(ch: char) -> bool {
@@ -38,8 +44,25 @@ pub(super) fn is_blank(ch: char) -> bool {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(source: &'a Source, offset: usize, strict: bool) -> Self {
-        Self { source, offset, strict, notes: Vec::new(), digest: 0, files: Vec::new() }
+    pub(super) fn new(source: &'a Source, strict: bool, room: &'a dyn Room) -> Self {
+        let (notes, files) = (Vec::new(), Vec::new());
+        Self { source, offset: 0, strict, notes, digest: 0, files, room, looked: 0 }
+    }
+
+    /// The limits of this reading, for whatever takes much memory or opens another file. Reading
+    /// tokens, numbers and rows looks at them unasked.
+    pub fn room(&self) -> &'a dyn Room {
+        self.room
+    }
+
+    /// Looks at the limits, if enough has been read since the last time. Only a format that is read
+    /// by [lines](Self::line) alone needs to call it.
+    pub fn check_limits(&mut self) -> Result<(), Error> {
+        if self.offset < self.looked + STRIDE {
+            return Ok(());
+        }
+        self.looked = self.offset;
+        self.room.check(0)
     }
 
     /// The file being read.
@@ -163,7 +186,8 @@ impl<'a> Reader<'a> {
     }
 
     /// A [fingerprint](super::fingerprint) of the numbers, tokens, rows and lines read so far, which
-    /// does not change with the forms that are forgiven. Saved tables know their input by it.
+    /// does not change with the forms that are forgiven. Saved tables know their input by it and by
+    /// the [layout](Source::layout).
     pub fn fingerprint(&self) -> String {
         format!("{:032x}", self.digest)
     }
@@ -181,7 +205,6 @@ impl<'a> Reader<'a> {
     }
 
     /// The files that the input [depends on](Self::depend_on).
-    #[doc(hidden)]
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
@@ -238,7 +261,7 @@ impl<'a> Reader<'a> {
             }
         }
         self.offset = token.offset + token.text.len();
-        Ok(())
+        self.check_limits()
     }
 
     pub(super) fn not_strict(&self, expected: &str) -> Error {

@@ -1,25 +1,30 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1251};
+use encoding_rs::UTF_8;
+use xxhash_rust::xxh3::Xxh3Default;
 
+use super::reader::is_blank;
+use super::room::{Room, Unlimited};
 use super::{Place, Reader, quote, title};
 use crate::{Error, sys};
 
-/// Bytes looked at before the rest is read, so that an endless binary stream is refused at once.
-const PROBE: u64 = 4096;
+/// The bytes of a stream that are read between two looks at the limits.
+const CHUNK: u64 = 1 << 20;
+/// No text has so many NUL bytes in a row, not even in UTF-16.
+const BINARY: [u8; 4] = [0; 4];
 
 /// A text file, decoded: its line ends are `\n`, and it has no byte-order mark or final Ctrl-Z.
 #[derive(Clone, Debug)]
 pub struct Source {
     name: String,
     path: Option<PathBuf>,
-    text: String,
+    /// Clones share it.
+    text: Arc<String>,
     /// The first thing that decoding forgave, and where.
     repair: Option<(usize, &'static str)>,
-    /// Where the first letter is that was guessed to be in Windows-1251.
-    guess: Option<usize>,
 }
 
 impl Source {
@@ -31,70 +36,68 @@ impl Source {
             repair = Some((0, "a byte-order mark"));
         }
         if let Some(offset) = memchr::memchr(b'\r', text.as_bytes()) {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
+            text = with_plain_line_ends(text);
             repair.get_or_insert((offset, "a carriage return"));
         }
         if let Some(kept) = text.trim_end().strip_suffix('\u{1a}').map(str::len) {
             text.truncate(kept);
             repair.get_or_insert((kept, "a Ctrl-Z"));
         }
-        Self { name: name.into(), path: None, text, repair, guess: None }
+        Self { name: name.into(), path: None, text: text.into(), repair }
     }
 
     /// Reads a file, as [`Source::load`] does.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let name = path.display().to_string();
-        let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
-        let size = file.metadata().map_or(0, |file| file.len());
-        Ok(Self { path: Some(path.to_owned()), ..Self::decode(name, file, size)? })
+        Self::open_within(path.as_ref(), &Unlimited)
     }
 
-    /// Reads UTF-8, UTF-16 with a byte-order mark, or failing those Windows-1251, of which
-    /// [`note`](Self::note) tells.
+    /// As [`open`](Self::open), within the limits of a [`Search`](crate::Search).
+    pub fn open_within(path: &Path, room: &dyn Room) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        let mut file = File::open(path).map_err(|error| unreadable(&name, &error))?;
+        let size = file.metadata().map_or(0, |file| file.len());
+        let bytes = read_bytes(&name, &mut file, size, room)?;
+        Ok(Self { path: Some(path.to_owned()), ..Self::decode(name, bytes, room)? })
+    }
+
+    /// Reads UTF-8, or the UTF-16 that a byte-order mark announces.
     ///
     /// # Errors
-    /// If the stream fails or holds binary data, or belies its byte-order mark.
+    /// If the stream fails, or holds binary data or text in any other encoding.
     pub fn load(name: impl Into<String>, stream: impl Read) -> Result<Self, Error> {
-        Self::decode(name.into(), stream, 0)
+        Self::load_within(name, stream, &Unlimited)
     }
 
-    fn decode(name: String, mut stream: impl Read, likely_size: u64) -> Result<Self, Error> {
-        let mut bytes = Vec::new();
-        let failed = |error| unreadable(&name, &error);
-        stream.by_ref().take(PROBE).read_to_end(&mut bytes).map_err(failed)?;
-        let marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
-        let is_wide = marked.is_some_and(|encoding| encoding != UTF_8);
-        if bytes.len() as u64 == PROBE && (is_wide || !bytes.contains(&0)) {
-            sys::reserve(&mut bytes, likely_size as usize);
-            stream.read_to_end(&mut bytes).map_err(failed)?;
-        }
-        let mut source = match String::from_utf8(bytes) {
-            Ok(text) => Self::new(name, text),
+    /// As [`load`](Self::load), within the limits of a [`Search`](crate::Search).
+    pub fn load_within(
+        name: impl Into<String>,
+        mut stream: impl Read,
+        room: &dyn Room,
+    ) -> Result<Self, Error> {
+        let name = name.into();
+        let bytes = read_bytes(&name, &mut stream, 0, room)?;
+        Self::decode(name, bytes, room)
+    }
+
+    fn decode(name: String, bytes: Vec<u8>, room: &dyn Room) -> Result<Self, Error> {
+        let (source, broken) = match String::from_utf8(bytes) {
+            Ok(text) => (Self::new(name, text), None),
             Err(other) => {
-                let encoding = marked.unwrap_or(WINDOWS_1251);
-                let (text, is_broken) = encoding.decode_without_bom_handling(other.as_bytes());
-                let source = Self::new(name, text);
-                if is_broken {
-                    let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-                    let message = format!("expected {}, found broken bytes", encoding.name());
-                    return Err(source.place(at).error(message));
-                }
-                let guess = source.text.find(|ch: char| !ch.is_ascii());
-                Self { guess: guess.filter(|_| marked.is_none()), ..source }
+                room.check(other.as_bytes().len() as u64 * 3 / 2)?;
+                let (text, encoding, is_broken) = UTF_8.decode(other.as_bytes());
+                let repair = Some((0, "a byte-order mark"));
+                (Self { repair, ..Self::new(name, text) }, is_broken.then_some(encoding.name()))
             }
         };
         if let Some(at) = memchr::memchr(0, source.text.as_bytes()) {
             return Err(source.place(at).error("expected text, found binary data (a NUL byte)"));
         }
-        source.repair = source.guess.map(|at| (at, "bytes that are not UTF-8")).or(source.repair);
-        Ok(source)
-    }
-
-    /// What the user should know of how the bytes were decoded. [`read`](Self::read) gives it too.
-    pub fn note(&self) -> Option<String> {
-        let place = self.place(self.guess?);
-        Some(format!("{place}: this is not UTF-8, so it was read as Windows-1251"))
+        let Some(encoding) = broken else { return Ok(source) };
+        let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        Err(source.place(at).error(format!(
+            "expected {encoding}, found other bytes; save the file as UTF-8, or convert it with \
+             `iconv -f ENCODING -t UTF-8`, where ENCODING is its own, such as CP1251 or LATIN1"
+        )))
     }
 
     /// The name in messages.
@@ -119,7 +122,23 @@ impl Source {
 
     /// A tolerant reader at the start of the text.
     pub fn reader(&self) -> Reader<'_> {
-        Reader::new(self, 0, false)
+        Reader::new(self, false, &Unlimited)
+    }
+
+    /// A fingerprint of where the lines and the blocks of lines end, counted in words and numbers.
+    /// With a [reader's](Reader::fingerprint), it tells apart the same items divided otherwise.
+    pub fn layout(&self) -> String {
+        let lines = self.text.trim_matches(is_blank).lines();
+        let items = |line: &str| {
+            line.split(|ch| is_blank(ch) || ch == ',').filter(|item| !item.is_empty()).count()
+        };
+        let (mut hasher, mut above) = (Xxh3Default::new(), 0);
+        for count in
+            lines.map(items).filter(|&count| std::mem::replace(&mut above, count) + count > 0)
+        {
+            hasher.update(&(count as u64).to_le_bytes());
+        }
+        format!("{:032x}", hasher.digest128())
     }
 
     /// Reads the whole text with `parse`, and returns its result with notes for the user.
@@ -135,19 +154,30 @@ impl Source {
         strict: bool,
         parse: impl Fn(&mut Reader<'_>) -> Result<T, Error>,
     ) -> Result<(T, Vec<String>), Error> {
+        self.read_within(strict, &Unlimited, parse)
+    }
+
+    /// As [`read`](Self::read), within the limits of a [`Search`](crate::Search), which the reader
+    /// looks at as it goes.
+    pub fn read_within<T>(
+        &self,
+        strict: bool,
+        room: &dyn Room,
+        parse: impl Fn(&mut Reader<'_>) -> Result<T, Error>,
+    ) -> Result<(T, Vec<String>), Error> {
         if let Some((offset, what)) = self.repair.filter(|_| strict) {
             return Err(self.place(offset).error(format!("strict format: found {what}")));
         }
         let attempt = |mut reader: Reader<'_>| {
             let value = parse(&mut reader)?;
             reader.end()?;
-            Ok((value, self.note().into_iter().chain(reader.into_notes()).collect()))
+            Ok((value, reader.into_notes()))
         };
-        let error = match attempt(Reader::new(self, 0, strict)) {
+        let error = match attempt(Reader::new(self, strict, room)) {
             Err(error) if !strict => error,
             result => return result,
         };
-        let mut below = self.reader();
+        let mut below = Reader::new(self, false, room);
         let Some((first, data)) = below.line().zip(below.clone().line()) else { return Err(error) };
         let is_heading = title::is_heading(first.text);
         if line_of(&error) != Some(self.place(first.offset).line())
@@ -165,10 +195,44 @@ impl Source {
         // A format that would take a line of data in the title's place confirms nothing.
         let takes_more = || {
             let doubled = Self::new("", format!("{}\n{}", data.text, &self.text[data.offset..]));
-            attempt(Self { path: self.path.clone(), ..doubled }.reader()).is_ok()
+            attempt(Reader::new(&Self { path: self.path.clone(), ..doubled }, false, room)).is_ok()
         };
         if is_heading || !takes_more() { Ok(read) } else { Err(error) }
     }
+}
+
+/// All of a stream, or as much as shows that it is binary, since such a one may be endless.
+fn read_bytes(
+    name: &str,
+    stream: &mut dyn Read,
+    likely_size: u64,
+    room: &dyn Room,
+) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    loop {
+        let start = bytes.len();
+        let read = stream.take(CHUNK).read_to_end(&mut bytes);
+        let read = read.map_err(|error| unreadable(name, &error))?;
+        if (read as u64) < CHUNK || memchr::memmem::find(&bytes[start..], &BINARY).is_some() {
+            return Ok(bytes);
+        }
+        let rest = likely_size.saturating_sub(bytes.len() as u64);
+        room.check(rest.max(CHUNK))?;
+        if start == 0 {
+            sys::reserve(&mut bytes, rest as usize);
+        }
+    }
+}
+
+/// Makes every line end a `\n`, without a second copy of the text.
+fn with_plain_line_ends(text: String) -> String {
+    let (mut bytes, mut previous) = (text.into_bytes(), 0);
+    bytes.retain_mut(|byte| {
+        let is_second = (std::mem::replace(&mut previous, *byte), *byte) == (b'\r', b'\n');
+        *byte = if *byte == b'\r' { b'\n' } else { *byte };
+        !is_second
+    });
+    String::from_utf8(bytes).expect("only ASCII was changed")
 }
 
 fn unreadable(name: &str, error: &std::io::Error) -> Error {

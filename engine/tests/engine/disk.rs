@@ -184,7 +184,10 @@ fn layers_of_the_first_format_are_tested_unless_their_name_is_known() {
         assert_eq!(folder.join("again-journal.statewave").exists(), is_repeated);
         assert_eq!(search.explore(&chain()).unwrap().layers, [1; 10]);
         let resumed = resumed.lock().unwrap();
-        assert!(matches!(resumed[..], [first @ 5.., second] if second == first + 2), "{resumed:?}");
+        assert!(
+            matches!(resumed[..], [first @ (5..), second] if second == first + 2),
+            "{resumed:?}"
+        );
         assert_eq!(files(folder), []);
     }
 }

@@ -1,6 +1,8 @@
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use fastrand::Rng;
 use statewave::Error;
-use statewave::text::{Alphabet, Reader, Source, unknown_name};
+use statewave::text::{Alphabet, Markup, Reader, Room, Source, unknown_name};
 
 const CLEAN: &str = "2 5\n...XK\n.a..M\n";
 
@@ -76,15 +78,62 @@ fn where_no_count_confirms_it_only_a_plain_heading_is_skipped() {
 }
 
 #[test]
-fn windows_1251_is_read_with_a_note_unless_a_mark_says_otherwise() {
-    let bytes = b"2\xa05\n\x85\xd5\xca\n.\xe0..\xcc\n";
-    let (grid, notes) = read(bytes, false).unwrap();
-    assert_eq!(grid, "...XK\n.a..M");
-    assert_eq!(notes, ["map.txt:1:2: this is not UTF-8, so it was read as Windows-1251"]);
-    assert!(read(bytes, true).unwrap_err().to_string().contains("not UTF-8"));
-    assert_eq!(Source::load("in", &b"\xea\xb3\xf2"[..]).unwrap().text(), "кіт");
-    let marked = read(b"\xef\xbb\xbf2 5\n\xd5\n", false).unwrap_err().to_string();
-    assert!(marked.starts_with("map.txt:2:1: expected UTF-8"), "{marked}");
+fn no_encoding_is_guessed() {
+    for (bytes, place) in [
+        (&b"2 5\n...\xd5\xca\n"[..], "2:4: expected UTF-8"),
+        (b"caf\xe9\r\n", "1:4: expected UTF-8"),
+        (b"\xef\xbb\xbf2 5\n\xd5\n", "2:1: expected UTF-8"),
+        (b"\xff\xfe2\0\0\xd8 \0", "1:2: expected UTF-16LE"),
+    ] {
+        let message = read(bytes, false).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("map.txt:{place}")), "{message}");
+        assert!(message.contains("iconv"), "{message}");
+    }
+}
+
+#[test]
+fn the_layout_tells_where_lines_and_blocks_end_and_no_more() {
+    let layout = |text: &str| Source::new("in", text).layout();
+    assert_eq!(layout("1 2\n\n3\n"), layout("\n 1,  2 \r\n \r\n\r\n3"));
+    for other in ["1 2\n3", "1\n\n2 3", "1 2 3"] {
+        assert_ne!(layout("1 2\n\n3\n"), layout(other), "{other}");
+    }
+}
+
+#[test]
+fn reading_keeps_to_its_limits() {
+    /// Allows so many looks.
+    #[derive(Debug)]
+    struct Looks(AtomicU32);
+    impl Room for Looks {
+        fn check(&self, _: u64) -> Result<(), Error> {
+            let left = self.0.try_update(Relaxed, Relaxed, |left| left.checked_sub(1));
+            left.map(drop).map_err(|_| Error::File("no room".into()))
+        }
+    }
+    let endless = Source::load_within("in", std::io::repeat(b'\n'), &Looks(3.into()));
+    assert_eq!(endless.unwrap_err().to_string(), "no room");
+    let numbers = |input: &mut Reader<'_>| {
+        (0..100_000).try_for_each(|_| input.number("a digit", 0..=9).map(drop))
+    };
+    let source = Source::new("in", "7 ".repeat(100_000));
+    assert!(source.read_within(false, &Looks(3.into()), numbers).is_err());
+    assert!(source.read_within(false, &Looks(30.into()), numbers).is_ok());
+}
+
+#[test]
+fn the_caret_stands_under_its_character() {
+    let excerpt = |text: &str, at| Source::new("in", text).place(at).error("no").to_string();
+    assert_eq!(excerpt("日本x", 6), "in:1:3: no\n 1 | 日本x\n   |     ^");
+    assert_eq!(excerpt("ab\n", 2), "in:1:3: no\n 1 | ab\n   |   ^");
+    assert!(excerpt("", 0).ends_with("\n   | ^"), "{}", excerpt("", 0));
+}
+
+#[test]
+fn blanks_and_signs_stay_text_in_every_markup() {
+    assert_eq!(Markup::Xml.escape("a\tb\r<\u{1b}"), "a\tb&#13;&lt;\u{fffd}");
+    assert_eq!(Markup::Dot.escape("a\tb\n\""), r#"a b\n\""#);
+    assert_eq!(Markup::Markdown.escape("~~a~~\t$b$"), r"\~\~a\~\~ \$b\$");
 }
 
 #[test]

@@ -2,13 +2,13 @@
 
 use statewave::text::{Reader, quote};
 
-use super::Input;
+use super::{Input, Shared};
 use crate::eval::{Constants, Evaluator};
 use crate::fault::{Fault, Result};
 use crate::index::Indexes;
 use crate::meter::Meter;
 use crate::spec::{Cases, Spec};
-use crate::tree::Expr;
+use crate::tree::{Expr, Kind, Reading};
 use crate::value::Value;
 
 /// The steps that `input` may take: this many, and `STEPS_A_BYTE` for each byte of the input.
@@ -32,8 +32,8 @@ struct Progress<'a, 'r> {
 
 pub(crate) fn instances(spec: &Spec, reader: &mut Reader<'_>) -> Result<Vec<Instance>> {
     let meter = Meter::allowing(STEPS + STEPS_A_BYTE * reader.source().text().len() as u64);
-    let (mut source, constants) = (None, Constants::default());
-    let mut progress = Progress { input: Input::new(reader, &mut source), meter, constants };
+    let (mut shared, constants) = (Shared::default(), Constants::default());
+    let mut progress = Progress { input: Input::new(reader, &mut shared), meter, constants };
     progress.define(&spec.input)?;
     match &spec.cases {
         Some(cases) => {
@@ -50,7 +50,7 @@ impl Progress<'_, '_> {
         // Each case has constants of its own.
         self.constants.indexes = Indexes::default();
         let mut evaluator = Evaluator::new(&self.constants, &[], self.meter.allowance());
-        evaluator.input = Some(Input::new(self.input.reader, self.input.source));
+        evaluator.input = Some(Input::new(self.input.reader, self.input.shared));
         let value = evaluator.value(expr);
         self.meter = evaluator.meter.allowance();
         value
@@ -63,6 +63,7 @@ impl Progress<'_, '_> {
     fn cases(&mut self, cases: &Cases) -> Result<Vec<Vec<Value>>> {
         let count = cases.count.as_ref().map(|count| self.value(count)?.int()).transpose()?;
         let (shared, mut instances) = (self.constants.named.len(), Vec::new());
+        let is_read = cases.input.iter().any(reads);
         for case in 1..=count.unwrap_or(i64::MAX) {
             let reader = &mut *self.input.reader;
             let start = reader.peek().map(|token| token.offset);
@@ -71,7 +72,7 @@ impl Progress<'_, '_> {
                 (_, Some(closing), None) => {
                     return Err(reader.expected(format!("a case or {}", quote(closing))).into());
                 }
-                (Some(count), _, None) => {
+                (Some(count), _, None) if is_read => {
                     return Err(reader.expected(format!("case {case} of {count}")).into());
                 }
                 (None, None, None) if case > 1 => break,
@@ -79,13 +80,22 @@ impl Progress<'_, '_> {
             }
             self.constants.named.push(Value::Int(case));
             self.define(&cases.input)?;
-            if self.input.reader.peek().map(|token| token.offset) == start {
-                return Err(Fault::at(cases.at, "a case must read something"));
+            if count.is_none() && self.input.reader.peek().map(|token| token.offset) == start {
+                return Err(Fault::at(cases.at, "with no `count`, a case must read something"));
             }
+            self.meter.allocate::<Value>(self.constants.named.len() as u64)?;
             instances.push(self.constants.named.clone());
             self.constants.named.truncate(shared);
         }
         Ok(instances)
+    }
+}
+
+/// Whether an expression can take text from the input.
+fn reads(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Read(Reading::Require, arguments) => arguments.iter().any(reads),
+        _ => expr.needs.input,
     }
 }
 

@@ -3,6 +3,7 @@
 mod cases;
 mod parts;
 mod pattern;
+mod text;
 
 pub use cases::Instance;
 pub(crate) use cases::instances;
@@ -19,11 +20,18 @@ use crate::value::{Frame, Grid, Set, Table, Value};
 
 pub(crate) struct Input<'a, 'r> {
     reader: &'a mut Reader<'r>,
-    /// A copy of the reader's source, which grids keep for errors that are found later.
-    source: &'a mut Option<Arc<Source>>,
+    shared: &'a mut Shared,
     end: End,
     /// Whether a token is known to be left on this line, which spares looking for the next.
     is_mid_line: bool,
+}
+
+/// What all the readings of one input have in common, each part from when it is first needed.
+#[derive(Default)]
+struct Shared {
+    /// The reader's source, which grids keep for errors that are found later.
+    source: Option<Arc<Source>>,
+    margin: Option<text::Margin>,
 }
 
 /// Where the file, the block or the line that is being read ends.
@@ -60,9 +68,9 @@ fn side(arguments: &[Value], place: usize) -> Result<Option<usize>> {
 }
 
 impl<'a, 'r> Input<'a, 'r> {
-    fn new(reader: &'a mut Reader<'r>, source: &'a mut Option<Arc<Source>>) -> Self {
+    fn new(reader: &'a mut Reader<'r>, shared: &'a mut Shared) -> Self {
         let end = End { offset: reader.source().text().len(), name: "the end of the file" };
-        Self { reader, source, end, is_mid_line: false }
+        Self { reader, shared, end, is_mid_line: false }
     }
 
     fn read(
@@ -192,10 +200,17 @@ impl<'a, 'r> Input<'a, 'r> {
                 return Err(self.reader.error(self.end.offset, message).into());
             }
             count = Some(left);
+            // Blank lines before a part are not its rows, even where a space is a cell.
+            let text = self.reader.source().text();
+            let first_row = text[..self.reader.offset()].rfind('\n').map_or(0, |end| end + 1);
+            while self.reader.clone().raw_line().is_some_and(|line| line.offset < first_row) {
+                self.reader.end_line()?;
+            }
         }
         self.is_mid_line = false;
         let rows = self.reader.rows(&alphabet, count, |_| columns)?;
-        let source = self.source.get_or_insert_with(|| Arc::new(self.reader.source().clone()));
+        let source =
+            self.shared.source.get_or_insert_with(|| Arc::new(self.reader.source().clone()));
         Ok(Value::Grid(Arc::new(Grid::new(Arc::clone(source), rows, &alphabet))))
     }
 }

@@ -16,6 +16,11 @@ impl Input<'_, '_> {
         arguments: &[Value],
         meter: &mut Meter<'_>,
     ) -> Result<Value> {
+        if let ([Piece::Hole { hole: Hole::One(Field::Text, _), .. }], []) =
+            (&pattern.pieces[..], &pattern.names[..])
+        {
+            return self.text(meter);
+        }
         let (mut at, is_strict) = (self.reader.offset(), self.reader.is_strict());
         let text = &self.reader.source().text()[..self.end.offset];
         let before = text[..at].trim_end_matches([' ', '\t']);
@@ -25,6 +30,7 @@ impl Input<'_, '_> {
         self.is_mid_line = false;
         while self.has_more() {
             self.reader.line();
+            self.reader.check_limits()?;
         }
         let mut matcher = Matcher { text, at, is_strict, arguments, meter, miss: (at, None) };
         let value = matcher.pattern(pattern, &[])?;

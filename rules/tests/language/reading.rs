@@ -42,3 +42,30 @@ fn strict_reading_wants_the_exact_format() {
     assert!(is_read("2 1\n..\n..\n"));
     assert!(!is_read("2  1\n..\n..\n") && !is_read("2 1\n\n..\n..\n") && !is_read("2 1\n..\n.."));
 }
+
+#[test]
+fn text_keeps_its_columns_and_its_lines() {
+    let lines = printing("rows = lines()", "join(rows, '|')");
+    assert_eq!(run(&lines, "    [D]\n[N] [C]  \n"), "    [D]|[N] [C]");
+    assert_eq!(run(&lines, "      [D]\n\n  [N] [C]\n"), "    [D]|[N] [C]");
+    let below = printing("n = int(1..=9); rows = [line() for i in 0..<n]", "join(rows, '|')");
+    assert_eq!(run(&below, "2\n  ab\n   c"), "ab| c");
+    let blocks = printing("groups = blocks()", "join(groups, '|')");
+    assert_eq!(run(&blocks, "ab\n c\n \nd\n\n\ne\nf"), "ab\n c|d|e\nf");
+}
+
+#[test]
+fn a_line_of_spaces_ends_a_block_even_where_a_space_is_a_cell() {
+    let spec = printing("a = block(grid(' #')); b = block(grid(' #'))", "size(a)} ${size(b)");
+    assert_eq!(run(&spec, "###\n# #\n \n  \n ##\n###\n###"), "(2, 3) (3, 3)");
+}
+
+#[test]
+fn counted_cases_need_read_nothing() {
+    let spec = |cases: &str| printing("size = int(1..=9)", "n") + "\n[cases]\n" + cases;
+    assert_eq!(run(&spec("count = 2\ninput = 'n = size * case'"), "7"), "7\n14");
+    assert!(run(&spec("input = 'n = size'"), "7 8").ends_with("a case must read something"));
+    let cut_short = run(&spec("count = 2\ninput = 'n = ints(0..=9)'"), "7 8");
+    assert!(cut_short.contains("expected case 2 of 2"), "{cut_short}");
+    assert!(run(&spec("count = 99999999999\ninput = 'n = case'"), "7").contains("too much"));
+}

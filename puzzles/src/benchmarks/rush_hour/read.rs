@@ -15,7 +15,13 @@ type Cells = Vec<(u8, usize)>;
 pub(crate) fn boards(input: &mut Reader<'_>, red: Option<char>) -> Result<Vec<Jam>, Error> {
     let alphabet = Alphabet::new("o.-xABCDEFGHIJKLMNOPQRSTUVWXYZ");
     let (mut boards, mut has_doubted) = (Vec::new(), false);
-    while boards.is_empty() || input.peek().is_some() {
+    loop {
+        while !input.is_strict() && is_comment(input) {
+            input.line();
+        }
+        if !boards.is_empty() && input.peek().is_none() {
+            return Ok(boards);
+        }
         let read = if starts_rows(input) { rows } else { line };
         let cells = read(input, &alphabet)?;
         let (jam, rival) = jam(input, &cells, red)?;
@@ -30,7 +36,14 @@ pub(crate) fn boards(input: &mut Reader<'_>, red: Option<char>) -> Result<Vec<Ja
         }
         boards.push(jam);
     }
-    Ok(boards)
+}
+
+/// Whether the next line starts with `#`, and is no row or board with `#` for its walls.
+fn is_comment(input: &Reader<'_>) -> bool {
+    let line = input.source().text()[input.offset()..].lines().next().unwrap_or_default();
+    let cells = || line.chars().filter(|ch| !ch.is_whitespace());
+    let is_cell = |ch: char| "#o.-xr".contains(ch) || ch.is_ascii_uppercase();
+    line.starts_with('#') && !([SIDE, CELLS].contains(&cells().count()) && cells().all(is_cell))
 }
 
 /// Whether the next line is nearer to a row than to a whole board, and has no number.

@@ -76,6 +76,7 @@ fn every_form_reads_alike() {
         format!("Input 1\n\n{}", ROWS.replace('\n', "\r\n\r\n  ").replace("...", "…")),
         ROWS.replace('\n', " ").to_lowercase(),
         format!("02 {} 40", line.replace('.', "о")),
+        format!("# first board\n{line}\n#\n# 2\n{ROWS}\n# the end"),
         format!("2 {line}\n{line}\n{ROWS}"),
     ];
     for form in forms {

@@ -1,13 +1,19 @@
 //! Boards as text: rows of numbers, with or without their size above them, or one square board a
 //! line, with or without other numbers beside it.
 
+use std::fmt;
+use std::num::ParseIntError;
+use std::str::FromStr;
+
 use statewave::Error;
-use statewave::text::Reader;
+use statewave::text::{Reader, Token};
 
 use super::board::{Frame, MOST_CELLS, Tiles};
 
 /// A longer lone line is taken for a square board that has lost or gained a number.
 const LONGEST_LONE_ROW: usize = 5;
+/// What people write for the blank, besides 0.
+const BLANKS: [char; 5] = ['x', 'X', '_', '.', '*'];
 /// The most numbers beside a board on its line.
 const MOST_EXTRAS: usize = 4;
 
@@ -48,14 +54,34 @@ fn line(input: &mut Reader<'_>) -> Result<Line, Error> {
             input.line();
             return Ok(numbers);
         }
-        if !input.peek().is_some_and(|token| token.text.starts_with(|ch: char| ch.is_ascii_digit()))
-        {
-            return Err(input.expected("a tile (a whole number)"));
-        }
         let offset = input.offset();
-        numbers.push((input.number("a tile", 0..=u64::MAX)?, offset));
+        let starts_well = |token: Token<'_>| {
+            token.text.starts_with(|ch: char| ch.is_ascii_digit() || BLANKS.contains(&ch))
+        };
+        if !input.peek().is_some_and(starts_well) {
+            return Err(input.expected("a tile (a whole number, or `x` for the blank)"));
+        }
+        numbers.push((input.number("a tile", Tile(0)..=Tile(u64::MAX))?.0, offset));
     }
     input.end_line().map(|()| numbers)
+}
+
+/// A number, or a sign for the blank. It displays as the number, which strict reading wants.
+#[derive(PartialEq, PartialOrd)]
+struct Tile(u64);
+
+impl FromStr for Tile {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.strip_prefix(BLANKS) == Some("") { Ok(Self(0)) } else { text.parse().map(Self) }
+    }
+}
+
+impl fmt::Display for Tile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 /// A whole board holds only numbers below its length, which at most half of those in two or more
