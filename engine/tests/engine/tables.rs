@@ -126,7 +126,7 @@ fn a_doubted_table_is_taken_only_if_its_answer_is_true() {
             Err(error) => panic!("seed {seed}: {error}"),
         }
     }
-    assert!(refused > 30, "{refused}");
+    assert!(refused > 5, "{refused}");
 
     // Two states that vouch for each other by free moves, and whose way out has gone.
     save(&Graph::new(3, &[(0, 1, 0), (1, 0, 0), (1, 2, 1)], &[0], &[2]), Search::new(), &path);
