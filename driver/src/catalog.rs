@@ -55,6 +55,8 @@ impl Catalog {
         catalog.add_folder(&SHIPPED);
         catalog.specs.sort_by_cached_key(|(name, _)| (name.contains('/'), name.clone()));
         statewave_puzzles::register(&mut catalog);
+        // These read rows and whole lines, or give their problems an identity with the shape in it.
+        catalog.puzzles.iter_mut().for_each(|puzzle| puzzle.needs_layout = false);
         catalog
     }
 
@@ -127,6 +129,7 @@ impl Registry for Catalog {
             name: name.to_owned(),
             about: Z::ABOUT,
             configure: |params| Ok(Arc::new(Z::configure(params)?)),
+            needs_layout: true,
         });
     }
 }

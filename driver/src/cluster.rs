@@ -63,7 +63,7 @@ impl Membership<'_> {
         let results = self.cluster.run(|peers| {
             let each = job.instances.iter().enumerate().map(|(index, instance)| {
                 let search = match folders {
-                    Some(folders) => folders.apply(job.start(), index, &job.table_name(index)),
+                    Some(folders) => folders.apply(job.start(), index, &job.input_name),
                     // The spec's solver and store are those for one machine.
                     None => job.driver.given.choose(job.start()),
                 };

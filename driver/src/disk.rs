@@ -6,6 +6,7 @@ use std::sync::Arc;
 use statewave::{Disk, Error, Search};
 
 use crate::driver::Driver;
+use crate::identity::InputName;
 
 /// Where each instance of an input keeps its layers.
 #[derive(Clone, Copy)]
@@ -16,11 +17,15 @@ pub(crate) struct Folders<'a> {
 }
 
 impl Folders<'_> {
-    /// The search for the instance with this index and name.
-    pub fn apply(&self, search: Search, index: usize, name: &str) -> Search {
-        let host = Arc::clone(&self.driver.host);
-        let disk = Disk::new(self.of(index), &format!("{}, {name}", self.driver.spec.rules_name()))
-            .on_resume(move |depth| host.note(&format!("resuming at depth {depth}")));
+    /// The search for the instance with this index.
+    pub fn apply(&self, search: Search, index: usize, input: &InputName) -> Search {
+        let (host, spec) = (Arc::clone(&self.driver.host), &self.driver.spec);
+        let mut disk =
+            Disk::new(self.of(index), &format!("{}, {}", spec.rules_name(), input.of(index)))
+                .on_resume(move |depth| host.note(&format!("resuming at depth {depth}")));
+        if spec.was_told_apart() {
+            disk = disk.formerly(&format!("{}, {}", spec.former_name(), input.former(index)));
+        }
         // The spec's solver and store are those for a search in memory.
         self.driver.given.choose(search).disk(disk)
     }

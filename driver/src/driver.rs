@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use statewave::text::{Reader, Source, fingerprint};
+use statewave::text::{Reader, Source};
 use statewave::{Error, Search, Tables};
 
 use crate::erased::AnyPuzzle;
@@ -26,6 +26,8 @@ pub struct Driver {
     pub(crate) host: Arc<dyn Host>,
     pub(crate) tables: Tables,
     pub(crate) table_file: Option<PathBuf>,
+    /// Whether that file was saved from a spec whose text differs from this one's.
+    pub(crate) has_other_name: bool,
 }
 
 impl Driver {
@@ -42,6 +44,7 @@ impl Driver {
             host: Arc::new(Plain),
             tables: Tables::new(),
             table_file: None,
+            has_other_name: false,
             spec: Arc::new(spec),
             settings: Arc::new(settings),
         })
@@ -62,11 +65,21 @@ impl Driver {
     /// # Errors
     /// [`Error::File`] if it is no such file, or one of other rules.
     pub fn answering_from(mut self, file: &Path) -> Result<Self, Error> {
-        if let Some(edition) = self.spec.edition_for(file) {
-            self.puzzle = edition.puzzle(None, &self.settings)?;
-            self.spec = Arc::new(edition);
-        }
-        let tables = Tables::open(file, &self.spec.rules_name())?;
+        let tables = match Tables::open(file, &self.spec.rules_name()) {
+            Ok(tables) => tables,
+            Err(refusal) => {
+                let (saved_for, _) = Tables::describe(file)?;
+                if !self.spec.may_have_been(&saved_for) {
+                    return Err(refusal);
+                }
+                if let Some(edition) = self.spec.edition_for(&saved_for) {
+                    self.puzzle = edition.puzzle(None, &self.settings)?;
+                    self.spec = Arc::new(edition);
+                }
+                self.has_other_name = saved_for != self.spec.former_name();
+                Tables::open(file, &saved_for)?
+            }
+        };
         Ok(Self { tables, table_file: Some(file.to_owned()), ..self })
     }
 
@@ -102,12 +115,6 @@ impl Driver {
             Arc::clone(&self.puzzle).instances(input).map(|_| input.fingerprint())
         };
         Ok(source.read(false, read)?.0)
-    }
-
-    /// What stored files know an input by, with the settings.
-    pub(crate) fn input_name(&self, source: &Source) -> Result<String, Error> {
-        let params = self.spec.params_text(&self.settings);
-        Ok(fingerprint((self.fingerprint(source)? + &params).as_bytes()))
     }
 }
 

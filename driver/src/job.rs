@@ -11,6 +11,7 @@ use statewave::{Error, Log, Search};
 use crate::disk::Folders;
 use crate::driver::Driver;
 use crate::erased::{Instance, Instances};
+use crate::identity::InputName;
 use crate::lanes::{self, Take};
 
 /// The instances of an input, with the [`Driver`] that read them. Its methods are the commands.
@@ -21,7 +22,7 @@ pub struct Job {
     pub(crate) driver: Driver,
     pub(crate) instances: Instances,
     /// What stored files know the input by, if any are used.
-    pub(crate) input_name: String,
+    pub(crate) input_name: InputName,
     pub(crate) search: Search,
     /// The first instance's log, which has the time of reading them all.
     first_log: Log,
@@ -56,7 +57,8 @@ impl Job {
             search.clone().logged_to(&first_log).stage("reading", || source.read(strict, read))?;
         notes.iter().for_each(|note| driver.host.note(note));
         let is_stored = driver.options.disk.is_some() || driver.table_file.is_some();
-        let input_name = if is_stored { driver.input_name(source)? } else { String::new() };
+        let input_name =
+            if is_stored { InputName::new(driver, source)? } else { InputName::default() };
         Ok(Self { driver: driver.clone(), instances, input_name, search, first_log, files })
     }
 
@@ -87,11 +89,6 @@ impl Job {
 
     pub(crate) fn log(&self, index: usize) -> Log {
         if index == 0 { self.first_log.clone() } else { Log::new() }
-    }
-
-    /// The name of the table of an instance whose problem has no identity of its own.
-    pub(crate) fn table_name(&self, index: usize) -> String {
-        format!("instance {} of input {}", index + 1, self.input_name)
     }
 
     /// Tells the user of a weight that the solver will not use.
@@ -125,7 +122,7 @@ impl Job {
     ) -> Result<(), Error> {
         let (driver, count) = (&self.driver, self.instances());
         if let Some(folders) = folders {
-            let on_disk = |index| folders.apply(self.start(), index, &self.table_name(index));
+            let on_disk = |index| folders.apply(self.start(), index, &self.input_name);
             let result = (0..count).try_for_each(|index| take(work(index, on_disk(index))?));
             folders.finish(result.as_ref().err());
             return result;

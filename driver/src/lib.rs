@@ -37,6 +37,7 @@ mod disk;
 mod driver;
 mod erased;
 mod host;
+mod identity;
 mod job;
 mod lanes;
 mod options;

@@ -96,3 +96,58 @@ fn a_full_disk_loses_no_finished_layer() {
     assert!(resumed.err.starts_with("note: resuming at depth "), "{resumed:?}");
     assert_eq!(results(&resumed)[0]["states"], 181_440);
 }
+
+const WALK: &str = "input = 'm = matrix(0..=1)'\nstate.at = { in = '(0, 0)..<(8, 8)', start = '(0, 0)' }\n\
+    action.step = { for = 'd in DIRS if at + d in keys(m) and m[at + d] == 0', do = 'at += d' }\n\
+    goal.when = 'at == (1, 3)'\n";
+
+/// A folder whose `d` holds layers that the first release with `--disk` left. They are never to be
+/// made again.
+fn released(name: &str) -> Folder {
+    let folder = Folder::new().with("s.toml", WALK);
+    std::fs::create_dir(folder.path("d")).unwrap();
+    for file in crate::files(&format!("tests/layers/{name}"), "statewave") {
+        std::fs::copy(&file, folder.path("d").join(file.file_name().unwrap())).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn layers_of_format_1_are_gone_on_from() {
+    for (name, words, input, answer) in [
+        ("hanoi", "run rules/hanoi", "3 3", "7\n"),
+        ("raft", "run raft", "3 1\n...\n.@.\n...\n", "4\n"),
+        ("matrix", "run s.toml", "0 0 0 1 1 1\n1 0 0 0 0 0\n", "4\n"),
+    ] {
+        let folder = released(name);
+        let resumed = folder.engine(&format!("{words} --disk d"), input);
+        assert!(
+            resumed.err.contains("resuming at depth 3") && resumed.out == answer,
+            "{resumed:?}"
+        );
+        assert!(is_empty(&folder, "d"));
+    }
+}
+
+#[test]
+fn the_same_numbers_in_other_rows_are_another_search() {
+    let new = Folder::new().with("s.toml", WALK);
+    assert_eq!(
+        new.engine("run s.toml --disk d --cost-limit 3", "0 0 0 1 1 1\n1 0 0 0 0 0").code,
+        3
+    );
+    for folder in [new, released("matrix")] {
+        let other = folder.engine("run s.toml --disk d", "0 0 0 1\n1 1 1 0\n0 0 0 0");
+        other.refused(&["another search"]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn files_in_memory_count_towards_the_limit() {
+    let layers = tempfile::tempdir_in("/dev/shm").unwrap();
+    let words =
+        format!("explore sliding-tiles --memory-limit 48MiB --disk {}", layers.path().display());
+    let ran = Folder::new().engine(&words, "1 2 3 4\n5 6 7 8\n9 10 11 0");
+    assert!(ran.code == 3 && (ran.out + &ran.err).contains("memory"));
+}

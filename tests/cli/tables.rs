@@ -107,3 +107,33 @@ fn tables_of_the_built_in_specs_still_answer() {
         assert_eq!(folder.engine(&command, read("in")).answer().trim(), read("ans").trim());
     }
 }
+
+const BUSES: &str = "input = 'routes = lines(ints(1..=9))'\nstate.stop = { in = '1..=9', start = 1 }\n\
+    action.ride = { for = 'r in routes if stop in r, to in r', do = 'stop = to' }\ngoal.when = 'stop == 4'\n";
+
+#[test]
+fn a_table_answers_for_other_lines_only_if_it_is_right_for_them() {
+    let new = Folder::new().with("s.toml", BUSES);
+    new.engine("table build s.toml -o t", "1 2\n2 3\n3 4\n").answer();
+    let old = std::fs::read(&files("tests/tables/doubtful", "table")[0]).unwrap();
+    for folder in [new, Folder::new().with("s.toml", BUSES).with("t", old)] {
+        for alike in ["1 2\n2 3\n3 4\n", "1,  2\r\n\r\n2 3\r\n3 4"] {
+            assert_eq!(folder.engine("run s.toml --table t", alike).answer(), "3\n");
+        }
+        folder.engine("run s.toml --table t", "1 2 2\n3 3 4\n").refused(&["not covered"]);
+    }
+}
+
+#[test]
+fn every_key_that_can_change_a_table_is_in_its_name() {
+    let folder = Folder::new().with("s.toml", BUSES);
+    folder.engine("table build s.toml -o t", "1 4").answer();
+    let folder =
+        folder.with("s.toml", format!("title = 'Buses'\n{BUSES}output.found = '${{cost}}!'"));
+    assert_eq!(folder.engine("run s.toml --table t", "1 4").answer(), "1!\n");
+    for key in ["cases = { count = 1, input = 'n = case' }", "symmetry.same.do = 'stop = stop'"] {
+        let other = Folder::new().with("t", std::fs::read(folder.path("t")).unwrap());
+        let other = other.with("s.toml", format!("{BUSES}{key}"));
+        other.engine("run s.toml --table t", "1 4").refused(&["made for"]);
+    }
+}

@@ -1,6 +1,7 @@
 use statewave::{Error, Log, Search, Solver, Stats};
 
 use crate::answer::{Answer, Detail, Listing};
+use crate::driver::Driver;
 use crate::erased::Prepared;
 use crate::job::Job;
 use crate::lanes::Take;
@@ -117,6 +118,19 @@ impl Job {
             true => prepared.solve(&search.solver(Solver::Retrograde), detail),
             false => prepared.solve(&search, detail),
         }
+    }
+
+    /// What the file calls the table of an instance whose problem has no identity of its own. A table
+    /// that may be that of another layout of the input, or of other rules, is marked to be tested.
+    fn table_name(&self, index: usize) -> String {
+        let Driver { tables, spec, has_other_name, .. } = &self.driver;
+        let (own, former) = (self.input_name.of(index), self.input_name.former(index));
+        let mut saved = tables.saved().into_iter().map(|table| table.identity);
+        let Some(name) = saved.find(|name| name.starts_with(&former)) else { return own };
+        if name != own && (name != former || *has_other_name || !spec.was_told_apart()) {
+            tables.doubt(&name);
+        }
+        name
     }
 }
 

@@ -5,6 +5,7 @@ use serde_json::json;
 use statewave::text::Source;
 use statewave::{Error, Solver, TableInfo, Tables};
 
+use crate::identity::InputName;
 use crate::job::Job;
 
 /// The record of `table info`.
@@ -45,11 +46,11 @@ impl Job {
     /// # Errors
     /// As [`run`](Self::run), and [`Error::Stopped`] at a limit.
     pub fn build_tables(mut self, input: &Source) -> Result<Tables, Error> {
-        self.input_name = self.driver.input_name(input)?;
+        self.input_name = InputName::new(&self.driver, input)?;
         let tables = Tables::for_saving(&self.driver.spec.rules_name());
         // In order, since of two tables with one identity the later is kept.
         for (index, instance) in self.instances.iter().enumerate() {
-            let search = self.start().tables(&tables).identity(&self.table_name(index));
+            let search = self.start().tables(&tables).identity(&self.input_name.of(index));
             let prepared = instance.prepare(&search)?;
             // A puzzle that has pattern databases is too large for a table of its own, unless asked.
             if self.driver.options.solver == Some(Solver::Retrograde)

@@ -1,11 +1,8 @@
 //! Built-in specs as they were released, where their rules have been rewritten since.
 //!
-//! A table knows a rules spec by a fingerprint, and holds states as that spec packs them. So it is
-//! read through the very rules that it was saved from.
+//! A table holds states as its spec packs them. So where a spec's variables or moves have changed, its
+//! table is read through the very rules that it was saved from.
 
-use std::path::Path;
-
-use statewave::Tables;
 use statewave::text::Source;
 
 use super::{SHIPPED, Spec};
@@ -16,14 +13,14 @@ const EDITIONS: [(&str, &str); 2] = [
 ];
 
 impl Spec {
-    /// If this is a built-in spec: the earlier edition that a table was saved from, if any.
-    pub(crate) fn edition_for(&self, table: &Path) -> Option<Self> {
+    /// If this is a built-in spec: the earlier edition that had this name, if any.
+    pub(crate) fn edition_for(&self, saved_for: &str) -> Option<Self> {
         EDITIONS.into_iter().find_map(|(name, text)| {
             let file = format!("{name}.toml");
             let shipped = SHIPPED.get_file(&file)?.contents_utf8()?;
             (Source::new("", shipped).text() == self.source.text()).then_some(())?;
             let edition = Self::parse(Source::new(file, text), &[]).ok()?;
-            (Tables::describe(table).ok()?.0 == edition.rules_name()).then_some(edition)
+            (saved_for == edition.former_name()).then_some(edition)
         })
     }
 }

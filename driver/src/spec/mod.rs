@@ -13,7 +13,7 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use statewave::Error;
 use statewave::puzzle::{Param, Params};
-use statewave::text::{Source, fingerprint, unknown_name};
+use statewave::text::{Source, unknown_name};
 use statewave_rules::Rules;
 use toml::de::{DeTable, Deserializer};
 
@@ -35,6 +35,8 @@ pub(crate) struct Registered {
     pub name: String,
     pub about: &'static str,
     pub configure: Configurer,
+    /// See [`Spec::needs_layout`].
+    pub needs_layout: bool,
 }
 
 /// A spec whose keys are checked. Its rules and params are checked by
@@ -44,7 +46,7 @@ pub struct Spec {
     source: Source,
     layout: Layout,
     /// `None` if it states its own rules.
-    configure: Option<Configurer>,
+    registered: Option<Registered>,
 }
 
 impl Spec {
@@ -69,7 +71,7 @@ impl Spec {
         let layout = Layout::deserialize(Deserializer::from(table)).map_err(located)?;
         let find = |name: &toml::Spanned<String>| {
             let found = puzzles.iter().find(|puzzle| puzzle.name == *name.get_ref());
-            found.map(|puzzle| puzzle.configure).ok_or_else(|| {
+            found.cloned().ok_or_else(|| {
                 let valid = Vec::from_iter(puzzles.iter().map(|puzzle| &puzzle.name));
                 source.place(name.span().start).error(unknown_name(
                     "puzzle",
@@ -78,8 +80,8 @@ impl Spec {
                 ))
             })
         };
-        let configure = layout.puzzle.as_ref().map(find).transpose()?;
-        Ok(Self { source, layout, configure })
+        let registered = layout.puzzle.as_ref().map(find).transpose()?;
+        Ok(Self { source, layout, registered })
     }
 
     /// Its name and its text.
@@ -123,22 +125,21 @@ impl Spec {
             params.set(name.get_ref(), param(value).ok_or_else(wrong)?, Some(place));
         }
         settings.iter().for_each(|(name, value)| params.set(name, value.clone(), None));
-        let puzzle = match self.configure {
+        let puzzle = match &self.registered {
             None => Arc::new(Rules::parse(&self.source, &mut params)?),
-            Some(configure) => configure(&mut params)?,
+            Some(puzzle) => (puzzle.configure)(&mut params)?,
         };
         params.finish().map(|()| puzzle)
     }
 
-    /// What saved tables know this spec by: its puzzle, or a fingerprint of its rules that comments
-    /// and layout do not change.
-    pub(crate) fn rules_name(&self) -> String {
-        if let Some(name) = &self.layout.puzzle {
-            return name.get_ref().clone();
-        }
-        let table: toml::Table = self.source.text().parse().unwrap_or_default();
-        let parts = ["input", "let", "state", "action", "goal", "game"].map(|key| table.get(key));
-        format!("rules {}", fingerprint(&serde_json::to_vec(&parts).unwrap_or_default()))
+    /// The puzzle that it names, unless it states its own rules.
+    pub(crate) fn puzzle_name(&self) -> Option<&str> {
+        self.registered.as_ref().map(|puzzle| &*puzzle.name)
+    }
+
+    /// Whether the same words and numbers, divided into other lines, may be another input.
+    pub(crate) fn needs_layout(&self) -> bool {
+        self.registered.as_ref().is_none_or(|puzzle| puzzle.needs_layout)
     }
 
     /// The params as text, for the identity of a table.

@@ -1,5 +1,7 @@
 //! Taking strings apart.
 
+use statewave::text::quote;
+
 use super::Value;
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
@@ -10,6 +12,28 @@ pub(super) fn number(chars: &[char]) -> Result<Value> {
     String::from_iter(chars).trim().parse().map(Value::Int).map_err(wrong).map_err(Fault::new)
 }
 
+/// The length of the number with a point or an exponent that starts here, if one does. A full stop
+/// and the two dots of a range make none, nor does an `e` within a word, as in `e2e4`.
+fn fraction(before: &[char], text: &[char]) -> Option<usize> {
+    let digits = |from: usize| text.iter().skip(from).take_while(|ch| ch.is_ascii_digit()).count();
+    let is_in_word = before.last().is_some_and(|ch| ch.is_alphanumeric());
+    let (whole, mut len) = (digits(0), digits(0));
+    if text.get(len) == Some(&'.') && digits(len + 1) > 0 {
+        let is_stop = whole == 0 && (is_in_word || before.last() == Some(&'.'));
+        len += if is_stop { 0 } else { 1 + digits(len + 1) };
+    }
+    if len > 0 && !is_in_word && matches!(text.get(len), Some('e' | 'E')) {
+        let first = len + 1 + usize::from(matches!(text.get(len + 1), Some('+' | '-')));
+        let end = first + digits(first);
+        len = if end > first && !text.get(end).is_some_and(|ch| ch.is_alphabetic()) {
+            end
+        } else {
+            len
+        };
+    }
+    (len > whole).then_some(len)
+}
+
 /// Every run of digits. A minus is its sign unless it joins two things, as in `3-5` and `row-2`.
 pub(super) fn numbers(chars: &[char], meter: &mut Meter<'_>) -> Result<Value> {
     meter.spend(chars.len() as u64)?;
@@ -18,6 +42,16 @@ pub(super) fn numbers(chars: &[char], meter: &mut Meter<'_>) -> Result<Value> {
         let start = end;
         end += run.len();
         if run[0].is_ascii_digit() {
+            let point = start.checked_sub(1).filter(|&before| chars[before] == '.');
+            for at in point.into_iter().chain([start]) {
+                if let Some(len) = fraction(&chars[..at], &chars[at..]) {
+                    let number = String::from_iter(&chars[at..at + len]);
+                    return Err(Fault::new(format!(
+                        "`numbers` reads whole numbers, but found {}",
+                        quote(&number)
+                    )));
+                }
+            }
             let is_signed = match chars[..start] {
                 [.., before, '-' | '−'] => !before.is_alphanumeric(),
                 ['-' | '−'] => true,

@@ -69,3 +69,13 @@ fn counted_cases_need_read_nothing() {
     assert!(cut_short.contains("expected case 2 of 2"), "{cut_short}");
     assert!(run(&spec("count = 99999999999\ninput = 'n = case'"), "7").contains("too much"));
 }
+
+#[test]
+fn numbers_never_splits_one() {
+    let spec = printing("v = numbers(line())", "v");
+    for number in ["0.9", "1.50", ".5", "2.5e+02", "1e5", "3E-2"] {
+        let refusal = run(&spec, &format!("1 x={number}, 2"));
+        assert!(refusal.contains(&format!("whole numbers, but found `{number}`")), "{refusal}");
+    }
+    assert_eq!(run(&spec, "x=10..12, y=-3..5. No.7. e2e4 1e5f 3e"), "10 12 -3 5 7 2 4 1 5 3");
+}
