@@ -6,6 +6,7 @@ use statewave::puzzle::Summary;
 use statewave::{Cost, Error, Gain, Optimal, Outcome, Problem, Search};
 use statewave_task::State;
 
+use crate::check::Type;
 use crate::distances::least_costs;
 use crate::eval::{Constants, Evaluator};
 use crate::fault::Result;
@@ -28,7 +29,7 @@ impl Template {
     pub fn fill(&self, model: &Model, line: &Line<'_>, search: &Search) -> Result<String> {
         let (world, search) = (&model.world, &search.auxiliary());
         let last = line.states.last().map(|state| world.values(state)).transpose()?;
-        let within = |bound| within(model, bound, search);
+        let within = |bound: &Value| within(model, bound, search);
         let mut evaluator = world.evaluator(last.as_deref().unwrap_or_default());
         evaluator.within = Some(&within);
         let counts = self.names(Figure::Ways) || self.names(Figure::OnBest);
@@ -37,8 +38,8 @@ impl Template {
             let meter = &mut evaluator.meter;
             let value = match (figure, &optimal) {
                 _ if !self.names(figure) => Value::Int(0),
-                (Figure::Cost, _) => number(line.cost),
-                (Figure::Score, _) => Value::Int(line.score),
+                (Figure::Cost, _) => world.spec.ending.amount(line.cost.into()),
+                (Figure::Score, _) => world.spec.ending.amount(line.score.into()),
                 (Figure::Moves, _) => {
                     Value::list(line.labels.iter().map(|label| (**label).into()).collect(), meter)?
                 }
@@ -65,8 +66,10 @@ impl Summary for Spec {
 
     fn write(&self, answers: &[String], search: &Search) -> Result<String, Error> {
         let Some(summing) = &self.output.summing else { return Ok(String::new()) };
-        let is_a_number = self.output.found.is_a_number();
-        let value = |answer: &String| if is_a_number { number(answer) } else { (**answer).into() };
+        let value = |answer: &String| match self.output.found.answer_type() {
+            Type::Text => (**answer).into(),
+            _ => number(answer),
+        };
         let constants = Constants::new(Vec::new(), self.memos);
         let mut evaluator = Evaluator::new(&constants, &[], Meter::new(search));
         let answers = Value::list(answers.iter().map(value).collect(), &mut evaluator.meter);
@@ -80,7 +83,8 @@ impl Summary for Spec {
 }
 
 /// The table of the states that cost at most `bound` to reach.
-fn within(model: &Model, bound: i64, search: &Search) -> Result<Value> {
+fn within(model: &Model, bound: &Value, search: &Search) -> Result<Value> {
+    let bound = bound.units(model.world.spec.ending.unit_places())?;
     let mut meter = Meter::new(search);
     let reached = least_costs(model.starts(), Some(bound), |state, steps| {
         meter.spend(16)?;
@@ -94,12 +98,15 @@ fn within(model: &Model, bound: i64, search: &Search) -> Result<Value> {
     entries.sort_unstable();
     let (states, costs): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
     let states = Arc::new(Set::new(states, &mut meter)?);
-    Ok(Value::Table(Arc::new(Table::new(states, costs.into_iter().map(Value::Int)))))
+    Ok(Value::Table(Arc::new(Table::new(
+        states,
+        costs.into_iter().map(|cost| model.world.spec.ending.amount(cost)),
+    ))))
 }
 
 fn number(number: impl ToString) -> Value {
     let digits = number.to_string();
-    digits.parse().map_or_else(|_| Value::Huge(digits.into()), Value::Int)
+    Value::parse_decimal(&digits).unwrap_or_else(|| Value::Huge(digits.into()))
 }
 
 fn count_states(model: &Model, search: &Search) -> Result<u64> {
@@ -111,9 +118,8 @@ fn count_states(model: &Model, search: &Search) -> Result<u64> {
 }
 
 fn records(model: &Model, states: &[State], meter: &mut Meter<'_>) -> Result<Value> {
-    let names = Spec::names(&model.world.spec.variables);
     meter.allocate::<[Value; 6]>(states.len() as u64)?;
-    let record = |state| Value::record(&names, model.world.layout.read(state, meter)?, meter);
+    let record = |state| model.world.record(state, meter);
     let records = states.iter().map(record).collect::<Result<_>>()?;
     Value::list(records, meter)
 }

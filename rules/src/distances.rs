@@ -12,7 +12,7 @@ use crate::eval::Evaluator;
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
 use crate::tree::{Binder, Distances, Expr, Kind};
-use crate::value::{Frame, Op, Set, Table, Value, overflow};
+use crate::value::{Frame, Op, Set, Table, Value};
 
 impl Evaluator<'_, '_> {
     pub fn distances(&mut self, graph: &Distances) -> Result<Value> {
@@ -40,7 +40,7 @@ impl Evaluator<'_, '_> {
             if self.passes(graph.nodes.filter.as_ref())? {
                 let _ = self.bind(&graph.binders, &mut |this| {
                     let (to, cost) = graph.edge(this.value(&graph.step)?)?;
-                    let step = nodes.place(&to).map(|to| (to, cost.into()));
+                    let step = nodes.place(&to).map(|to| (to, cost));
                     step.map_or(Ok(()), |step| this.meter.push(steps, step)).map(Continue)
                 })?;
             }
@@ -49,19 +49,21 @@ impl Evaluator<'_, '_> {
         })?;
         reached.sort_unstable();
         let keys = nodes.subset(reached.iter().map(|&(place, _)| place), &mut self.meter)?;
-        Ok(Table::new(Arc::new(keys), reached.into_iter().map(|(_, cost)| Value::Int(cost))))
+        let costs = reached.into_iter().map(|(_, cost)| Value::of_units(cost, graph.places));
+        Ok(Table::new(Arc::new(keys), costs.collect::<Result<Vec<_>>>()?))
     }
 }
 
 impl Distances {
-    /// The neighbour and the cost that a value of `step` stands for.
-    fn edge(&self, step: Value) -> Result<(Value, i64)> {
+    /// The neighbour and the units of cost that a value of `step` stands for.
+    fn edge(&self, step: Value) -> Result<(Value, i128)> {
         let (Some((to, cost)), Value::Record(edge)) = (self.fields, &step) else {
             return Ok((step, 1));
         };
-        match edge.fields.items[cost].int()? {
-            cost @ ..0 => Err(Fault::at(self.step.at, format!("the cost {cost} is negative"))),
-            cost => Ok((edge.fields.items[to].clone(), cost)),
+        let cost = &edge.fields.items[cost];
+        match cost.units(self.places)? {
+            ..0 => Err(Fault::at(self.step.at, format!("the cost {cost} is negative"))),
+            units => Ok((edge.fields.items[to].clone(), units)),
         }
     }
 
@@ -82,21 +84,18 @@ impl Distances {
 /// neighbours of a node, and what they cost.
 pub(crate) fn least_costs<Node: Clone + Eq + Hash>(
     starts: impl IntoIterator<Item = Node>,
-    bound: Option<i64>,
+    bound: Option<i128>,
     mut steps: impl FnMut(&Node, &mut Vec<(Node, i128)>) -> Result<()>,
-) -> Result<Vec<(Node, i64)>> {
+) -> Result<Vec<(Node, i128)>> {
     let fault = OnceCell::new();
     let reached = reach(starts, |node: &Node| {
         let mut next = Vec::new();
         _ = steps(node, &mut next).map_err(|found| fault.set(found));
         next
     });
-    let is_within = |cost| fault.get().is_none() && bound.is_none_or(|bound| cost <= bound.into());
-    let reached: Result<_> = reached
-        .take_while(|&(_, cost)| is_within(cost))
-        .map(|(node, cost)| Ok((node, cost.try_into().map_err(|_| overflow())?)))
-        .collect();
-    fault.into_inner().map_or(reached, Err)
+    let is_within = |cost| fault.get().is_none() && bound.is_none_or(|bound| cost <= bound);
+    let reached = reached.take_while(|&(_, cost)| is_within(cost)).collect();
+    fault.into_inner().map_or(Ok(reached), Err)
 }
 
 /// The fewest steps to each cell, where the same steps lead from every one. Nothing is evaluated,

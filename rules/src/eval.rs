@@ -44,7 +44,7 @@ pub(crate) struct Evaluator<'a, 'r> {
     pub input: Option<Input<'a, 'r>>,
     pub shortcut: Option<&'a mut dyn Shortcut>,
     /// In a template, the table of the states within a cost.
-    pub within: Option<&'a dyn Fn(i64) -> Result<Value>>,
+    pub within: Option<&'a dyn Fn(&Value) -> Result<Value>>,
 }
 
 /// May know the result of a loop sooner, given the locals of its function.
@@ -103,7 +103,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         condition.map_or(Ok(true), |condition| Ok(self.value(condition)?.is_true()))
     }
 
-    fn values(&mut self, exprs: &[Expr]) -> Result<Vec<Value>> {
+    pub fn values(&mut self, exprs: &[Expr]) -> Result<Vec<Value>> {
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
@@ -158,7 +158,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             Kind::Recurrence(table) => self.recurrence(table),
             Kind::Within(bound) => {
                 let within = self.within.ok_or_else(|| Fault::new("there is no search"))?;
-                within(self.value(bound)?.int()?)
+                within(&self.value(bound)?)
             }
         }
     }

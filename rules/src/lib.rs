@@ -34,7 +34,7 @@
 //! | Module | Does |
 //! |---|---|
 //! | `spec`, `syntax`, `check` | Parse the TOML and its expressions, and check them into a typed `tree` |
-//! | `input`, `world`, `eval`, `distances`, `value` | Read an input, evaluate the constants, and define what the rules mean |
+//! | `input`, `world`, `effects`, `eval`, `distances`, `value` | Read an input, evaluate the constants, and define what the rules mean |
 //! | `layout`, `packing` | Pack the variables into words, and derive ranks and bytes |
 //! | `index`, `compile` | Turn filters into look-ups, and the rules into tables and register bytecode |
 //! | `derive` | Summarise the rules for `statewave-derive` |
@@ -45,6 +45,7 @@ mod check;
 mod compile;
 mod derive;
 mod distances;
+mod effects;
 mod eval;
 mod fault;
 mod hints;

@@ -18,6 +18,8 @@ use crate::value::{TRIPLE, Value};
 pub enum Datum {
     /// An integer.
     Int(i64),
+    /// A number that is not whole, with all its digits, as in `-0.25`.
+    Decimal(String),
     /// `true` or `false`.
     Bool(bool),
     /// A character or a string.
@@ -51,6 +53,7 @@ impl Datum {
             &Value::Int(number) => Self::Int(number),
             &Value::Bool(truth) => Self::Bool(truth),
             &Value::Vector(row, column) => Self::Vector(row, column),
+            Value::Decimal(number) => Self::Decimal(number.to_string()),
             Value::Char(_) | Value::Text(_) | Value::Grid(_) | Value::Huge(_) => {
                 Self::Text(value.to_string())
             }

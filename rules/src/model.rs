@@ -8,7 +8,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use statewave::scene::Picture;
 use statewave::{
     Cost, Dense, Derivation, Dominance, Error, Gain, Game, Heuristic, Moves, Outcome, Packed,
-    Problem, Scoring, Symmetry,
+    Player, Problem, Scoring, Symmetry,
 };
 use statewave_derive::symmetry::Group;
 use statewave_task::{Move, State};
@@ -32,6 +32,8 @@ pub struct Model {
     resources: Option<Resources>,
     pub(crate) symmetry: Option<Group>,
     drawing: OnceLock<Option<Drawing>>,
+    /// The two values of `turn`, as they were first met.
+    players: [OnceLock<i64>; 2],
     /// The error of the least state that had one, so that threads cannot change which is told.
     fault: Mutex<Option<(State, Error)>>,
     failed: AtomicBool,
@@ -60,6 +62,7 @@ impl Model {
             resources: Resources::new(&world),
             symmetry,
             drawing: OnceLock::new(),
+            players: Default::default(),
             fault: Mutex::default(),
             failed: AtomicBool::new(false),
             was_stopped: AtomicBool::new(false),
@@ -304,5 +307,21 @@ struct Referee<'a>(&'a Model, Outcome);
 impl Game<State> for Referee<'_> {
     fn outcome(&self, goal: &State) -> Outcome {
         self.0.result(goal, self.1).unwrap_or(Outcome::DRAW)
+    }
+
+    #[inline]
+    fn turn(&self, state: &State) -> Option<Player> {
+        let Self(model, _) = self;
+        let turn = model.world.spec.ending.turn.as_ref()?;
+        let mover = model.compute(&model.program.turn, turn, state).unwrap_or_default();
+        let is = |place: usize| *model.players[place].get_or_init(|| mover) == mover;
+        if is(0) {
+            return Some(Player::First);
+        }
+        if !is(1) {
+            let message = "`turn` has more than two values, but a game has two players";
+            model.record(state, Fault::at(turn.at, message));
+        }
+        Some(Player::Second)
     }
 }

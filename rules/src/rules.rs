@@ -128,6 +128,9 @@ impl Puzzle for Rules {
             _ if self.needs_path() && expected.cost().is_some() && !is_unbounded => {
                 Shown::judge(model, output, expected)
             }
+            _ if let Some(tolerance) = spec.output.tolerance => {
+                crate::judge::tokens(expected.answer(), output, tolerance)
+            }
             (_, Some(none)) if !may_be_unbounded => expected.number(output, &none),
             _ => expected.tokens(output),
         }

@@ -61,6 +61,8 @@ pub(crate) struct Distances {
     pub step: Expr,
     /// The places of `to` and `cost`, if a step is a record with those and not just a node.
     pub fields: Option<(usize, usize)>,
+    /// The decimal places to which costs count, which are none if they are integers.
+    pub places: u32,
 }
 
 /// A table whose entries are computed in the order of `keys`.
@@ -106,6 +108,8 @@ pub(crate) struct Binder {
 pub(crate) enum Reading {
     Int,
     Ints,
+    Decimal,
+    Decimals,
     Letter,
     Word,
     Words,
@@ -155,6 +159,12 @@ impl Binder {
     pub fn parts(&self) -> impl Iterator<Item = &Expr> {
         [&self.source].into_iter().chain(&self.filter)
     }
+
+    /// Whether it has a filter that ignores its own name, which is the local of this number. In a
+    /// loop of `do`, one round that is refused then means that all the later ones are.
+    pub fn stays_refused(&self, local: usize) -> bool {
+        self.filter.as_ref().is_some_and(|filter| !filter.uses_local(local))
+    }
 }
 
 impl Expr {
@@ -182,6 +192,6 @@ impl Expr {
     }
 
     pub fn uses_local(&self, local: usize) -> bool {
-        self.needs.locals >> local & 1 == 1
+        self.needs.locals.unbounded_shr(local as u32) & 1 == 1
     }
 }

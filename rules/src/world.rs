@@ -16,7 +16,7 @@ use crate::fault::{Fault, Result};
 use crate::input::Instance;
 use crate::layout::{Layout, Placed, Slot};
 use crate::meter::Meter;
-use crate::spec::{Action, Constant, Spec, Variable, Write};
+use crate::spec::{Action, Constant, Spec, Variable};
 use crate::tree::Expr;
 use crate::value::{Keys, Value};
 
@@ -193,10 +193,12 @@ impl World {
         for action in actions {
             let flow =
                 evaluator.bind_where(&action.binders, action.guard.as_ref(), &mut |evaluator| {
-                    match self.perform(action, state, evaluator)? {
-                        Some((cost, next)) => visit(Step { action, evaluator, cost, next }),
-                        None => Ok(Continue(())),
-                    }
+                    let flow = match self.perform(action, state, evaluator)? {
+                        Some((cost, next)) => visit(Step { action, evaluator, cost, next })?,
+                        None => Continue(()),
+                    };
+                    evaluator.locals.truncate(action.binders.len());
+                    Ok(flow)
                 });
             let flow = flow.map_err(|fault| {
                 let bound = action.binders.iter().zip(&evaluator.locals);
@@ -225,58 +227,30 @@ impl World {
         if !evaluator.passes(action.guard.as_ref())? {
             return Ok(None);
         }
+        let next = self.apply(&action.effect, state, evaluator)?;
+        if action.looks_ahead {
+            let record = self.record(&next, &mut evaluator.meter)?;
+            evaluator.locals.push(record);
+        }
         let cost = evaluator.value(&action.cost)?.int()?;
         if cost < 0 && !self.spec.ending.is_scored {
+            let cost = self.spec.ending.amount(cost.into());
             return Err(Fault::at(action.cost.at, format!("the cost {cost} is negative")));
-        }
-        let (mut next, mut written) = (state.clone(), Vec::new());
-        evaluator.meter.spend(self.layout.words() as u64)?;
-        for write in &action.writes {
-            let result = self.write(write, &mut next, &mut written, evaluator);
-            result.map_err(|fault| fault.or_at(write.at))?;
         }
         Ok(self.is_allowed(&next)?.then_some((cost.cast_unsigned(), next)))
     }
 
-    fn write(
-        &self,
-        write: &Write,
-        next: &mut State,
-        written: &mut Vec<(usize, usize)>,
-        evaluator: &mut Evaluator<'_, '_>,
-    ) -> Result<()> {
-        let (variable, value) = (write.variable, evaluator.value(&write.value)?);
-        evaluator.meter.spend(value.weight())?;
-        match (&self.layout.variables[variable].keys, &write.index) {
-            (None, _) => self.store(next, (variable, 0), &value),
-            (Some(keys), Some(index)) => {
-                let slot = keys.place(&evaluator.value(index)?).map_err(|f| f.or_at(index.at))?;
-                if written.contains(&(variable, slot)) {
-                    return Err(Fault::new(format!(
-                        "{} is written twice",
-                        self.name((variable, slot))
-                    )));
-                }
-                written.push((variable, slot));
-                self.store(next, (variable, slot), &value)
-            }
-            (Some(keys), None) if value.len() == keys.listed.len() as u64 => {
-                let mut elements = value.members().enumerate();
-                elements.try_for_each(|(slot, value)| self.store(next, (variable, slot), &value))
-            }
-            (Some(keys), None) => {
-                let (wanted, found) = (keys.listed.len(), value.len());
-                Err(Fault::new(format!("the array has {wanted} elements, but the list {found}")))
-            }
-        }
+    /// A state as the record of its variables.
+    pub fn record(&self, state: &State, meter: &mut Meter<'_>) -> Result<Value> {
+        Value::record(&self.spec.names, self.layout.read(state, meter)?, meter)
     }
 
-    fn store(&self, state: &mut State, place: (usize, usize), value: &Value) -> Result<()> {
+    pub fn store(&self, state: &mut State, place: (usize, usize), value: &Value) -> Result<()> {
         let written = self.layout.variables[place.0].slots[place.1].write(state, value);
         written.map_err(|fault| Fault::new(format!("{} {}", self.name(place), fault.message())))
     }
 
-    fn name(&self, (variable, slot): (usize, usize)) -> String {
+    pub fn name(&self, (variable, slot): (usize, usize)) -> String {
         let name = &self.spec.variables[variable].name;
         match &self.layout.variables[variable].keys {
             Some(keys) => format!("`{name}[{}]`", keys.listed[slot].brief()),

@@ -7,7 +7,7 @@ use super::{Checker, Type, expected, member};
 use crate::fault::{Fault, Result};
 use crate::syntax::{Name, Syntax};
 use crate::tree::{Binder, Expr, Kind, Part, Reading, Reduce, Reduction};
-use crate::value::{DIRECTIONS, Op, Value};
+use crate::value::{DIRECTIONS, Math, Op, Value};
 
 pub(super) const CONSTANTS: [&str; 8] = ["U", "R", "D", "L", "DIRS", "KING", "KNIGHT", "DIRS3"];
 const DIRS3: &str = "[(-1, 0, 0), (0, -1, 0), (0, 0, -1), (0, 0, 1), (0, 1, 0), (1, 0, 0)]";
@@ -28,22 +28,32 @@ const fn part(is_block: bool, repeats: bool) -> Builtin {
     Builtin::Read(Reading::Part(Part { is_block, repeats }))
 }
 
+const fn math(math: Math) -> Builtin {
+    Builtin::Plain(Op::Math(math))
+}
+
 /// Each function: its name, its parameters, how many of them it takes, and what it is.
-static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 49] = [
+static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 59] = [
     ("abs", "n", 1..=1, Builtin::Plain(Op::Abs)),
     ("all", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::All)),
     ("any", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Any)),
     ("arrow", "d", 1..=1, Builtin::Plain(Op::Arrow)),
     ("block", "[reading]", 0..=1, part(true, false)),
     ("blocks", "[reading]", 0..=1, part(true, true)),
+    ("ceil", "x", 1..=1, math(Math::Ceil)),
     ("cells", "grid[, chars]", 1..=2, Builtin::Plain(Op::Cells)),
     ("code", "ch", 1..=1, Builtin::Plain(Op::Code)),
     ("count", "grid, chars, corner, size", 4..=4, Builtin::Plain(Op::Count)),
+    ("decimal", "range", 1..=1, Builtin::Read(Reading::Decimal)),
+    ("decimals", "range", 1..=1, Builtin::Read(Reading::Decimals)),
     ("digit", "ch", 1..=1, Builtin::Plain(Op::Digit)),
     ("dist", "a, b", 2..=2, Builtin::Plain(Op::Dist)),
     ("distances", "starts, step for node in nodes, ...", 2..=2, Builtin::Distances),
+    ("exp", "x", 1..=1, math(Math::Exp)),
     ("find", "grid, chars", 2..=2, Builtin::Plain(Op::Find)),
     ("first", "items[, otherwise]", 1..=2, Builtin::Reduce(Reduction::First)),
+    ("fixed", "x, places", 2..=2, math(Math::Fixed)),
+    ("floor", "x", 1..=1, math(Math::Floor)),
     ("gcd", "a, b", 2..=2, Builtin::Plain(Op::Gcd)),
     ("grid", "alphabet[, rows[, columns]]", 1..=3, Builtin::Read(Reading::Grid)),
     ("int", "range", 1..=1, Builtin::Read(Reading::Int)),
@@ -57,6 +67,7 @@ static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 49] = [
     ("line", "[reading]", 0..=1, part(false, false)),
     ("lines", "[reading]", 0..=1, part(false, true)),
     ("list", "items", 1..=1, Builtin::Plain(Op::ListOf)),
+    ("ln", "x", 1..=1, math(Math::Ln)),
     ("lower", "text", 1..=1, Builtin::Plain(Op::Lower)),
     ("matrix", "range[, rows[, columns]]", 1..=3, Builtin::Read(Reading::Matrix)),
     ("max", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Max)),
@@ -69,10 +80,13 @@ static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 49] = [
     ("require", "condition, message", 2..=2, Builtin::Plain(Op::Require)),
     ("reversed", "items", 1..=1, Builtin::Plain(Op::Reversed)),
     ("right", "d", 1..=1, Builtin::Plain(Op::Right)),
+    ("round", "x[, places]", 1..=2, math(Math::Round)),
     ("set", "items", 1..=1, Builtin::Plain(Op::SetOf)),
     ("size", "grid", 1..=1, Builtin::Plain(Op::Size)),
     ("sorted", "items", 1..=1, Builtin::Plain(Op::Sorted)),
     ("split", "text[, separator]", 1..=2, Builtin::Plain(Op::Split)),
+    ("sqrt", "x", 1..=1, math(Math::Sqrt)),
+    ("subsets", "items, sizes", 2..=2, Builtin::Plain(Op::Subsets)),
     ("sum", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Sum)),
     ("upper", "text", 1..=1, Builtin::Plain(Op::Upper)),
     ("values", "table", 1..=1, Builtin::Plain(Op::Values)),
@@ -113,6 +127,12 @@ impl Checker {
             Builtin::Read(Reading::Part(part)) if self.reading => {
                 return self.part(*part, arguments.first(), at);
             }
+            Builtin::Read(reading @ (Reading::Decimal | Reading::Decimals))
+                if self.reading && (name == "decimals" || arguments[0].is_range()) =>
+            {
+                let bounds = self.bounds(&arguments[0])?;
+                return self.read(reading.clone(), vec![bounds], at);
+            }
             _ => {}
         }
         let mut arguments = self.all(arguments)?;
@@ -121,8 +141,17 @@ impl Checker {
                 let ty = result(&Op::Require, &arguments)?;
                 self.make(Kind::Read(Reading::Require, arguments), ty, at)
             }
+            (Builtin::Plain(Op::Subsets), _) => {
+                let items = self.convert(Some(Op::SetOf), arguments.remove(0))?;
+                self.apply(Op::Subsets, vec![items, arguments.remove(0)], at)
+            }
             (Builtin::Plain(op), _) => self.apply(op.clone(), arguments, at),
             (Builtin::Reduce(reduction), _) => self.reduce(*reduction, arguments, at),
+            (Builtin::Read(Reading::Decimal), _) => self.decimal_of(arguments.remove(0), at),
+            (Builtin::Read(Reading::Int), Some(Type::Decimal)) => Err(Fault::at(
+                at,
+                "to make an integer of a decimal, use `floor`, `ceil` or `round`",
+            )),
             (Builtin::Read(Reading::Int), Some(Type::Bool)) => {
                 self.zero_or_one(arguments.remove(0))
             }
@@ -134,10 +163,11 @@ impl Checker {
             }
             (Builtin::Read(_), _) => misplaced("`input`"),
             _ => {
-                let Some(state) = self.searched.clone() else {
+                let Some((state, cost)) = self.searched.clone() else {
                     return misplaced("`found` and `none`, where moves have costs");
                 };
-                let ty = signature(&arguments, &[Type::Int], state.table(Type::Int))?;
+                let ty =
+                    signature(&arguments, std::slice::from_ref(&cost), state.table(cost.clone()))?;
                 self.make(Kind::Within(Box::new(arguments.remove(0))), ty, at)
             }
         }
@@ -162,6 +192,11 @@ impl Checker {
             Ok([items]) => items,
             Err(several) => self.apply(Op::List, several, at)?,
         };
+        if reduction == Reduction::Sum && items.ty.member() == Some(Type::Decimal) {
+            let is_list = matches!(items.ty, Type::List(_));
+            let items = self.convert((!is_list).then_some(Op::ListOf), items)?;
+            return self.apply(Op::Math(Math::Total), vec![items], at);
+        }
         let (binders, item) = match items.kind {
             Kind::Reduce(list) if list.reduction == Reduction::List => (list.binders, list.item),
             _ => {
@@ -195,6 +230,7 @@ pub(super) fn result(op: &Op, arguments: &[Expr]) -> Result<Type> {
         _ => Err(expected("a collection of vectors", cells)),
     };
     match (op, arguments) {
+        (Op::Abs, [number]) if number.ty == Type::Decimal => Ok(Type::Decimal),
         (Op::Abs | Op::Gcd | Op::Lcm | Op::Pow, _) => takes(&[Int, Int], Int),
         (Op::Arrow, _) => takes(&[Vector], Char),
         (Op::Cells, _) => takes(&[Grid, Text], Vector.set()),
@@ -226,6 +262,10 @@ pub(super) fn result(op: &Op, arguments: &[Expr]) -> Result<Type> {
         },
         (Op::SetOf, [items]) => member(items).map(Type::set),
         (Op::Size, _) => takes(&[Grid], Vector),
+        (Op::Subsets, [items, sizes]) => match sizes.ty.member() {
+            Some(Int | Unknown) => Ok(items.ty.clone().list()),
+            _ => Err(expected("the sizes, such as `1..=k` for up to k or `[k]` for just k", sizes)),
+        },
         (Op::Split, _) => takes(&[Text, Text], Text.list()),
         _ => Ok(Text),
     }

@@ -5,6 +5,7 @@
 
 mod builtins;
 mod derived;
+mod numbers;
 mod operators;
 mod reading;
 mod tables;
@@ -48,8 +49,8 @@ pub(crate) struct Checker {
     pub locals: Vec<(String, Type)>,
     /// Whether this is `input`, which alone may read.
     pub reading: bool,
-    /// In a template that may search, the type of a state.
-    pub searched: Option<Type>,
+    /// In a template that may search, the types of a state and of a cost.
+    pub searched: Option<(Type, Type)>,
     /// The names of `[let]` that are not defined yet, and the one that is being checked.
     pub pending: Vec<String>,
     pub defining: Option<String>,
@@ -140,22 +141,39 @@ impl Checker {
     }
 
     pub fn check(&mut self, syntax: &Syntax) -> Result<Expr> {
-        if self.depth > DEEPEST {
-            return Err(too_deep(syntax.at));
-        }
-        self.depth += 1;
-        let expr = self.form(&syntax.form, syntax.at);
-        self.depth -= 1;
-        expr
+        self.nested(syntax.at, |this| this.form(&syntax.form, syntax.at))
     }
 
-    fn all(&mut self, operands: &[Syntax]) -> Result<Vec<Expr>> {
+    /// Checks something one level deeper, within the budgets.
+    pub fn nested<T>(
+        &mut self,
+        at: usize,
+        check: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.expressions += 1;
+        if self.depth > DEEPEST {
+            return Err(too_deep(at));
+        }
+        if self.expressions > MOST_EXPRESSIONS {
+            return Err(Fault::at(at, format!("more than {MOST_EXPRESSIONS} expressions")));
+        }
+        self.depth += 1;
+        let checked = check(self);
+        self.depth -= 1;
+        checked
+    }
+
+    pub fn all(&mut self, operands: &[Syntax]) -> Result<Vec<Expr>> {
         operands.iter().map(|operand| self.check(operand)).collect()
     }
 
     fn form(&mut self, form: &Form, at: usize) -> Result<Expr> {
         match form {
             Form::Literal(value) => self.literal(value.clone(), at),
+            Form::Decimal(number) => self.make(Kind::Literal(number.clone()), Type::Decimal, at),
+            Form::Quoted(string) if string.text.contains("${") => {
+                self.check(&syntax::template(string)?)
+            }
             Form::Quoted(string) => self.literal((*string.text).into(), at),
             Form::Name(name) => self.name(name, at),
             Form::Apply(op, written) => {
@@ -263,15 +281,40 @@ impl Checker {
 
     /// Checks the body of a function for arguments of some types.
     pub fn function(&mut self, parameters: &[Name], types: &[Type], body: &Syntax) -> Result<Expr> {
+        self.with_locals(parameters, types, |this| this.check(body))
+    }
+
+    /// Checks something that has no local names but these.
+    pub fn with_locals<T>(
+        &mut self,
+        parameters: &[Name],
+        types: &[Type],
+        check: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let outer = std::mem::take(&mut self.locals);
         let mut bound = parameters.iter().zip(types);
         let bound = bound.try_for_each(|(name, ty)| self.bind(name, ty.clone()));
-        let body = bound.and_then(|()| self.check(body));
+        let body = bound.and_then(|()| check(self));
         self.locals = outer;
         body
     }
 
-    fn bind(&mut self, name: &Name, ty: Type) -> Result<()> {
+    /// A call of a body that was checked [with](Self::with_locals) locals like these arguments.
+    pub fn calling(&mut self, body: Expr, arguments: &[Expr]) -> Result<Expr> {
+        let (ty, at, mut copied) = (body.ty.clone(), body.at, Vec::from_iter(arguments));
+        while let Some(part) = copied.pop() {
+            self.nested(at, |_| Ok(()))?;
+            copied.extend(part.kind.parts());
+        }
+        self.make(Kind::Call(Arc::new(body), arguments.to_vec()), ty, at)
+    }
+
+    /// Whether the spec has given a meaning to a name.
+    pub fn knows(&self, name: &str) -> bool {
+        self.definitions.contains_key(name) || self.locals.iter().any(|(local, _)| local == name)
+    }
+
+    pub fn bind(&mut self, name: &Name, ty: Type) -> Result<()> {
         if self.locals.len() == MOST_LOCALS {
             return Err(Fault::at(
                 name.at,
@@ -329,12 +372,8 @@ impl Checker {
         if matches!(kind, Kind::Reduce(_) | Kind::Distances(_) | Kind::Recurrence(_)) {
             needs.locals &= ((1u128 << self.locals.len()) - 1) as u64;
         }
-        self.expressions += 1;
         if levels + deepest > DEEPEST || ty.size() > LARGEST_TYPE {
             return Err(too_deep(at));
-        }
-        if self.expressions > MOST_EXPRESSIONS {
-            return Err(Fault::at(at, format!("more than {MOST_EXPRESSIONS} expressions")));
         }
         let is_worth_keeping = deepest > 0 && needs == Needs::default() && !self.reading;
         let next = self.memos + 1;
@@ -358,7 +397,7 @@ pub(crate) fn expected(wanted: impl std::fmt::Display, found: &Expr) -> Fault {
     Fault::at(found.at, format!("expected {wanted}, found {}", found.ty))
 }
 
-fn wrong_arguments(name: &str, parameters: &str, found: usize, at: usize) -> Fault {
+pub(crate) fn wrong_arguments(name: &str, parameters: &str, found: usize, at: usize) -> Fault {
     let plural = if found == 1 { "" } else { "s" };
     Fault::at(at, format!("expected `{name}({parameters})`, found {found} argument{plural}"))
 }

@@ -12,6 +12,7 @@ impl Checker {
         if let Some(body) = super::derived::on_triples(&op, &operands) {
             return self.derived(&body, operands, at);
         }
+        let op = super::numbers::chosen(op, &operands);
         let (operands, ty) = match (symbol(&op), <[Expr; 2]>::try_from(operands)) {
             (Some(symbol), Ok([a, b])) => {
                 let (a, b) = self.reconcile(a, b)?;
@@ -69,13 +70,16 @@ pub(super) fn symbol(op: &Op) -> Option<&'static str> {
 }
 
 fn binary(op: &Op, a: &Type, b: &Type) -> Option<Type> {
-    use Type::{Bool, Char, Int, List, Set, Text, Unknown, Vector};
+    use Type::{Bool, Char, Decimal, Int, List, Set, Text, Unknown, Vector};
     match (op, a, b) {
         (Op::Equal | Op::Unequal | Op::Less | Op::AtMost | Op::Greater | Op::AtLeast, ..) => {
             a.join(b).map(|_| Bool)
         }
         (_, Unknown, _) | (_, _, Unknown) => Some(Unknown),
         (_, Int, Int) => Some(Int),
+        (Op::Add | Op::Subtract | Op::Multiply | Op::Remainder, Int | Decimal, Int | Decimal) => {
+            Some(Decimal)
+        }
         (Op::Add | Op::Subtract | Op::Divide | Op::Remainder, Vector, Vector)
         | (Op::Multiply | Op::Divide | Op::Remainder, Vector, Int)
         | (Op::Multiply, Int, Vector) => Some(Vector),
@@ -113,7 +117,7 @@ fn other(op: &Op, operands: &[Expr]) -> Result<Type> {
     match (op, operands) {
         (Op::Not, _) => signature(operands, &[Type::Bool], Type::Bool),
         (Op::Negate, [a]) => match a.ty {
-            Type::Int | Type::Vector | Type::Unknown => Ok(a.ty.clone()),
+            Type::Int | Type::Decimal | Type::Vector | Type::Unknown => Ok(a.ty.clone()),
             _ => Err(expected("an integer or a vector", a)),
         },
         (Op::In, [value, collection]) => could_hold(collection, value).map(|()| Type::Bool),
@@ -141,6 +145,7 @@ fn other(op: &Op, operands: &[Expr]) -> Result<Type> {
         (Op::Record(names), _) => {
             Ok(Type::Record(Arc::clone(names), operands.iter().map(|e| e.ty.clone()).collect()))
         }
+        (Op::Math(math), _) => super::numbers::result(*math, operands),
         _ => super::builtins::result(op, operands),
     }
 }

@@ -7,6 +7,7 @@ use super::{Checker, Type, expected};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Field, Form, Hole, Pattern, Piece, Snippet, Syntax};
 use crate::tree::{Expr, Kind, Part, Reading};
+use crate::value::Op;
 
 impl Checker {
     pub(super) fn read(
@@ -18,6 +19,8 @@ impl Checker {
         let (first, result) = match reading {
             Reading::Int => (Type::Int.list(), Type::Int),
             Reading::Ints => (Type::Int.list(), Type::Int.list()),
+            Reading::Decimal => (Type::Decimal.list(), Type::Decimal),
+            Reading::Decimals => (Type::Decimal.list(), Type::Decimal.list()),
             Reading::Matrix => (Type::Int.list(), Type::Vector.table(Type::Int)),
             Reading::Letter => (Type::Text, Type::Char),
             Reading::Word => (Type::Text, Type::Text),
@@ -26,6 +29,15 @@ impl Checker {
         };
         let ty = signature(&arguments, &[first, Type::Int, Type::Int], result)?;
         self.make(Kind::Read(reading, arguments), ty, at)
+    }
+
+    /// The range of a decimal, which is no collection, as the list of its two ends.
+    pub(super) fn bounds(&mut self, range: &Syntax) -> Result<Expr> {
+        let Form::Apply(Op::Through, ends) = &range.form else {
+            return Err(Fault::at(range.at, "expected the range of a decimal, `least..=most`"));
+        };
+        let ends = ends.iter().map(|end| self.typed(end, &Type::Decimal)).collect::<Result<_>>()?;
+        self.apply(Op::List, ends, range.at)
     }
 
     /// `line`, `block` and their plurals, around a reading, a pattern or nothing.
@@ -45,8 +57,11 @@ impl Checker {
     fn pattern(&mut self, snippet: &Snippet, at: usize) -> Result<Expr> {
         let (pattern, arguments) = syntax::pattern(snippet)?;
         let check = |(field, argument): &(Field, Syntax)| {
-            let wanted = if *field == Field::Int { Type::Int.list() } else { Type::Text };
-            let argument = self.typed(argument, &wanted)?;
+            let argument = match field {
+                Field::Int => self.typed(argument, &Type::Int.list())?,
+                Field::Decimal => self.bounds(argument)?,
+                _ => self.typed(argument, &Type::Text)?,
+            };
             if argument.needs.input { Err(expected("no reading", &argument)) } else { Ok(argument) }
         };
         let (arguments, ty) =
@@ -60,6 +75,7 @@ fn given(pattern: &Pattern) -> Type {
     let mut kept = pattern.pieces.iter().filter_map(|piece| match piece {
         Piece::Hole { is_kept: true, hole } => Some(match hole {
             Hole::One(Field::Int, _) => Type::Int,
+            Hole::One(Field::Decimal, _) => Type::Decimal,
             Hole::One(Field::Letter, _) => Type::Char,
             Hole::One(Field::Word | Field::Text, _) => Type::Text,
             Hole::Many(item, _) => given(item).list(),

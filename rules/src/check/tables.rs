@@ -9,6 +9,8 @@ use crate::tree::{Distances, Expr, Kind, Recurrence};
 
 /// The type of a table's entries is found by trying, and settles within so many rounds.
 const ROUNDS: usize = 8;
+/// The places to which `distances` rounds a decimal cost.
+const PLACES: u32 = 12;
 
 impl Checker {
     pub(super) fn distances(&mut self, starts: &Syntax, graph: &Syntax, at: usize) -> Result<Expr> {
@@ -41,8 +43,14 @@ impl Checker {
                 return Err(expected(wanted, &step));
             }
         };
-        let graph = Distances { starts, nodes, node, binders, step, fields };
-        self.make(Kind::Distances(Box::new(graph)), key.table(Type::Int), at)
+        let (cost, places) = match (&step.ty, fields) {
+            (Type::Record(_, types), Some((_, cost))) if types[cost] == Type::Decimal => {
+                (Type::Decimal, PLACES)
+            }
+            _ => (Type::Int, 0),
+        };
+        let graph = Distances { starts, nodes, node, binders, step, fields, places };
+        self.make(Kind::Distances(Box::new(graph)), key.table(cost), at)
     }
 
     /// The table `name[key in collection] = entry`, in which `name` is the table so far.

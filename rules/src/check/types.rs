@@ -9,6 +9,8 @@ pub(crate) enum Type {
     /// everywhere, since no value ever has it.
     Unknown,
     Int,
+    /// Any number. An integer serves wherever one is wanted.
+    Decimal,
     Bool,
     Char,
     Text,
@@ -67,6 +69,7 @@ impl Type {
     pub fn join(&self, other: &Self) -> Option<Self> {
         Some(match (self, other) {
             (Self::Unknown, known) | (known, Self::Unknown) => known.clone(),
+            (Self::Int, Self::Decimal) | (Self::Decimal, Self::Int) => Self::Decimal,
             (Self::Char, Self::Text) | (Self::Text, Self::Char) => Self::Text,
             (Self::List(a), Self::List(b)) => a.join(b)?.list(),
             (Self::Set(a), Self::Set(b)) => a.join(b)?.set(),
@@ -81,6 +84,17 @@ impl Type {
 
     pub fn fits(&self, wanted: &Self) -> bool {
         self.join(wanted).as_ref() == Some(wanted)
+    }
+
+    /// Whether a value of this type could have a fraction where `place` has an integer.
+    pub fn is_finer(&self, place: &Self) -> bool {
+        match (self, place) {
+            (Self::List(a), Self::List(b)) | (Self::Set(a), Self::Set(b)) => a.is_finer(b),
+            (Self::Record(_, a), Self::Record(_, b)) => {
+                a.iter().zip(b.iter()).any(|(a, b)| a.is_finer(b))
+            }
+            _ => (self, place) == (&Self::Decimal, &Self::Int),
+        }
     }
 
     /// The number of types that it is made of.
@@ -99,6 +113,7 @@ impl Type {
         match self {
             Self::Unknown => format!("value{plural}"),
             Self::Int => format!("integer{plural}"),
+            Self::Decimal => format!("decimal{plural}"),
             Self::Bool => format!("boolean{plural}"),
             Self::Char => format!("character{plural}"),
             Self::Text => format!("string{plural}"),

@@ -66,6 +66,7 @@ pub(crate) struct Program {
     pub reached: Formula,
     pub won: Formula,
     pub worth: Formula,
+    pub turn: Formula,
     pub heuristic: Formula,
     is_postponed: bool,
 }
@@ -149,6 +150,7 @@ impl Program {
                     )?,
                     won: compile(&ending.won, "`won`")?,
                     worth: compile(&ending.worth, "`worth`")?,
+                    turn: compile(&ending.turn, "`turn`")?,
                     heuristic: compile(&ending.heuristic, "`heuristic`")?,
                     is_postponed: false,
                 })
@@ -192,10 +194,7 @@ fn moves(lowering: &mut Lowering<'_>) -> Lowered<(Generator, Option<Bounds>)> {
     let mut grounding = Grounding { lowering, costs: None };
     for action in actions {
         rules.extend(grounding.action(action).map_err(|stop| match stop {
-            Stop::Unsupported => Stop::Obstacle(
-                action.writes.first().map_or(action.cost.at, |write| write.at),
-                UNSTORED,
-            ),
+            Stop::Unsupported => Stop::Obstacle(action.effect_at(), UNSTORED),
             stop => stop,
         })?);
     }

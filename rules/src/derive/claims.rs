@@ -73,8 +73,7 @@ fn group(world: &World, starts: &[State], work: &mut Work<'_>) -> Derived<Group>
 }
 
 fn wrong(world: &World, declared: &Action, message: impl std::fmt::Display) -> Halt {
-    let (name, at) =
-        (declared.name.escape_debug(), declared.writes.first().map_or(0, |own| own.at));
+    let (name, at) = (declared.name.escape_debug(), declared.effect_at());
     Halt::Error(
         Fault::at(at, format!("the symmetry `{name}` {message}")).into_error(&world.spec.source),
     )

@@ -37,7 +37,7 @@ fn of_actions(spec: &Spec) -> Vec<&Expr> {
     let mut exprs = Vec::new();
     for action in &spec.actions {
         exprs.extend(action.binders.iter().flat_map(Binder::parts).chain(&action.guard));
-        exprs.extend(action.writes.iter().flat_map(|own| own.index.iter().chain([&own.value])));
+        exprs.extend(action.effect.exprs());
         exprs.push(&action.cost);
     }
     exprs

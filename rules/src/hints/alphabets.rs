@@ -59,8 +59,8 @@ pub(super) fn hints(world: &World) -> Vec<String> {
     for action in &spec.actions {
         let mut locals = Vec::new();
         walk.bind(&action.binders, &mut locals);
-        let writes =
-            action.writes.iter().flat_map(|write| write.index.iter().chain([&write.value]));
+        // The expressions of other effects have local names of their own.
+        let writes = action.plain().map(|_| action.effect.exprs()).into_iter().flatten();
         for expr in writes.chain(&action.guard).chain([&action.cost]) {
             walk.letters(expr, &mut locals);
         }
@@ -201,7 +201,7 @@ impl Walk<'_> {
 
 fn has_text(ty: &Type) -> bool {
     match ty {
-        Type::Int | Type::Bool | Type::Vector => false,
+        Type::Int | Type::Decimal | Type::Bool | Type::Vector => false,
         Type::List(member) | Type::Set(member) => has_text(member),
         _ => true,
     }

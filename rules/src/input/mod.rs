@@ -1,6 +1,7 @@
 //! Running a spec's `input` on the tolerant reader.
 
 mod cases;
+mod decimals;
 mod parts;
 mod pattern;
 mod text;
@@ -81,6 +82,7 @@ impl<'a, 'r> Input<'a, 'r> {
     ) -> Result<Value> {
         let each = match reading {
             Reading::Ints => &Reading::Int,
+            Reading::Decimals => &Reading::Decimal,
             Reading::Words => &Reading::Word,
             Reading::Grid => return self.grid(arguments),
             Reading::Matrix => return self.matrix(arguments, meter),
@@ -125,13 +127,14 @@ impl<'a, 'r> Input<'a, 'r> {
         allowed: &Value,
         meter: &mut Meter<'_>,
     ) -> Result<Value> {
-        let is_int = matches!(reading, Reading::Int);
+        let is_number = matches!(reading, Reading::Int | Reading::Decimal);
         if self.is_narrowed() {
-            self.expect_more(if is_int { "a number" } else { "a word" })?;
+            self.expect_more(if is_number { "a number" } else { "a word" })?;
         }
-        let value = match is_int {
-            true => Value::Int(self.int(allowed, meter)?),
-            false => self.word(matches!(reading, Reading::Letter), allowed)?,
+        let value = match reading {
+            Reading::Int => Value::Int(self.int(allowed, meter)?),
+            Reading::Decimal => self.decimal(allowed)?,
+            _ => self.word(matches!(reading, Reading::Letter), allowed)?,
         };
         self.is_mid_line = !self.reader.at_line_end();
         if !self.is_mid_line {

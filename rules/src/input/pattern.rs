@@ -2,11 +2,11 @@
 
 use statewave::text::quote;
 
-use super::{Input, bounds};
+use super::{Input, bounds, decimals};
 use crate::fault::Result;
 use crate::meter::Meter;
 use crate::syntax::{Field, Hole, Pattern, Piece};
-use crate::value::Value;
+use crate::value::{Value, decimal_length};
 
 impl Input<'_, '_> {
     /// Matches all that is left of the current part.
@@ -188,6 +188,7 @@ impl<'a> Matcher<'a, '_> {
                 let digits = rest.strip_prefix(['-', '+']).unwrap_or(rest);
                 rest.len() - digits.trim_start_matches(|ch: char| ch.is_ascii_digit()).len()
             }
+            Field::Decimal => decimal_length(rest),
             Field::Word => rest.len() - rest.trim_start_matches(fits).len(),
             Field::Letter => {
                 let fits = |&ch: &char| fits(ch) || (allowed.is_none() && !ch.is_whitespace());
@@ -200,9 +201,15 @@ impl<'a> Matcher<'a, '_> {
                 range.position(&number, self.meter)?.map(|_| number)
             }
             (Field::Int, number, _) => number.ok(),
+            (Field::Decimal, _, range) => Value::parse_decimal(&rest[..len])
+                .filter(|number| range.is_none_or(|range| decimals::is_within(number, range))),
             _ => (len > 0).then(|| rest[..len].trim_end().into()),
         };
-        let is_exact = |value: &Value| !self.is_strict || value.to_string() == rest[..len];
+        let is_exact = |value: &Value| match field {
+            _ if !self.is_strict => true,
+            Field::Decimal => decimals::is_tidy(&rest[..len]),
+            _ => value.to_string() == rest[..len],
+        };
         let value = value.filter(is_exact);
         match value {
             Some(_) => self.at += len,
@@ -234,6 +241,7 @@ fn wanted(field: Field, allowed: Option<&Value>) -> String {
     match (field, allowed, allowed.and_then(bounds)) {
         (Field::Int, _, Some((least, most))) => format!("a whole number from {least} to {most}"),
         (Field::Int, None, _) => "a whole number of 64 bits".to_owned(),
+        (Field::Decimal, range, _) => decimals::wanted(range),
         (Field::Word, None, _) => "a word".to_owned(),
         (Field::Word, Some(alphabet), _) => format!("a word of {}", alphabet.brief()),
         (Field::Text, ..) => "some text".to_owned(),

@@ -14,13 +14,15 @@ use statewave::text::{Reader, quote};
 use statewave::{Cost, Gain, Problem, Score, Scoring};
 use statewave_task::State;
 
+use super::tolerance::is_within;
 use super::{Claim, tidy};
 use crate::answer::Line;
+use crate::check::Type;
 use crate::fault::Result;
 use crate::model::Model;
 use crate::spec::Template;
 use crate::tree::{Expr, Needs};
-use crate::value::overflow;
+use crate::value::{decimal_length, overflow};
 
 /// A `found` template that prints the moves, after nothing but fixed text and numbers.
 pub(crate) struct Listing<'a> {
@@ -32,6 +34,9 @@ pub(crate) struct Listing<'a> {
 
 /// A cost, or the opposite of a score.
 type Price = i128;
+
+/// The most by which a decimal cost is rounded, unless the spec asks for fewer places.
+const ROUNDING: f64 = 1e-9;
 
 /// A state that some moves at the start of the text lead to.
 struct Reading {
@@ -110,6 +115,7 @@ impl<'a> Listing<'a> {
             (Ok(best), _) => best,
         };
         let verdict = match (spec.ending.is_scored, self.model.costs() == (1..=1)) {
+            _ if spec.ending.has_decimals => self.decimal_verdict(price, end, expected)?,
             (true, _) => expected.valid_score(Gain::try_from(-price).map_err(|_| overflow())?),
             (_, is_unit) => {
                 let cost = price.try_into().unwrap_or(Cost::MAX);
@@ -119,6 +125,35 @@ impl<'a> Listing<'a> {
         Ok(match verdict {
             Err(Rejection::Wrong(_)) if spec.output.accepts_any => Ok(end),
             verdict => verdict.map(|()| end),
+        })
+    }
+
+    /// Judges the price of a valid solution whose moves take up so many characters.
+    fn decimal_verdict(
+        &self,
+        price: Price,
+        len: usize,
+        expected: &Expected<'_>,
+    ) -> Result<Result<(), Rejection>> {
+        let (spec, sign) =
+            (&self.model.world.spec, if expected.score().is_some() { -1 } else { 1 });
+        let best = match (expected.score().map(Score::finite), expected.cost()) {
+            (Some(Some(score)), _) => Price::from(score),
+            (None, Some(cost)) => cost.into(),
+            (Some(None), _) => return Ok(Err(Rejection::Wrong("the score has no bound".into()))),
+            (None, None) => return Ok(Err(Rejection::Failure("it beats the judge".into()))),
+        };
+        let excess = price - sign * best;
+        let [found, best, error] = [sign * price, best, excess].map(|it| spec.ending.amount(it));
+        // Rounding each move may part two solutions that are truly as good as each other.
+        let is_near = error.float()?.abs() <= len as f64 * ROUNDING
+            || is_within(found.float()?, best.float()?, spec.output.tolerance.unwrap_or(0.0));
+        Ok(match excess {
+            _ if is_near => Ok(()),
+            ..0 => Err(Rejection::Failure(format!("a valid total of {found} beats the judge"))),
+            _ => Err(Rejection::Wrong(format!(
+                "valid, but it totals {found} and the best is {best}"
+            ))),
         })
     }
 
@@ -141,7 +176,11 @@ impl<'a> Listing<'a> {
             }
 
             let rest = text[at..].trim_start_matches(|ch: char| ch.is_ascii_digit() || ch == '-');
-            Some(text.len() - rest.len()).filter(|&end| end > at)
+            let end = match part.ty {
+                Type::Int => text.len() - rest.len(),
+                _ => at + decimal_length(&text[at..]),
+            };
+            Some(end).filter(|&end| end > at)
         })
     }
 

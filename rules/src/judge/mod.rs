@@ -2,9 +2,11 @@
 
 mod listing;
 mod shown;
+mod tolerance;
 
 pub(crate) use listing::Listing;
 pub(crate) use shown::Shown;
+pub(crate) use tolerance::tokens;
 
 use statewave::puzzle::{Expected, Rejection};
 use statewave::text::Reader;
@@ -16,6 +18,7 @@ use crate::model::Model;
 struct Claim {
     text: String,
     ends: Vec<usize>,
+    tolerance: Option<f64>,
 }
 
 impl Claim {
@@ -23,7 +26,8 @@ impl Claim {
     fn new(model: &Model, mut output: Reader<'_>, lines: Option<usize>) -> Self {
         let has_cases = model.world.spec.cases.is_some();
         let lines = lines.filter(|_| has_cases).unwrap_or(usize::MAX);
-        let mut claim = Self { text: String::new(), ends: vec![0] };
+        let tolerance = model.world.spec.output.tolerance;
+        let mut claim = Self { text: String::new(), ends: vec![0], tolerance };
         for line in std::iter::from_fn(|| output.line()).take(lines) {
             claim.text += if claim.text.is_empty() { "" } else { " " };
             claim.text += &tidy(line.text);
@@ -46,8 +50,15 @@ impl Claim {
 
     /// Where an answer ends, if it is the one claimed.
     fn end_of(&self, answer: &str) -> Option<usize> {
-        let answer = tidy(answer);
-        (self.text.starts_with(&answer) && self.may_end(answer.len())).then_some(answer.len())
+        self.after(&tidy(answer)).filter(|&end| self.may_end(end))
+    }
+
+    /// The place after a tidy text, if the claim begins with it.
+    fn after(&self, opening: &str) -> Option<usize> {
+        match self.tolerance {
+            Some(tolerance) => tolerance::after(&self.text, opening, tolerance),
+            None => self.text.starts_with(opening).then_some(opening.len()),
+        }
     }
 
     /// Moves the output past the answer, if the verdict is where that ends. A fault is the judge's.

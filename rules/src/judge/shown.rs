@@ -97,7 +97,7 @@ impl Shown<'_> {
         let best = self.best();
         if let Some(opening) = self.opening().filter(|_| best.is_ok() || !self.is_game()) {
             let opening = self.fill(&opening)?;
-            if !self.claim.text.starts_with(&opening) {
+            if self.claim.after(&opening).is_none() {
                 let why = format!("every right answer begins with {}", quote(&opening));
                 return Ok(Err(Rejection::Wrong(why)));
             }

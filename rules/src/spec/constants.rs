@@ -94,6 +94,8 @@ fn overridden(checker: &mut Checker, param: &Param, original: &Expr) -> Result<E
     let wanted = Type::Text.join(&original.ty).unwrap_or_else(|| original.ty.clone());
     let given = setting(param, original.at).and_then(|syntax| checker.check(&syntax));
     let given = given.and_then(stateless).and_then(|given| match given.ty.join(&wanted) {
+        // A decimal that is set to a whole number still divides as a decimal.
+        Some(ty) if wanted.is_finer(&given.ty) => Ok(Expr { ty, ..given }),
         Some(_) => Ok(given),
         None => Err(crate::check::expected(&wanted, &given)),
     });

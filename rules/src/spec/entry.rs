@@ -132,7 +132,7 @@ impl<'a> Entry<'a> {
         Ok(meanings[words.iter().position(|&other| other == word).ok_or_else(unknown)?])
     }
 
-    /// A string as an expression; an integer, a boolean or an array as itself.
+    /// A string as an expression; a number, a boolean or an array as itself.
     pub fn expression(&self) -> Result<Syntax> {
         let form = match self.value.get_ref() {
             DeValue::String(_) => return syntax::expression(&self.snippet()?),
@@ -140,6 +140,10 @@ impl<'a> Entry<'a> {
             DeValue::Integer(number) => {
                 let number = i64::from_str_radix(number.as_str(), number.radix());
                 Form::Literal(Value::Int(number.map_err(|_| self.expected("at most 64 bits"))?))
+            }
+            DeValue::Float(number) => {
+                let number = Value::parse_decimal(number.as_str());
+                Form::Decimal(number.ok_or_else(|| self.expected("a number that fits"))?)
             }
             DeValue::Array(items) => {
                 let items = items.iter().map(|value| Self { value, ..*self }.expression());

@@ -12,7 +12,7 @@ pub(crate) struct Key {
 }
 
 pub(crate) enum Shape {
-    /// A string that holds an expression, or an integer, a boolean or an array.
+    /// A string that holds an expression, or a number, a boolean or an array.
     Expression,
     /// A string: a template, binders or statements.
     Text,
@@ -49,6 +49,7 @@ pub(crate) const TOP: &[Key] = &[
          `--set name=value` overrides a constant.",
     ),
     key("state", Named(&Table(VARIABLE)), "The variables of a state, by name."),
+    key("effect", Named(&Text), "Effects `name(a, b)` that any `do` below them can use."),
     key("action", Named(&Table(ACTION)), "The kinds of move, by name."),
     key("goal", Table(GOAL), "When the puzzle is solved."),
     key("game", Table(GAME), "In place of `goal`: two players alternate."),
@@ -77,7 +78,12 @@ pub(super) const VARIABLE: &[Key] = &[
 pub(super) const ACTION: &[Key] = &[
     key("for", Text, "Its parameters: `name in collection` or `name = value`, each with any `if`."),
     key("if", Expression, "When it can be made."),
-    key("do", Text, "Simultaneous assignments, with `;` between them.").needing(Required),
+    key(
+        "do",
+        Text,
+        "Assignments, at once with `;` and in turn with `then`; `for` and `if` blocks.",
+    )
+    .needing(Required),
     key("cost", Expression, "Its cost, which is not negative. The default is 1."),
     key("gain", Expression, "In place of `cost`: what it adds to the score, which is maximised."),
     key("say", Text, "Its label, a template with `${expression}`."),
@@ -88,11 +94,18 @@ pub(super) const SYMMETRY: &[Key] = &[
     key("do", Text, "Assignments that exchange pieces, or turn the board.").needing(Required),
 ];
 
+const PLACES: Key = key(
+    "places",
+    Expression,
+    "The decimal places to which costs and gains count. The default is 9.",
+);
+
 pub(super) const GOAL: &[Key] = &[
     key("when", Expression, "Holds in a goal.").needing(Required),
     key("always", Expression, "States that break it are dropped, starts included."),
     key("worth", Expression, "What stopping at a goal adds to the score, which is maximised."),
     key("heuristic", Expression, "At most the cost still to pay, or at least the score to come."),
+    PLACES,
 ];
 
 pub(super) const STUCK: [&str; 3] = ["win", "loss", "draw"];
@@ -102,6 +115,8 @@ pub(super) const GAME: &[Key] = &[
     key("stuck", Word(&STUCK), "What having no move comes to. The default is a draw."),
     key("over", Expression, "In a game with scores, ends it though moves are left."),
     key("worth", Expression, "What the end adds to the score of the player who would move next."),
+    key("turn", Expression, "Whose turn it is, if the players do not simply alternate."),
+    PLACES,
 ];
 
 pub(super) const ACCEPT: [&str; 2] = ["optimal", "any"];
@@ -118,6 +133,11 @@ pub(super) const OUTPUT: &[Key] = &[
     key("total", Text, "As `last`, but printed in place of the answers."),
     key("state", Text, "A state, as `explore` and `show` print it."),
     key("accept", Word(&ACCEPT), "Which valid lists of moves `check` accepts."),
+    key(
+        "tolerance",
+        Expression,
+        "The absolute or relative error that `check` allows in a decimal.",
+    ),
 ];
 
 /// The kinds of ground come last.

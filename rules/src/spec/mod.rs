@@ -1,19 +1,25 @@
 //! A spec, parsed and checked. Nothing here depends on an input.
 
 mod constants;
+mod effects;
 mod entry;
 mod keys;
 mod output;
 mod play;
 pub(crate) mod schema;
+mod units;
 
+pub(crate) use effects::Effect;
 pub(crate) use output::{Figure, Output, Scenery, Template};
+
+use std::sync::Arc;
 
 use statewave::Outcome;
 use statewave::puzzle::Params;
 use statewave::text::Source;
 use toml::de::DeTable;
 
+use self::effects::Scope;
 use self::entry::Table;
 use crate::check::{Checker, Definition, Type};
 use crate::fault::{Fault, Result};
@@ -29,6 +35,8 @@ pub(crate) struct Spec {
     /// The rest, from `[let]`.
     pub constants: Vec<Constant>,
     pub variables: Vec<Variable>,
+    /// Theirs, which are the fields of a state as a record.
+    pub names: Arc<[String]>,
     pub actions: Vec<Action>,
     /// Of these, only the parameters and the assignments count.
     pub symmetries: Vec<Action>,
@@ -77,10 +85,27 @@ pub(crate) struct Action {
     pub at: usize,
     pub binders: Vec<Binder>,
     pub guard: Option<Expr>,
-    pub writes: Vec<Write>,
-    /// Its cost or, if the spec [is scored](Ending::is_scored), its gain.
+    pub effect: Effect,
+    /// Its cost or, if the spec [is scored](Ending::is_scored), its gain, in whole [`units`].
     pub cost: Expr,
     pub say: Option<Expr>,
+    /// Whether `cost` or `say` reads the next state, which is then a local name after the binders'.
+    pub looks_ahead: bool,
+}
+
+impl Action {
+    /// Its assignments, if they are all of its effect and nothing else reads the next state.
+    pub fn plain(&self) -> Option<&[Write]> {
+        match &self.effect {
+            Effect::Assign(writes) if !self.looks_ahead => Some(writes),
+            _ => None,
+        }
+    }
+
+    /// The place of its effect.
+    pub fn effect_at(&self) -> usize {
+        self.effect.writes().first().map_or(self.cost.at, |write| write.at)
+    }
 }
 
 #[derive(Debug)]
@@ -105,6 +130,11 @@ pub(crate) struct Ending {
     /// Whether the greatest score is wanted, and not the least cost or a win.
     pub is_scored: bool,
     pub worth: Option<Expr>,
+    /// In a game, whose turn it is, unless the players alternate.
+    pub turn: Option<Expr>,
+    /// Whether a cost, a gain or a worth is a decimal, and the places to which those count.
+    pub has_decimals: bool,
+    pub places: u32,
 }
 
 impl Spec {
@@ -128,12 +158,16 @@ impl Spec {
         let is_scored = play::is_scored(&top, &actions);
         let cost = actions.iter().find_map(|action| action.table().ok()?.get("cost"));
         let ignored_cost = top.get("game").and(cost).map(|cost| cost.at());
+        let names: Arc<[String]> = variables.iter().map(|variable| variable.name.clone()).collect();
+        let state = Type::Record(Arc::clone(&names), types.into());
+        let effects = effects::named(&mut checker, &top, &variables)?;
+        let scope = Scope { variables: &variables, effects: &effects };
         let actions =
-            actions.iter().map(|entry| play::action(&mut checker, entry, &variables, is_scored));
-        let actions = actions.collect::<Result<_>>()?;
-        let symmetries = play::symmetries(&mut checker, &top, &variables)?;
-        let ending = play::ending(&mut checker, &top, is_scored)?;
-        let state = Type::Record(Self::names(&variables), types.into());
+            actions.iter().map(|entry| play::action(&mut checker, entry, scope, &state, is_scored));
+        let mut actions = actions.collect::<Result<Vec<_>>>()?;
+        let symmetries = play::symmetries(&mut checker, &top, scope, &state)?;
+        let mut ending = play::ending(&mut checker, &top, is_scored)?;
+        units::convert(&mut checker, &mut actions, &mut ending)?;
         let output = output::templates(&mut checker, &top, &ending, &state)?;
         let scenery = output::scenery(&mut checker, &top, &variables)?;
         let (source, memos) = (source.clone(), checker.memos);
@@ -143,6 +177,7 @@ impl Spec {
             cases,
             constants,
             variables,
+            names,
             actions,
             symmetries,
             ending,
@@ -151,11 +186,6 @@ impl Spec {
             memos,
             ignored_cost,
         })
-    }
-
-    /// The fields of a state, as templates see it.
-    pub fn names(variables: &[Variable]) -> std::sync::Arc<[String]> {
-        variables.iter().map(|variable| variable.name.clone()).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use crate::check::{Checker, Type, expected};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Name, Snippet};
 use crate::tree::{Expr, Kind, Needs};
-use crate::value::Op;
+use crate::value::{Math, Op, Value};
 
 /// Something that a template can say about the solution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +33,8 @@ pub(crate) struct Output {
     pub summing: Option<Summing>,
     /// Whether a valid list of moves is right even if it is not optimal.
     pub accepts_any: bool,
+    /// The absolute or relative error that is allowed in a decimal.
+    pub tolerance: Option<f64>,
 }
 
 /// `last` or `total`: a function of the answers to the cases.
@@ -71,6 +73,14 @@ impl Template {
         matches!(self.parts(), [Expr { ty: Type::Int, .. }])
     }
 
+    /// The type of the answers that `last` and `total` see.
+    pub fn answer_type(&self) -> Type {
+        match self.parts() {
+            [Expr { ty: ty @ (Type::Int | Type::Decimal), .. }] => ty.clone(),
+            _ => Type::Text,
+        }
+    }
+
     /// If it prints the moves after nothing but fixed text and numbers: the place of that part, and
     /// any separator but a space.
     pub fn listing(&self) -> Option<(usize, Option<&Expr>)> {
@@ -79,7 +89,11 @@ impl Template {
             _ => false,
         };
         let is_fixed = |part: &Expr| part.needs == Needs::default();
-        let place = self.parts().iter().position(|part| !is_fixed(part) && part.ty != Type::Int)?;
+        let is_number = |part: &Expr| {
+            matches!(part.ty, Type::Int | Type::Decimal)
+                || matches!(part.kind, Kind::Apply(Op::Math(Math::Fixed), _))
+        };
+        let place = self.parts().iter().position(|part| !is_fixed(part) && !is_number(part))?;
         match &self.parts()[place].kind {
             Kind::Apply(Op::Join, both) if is_moves(&both[0]) && is_fixed(&both[1]) => {
                 Some((place, Some(&both[1])))
@@ -119,16 +133,17 @@ pub(super) fn templates(
         ("moves", Figure::Moves, Type::Text.list()),
         ("path", Figure::Path, states()),
     ];
-    let cost = |name| (name, Figure::Cost, Type::Int);
+    let plies = |name| (name, Figure::Cost, Type::Int);
     let (default, more) = match (ending.is_scored, ending.stuck) {
-        (true, _) => ("${score}", vec![("score", Figure::Score, Type::Int)]),
+        (true, _) => ("${score}", vec![("score", Figure::Score, ending.amount_type())]),
         (_, Some(_)) => {
-            ("${value}", vec![cost("cost"), cost("plies"), ("value", Figure::Value, Type::Text)])
+            ("${value}", vec![plies("cost"), plies("plies"), ("value", Figure::Value, Type::Text)])
         }
         (_, None) => {
-            checker.searched = Some(state.clone());
+            checker.searched = Some((state.clone(), ending.amount_type()));
             let ways = ("ways", Figure::Ways, Type::Int);
-            ("${cost}", vec![cost("cost"), ("on_best", Figure::OnBest, states()), ways])
+            let cost = ("cost", Figure::Cost, ending.amount_type());
+            ("${cost}", vec![cost, ("on_best", Figure::OnBest, states()), ways])
         }
     };
     names.extend(more);
@@ -161,12 +176,21 @@ pub(super) fn templates(
         }
         Ok(is_any)
     })?;
-    Ok(Output { found, none, unbounded, state, summing: summing.transpose()?, accepts_any })
+    let summing = summing.transpose()?;
+    let tolerance = table.get("tolerance").map(|entry| tolerance(checker, &entry)).transpose()?;
+    Ok(Output { found, none, unbounded, state, summing, accepts_any, tolerance })
+}
+
+fn tolerance(checker: &mut Checker, entry: &Entry<'_>) -> Result<f64> {
+    match checker.check(&entry.expression()?)?.kind {
+        Kind::Literal(number) if number.is_number() && number >= Value::Int(0) => number.float(),
+        _ => Err(Fault::at(entry.at(), "`tolerance` is a number that is not negative, as in 1e-6")),
+    }
 }
 
 fn summing(checker: &mut Checker, entry: &Entry<'_>, found: &Template) -> Result<Summing> {
     let names = [Name { text: "answers".to_owned(), at: entry.at() }];
-    let answer = if found.is_a_number() { Type::Int } else { Type::Text };
+    let answer = found.answer_type();
     let text = checker.apart(&names, &[answer.list()], &syntax::template(&entry.snippet()?)?)?;
     Ok(Summing { text, replaces_answers: entry.key == "total" })
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use statewave::Outcome;
-use statewave::text::unknown_name;
 
+use super::effects::Scope;
 use super::entry::{Entry, Table};
-use super::{Action, Ending, Variable, Write, keys, optional, stateless};
+use super::{Action, Ending, Variable, keys, optional, stateless, units};
 use crate::check::{Checker, Definition, Type, expected};
 use crate::fault::{Fault, Result};
-use crate::syntax::{self, Assignment, Form, Syntax};
+use crate::syntax::{self, Name};
 use crate::tree::{Binder, Expr};
 use crate::value::{Op, Value};
 
@@ -49,7 +49,9 @@ fn variable(checker: &mut Checker, entry: &Entry<'_>) -> Result<(Variable, Type)
         return Err(expected(ty.list(), &starts));
     }
     let better = table.get("better").map(|entry| match ty {
-        Type::Int | Type::Bool | Type::Char | Type::Set(_) => entry.choice(keys::BETTER, [1, -1]),
+        Type::Int | Type::Decimal | Type::Bool | Type::Char | Type::Set(_) => {
+            entry.choice(keys::BETTER, [1, -1])
+        }
         _ => Err(Fault::at(entry.at(), format!("there is no more or less of {ty}"))),
     });
     let (name, better) = (entry.key.to_owned(), better.transpose()?);
@@ -75,7 +77,7 @@ fn array_index(checker: &mut Checker, entry: &Entry<'_>) -> Result<Binder> {
 }
 
 /// Checks that a value can be kept in a place of some type, and converts it if need be.
-fn stored(checker: &mut Checker, value: Expr, place: &Type) -> Result<Expr> {
+pub(super) fn stored(checker: &mut Checker, value: Expr, place: &Type) -> Result<Expr> {
     let (conversion, wanted) = match (place, &value.ty) {
         (Type::Set(_), Type::List(_) | Type::Array(..)) => (Some(Op::SetOf), place.clone()),
         (Type::Array(_, element) | Type::List(element), found) => {
@@ -85,7 +87,8 @@ fn stored(checker: &mut Checker, value: Expr, place: &Type) -> Result<Expr> {
         _ => (None, place.clone()),
     };
     let value = checker.convert(conversion, value)?;
-    if value.ty.join(&wanted).is_some() { Ok(value) } else { Err(expected(wanted, &value)) }
+    let fits = value.ty.join(&wanted).is_some() && !value.ty.is_finer(&wanted);
+    if fits { Ok(value) } else { Err(expected(wanted, &value)) }
 }
 
 /// Whether an action has a `gain`, or the end a `worth`.
@@ -98,7 +101,8 @@ pub(super) fn is_scored(top: &Table<'_>, actions: &[Entry<'_>]) -> bool {
 pub(super) fn action(
     checker: &mut Checker,
     entry: &Entry<'_>,
-    variables: &[Variable],
+    scope: Scope<'_>,
+    state: &Type,
     is_scored: bool,
 ) -> Result<Action> {
     let table = entry.table_of(keys::ACTION)?;
@@ -110,65 +114,53 @@ pub(super) fn action(
         None => Vec::new(),
     };
     let guard = optional(checker, &table, "if", &Type::Bool)?;
-    let mut writes: Vec<Write> = Vec::new();
-    for assignment in syntax::assignments(&table.require("do")?.snippet()?)? {
-        let write = write(checker, assignment, variables)?;
-        let overlaps = |other: &Write| other.index.is_none() || write.index.is_none();
-        if writes.iter().any(|other| other.variable == write.variable && overlaps(other)) {
-            let name = &variables[write.variable].name;
-            let message = format!("`{name}` is written twice; assignments are simultaneous");
-            return Err(Fault::at(write.at, message));
-        }
-        writes.push(write);
+    let effect = scope.check(checker, &syntax::effect(&table.require("do")?.snippet()?)?)?;
+    let mut looks_ahead = !checker.knows("next");
+    if looks_ahead {
+        checker.bind(&Name { text: "next".to_owned(), at: entry.at() }, state.clone())?;
     }
-    let cost = match optional(checker, &table, if is_scored { "gain" } else { "cost" }, &Type::Int)?
-    {
+    let (mut cost, mut say) = cost_and_label(checker, &table, is_scored, entry.at())?;
+    if looks_ahead && !say.iter().chain([&cost]).any(|expr| expr.uses_local(binders.len())) {
+        checker.locals.pop();
+        looks_ahead = false;
+        (cost, say) = cost_and_label(checker, &table, is_scored, entry.at())?;
+    }
+    checker.locals.clear();
+    let (name, at) = (entry.key.to_owned(), entry.at());
+    Ok(Action { name, at, binders, guard, effect, cost, say, looks_ahead })
+}
+
+fn cost_and_label(
+    checker: &mut Checker,
+    table: &Table<'_>,
+    is_scored: bool,
+    at: usize,
+) -> Result<(Expr, Option<Expr>)> {
+    let key = if is_scored { "gain" } else { "cost" };
+    let cost = match optional(checker, table, key, &Type::Decimal)? {
         Some(cost) => cost,
-        None => checker.literal(Value::Int(if is_scored { 0 } else { 1 }), entry.at())?,
+        None => checker.literal(Value::Int(if is_scored { 0 } else { 1 }), at)?,
     };
     let say = table.get("say").map(|entry| checker.check(&syntax::template(&entry.snippet()?)?));
-    let say = say.transpose()?;
-    checker.locals.clear();
-    Ok(Action { name: entry.key.to_owned(), at: entry.at(), binders, guard, writes, cost, say })
+    Ok((cost, say.transpose()?))
 }
 
 pub(super) fn symmetries(
     checker: &mut Checker,
     top: &Table<'_>,
-    variables: &[Variable],
+    scope: Scope<'_>,
+    state: &Type,
 ) -> Result<Vec<Action>> {
     let declared = top.get("symmetry").map(|entry| entry.table()).transpose()?;
     let symmetry = |entry: &Entry<'_>| {
         entry.table_of(keys::SYMMETRY)?;
-        action(checker, entry, variables, false)
+        let symmetry = action(checker, entry, scope, state, false)?;
+        if symmetry.plain().is_none() {
+            return Err(Fault::at(symmetry.effect_at(), "a symmetry has only plain assignments"));
+        }
+        Ok(symmetry)
     };
     declared.iter().flat_map(|table| &table.entries).map(symmetry).collect()
-}
-
-fn write(checker: &mut Checker, assignment: Assignment, variables: &[Variable]) -> Result<Write> {
-    let Assignment { name, index, op, value } = assignment;
-    let at = name.at;
-    let Some(variable) = variables.iter().position(|variable| variable.name == name.text) else {
-        let valid: Vec<_> = variables.iter().map(|variable| &variable.name).collect();
-        return Err(Fault::at(at, unknown_name("state variable", &name.text, &valid)));
-    };
-    if checker.locals.iter().any(|(local, _)| *local == name.text) {
-        return Err(Fault::at(at, format!("`{}` is hidden by a parameter of `for`", name.text)));
-    }
-    let mut place = Syntax { form: Form::Name(name.text.clone()), at };
-    if let Some(index) = &index {
-        if variables[variable].index.is_none() {
-            return Err(Fault::at(at, format!("`{}` is not an array", name.text)));
-        }
-        place = Syntax { form: Form::Apply(Op::Index, vec![place, index.clone()]), at };
-    }
-    let (old, mut value) = (checker.check(&place)?, checker.check(&value)?);
-    let ty = old.ty.clone();
-    if let Some(op) = op {
-        value = checker.apply(op, vec![old, value], at)?;
-    }
-    let index = index.map(|index| checker.check(&index)).transpose()?;
-    Ok(Write { variable, index, value: stored(checker, value, &ty)?, at })
 }
 
 pub(super) fn ending(checker: &mut Checker, top: &Table<'_>, is_scored: bool) -> Result<Ending> {
@@ -178,8 +170,9 @@ pub(super) fn ending(checker: &mut Checker, top: &Table<'_>, is_scored: bool) ->
         return Ok(Ending {
             reached: Some(checker.typed(&table.require("when")?.expression()?, &Type::Bool)?),
             always: optional(checker, &table, "always", &Type::Bool)?,
-            heuristic: optional(checker, &table, "heuristic", &Type::Int)?,
-            worth: optional(checker, &table, "worth", &Type::Int)?,
+            heuristic: optional(checker, &table, "heuristic", &Type::Decimal)?,
+            worth: optional(checker, &table, "worth", &Type::Decimal)?,
+            places: units::places(&table, checker)?,
             is_scored,
             ..Ending::default()
         });
@@ -195,8 +188,19 @@ pub(super) fn ending(checker: &mut Checker, top: &Table<'_>, is_scored: bool) ->
         reached: optional(checker, &table, if is_scored { "over" } else { "lost" }, &Type::Bool)?,
         won: optional(checker, &table, "won", &Type::Bool)?,
         stuck: stuck.or(Some(Outcome::DRAW)),
-        worth: optional(checker, &table, "worth", &Type::Int)?,
+        worth: optional(checker, &table, "worth", &Type::Decimal)?,
+        turn: table.get("turn").map(|entry| turn(checker, top, &entry)).transpose()?,
+        places: units::places(&table, checker)?,
         is_scored,
         ..Ending::default()
     })
+}
+
+fn turn(checker: &mut Checker, top: &Table<'_>, entry: &Entry<'_>) -> Result<Expr> {
+    top.without(&["symmetry"], "does not go with `turn`")?;
+    let turn = checker.check(&entry.expression()?)?;
+    match turn.ty {
+        Type::Int | Type::Bool | Type::Char => Ok(turn),
+        _ => Err(expected("the player to move, as an integer, a boolean or a character", &turn)),
+    }
 }

@@ -24,7 +24,7 @@ fn of_shape(shape: &Shape) -> Table {
         fields.map(|(name, value)| (name.to_owned(), value)).collect()
     };
     match *shape {
-        Shape::Expression => toml! { "type" = ["string", "integer", "boolean", "array"] },
+        Shape::Expression => toml! { "type" = ["string", "number", "boolean", "array"] },
         Shape::Text => toml! { "type" = "string" },
         Shape::Word(words) => Table::from_iter([("enum".into(), words.to_vec().into())]),
         Shape::Named(each) => object(vec![("additionalProperties", of_shape(each).into())]),

@@ -3,6 +3,7 @@ use std::ops::Range;
 use statewave::text::quote;
 
 use crate::fault::{Fault, Result};
+use crate::value::decimal_length;
 
 const KEYWORDS: [&str; 9] = ["and", "or", "not", "if", "else", "for", "in", "true", "false"];
 /// Longer symbols come before their prefixes.
@@ -132,7 +133,9 @@ pub(super) fn tokens(
 fn next_token(rest: &str) -> Result<(Class, usize)> {
     let Some(first) = rest.chars().next() else { return Ok((Class::End, 0)) };
     if is_word_part(first) {
-        let word = rest.split(|ch| !is_word_part(ch)).next().unwrap_or(rest);
+        let number = decimal_length(rest);
+        let word = &rest
+            [..rest[number..].find(|ch| !is_word_part(ch)).map_or(rest.len(), |end| number + end)];
         let class = match first {
             '0'..='9' => Class::Number,
             _ if KEYWORDS.contains(&word) => Class::Fixed,
@@ -142,7 +145,14 @@ fn next_token(rest: &str) -> Result<(Class, usize)> {
     }
     if matches!(first, '\'' | '"') {
         let inside = rest[1..].find(first).ok_or_else(|| Fault::new("this quote is never closed"));
-        return Ok((Class::Quoted, inside? + 2));
+        let inside = &rest[1..=inside?];
+        if inside.rfind("${") > inside.rfind('}') {
+            return Err(Fault::new(
+                "this string ends inside `${`; close that with `}`, use the other kind of quote \
+                 within it, or write `'$' + '{'` for those two characters",
+            ));
+        }
+        return Ok((Class::Quoted, inside.len() + 2));
     }
     let symbol = SYMBOLS.into_iter().find(|&symbol| rest.starts_with(symbol)).unwrap_or_default();
     match HABITS.iter().find(|(habit, _)| rest.starts_with(habit) && habit.len() > symbol.len()) {

@@ -1,11 +1,13 @@
 //! Expressions as they are written. Every place is a byte offset in the spec's file.
 
+mod effects;
 mod lexer;
 mod parser;
 mod pattern;
 
+pub(crate) use effects::{Statement, effect};
 pub(crate) use lexer::{Snippet, is_name};
-pub(crate) use parser::{assignments, binders, expression, signature, statements, template};
+pub(crate) use parser::{binders, expression, signature, statements, template};
 pub(crate) use pattern::{Field, Hole, Pattern, Piece, pattern};
 
 use crate::fault::Fault;
@@ -37,10 +39,18 @@ pub(crate) struct Syntax {
     pub at: usize,
 }
 
+impl Syntax {
+    pub fn is_range(&self) -> bool {
+        matches!(self.form, Form::Apply(Op::Through | Op::Until, _))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Form {
     Literal(Value),
-    /// A string, which is a pattern where one is wanted.
+    /// A number with a point or an exponent, which may still be whole.
+    Decimal(Value),
+    /// A string: a pattern where one is wanted, and otherwise a template.
     Quoted(Snippet),
     Name(String),
     /// An operator, or a bracket that makes a value of its operands.

@@ -11,7 +11,7 @@ use crate::value::{Op, TRIPLE, Value};
 
 /// How tightly operators bind.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
+pub(super) enum Level {
     Any,
     Or,
     And,
@@ -32,10 +32,6 @@ pub(crate) fn binders(snippet: &Snippet) -> Result<Vec<Binder>> {
         let binders = parser.binders()?;
         if parser.eat(",") { parser.binder().map(|_| binders) } else { Ok(binders) }
     })
-}
-
-pub(crate) fn assignments(snippet: &Snippet) -> Result<Vec<Assignment>> {
-    whole(snippet, |parser| parser.sequence(Parser::assignment))
 }
 
 /// Those of `input`: `name = value`, or a call whose value is not wanted.
@@ -91,7 +87,7 @@ pub(crate) fn template(snippet: &Snippet) -> Result<Syntax> {
     Ok(apply(Op::Text, parts, snippet.place(0)))
 }
 
-fn whole<'a, T>(
+pub(super) fn whole<'a, T>(
     snippet: &'a Snippet,
     parse: impl FnOnce(&mut Parser<'a>) -> Result<T>,
 ) -> Result<T> {
@@ -107,12 +103,12 @@ fn apply(op: Op, operands: impl Into<Vec<Syntax>>, at: usize) -> Syntax {
     Syntax { form: Form::Apply(op, operands.into()), at }
 }
 
-struct Parser<'a> {
+pub(super) struct Parser<'a> {
     snippet: &'a Snippet,
     tokens: Vec<Token<'a>>,
     next: usize,
     /// The levels above the expression being parsed.
-    depth: usize,
+    pub depth: usize,
     /// The levels of its highest part so far. A chain of operators adds these without recursing.
     height: usize,
 }
@@ -122,21 +118,21 @@ impl<'a> Parser<'a> {
         Self { snippet, tokens, next: 0, depth: 0, height: 0 }
     }
 
-    fn peek(&self, ahead: usize) -> Token<'a> {
+    pub fn peek(&self, ahead: usize) -> Token<'a> {
         self.tokens[(self.next + ahead).min(self.tokens.len() - 1)]
     }
 
-    fn eat(&mut self, text: &str) -> bool {
+    pub fn eat(&mut self, text: &str) -> bool {
         let found = self.peek(0).text == text;
         self.next += usize::from(found);
         found
     }
 
-    fn expect(&mut self, text: &str) -> Result<()> {
+    pub fn expect(&mut self, text: &str) -> Result<()> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
-    fn expected(&self, what: &str) -> Fault {
+    pub fn expected(&self, what: &str) -> Fault {
         let token = self.peek(0);
         let found = match token.text {
             "" => "the end".to_owned(),
@@ -146,7 +142,7 @@ impl<'a> Parser<'a> {
         Fault::at(token.at, format!("expected {what}, found {found}"))
     }
 
-    fn deepen(&mut self) -> Result<()> {
+    pub fn deepen(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > DEEPEST { Err(too_deep(self.peek(0).at)) } else { Ok(()) }
     }
@@ -156,7 +152,7 @@ impl<'a> Parser<'a> {
         if self.height > DEEPEST { Err(too_deep(self.peek(0).at)) } else { Ok(()) }
     }
 
-    fn name(&mut self) -> Result<Name> {
+    pub fn name(&mut self) -> Result<Name> {
         let Token { class: Class::Name, text, at, .. } = self.peek(0) else {
             return Err(self.expected("a name"));
         };
@@ -165,7 +161,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Items with commas between them, up to a closing bracket.
-    fn listed<T>(
+    pub fn listed<T>(
         &mut self,
         close: &str,
         mut item: impl FnMut(&mut Self) -> Result<T>,
@@ -193,7 +189,7 @@ impl<'a> Parser<'a> {
         Ok(all)
     }
 
-    fn assignment(&mut self) -> Result<Assignment> {
+    pub fn assignment(&mut self) -> Result<Assignment> {
         let (name, mut index) = (self.name()?, None);
         if self.eat("[") {
             index = Some(self.expression()?);
@@ -210,7 +206,7 @@ impl<'a> Parser<'a> {
         Ok(Assignment { name, index, op, value: self.expression()? })
     }
 
-    fn binders(&mut self) -> Result<Vec<Binder>> {
+    pub fn binders(&mut self) -> Result<Vec<Binder>> {
         let mut binders = vec![self.binder()?];
         while matches!((self.peek(0).text, self.peek(2).text), ("," | "for", "in" | "=")) {
             self.next += 1;
@@ -255,7 +251,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An expression whose operators all bind more tightly than `looser`.
-    fn operators(&mut self, looser: Level) -> Result<Syntax> {
+    pub fn operators(&mut self, looser: Level) -> Result<Syntax> {
         let siblings = std::mem::take(&mut self.height);
         self.deepen()?;
         let (mut left, mut compared) = (self.operand()?, false);
@@ -333,6 +329,10 @@ impl<'a> Parser<'a> {
         let Token { class, text, at, index } = self.peek(0);
         self.next += 1;
         let form = match (class, text) {
+            (Class::Number, _) if text.contains(['.', 'e', 'E']) => {
+                let wrong = || Fault::at(at, format!("{} is not a number that fits", quote(text)));
+                Form::Decimal(Value::parse_decimal(text).ok_or_else(wrong)?)
+            }
             (Class::Number, _) => match text.replace('_', "").parse() {
                 Ok(number) => Form::Literal(Value::Int(number)),
                 Err(_) => {
@@ -364,7 +364,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An expression, or a comprehension with no brackets of its own.
-    fn item(&mut self) -> Result<Syntax> {
+    pub fn item(&mut self) -> Result<Syntax> {
         let value = self.expression()?;
         self.comprehension(value)
     }

@@ -7,8 +7,13 @@ use statewave::text::unknown_name;
 use super::{DEEPEST, Snippet, Syntax, expression, is_name, too_deep, within_budget};
 use crate::fault::{Fault, Result};
 
-const KINDS: [(&str, Field); 4] =
-    [("int", Field::Int), ("word", Field::Word), ("letter", Field::Letter), ("text", Field::Text)];
+const KINDS: [(&str, Field); 5] = [
+    ("int", Field::Int),
+    ("decimal", Field::Decimal),
+    ("word", Field::Word),
+    ("letter", Field::Letter),
+    ("text", Field::Text),
+];
 
 #[derive(Debug)]
 pub(crate) struct Pattern {
@@ -38,6 +43,7 @@ pub(crate) enum Hole {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Field {
     Int,
+    Decimal,
     Word,
     Letter,
     Text,
@@ -146,8 +152,9 @@ impl<'a> Parser<'a> {
         };
         let separator = self.eat("...").then(|| self.rest().split_once('}')).flatten();
         let Some((separator, _)) = separator else {
-            let message = "a hole is `${int}`, `${word}`, `${letter}` or `${text}`, or has an \
-                           item, `...` and what stands between the items, as in `${int...,}`";
+            let message = "a hole is `${int}`, `${decimal}`, `${word}`, `${letter}` or `${text}`, \
+                           or has an item, `...` and what stands between the items, as in \
+                           `${int...,}`";
             return Err(Fault::at(at, message));
         };
         self.next += separator.len() + 1;

@@ -12,6 +12,12 @@ impl Op {
         let checked = |number: Option<i64>| number.map(Int).ok_or_else(overflow);
         Ok(match (self, arguments) {
             (Self::Abs, &[Int(a)]) => checked(a.checked_abs())?,
+            (Self::Abs, [Value::Decimal(a)]) => Value::Decimal(a.abs()),
+            (Self::Math(math), [first, ..]) => {
+                meter.spend(first.weight() + 8)?;
+                math.apply(arguments)?
+            }
+            (Self::Subsets, [Value::Set(set), sizes]) => set.subsets(sizes, meter)?,
             (Self::Gcd, &[Int(a), Int(b)]) => checked(gcd(a, b).try_into().ok())?,
             (Self::Lcm, &[Int(a), Int(b)]) => {
                 let lcm = (a.unsigned_abs() / gcd(a, b).max(1)).checked_mul(b.unsigned_abs());

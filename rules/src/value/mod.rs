@@ -1,6 +1,7 @@
 //! The values of the language, and what its operators and built-in functions do to them.
 
 mod builtins;
+mod decimal;
 mod grid;
 mod ops;
 mod set;
@@ -9,14 +10,17 @@ mod table;
 mod text;
 
 pub(crate) use builtins::gcd;
+pub(crate) use decimal::{Math, decimal_length};
 pub(crate) use grid::{Frame, Grid};
 pub(crate) use ops::{Op, floor_div, floor_mod, overflow};
-pub(crate) use set::{Algebra, Set};
+pub(crate) use set::{Algebra, Set, combinations};
 pub(crate) use table::Table;
 
 use std::cmp::Ordering;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
+
+use rust_decimal::Decimal;
 
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
@@ -35,6 +39,8 @@ pub(crate) type Members<'a> = Box<dyn Iterator<Item = Value> + 'a>;
 #[repr(u64)]
 pub(crate) enum Value {
     Int(i64),
+    /// A number that is not whole.
+    Decimal(Decimal),
     Bool(bool),
     Char(char),
     /// A string of any length but one, which is always a `Char`.
@@ -315,6 +321,9 @@ impl Ord for Value {
             (Self::Huge(a), Self::Huge(b)) => a.cmp(b),
             (Self::Huge(_), _) => Ordering::Greater,
             (_, Self::Huge(_)) => Ordering::Less,
+            (Self::Decimal(_), _) | (_, Self::Decimal(_)) => {
+                self.decimal().ok().cmp(&other.decimal().ok())
+            }
             _ => match (self.span(), other.span()) {
                 (Some((a, m)), Some((b, n))) if m > 0 && n > 0 => (a, m).cmp(&(b, n)),
                 _ => self.members().cmp(other.members()),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Algebra, Frame, Set, Value};
+use super::{Algebra, Frame, Math, Set, Value};
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
 
@@ -54,6 +54,7 @@ pub(crate) enum Op {
     Len,
     ListOf,
     Lower,
+    Math(Math),
     /// `int` of a string.
     Number,
     Numbers,
@@ -68,6 +69,7 @@ pub(crate) enum Op {
     Size,
     Sorted,
     Split,
+    Subsets,
     Upper,
     Values,
 }
@@ -188,6 +190,7 @@ impl Op {
             }
             (Value::Huge(_), ..) => Err(a.misfit()),
             (_, Value::Huge(_), _) => Err(b.misfit()),
+            (Value::Decimal(_) | Value::Int(_), ..) => self.on_decimals(a.decimal()?, b.decimal()?),
             (Value::Char(_) | Value::Text(_), ..) => {
                 Self::Text.call(&[a.clone(), b.clone()], meter)
             }

@@ -1,6 +1,7 @@
 //! Sorted sets, which also number their members.
 
 use std::iter::successors;
+use std::sync::Arc;
 
 use super::{Frame, List, Members, Value};
 use crate::fault::{Fault, Result};
@@ -51,6 +52,14 @@ impl Algebra {
     }
 }
 
+/// The ways to choose `size` of the places below `len`, in lexical order.
+pub(crate) fn combinations(len: usize, size: usize) -> impl Iterator<Item = Vec<usize>> {
+    successors((size <= len).then(|| Vec::from_iter(0..size)), move |places| {
+        let moved = (0..size).rfind(|&at| places[at] < len - size + at)?;
+        Some(places[..moved].iter().copied().chain(places[moved] + 1..).take(size).collect())
+    })
+}
+
 impl Set {
     /// The places of a word's set bits, from the lowest.
     #[inline]
@@ -66,7 +75,8 @@ impl Set {
         members.dedup();
         Ok(match members[..] {
             [Value::Int(first), .., Value::Int(last)]
-                if last.abs_diff(first) == members.len() as u64 - 1 =>
+                if last.abs_diff(first) == members.len() as u64 - 1
+                    && members.iter().all(|member| member.code().is_some()) =>
             {
                 Self::Span { first, len: members.len() as i64 }
             }
@@ -114,6 +124,24 @@ impl Set {
             Some(*sum)
         }));
         Self::Cells(Cells { frame, words, before })
+    }
+
+    /// The subsets of each of some sizes, the smallest first.
+    pub fn subsets(&self, sizes: &Value, meter: &mut Meter<'_>) -> Result<Value> {
+        meter.allocate::<Value>(self.len())?;
+        let (members, mut subsets) = (Vec::from_iter(self.members()), Vec::new());
+        for size in 0..=members.len() {
+            if sizes.position(&Value::Int(size as i64), meter)?.is_none() {
+                continue;
+            }
+            for places in combinations(members.len(), size) {
+                let subset =
+                    Self::new(places.iter().map(|&at| members[at].clone()).collect(), meter)?;
+                meter.allocate::<Value>(size as u64 + 4)?;
+                meter.push(&mut subsets, Value::Set(Arc::new(subset)))?;
+            }
+        }
+        Value::list(subsets, meter)
     }
 
     pub fn len(&self) -> u64 {

@@ -48,6 +48,7 @@ impl Value {
     fn write_literal(&self, out: &mut dyn Write) -> fmt::Result {
         let (open, close) = match self {
             Self::Int(number) => return write!(out, "{number}"),
+            Self::Decimal(number) => return write!(out, "{number}"),
             Self::Bool(truth) => return write!(out, "{truth}"),
             Self::Huge(digits) => return out.write_str(digits),
             Self::Vector(row, column) => return write!(out, "({row}, {column})"),

@@ -44,8 +44,8 @@ fn mistakes_in_the_tables() {
         ("x = 0", "cots = 1", "7:1: unknown key `cots`; did you mean `cost`?"),
         (
             "x = 0",
-            "cost = 1.5",
-            "7:8: expected an expression in a string for `cost`, found a float",
+            "cost = 1979-05-27",
+            "7:8: expected an expression in a string for `cost`, found a datetime",
         ),
         ("x = 0", "[game]", "7:2: give `goal` or `game`, not both"),
         ("x = 0", "[let]\n'f(a)' = 'f(a)'", "8:11: `f` uses itself; there is no recursion"),

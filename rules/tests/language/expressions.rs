@@ -116,3 +116,15 @@ fn rules_with_no_bytecode_still_run() {
                 [goal]\nwhen = 'x == 216'";
     assert_eq!(run(spec, ""), "6");
 }
+
+#[test]
+fn every_string_is_a_template() {
+    let print = |expression| crate::run(&crate::printing("n = int(0..=9)", expression), "3");
+    assert_eq!(print("'done in ${cost + n}' if n > 0 else 'there'"), "done in 3");
+    assert_eq!(print("['${k}/${n}' for k in 1..=2]"), "1/3 2/3");
+    assert_eq!(print("'$' + '{n}'"), "${n}");
+    assert!(print("'a ${join(moves, '')}'").starts_with("spec.toml:3:12: this string ends inside"));
+    assert!(print("'${m}'").starts_with("spec.toml:3:15: unknown name `m`"));
+    let refusing = crate::printing("n = int(0..=9); require(n < 3, '${n} is too many')", "n");
+    assert_eq!(crate::run(&refusing, "3"), "input:1:1: 3 is too many");
+}

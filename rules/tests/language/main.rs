@@ -3,8 +3,10 @@
 mod bad_specs;
 mod cases;
 mod compiling;
+mod decimals;
 mod derived;
 mod docs;
+mod effects;
 mod errors;
 mod expressions;
 mod gallery;

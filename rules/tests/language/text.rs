@@ -85,7 +85,8 @@ fn a_bad_pattern_points_into_the_spec() {
         ("${int} ${int}", "1:27: name the holes to keep"),
         ("${a = int} ${a = int}", "1:33: the field `a` is given twice"),
         ("${int(1..=k)}", "1:30: unknown name `k`"),
-        ("${int", "1:20: a hole is `${int}`"),
+        ("${int", "1:19: this string ends inside `${`"),
+        ("${int x}", "1:20: a hole is `${int}`"),
     ] {
         let found = run(&reading(&format!("line('{pattern}')")), "");
         assert!(found.starts_with(&format!("spec.toml:{expected}")), "{found}");

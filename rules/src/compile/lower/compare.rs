@@ -101,9 +101,12 @@ impl Lowering<'_> {
         if let Some(((_, a), (_, b))) = self.graph.numbers(a).zip(self.graph.numbers(b)) {
             return Ok(self.graph.precedes(&a, &b, strictly));
         }
+        let has_parts = |value: &Value| {
+            !value.is_number() && !matches!(value, Value::Table(_) | Value::Grid(_))
+        };
         let is_plain = |term: &Term| match term {
-            Term::Known(value) => !matches!(value, Value::Table(_) | Value::Grid(_)),
-            Term::Choice(_, values) => !matches!(values[0], Value::Table(_) | Value::Grid(_)),
+            Term::Known(value) => has_parts(value),
+            Term::Choice(_, values) => has_parts(&values[0]),
             _ => !matches!(term, Term::Set(_) | Term::Scalar(..)),
         };
         let is_known = a.known().is_some() && b.known().is_some();

@@ -1,10 +1,11 @@
 //! Grounding, which turns actions into rules: one for each combination of the parameters that are unrolled.
 
 use std::mem::{replace, take};
+use std::sync::Arc;
 
 use super::Lowering;
 use super::sequence::Shape;
-use super::term::Item;
+use super::term::{Item, Term};
 use crate::compile::graph::{Arith, Bounds, Node, Rule, Step};
 use crate::compile::stop::{Lowered, Stop};
 use crate::spec::Action;
@@ -134,6 +135,12 @@ impl Grounding<'_, '_> {
         if !self.guard(rule, action.guard.as_ref())? {
             return Ok(Self::dead(rule));
         }
+        let next = self.lowering.effect(&action.effect)?;
+        if action.looks_ahead {
+            let (names, after) =
+                (&self.lowering.world.spec.names, self.lowering.state_after(&next)?);
+            self.lowering.locals.push(Term::Record(Arc::clone(names), after.into()));
+        }
         let cost = self.lowering.number_of(&action.cost)?;
         if !self.lowering.world.spec.ending.is_scored {
             let is_natural = self.lowering.graph.with(Arith::Ge, cost, 0);
@@ -141,7 +148,6 @@ impl Grounding<'_, '_> {
         }
         let bounds = self.lowering.graph[cost].bounds;
         self.costs = Some(self.costs.map_or(bounds, |costs| costs.hull(bounds)));
-        let next = self.lowering.perform(&action.writes)?;
         let is_live = match &self.lowering.world.spec.ending.always {
             Some(always) => {
                 let after = self.lowering.state_after(&next)?;

@@ -10,10 +10,12 @@ use super::term::{Item, SetTerm, Term};
 use crate::compile::graph::Arith::{Add, Eq, Ge, Le, Max, Min, Sub};
 use crate::compile::graph::{Bounds, Node};
 use crate::compile::stop::{Lowered, Stop};
-use crate::value::{Op, Value};
+use crate::value::{Op, Value, combinations};
 
 /// The longest list that is sorted by comparing and swapping.
 const MOST_SORTED: usize = 64;
+/// The most subsets of a set that depends on the state.
+const MOST_SUBSETS: usize = 1 << 14;
 
 impl Lowering<'_> {
     pub fn on_collection(&mut self, op: &Op, operands: &[Term]) -> Lowered<Term> {
@@ -31,6 +33,7 @@ impl Lowering<'_> {
                 Term::List(self.items(collection)?.into_iter().rev().collect())
             }
             (Op::Sorted, [set @ Term::Set(_)]) => Term::List(self.items(set)?.into()),
+            (Op::Subsets, [set, sizes]) => self.subsets(set, sizes)?,
             (Op::Sorted, [list]) => self.sorted(list)?,
             (Op::Position, [list @ (Term::List(_) | Term::Array(..)), member]) => {
                 self.position(list, member)?
@@ -52,6 +55,27 @@ impl Lowering<'_> {
             }
             _ => return Err(Stop::Unsupported),
         })
+    }
+
+    /// Every subset that a set can have of some sizes, each there just when its members are.
+    fn subsets(&mut self, set: &Term, sizes: &Term) -> Lowered<Term> {
+        let (members, mut subsets) = (self.items(set)?, Vec::new());
+        for size in 0..=members.len() {
+            let is_wanted = self.contains(sizes, &Term::Known(Value::Int(size as i64)))?;
+            for places in combinations(members.len(), size).take_while(|_| is_wanted != Node::FALSE)
+            {
+                self.spend(1 + size as u64)?;
+                if subsets.len() == MOST_SUBSETS {
+                    return Err(Stop::Unsupported);
+                }
+                let chosen = places.iter().map(|&place| &members[place]);
+                let present =
+                    self.graph.all(chosen.clone().map(|it| it.present).chain([is_wanted]));
+                let terms: Vec<_> = chosen.map(|member| member.term.clone()).collect();
+                subsets.push(Item { present, term: self.apply(&Op::Set, &terms)? });
+            }
+        }
+        Ok(Term::List(subsets.into()))
     }
 
     /// The members of a collection or the fields of a record, if it has the same number always.

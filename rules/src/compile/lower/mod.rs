@@ -8,6 +8,7 @@ mod cache;
 mod choices;
 mod compare;
 mod comprehension;
+mod effects;
 mod ground;
 mod lists;
 mod lookup;
@@ -82,8 +83,7 @@ impl<'w> Lowering<'w> {
             tabulated: 0,
         };
         let words = this.words();
-        let variables = world.layout.variables.iter();
-        this.state = variables.map(|placed| this.read(placed, &words)).collect::<Lowered<_>>()?;
+        this.state = this.variables(&words)?;
         Ok(this)
     }
 

@@ -81,11 +81,10 @@ impl Lowering<'_> {
         })
     }
 
-    /// The state after some simultaneous assignments.
-    pub fn perform(&mut self, writes: &[Write]) -> Lowered<Next> {
-        let old = self.words();
+    /// The state after some simultaneous assignments to the one in `old`.
+    pub fn perform(&mut self, writes: &[Write], old: &[Node]) -> Lowered<Next> {
         let (mut next, mut elements) =
-            (Next { words: old.clone(), written: Vec::new() }, Vec::new());
+            (Next { words: old.to_vec(), written: Vec::new() }, Vec::new());
         for write in writes {
             let placed = &self.world.layout.variables[write.variable];
             let term = match (&placed.keys, &placed.slots[..]) {
@@ -95,7 +94,7 @@ impl Lowering<'_> {
                 _ => self.lower(&write.value)?,
             };
             match (&placed.keys, &write.index) {
-                (None, _) => self.store(&placed.slots[0], &term, &old, &mut next.words)?,
+                (None, _) => self.store(&placed.slots[0], &term, old, &mut next.words)?,
                 (Some(_), None) => {
                     let (items, len) = (self.items(&term)?, self.len(&term)?);
                     let fits = self.graph.with(Eq, len, placed.slots.len() as i64);
@@ -104,7 +103,7 @@ impl Lowering<'_> {
                         self.spend(items.len() as u64 / 8)?;
                         let place = self.graph.constant(place);
                         let value = self.nth(&items, place)?;
-                        self.store(slot, &value, &old, &mut next.words)?;
+                        self.store(slot, &value, old, &mut next.words)?;
                     }
                 }
                 (Some(keys), Some(index)) => {
@@ -119,7 +118,7 @@ impl Lowering<'_> {
                     elements.push((write.variable, place));
                     match self.graph.as_constant(place) {
                         Some(place) => {
-                            self.store(&placed.slots[place as usize], &term, &old, &mut next.words)?
+                            self.store(&placed.slots[place as usize], &term, old, &mut next.words)?
                         }
                         None => self.store_at(&placed.slots, place, &term, &mut next.words)?,
                     }

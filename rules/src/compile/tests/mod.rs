@@ -114,6 +114,19 @@ fn random_specs_agree_with_the_walker() {
 }
 
 #[test]
+fn random_stages_and_decimals_agree_with_the_walker() {
+    let seeds = std::env::var("RULES_SEEDS").map_or(80, |seeds| seeds.parse().unwrap());
+    let mut coverage = Coverage::default();
+    for seed in 0..seeds {
+        let (spec, input) = random::staged_spec(seed);
+        let world = world(&spec, &input).unwrap_or_else(|fault| panic!("{fault:?} in\n{spec}"));
+        compare(&world, 25, &mut coverage);
+    }
+    assert!(coverage.walked > seeds * 10, "{coverage:?}");
+    assert!(coverage.compiled * 10 > coverage.walked * 7, "{coverage:?}");
+}
+
+#[test]
 fn the_gallery_runs_wholly_on_compiled_code() {
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../specs/rules")).unwrap() {
         let spec = std::fs::read_to_string(file.unwrap().path()).unwrap();

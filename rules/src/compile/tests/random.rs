@@ -111,8 +111,28 @@ const VARIABLES: [(&str, &[&str]); 11] = [
     ),
 ];
 
+/// More forms, for specs with [stages](staged_spec). `d` is a decimal.
+#[rustfmt::skip]
+const MORE_FORMS: [(char, &[&str]); 4] = [
+    ('d', &["0.5", "(n / 2.0)", "[0.25, 2, -1.5][m % 3]", "($d + $d)", "($d * $i)", "($i / $d)", "sqrt($d)", "($d if $b else $i)", "min($d, $i)", "max(| for @i)$d", "sum(| for @i)$d"]),
+    ('i', &["floor($d)", "round($d)", "len(subsets($s, 1..=$i % 3))"]),
+    ('b', &["($d < $d)", "($d == $i)", "($i <= $d)", "($d in $l)", "($i in [1, 0.5, 3])", "([$d, 1] < [$d, $i])"]),
+    ('s', &["first(subsets($s, [2]), {})", "max(subsets($s, 0..=2))"]),
+];
+
+/// The forms of an effect, in which `!` is another.
+const STAGES: [&str; 6] = [
+    "! then !",
+    "if $b { ! }",
+    "if $b { ! } else { ! }",
+    "for @i { ! }",
+    "! then for @v { ! }",
+    "for turn in 1..=40 if $b { ! }",
+];
+
 struct Writer {
     random: Rng,
+    has_stages: bool,
     names: Vec<(char, String)>,
 }
 
@@ -122,6 +142,15 @@ impl Writer {
     }
 
     fn expression(&mut self, ty: char, depth: u32) -> String {
+        if let Some((_, forms)) = MORE_FORMS.iter().find(|(own, _)| *own == ty)
+            && (ty == 'd' || self.has_stages && depth > 0 && self.random.u32(..5) == 0)
+        {
+            let (form, outer) =
+                (self.pick(if depth > 0 { forms } else { &forms[..3] }), self.names.len());
+            let text = self.fill(form, depth.saturating_sub(1));
+            self.names.truncate(outer);
+            return text;
+        }
         let forms = FORMS.iter().find(|(own, _)| *own == ty).unwrap().1;
         let (leaves, branches) =
             forms.split_at(forms.iter().position(|form| form.is_empty()).unwrap());
@@ -153,6 +182,7 @@ impl Writer {
         while let Some(ch) = chars.next() {
             match ch {
                 '@' => text += &self.binder(chars.next().unwrap(), depth),
+                '!' if STAGES.contains(&form) => text += &self.effect(depth),
                 '$' => match self.expression(chars.next().unwrap(), depth) {
                     item if chars.as_str().is_empty() && text.contains('|') => {
                         text = text.replace('|', &item)
@@ -170,22 +200,43 @@ impl Writer {
         let mut text = format!("[action.a{name}]\n{}", self.fill(binders, 1));
         let rest = self.pick(&["", "if = \"$b\"\n", "if = \"$b and $b\"\ncost = \"abs($i)\"\n"]);
         text += &self.fill(rest, 2);
+        text += &format!("do = \"{}\"\n", self.effect(if self.has_stages { 2 } else { 0 }));
+        if self.has_stages && !rest.contains("cost") {
+            text += self.pick(&["", "cost = \"abs(next.n - n) + len(next.bag) / 4.0\"\n"]);
+        }
+        self.names.clear();
+        text
+    }
+
+    fn effect(&mut self, depth: u32) -> String {
+        if depth > 0 {
+            let (form, outer) = (self.pick(&STAGES), self.names.len());
+            let text = self.fill(form, depth - 1);
+            self.names.truncate(outer);
+            return text;
+        }
         let count = self.random.usize(1..=3);
         let written = self.random.choose_multiple(VARIABLES, count);
         let writes = written.iter().map(|(_, writes)| {
             let write = self.pick(writes);
             self.fill(write, 2)
         });
-        text += &format!("do = \"{}\"\n", writes.collect::<Vec<_>>().join("; "));
-        self.names.clear();
-        text
+        writes.collect::<Vec<_>>().join("; ")
     }
 }
 
 /// A spec and an input. Sizes vary so that states take one word or several, and so that positions
 /// are numbered or kept as coordinates.
 pub(crate) fn spec(seed: u64) -> (String, String) {
-    let mut writer = Writer { random: Rng::with_seed(seed), names: Vec::new() };
+    write(Writer { random: Rng::with_seed(seed), has_stages: false, names: Vec::new() })
+}
+
+/// As [`spec`], with stages and loops in its effects, and with decimals.
+pub(super) fn staged_spec(seed: u64) -> (String, String) {
+    write(Writer { random: Rng::with_seed(seed), has_stages: true, names: Vec::new() })
+}
+
+fn write(mut writer: Writer) -> (String, String) {
     let (side, zone, high) = match writer.random.u32(..12) {
         0 => (130, 3, 2),
         1 => (30, 30, 2),

@@ -275,7 +275,10 @@ impl<'a, 'w> Grounding<'a, 'w> {
     }
 
     fn finish(&mut self, action: &Action, case: Case) -> Derived<()> {
-        let at = action.writes.first().map_or(action.cost.at, |write| write.at);
+        if action.plain().is_none() {
+            return obstacle("an action has stages, or reads the next state");
+        }
+        let at = action.effect_at();
         for (region, is_exact) in self.filter(action.guard.as_ref(), case)? {
             for (guard, rule) in self.split(at, &region, &|pass| pass.perform(action))? {
                 if !rule.is_exact {

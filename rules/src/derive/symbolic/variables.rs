@@ -78,7 +78,7 @@ impl Pass<'_, '_> {
         self.hints.extend(cost.pivots());
         let least = self.possible(&cost).iter().filter_map(Value::code).min().unwrap_or(0);
         let (mut writes, mut slots) = (Vec::new(), Vec::new());
-        for write in &action.writes {
+        for write in action.plain().unwrap_or_default() {
             for (slot, value) in self.targets(write)? {
                 self.at = write.at;
                 if slots.contains(&(write.variable, slot)) {

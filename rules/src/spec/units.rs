@@ -1,0 +1,66 @@
+//! Decimal costs and gains, which the solvers add up as whole units of the last decimal place.
+//!
+//! Sums are then exact, and the same in any order. Costs round up and estimates down (for scores,
+//! the other way), so an estimate that is right for the decimals is right for the units too.
+
+use super::entry::Table;
+use super::{Action, Ending};
+use crate::check::{Checker, Type};
+use crate::fault::{Fault, Result};
+use crate::tree::{Expr, Kind};
+use crate::value::Value;
+
+const USUAL_PLACES: u32 = 9;
+const MOST_PLACES: i64 = 15;
+
+/// `places` of `[goal]` or `[game]`.
+pub(super) fn places(table: &Table<'_>, checker: &mut Checker) -> Result<u32> {
+    let Some(entry) = table.get("places") else { return Ok(USUAL_PLACES) };
+    match checker.check(&entry.expression()?)?.kind {
+        Kind::Literal(Value::Int(places @ 0..=MOST_PLACES)) => Ok(places as u32),
+        _ => Err(Fault::at(entry.at(), format!("`places` is a number from 0 to {MOST_PLACES}"))),
+    }
+}
+
+/// Makes an integer of every cost, gain, worth and estimate.
+pub(super) fn convert(
+    checker: &mut Checker,
+    actions: &mut [Action],
+    ending: &mut Ending,
+) -> Result<()> {
+    let amounts = actions.iter_mut().map(|action| &mut action.cost).chain(&mut ending.worth);
+    let amounts: Vec<_> = amounts.collect();
+    let counts_plies = ending.stuck.is_some() && !ending.is_scored;
+    ending.has_decimals = !counts_plies && amounts.iter().any(|amount| amount.ty == Type::Decimal);
+    let unit = 10u64.pow(if ending.has_decimals { ending.places } else { 0 });
+    let (paying, estimating) = if ending.is_scored { ("floor", "ceil") } else { ("ceil", "floor") };
+    let mut convert = |amount: &mut Expr, rounding: &str| {
+        let body = match amount.ty {
+            // The inner rounding keeps a third times three from becoming one unit more or less.
+            Type::Decimal => format!("{rounding}(round(a * {unit}, 4))"),
+            _ if unit > 1 => format!("a * {unit}"),
+            _ => return Ok(()),
+        };
+        checker.derived(&body, vec![amount.clone()], amount.at).map(|units| *amount = units)
+    };
+    amounts.into_iter().try_for_each(|amount| convert(amount, paying))?;
+    ending.heuristic.iter_mut().try_for_each(|estimate| convert(estimate, estimating))
+}
+
+impl Ending {
+    /// The type of a cost or a score in a template.
+    pub fn amount_type(&self) -> Type {
+        if self.has_decimals { Type::Decimal } else { Type::Int }
+    }
+
+    /// The decimal places of one unit of cost or gain.
+    pub fn unit_places(&self) -> u32 {
+        if self.has_decimals { self.places } else { 0 }
+    }
+
+    /// The cost or the score that so many units stand for.
+    pub fn amount(&self, units: i128) -> Value {
+        let huge = |_| Value::Huge(units.to_string().into());
+        Value::of_units(units, self.unit_places()).unwrap_or_else(huge)
+    }
+}
