@@ -1,5 +1,7 @@
 //! Searches from closures: one call, a lazy search, and a problem for the whole engine.
 
+use std::time::Duration;
+
 use statewave::closures::{self, astar, reach_by_steps};
 use statewave::{Error, Search};
 
@@ -28,5 +30,12 @@ fn main() -> Result<(), Error> {
         println!("{} jumps", solution?.cost());
     }
     println!("{} best ways", search.optimal(&problem)?.ways);
+
+    let mut run = search.start(&problem);
+    while !run.step_for(Duration::from_millis(4)) {
+        let progress = run.progress(); // Draw a frame here.
+        println!("{} expanded, at least {} jumps", progress.work, progress.lower_bound);
+    }
+    println!("{:?} jumps", run.finish()?.into_solution()?.map(|found| found.cost()));
     Ok(())
 }

@@ -1,7 +1,7 @@
 use std::fmt::Display;
 
-use crate::Stopped;
 use crate::text::Place;
+use crate::{Limit, Stopped};
 
 /// Why there is no answer. "No solution" is an answer, not an error.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -43,9 +43,13 @@ impl Error {
         Self::Input { place: None, message: message.to_string() }
     }
 
+    /// Whether this limit ended the work.
+    pub(crate) fn is_at(&self, limit: Limit) -> bool {
+        matches!(self, Self::Stopped(stopped) if stopped.limit == limit)
+    }
+
     /// The error for someone who only runs the program: without the asides, which all start with
     /// `(in Rust,`, that tell a problem's author which trait is missing.
-    #[doc(hidden)]
     #[must_use]
     pub fn for_users(mut self) -> Self {
         if let Self::Unsupported(reason) = &mut self {

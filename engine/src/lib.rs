@@ -36,6 +36,7 @@
 //! | search in one call, from closures | [`closures`] |
 //! | describe a puzzle | [`Problem`], and its abilities [`Dense`], [`Packed`], [`Reversible`], [`Heuristic`], [`Symmetry`], [`Game`], [`Scoring`], [`Dominance`] and [`scene::Picture`] |
 //! | solve it, within limits | [`Search`], [`Solver`], [`Store`] |
+//! | search a slice at a time, or race searches | [`Search::start`], [`Run`] |
 //! | list every optimal solution, or the cheapest few | [`Search::optimal_solutions`], [`Search::solutions`] |
 //! | know every state's distance or value | [`Search::table`], [`Search::field`], [`PatternDatabase`] |
 //! | count and examine the space | [`Search::explore`], [`Search::optimal`], [`Search::hardest`] |
@@ -43,7 +44,8 @@
 //! | read inputs and judge answers | [`text`], [`puzzle`] |
 //!
 //! The feature `files` adds saved tables and searches on disk, `graph` the export of state graphs, `draw` pictures of
-//! solutions (`Search::film`), and `cluster` searches across several machines (`Cluster`).
+//! solutions (`Search::film`), `cluster` searches across several machines (`Cluster`), and `web` a
+//! clock on `wasm32-unknown-unknown`.
 
 mod analysis;
 pub mod closures;
@@ -61,6 +63,7 @@ mod model;
 mod pool;
 pub mod puzzle;
 mod report;
+mod run;
 pub mod scene;
 mod search;
 mod solvers;
@@ -80,13 +83,16 @@ pub use disk::Disk;
 #[cfg(feature = "draw")]
 pub use draw::{Film, Medium};
 pub use error::Error;
-pub use limits::{Cancel, Limit, Progress, Stopped};
+pub use limits::{Cancel, Limit, Pace, Progress, Stopped, measure_memory_with};
 pub use model::{
     Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
     Reversible, Score, Scoring, State, Symmetry, Value, list_moves, visit_moves,
 };
 pub use report::{Bounded, Report, Solution, Stats, Status, Step};
+pub use run::Run;
 #[doc(hidden)]
 pub use search::Derivation;
-pub use search::{Abstraction, Field, Log, PatternDatabase, Search, Solutions, Solver, Store};
+pub use search::{
+    Abstraction, Field, Log, PatternDatabase, Search, Solutions, Solver, Store, Strategy,
+};
 pub use table::{DepthCount, Table, TableInfo, Tables};

@@ -12,35 +12,13 @@ pub struct Report<S, M> {
     pub status: Status<S, M>,
     /// The work done.
     pub stats: Stats,
-    /// With [`Status::Stopped`]: the best solution that bidirectional search or IDA* had found. It
-    /// is not proved optimal.
-    pub unproved: Option<Solution<S, M>>,
 }
 
 impl<S, M> Report<S, M> {
-    /// With `stops`, an unproved solution does not change what a limit is reported as.
-    pub(crate) fn of(
-        result: Result<(Option<Solution<S, M>>, Stats), Error>,
-        unproved: Option<Bounded<S, M>>,
-        stops: bool,
-    ) -> Result<Self, Error> {
-        let (mut status, stats, limit) = match result {
-            Ok((solution, stats)) => {
-                (solution.map_or(Status::Unsolvable, Status::Solved), stats, None)
-            }
-            Err(Error::Stopped(stop)) => {
-                (Status::Stopped(*stop.clone()), stop.stats, Some(stop.limit))
-            }
-            Err(error) => return Err(error),
-        };
-        let mut beside = None;
-        match unproved {
-            None => {}
-            Some(found) if stops => beside = Some(found.solution),
-            Some(found) if found.is_proved() => status = Status::Solved(found.solution),
-            Some(found) => status = Status::Bounded(Bounded { limit, ..found }),
-        }
-        Ok(Self { status, stats, unproved: beside })
+    /// The report of a search that ended with this error, if that is a limit.
+    pub(crate) fn of_stop(error: Error) -> Result<Self, Error> {
+        let Error::Stopped(stopped) = error else { return Err(error) };
+        Ok(Self { stats: stopped.stats.clone(), status: Status::Stopped(*stopped) })
     }
 
     /// The solution, or `None` if it is proved that there is none. It is optimal, or within the
@@ -72,7 +50,7 @@ pub enum Status<S, M> {
     /// At a limit, with the question open.
     Stopped(Stopped),
     /// With a solution that is not proved optimal. This takes a [weight](crate::Search::weight), or
-    /// a limit on a solver that improves its solutions; [`Solver::Auto`] never ends so.
+    /// a limit that falls while a solver holds one; [`Solver::Auto`] never ends so.
     Bounded(Bounded<S, M>),
 }
 
@@ -110,10 +88,6 @@ impl<S, M> Bounded<S, M> {
     pub fn stopped(&self, stats: &Stats) -> Option<Stopped> {
         let Self { lower_bound, upper_bound, .. } = *self;
         Some(Stopped { limit: self.limit?, lower_bound, upper_bound, stats: stats.clone() })
-    }
-
-    pub(crate) fn is_proved(&self) -> bool {
-        self.solution.cost <= self.lower_bound && self.solution.score >= self.upper_bound
     }
 }
 

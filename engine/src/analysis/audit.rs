@@ -63,7 +63,7 @@ pub struct Violation {
 }
 
 impl Violation {
-    #[doc(hidden)]
+    /// One that the audit of a [`Strategy`](crate::Strategy) has found.
     pub fn new(law: Law, state: String, detail: String) -> Self {
         Self { law, state, detail }
     }
@@ -117,8 +117,11 @@ impl Search {
     /// # Errors
     /// If the problem itself fails, and [`Error::Stopped`] at a limit.
     pub fn audit<P: Problem>(&self, problem: &P, states: usize) -> Result<Audit, Error> {
-        match self.derivation(problem) {
-            Some((derivation, search)) => derivation.audit(&search, states),
+        if let Some((derivation, search)) = self.derivation(problem) {
+            return derivation.audit(&search, states);
+        }
+        match self.strategy(problem) {
+            Some((strategy, search)) => strategy.audit(&search, states),
             None => self.audit_any(&AnyProblem::new(problem), states),
         }
     }

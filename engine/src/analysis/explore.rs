@@ -1,12 +1,14 @@
-use crate::limits::Meter;
-use crate::solvers::layered::{Keep, Layered};
+use crate::limits::{Meter, Pending};
+#[cfg(any(feature = "cluster", feature = "files"))]
+use crate::solvers::layered::Aim;
+use crate::solvers::layered::{Findings, Keep, Layered};
 use crate::solvers::{Recording, distances_in};
-use crate::space::{Direction, Space, View};
-use crate::store::{Id, Selection};
-use crate::{Cost, Error, Problem, Search, Solver, Stats, Stopped};
+use crate::space::{Direction, Space, Subject, View};
+use crate::store::Selection;
+use crate::{Cost, Error, Problem, Run, Search, Solver, Stats, Stopped};
 
 /// The most states given as examples.
-pub(crate) const EXAMPLES: usize = 10;
+const EXAMPLES: usize = 10;
 
 /// Everything that the starts reach.
 #[derive(Clone, Debug)]
@@ -23,20 +25,6 @@ pub struct Exploration<S> {
 }
 
 impl<S> Exploration<S> {
-    /// What a search found before it ended so. A limit is no error.
-    pub(crate) fn new(
-        layers: Vec<u64>,
-        deepest: Vec<S>,
-        end: Result<((), Stats), Error>,
-    ) -> Result<Self, Error> {
-        let (stats, stopped) = match end {
-            Ok(((), stats)) => (stats, None),
-            Err(Error::Stopped(stopped)) => (stopped.stats.clone(), Some(*stopped)),
-            Err(error) => return Err(error),
-        };
-        Ok(Self { layers, deepest, stopped, stats })
-    }
-
     /// The number of states in all layers.
     pub fn states(&self) -> u64 {
         self.layers.iter().sum()
@@ -65,22 +53,80 @@ impl Search {
     /// # Errors
     /// If the store does not fit the problem, or the problem breaks a law.
     pub fn explore<P: Problem>(&self, problem: &P) -> Result<Exploration<P::State>, Error> {
+        self.wait(self.start_exploring(problem))
+    }
+
+    /// As [`explore`](Self::explore), a step at a time.
+    pub fn start_exploring<'p, P: Problem>(
+        &self,
+        problem: &'p P,
+    ) -> Run<'p, Exploration<P::State>> {
         if let Some((derivation, search)) = self.derivation(problem) {
-            return derivation.explore(&search);
+            return Run::new(async move |_| derivation.explore(&search));
         }
-        let (view, mut layers, mut last) =
-            (View::new(problem, false), Vec::new(), Selection::default());
-        #[cfg(feature = "files")]
-        if self.disk.is_some() {
-            self.check_packed("a search on disk", &view.abilities(), false)?;
-            return self.explore_packed(problem, None);
+        if let Some((strategy, search)) = self.strategy(problem) {
+            return strategy.start_exploring(search);
         }
-        let result = self.metered(problem, Solver::Bfs, |meter| {
-            self.on_store(view, meter, &mut |space, meter| {
-                count_layers(space, &mut layers, &mut last, meter)
-            })
-        });
-        Exploration::new(layers, view.list(last.batch()), result)
+        let search = self.clone();
+        Run::new(async move |pace| {
+            let (view, mut meter) = (View::new(problem, false), search.meter(Some(pace)));
+            let mut findings = Findings::default();
+            let result = search.layers(view.subject(), &mut findings, &mut meter).await;
+            search.exploration(view, findings, result, &mut meter)
+        })
+    }
+
+    /// As [`explore`](Self::explore), with other processes.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn explore_with_peers<P: Problem>(
+        &self,
+        view: View<'_, P>,
+        peers: &mut dyn crate::solvers::layered::Exchange,
+    ) -> Result<Exploration<P::State>, Error> {
+        self.wait(Run::new(async |pace| {
+            let (mut meter, mut findings) = (self.meter(Some(pace)), Findings::default());
+            let (subject, aim) = (view.subject(), Aim::Layers { examples: EXAMPLES });
+            let result =
+                self.search_packed(&subject, aim, Some(peers), &mut findings, &mut meter).await;
+            self.exploration(view, findings, result, &mut meter)
+        }))
+    }
+
+    fn layers<'a>(
+        &'a self,
+        subject: Subject<'a>,
+        findings: &'a mut Findings,
+        meter: &'a mut Meter<'_>,
+    ) -> Pending<'a, ()> {
+        Box::pin(async move {
+            #[cfg(feature = "files")]
+            if self.disk.is_some() {
+                self.check_packed("a search on disk", &subject.abilities, false)?;
+                let aim = Aim::Layers { examples: EXAMPLES };
+                return self.search_packed(&subject, aim, None, findings, meter).await;
+            }
+            meter.stats.solver = Solver::Bfs;
+            let work = async |space: &mut Space<'_>, meter: &mut Meter<'_>| {
+                count_layers(space, findings, meter).await
+            };
+            self.on_store(&subject, meter, work).await
+        })
+    }
+
+    /// What a search found before it ended so. A limit is no error.
+    fn exploration<P: Problem>(
+        &self,
+        view: View<'_, P>,
+        Findings { layers, states, .. }: Findings,
+        result: Result<(), Error>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Exploration<P::State>, Error> {
+        let (stats, stopped) = match self.conclude(result, view.problem.fault(), meter) {
+            Ok(((), stats)) => (stats, None),
+            Err(Error::Stopped(stopped)) => (stopped.stats.clone(), Some(*stopped)),
+            Err(error) => return Err(error),
+        };
+        Ok(Exploration { layers, deepest: view.list(states.batch()), stopped, stats })
     }
 
     /// Finds the reachable states that are farthest from a goal. It records every reachable move.
@@ -89,52 +135,55 @@ impl Search {
     /// As [`explore`](Self::explore), and [`Error::Stopped`] at a limit.
     pub fn hardest<P: Problem>(&self, problem: &P) -> Result<Hardest<P::State>, Error> {
         let view = View::new(problem, false);
-        let (hardest, _) = self.metered(problem, Solver::Dijkstra, |meter| {
-            self.on_store(view, meter, &mut |space, meter| {
-                let Hardest { cost, count, examples, hopeless } = farthest(space, meter)?;
-                let examples = examples.into_iter().map(view.states(space.keys())).collect();
-                Ok(Hardest { cost, count, examples, hopeless })
-            })
-        })?;
-        Ok(hardest)
+        let (Hardest { cost, count, hopeless, .. }, examples) = self.farthest(&view.subject())?;
+        Ok(Hardest { cost, count, examples: view.list(examples.batch()), hopeless })
+    }
+
+    fn farthest(&self, subject: &Subject<'_>) -> Result<(Hardest<()>, Selection), Error> {
+        Ok(self.analyse(subject, Solver::Dijkstra, farthest)?.0)
     }
 }
 
-fn count_layers(
+async fn count_layers(
     space: &mut Space<'_>,
-    layers: &mut Vec<u64>,
-    deepest: &mut Selection,
+    Findings { layers, states: deepest, .. }: &mut Findings,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
     layers.clear();
     let mut search = Layered::new(space, Direction::Forward, Keep::Nothing, meter)?;
     let mut last = 0..0;
-    let mut count = || {
+    let mut count = async || {
         while !search.latest().is_empty() {
             meter.prove(search.front.depth)?;
             last = search.latest();
             meter.memory.push(layers, last.end - last.start)?;
-            search.advance(meter)?;
+            search.advance(meter).await?;
         }
         Ok(())
     };
-    let result = count();
+    let result = count().await;
     *deepest = search.select(last.start..last.end.min(last.start + EXAMPLES as u64), meter)?;
     result
 }
 
-fn farthest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Hardest<Id>, Error> {
-    let mut recording = Recording::whole(space, meter)?;
-    let (distances, false) = distances_in(&mut recording, meter)? else {
+/// The counts, and the examples apart.
+async fn farthest(
+    space: &mut Space<'_>,
+    meter: &mut Meter<'_>,
+) -> Result<(Hardest<()>, Selection), Error> {
+    let mut recording = Recording::whole(space, meter).await?;
+    let (distances, false) = distances_in(&mut recording, meter).await? else {
         return Err(Error::Overflow);
     };
     let entries = || (0..).zip(&recording.ids).map(|(node, &id)| (distances.get(node), id));
     let greatest = entries().map(|(entry, _)| entry).max().unwrap_or(0);
     let farthest = || entries().filter(|&(entry, _)| entry == greatest && entry != 0);
-    Ok(Hardest {
+    let examples = Vec::from_iter(farthest().take(EXAMPLES).map(|(_, id)| id));
+    let hardest = Hardest {
         cost: greatest.checked_sub(1),
         count: farthest().count() as u64,
-        examples: farthest().take(EXAMPLES).map(|(_, id)| id).collect(),
+        examples: Vec::new(),
         hopeless: entries().filter(|&(entry, _)| entry == 0).count() as u64,
-    })
+    };
+    Ok((hardest, space.select(&examples, &meter.memory)?))
 }

@@ -11,8 +11,6 @@ mod optimal;
 mod sample;
 
 pub use audit::{Audit, Law, Violation};
-#[cfg(any(feature = "cluster", feature = "files"))]
-pub(crate) use explore::EXAMPLES;
 pub use explore::{Exploration, Hardest};
 #[cfg(feature = "graph")]
 pub use graph::StateGraph;

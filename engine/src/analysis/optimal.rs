@@ -11,8 +11,8 @@ use num_bigint::BigUint;
 
 use crate::limits::Meter;
 use crate::solvers::BestFirst;
-use crate::space::{Direction, Edges, Graph, Space, View};
-use crate::store::{Column, Id};
+use crate::space::{Direction, Edges, Graph, Space, Subject, View};
+use crate::store::{Column, Id, Selection};
 use crate::{Cost, Error, Problem, Search, Solver};
 
 /// What all the shortest solutions have in common. A solution ends at the first goal that it meets.
@@ -60,16 +60,17 @@ impl Search {
     /// As [`solve`](Self::solve), and [`Error::Stopped`] at a limit.
     pub fn optimal<P: Problem>(&self, problem: &P) -> Result<Optimal<P::State>, Error> {
         let view = View::new(problem, false);
-        let (optimal, _) = self.metered(problem, Solver::Dijkstra, |meter| {
-            self.on_store(view, meter, &mut |space, meter| {
-                let Optimal { cost, ways, states: ids } = shortest(space, meter)?;
-                let mut states = Vec::new();
-                meter.memory.reserve(&mut states, ids.len())?;
-                states.extend(ids.into_iter().map(view.states(space.keys())));
-                Ok(Optimal { cost, ways, states })
-            })
-        })?;
-        Ok(optimal)
+        let (cost, ways, states) = self.shortest(&view.subject())?;
+        self.check_room((states.ids.len() * size_of::<P::State>()) as u64)?;
+        Ok(Optimal { cost, ways, states: view.list(states.batch()) })
+    }
+
+    fn shortest(&self, subject: &Subject<'_>) -> Result<(Option<Cost>, Ways, Selection), Error> {
+        let work = async |space: &mut Space<'_>, meter: &mut Meter<'_>| {
+            let Optimal { cost, ways, states } = shortest(space, meter).await?;
+            Ok((cost, ways, space.select(&states, &meter.memory)?))
+        };
+        Ok(self.analyse(subject, Solver::Dijkstra, work)?.0)
     }
 }
 
@@ -89,7 +90,7 @@ impl Tight {
     }
 }
 
-fn shortest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Optimal<Id>, Error> {
+async fn shortest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Optimal<Id>, Error> {
     let mut starts = space.seeds(Direction::Forward, meter)?;
     let mut search = BestFirst::new(space, Direction::Forward, &starts, false, meter)?;
     let (mut batch, mut inner, mut goals, mut cost) = (Vec::new(), Vec::new(), Vec::new(), None);
@@ -102,6 +103,7 @@ fn shortest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Optimal<Id>,
         cost = (!goals.is_empty()).then_some(key);
         meter.memory.reserve(&mut inner, batch.len())?;
         inner.extend(&batch);
+        meter.pause().await?;
         search.relax(space, &batch, meter)?;
     }
     if cost.is_none() {
@@ -111,6 +113,7 @@ fn shortest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Optimal<Id>,
     let (mut tight, mut edges) = (Tight::default(), Edges::new());
     tight.heads.cover(space.bound(), &meter.memory)?;
     for batch in inner.chunks(1024) {
+        meter.pause().await?;
         space.expand(Direction::Forward, batch, &mut edges, meter)?;
         for edge in edges.iter().flatten() {
             let from = batch[edge.from as usize];

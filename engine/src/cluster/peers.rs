@@ -5,7 +5,7 @@ use super::link::Link;
 use super::{Alarm, ClusterError};
 use crate::pool::Pool;
 use crate::space::View;
-use crate::{Error, Exploration, Limit, Problem, Report, Search, Solver};
+use crate::{Error, Exploration, Limit, Problem, Report, Search};
 
 const VENUE: &str = "a cluster";
 
@@ -41,9 +41,10 @@ impl Peers {
         search: &Search,
         problem: &P,
     ) -> Result<Exploration<P::State>, Error> {
-        search.check_packed(VENUE, &View::new(problem, false).abilities(), false)?;
+        let view = View::new(problem, false);
+        search.check_packed(VENUE, &view.abilities(), false)?;
         self.together(search, |search, dataflow| {
-            match search.explore_packed(problem, Some(dataflow))? {
+            match search.explore_with_peers(view, dataflow)? {
                 Exploration { stopped: Some(stopped), .. } => {
                     Err(Error::Stopped(Box::new(stopped)))
                 }
@@ -52,7 +53,7 @@ impl Peers {
         })
     }
 
-    /// As [`Search::solve`] with [`Solver::Bfs`]. The path may be another of the same cost, but is
+    /// As [`Search::solve`] with [`Solver::Bfs`](crate::Solver::Bfs). The path may be another of the same cost, but is
     /// the same on a cluster of any size.
     ///
     /// # Errors
@@ -65,12 +66,7 @@ impl Peers {
     ) -> Result<Report<P::State, P::Move>, Error> {
         let view = View::new(problem, search.symmetry);
         search.check_packed(VENUE, &view.abilities(), true)?;
-        let solved = self.together(search, |search, dataflow| {
-            search.metered(problem, Solver::Bfs, |meter| {
-                search.solve_packed(view, Some(dataflow), meter)
-            })
-        })?;
-        Report::of(Ok(solved), None, false)
+        self.together(search, |search, dataflow| search.solve_with_peers(view, dataflow))
     }
 
     /// Does `work` in step with the other processes, on the cluster's threads.

@@ -120,7 +120,7 @@ fn candidates_that_do_not_fit_are_divided_until_they_do() {
     let (mut layer, capacity) = (Writer::new(names.layer(1)), 100);
     let merge =
         Merge { layer: &layer, names, spills: 1.into(), capacity, chunk: 1 << 10, width: 4 };
-    let (keys, mut meter) = (Records::keys(4), search.meter());
+    let (keys, mut meter) = (Records::keys(4), search.meter(None));
     let (buffer, watch) = (&mut Candidates::like(&keys), &mut meter.watch());
     let tools = &mut Tools { states: &mut Interner::new(keys, false), buffer, watch };
     assert!(!merge.run((0, 0), &|visit| visit(&old), &|visit| visit(&candidates), tools).unwrap());

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::{Instant, machine};
+use super::{Instant, machine, resident};
 use crate::{Cost, Error, Score, Stats, sys};
 
 /// What stopped a search.
@@ -35,7 +35,7 @@ impl Limit {
     }
 }
 
-#[doc(hidden)]
+/// A stop of which nothing is known but the limit.
 impl From<Limit> for Error {
     #[cold]
     fn from(limit: Limit) -> Self {
@@ -150,7 +150,7 @@ impl Budget {
 
     /// The bytes that the process may still take.
     pub fn room(&self) -> u64 {
-        self.memory.unwrap_or(u64::MAX).min(machine::ceiling()).saturating_sub(machine::resident())
+        self.memory.unwrap_or(u64::MAX).min(machine::ceiling()).saturating_sub(resident())
     }
 
     /// Checks that the process may take so many bytes more.

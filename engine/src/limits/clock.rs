@@ -2,12 +2,14 @@
 
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub(crate) use std::time::Instant;
-#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+#[cfg(all(target_family = "wasm", target_os = "unknown", not(feature = "web")))]
 pub(crate) use still::Instant;
+#[cfg(all(target_family = "wasm", target_os = "unknown", feature = "web"))]
+pub(crate) use web_time::Instant;
 
-/// On bare WebAssembly the standard clock panics. Asking JavaScript instead would tie every user to
-/// one way of binding to it, so time stands still.
-#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+/// On bare WebAssembly the standard clock panics. Asking JavaScript ties a program to
+/// `wasm-bindgen`, so without the feature `web` time stands still.
+#[cfg(all(target_family = "wasm", target_os = "unknown", not(feature = "web")))]
 mod still {
     use std::ops::Sub;
     use std::time::Duration;
@@ -18,6 +20,10 @@ mod still {
     impl Instant {
         pub fn now() -> Self {
             Self
+        }
+
+        pub fn checked_add(&self, _: Duration) -> Option<Self> {
+            Some(Self)
         }
 
         pub fn elapsed(&self) -> Duration {

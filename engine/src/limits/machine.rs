@@ -1,7 +1,7 @@
 //! How much memory the process holds, and how much the machine would let it have.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
 
 /// The bytes of this process's files that lie on a file system in memory, such as tmpfs.
 static FILES_IN_MEMORY: AtomicU64 = AtomicU64::new(0);
@@ -26,10 +26,31 @@ impl Drop for FilesInMemory {
     }
 }
 
+static MEASURE: OnceLock<fn() -> u64> = OnceLock::new();
+
+/// Makes memory limits go by `measure`, such as the count that an allocator keeps, in place of the
+/// resident size. Only the first call has an effect.
+///
+/// It is meant for WebAssembly. There the engine sees only the size of the linear memory, which
+/// never shrinks, so what one search has freed would count against the next.
+pub fn measure_memory_with(measure: fn() -> u64) {
+    _ = MEASURE.set(measure);
+}
+
 /// The resident size of this process, or 0 where the system does not tell.
 pub(crate) fn resident() -> u64 {
+    MEASURE.get().map_or_else(of_the_system, |measure| measure()) + FILES_IN_MEMORY.load(Relaxed)
+}
+
+#[cfg(target_arch = "wasm32")]
+fn of_the_system() -> u64 {
+    const PAGE: u64 = 1 << 16;
+    std::arch::wasm32::memory_size::<0>() as u64 * PAGE
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn of_the_system() -> u64 {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
-        + FILES_IN_MEMORY.load(Relaxed)
 }
 
 /// The resident size at which a search stops rather than exhaust the machine.

@@ -23,6 +23,11 @@ impl Memory {
         Self { budget, held: AtomicU64::new(0), peak: AtomicU64::new(0) }
     }
 
+    /// For writing out a solution that a search holds at its limit.
+    pub fn unlimited() -> Self {
+        Self::new(Arc::new(Budget::new(None, None, None)))
+    }
+
     /// The bytes accounted for.
     pub fn held(&self) -> usize {
         self.held.load(Relaxed) as usize

@@ -10,12 +10,14 @@
 //! | [`Memory`] | Allocating within the budget | The threads of a search |
 //! | [`Watch`] | Testing the budget now and then | One thread |
 //! | [`Meter`] | Counts, the lower bound, and the limits on both | One search |
+//! | [`Pace`] | When to pause, and what to tell of the work | A search and the loop that steps it |
 
 mod budget;
 mod clock;
 mod machine;
 mod memory;
 mod meter;
+mod pace;
 mod progress;
 mod running;
 mod watch;
@@ -25,9 +27,12 @@ pub use budget::{Cancel, Limit, Stopped};
 pub(crate) use clock::Instant;
 #[cfg(feature = "files")]
 pub(crate) use machine::FilesInMemory;
+pub use machine::measure_memory_with;
+pub(crate) use machine::resident;
 pub(crate) use memory::Memory;
-pub(crate) use meter::{Meter, Pause};
+pub(crate) use meter::Meter;
+pub use pace::Pace;
+pub(crate) use pace::{Pending, Slice};
 pub use progress::Progress;
-use progress::{Listener, Reporter};
 pub(crate) use running::Running;
 pub(crate) use watch::{Pacer, Watch};

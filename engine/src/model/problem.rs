@@ -132,6 +132,11 @@ pub trait Problem: Send + Sync {
         None
     }
 
+    /// Takes over the problem's searches, to work out further abilities on the way.
+    fn as_strategy(&self) -> Option<&dyn crate::Strategy<Self::State, Self::Move>> {
+        None
+    }
+
     /// Describes states as scenes, for drawing.
     fn as_picture(&self) -> Option<impl Picture<Self::State>> {
         None::<Absent>

@@ -1,10 +1,9 @@
-//! Which solvers and stores fit a problem, and what `auto` picks.
+//! Which solvers and stores fit a problem.
 
 use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
-use crate::limits::Budget;
 use crate::space::Abilities;
 use crate::store::NO_ID;
 use crate::text::unknown_name;
@@ -104,7 +103,6 @@ impl Solver {
     }
 
     /// Whether it heeds a [weight](crate::Search::weight).
-    #[doc(hidden)]
     pub fn takes_weight(self) -> bool {
         matches!(self, Self::AStar | Self::IdaStar)
     }
@@ -115,11 +113,10 @@ impl Solver {
         matches!(self, AStar | DepthFirst | Beam | Pareto | Dynamic | AlphaBeta)
     }
 
-    /// The solver to run, or why this one cannot.
-    pub(crate) fn resolve(self, abilities: &Abilities) -> Result<Self, Error> {
+    /// Why it cannot run on a problem, on which `fitting` can.
+    pub(super) fn check(self, abilities: &Abilities, fitting: Self) -> Result<(), Error> {
         let Abilities { least_cost: least, most_cost: most, .. } = *abilities;
         let reason = match self {
-            Self::Auto => return Ok(Self::best(abilities)),
             _ if abilities.scored && !self.takes_scores() => {
                 "cannot maximise, and this problem has scores".into()
             }
@@ -129,7 +126,7 @@ impl Solver {
                     .into()
             }
             Self::AlphaBeta if !abilities.game => "needs a game between two opponents".into(),
-            Self::Retrograde | Self::Dynamic | Self::AlphaBeta => return Ok(self),
+            Self::Retrograde | Self::Dynamic | Self::AlphaBeta => return Ok(()),
             _ if abilities.game => "finds paths, but this is a game between two opponents".into(),
             Self::Bfs if least != most => {
                 format!("needs moves of equal cost, but these cost from {least} to {most}")
@@ -152,63 +149,16 @@ impl Solver {
                  `Problem::as_heuristic`), which a rules spec gives as `heuristic` under `[goal]`"
                     .into()
             }
-            _ => return Ok(self),
+            _ => return Ok(()),
         };
-        let fitting = Self::uninformed(abilities);
         Err(Error::Unsupported(format!("solver `{self}` {reason}; use `{fitting}`")))
     }
-
-    /// Where `auto` would sweep a large dense space although it has a heuristic: the states for which
-    /// to try A* first. A* takes several times as long for each, but on open ground needs few.
-    pub(super) fn trial(self, abilities: &Abilities, budget: &Budget) -> Option<u64> {
-        let applies =
-            self == Self::Auto && abilities.heuristic && Self::best(abilities) == Self::Bfs;
-        let bound = abilities.ranks.filter(|&bound| applies && bound >= 1 << 12)?;
-        // Its columns take far more memory than the sweep's, which must not cause a limit.
-        (bound * 16 < budget.room()).then_some(bound / 10)
-    }
-
-    /// Whether `auto` should turn to alpha-beta search if a game proves large. A game whose ranks
-    /// are few, or that can be analysed backwards on them, is best left whole.
-    pub(super) fn may_prune(self, abilities: &Abilities) -> bool {
-        let most = if abilities.reversible { u32::MAX.into() } else { Store::SURELY_DENSE };
-        self == Self::Auto && abilities.game && abilities.ranks.is_none_or(|bound| bound > most)
-    }
-
-    fn best(abilities: &Abilities) -> Self {
-        let small = abilities.ranks.is_some_and(|bound| bound <= Store::SURELY_DENSE);
-        match Self::uninformed(abilities) {
-            _ if abilities.dominance && !abilities.game => Self::Pareto,
-            Self::Bfs if small => Self::Bfs,
-            _ if abilities.heuristic && !abilities.game => Self::AStar,
-            uninformed => uninformed,
-        }
-    }
-
-    fn uninformed(abilities: &Abilities) -> Self {
-        match abilities.uniform_cost() {
-            _ if abilities.scored => Self::Dynamic,
-            _ if abilities.game => Self::Retrograde,
-            Some(_) => Self::Bfs,
-            None if abilities.most_cost == 1 => Self::ZeroOne,
-            None => Self::Dijkstra,
-        }
-    }
-}
-
-/// The stores to try: `first` for at most so many states, if there is one, and then `store`.
-pub(super) struct Plan {
-    pub first: Option<(Store, u64)>,
-    pub store: Store,
 }
 
 impl Store {
     /// Every store, `Auto` first.
     pub const ALL: &[Self] =
         &[Self::Auto, Self::Dense, Self::Packed, Self::Hashed, Self::Hashbrown];
-
-    /// With no more ranks than this, the dense store costs little even if few are reached.
-    const SURELY_DENSE: u64 = 1 << 26;
 
     /// The name in specs and on the command line.
     pub fn name(self) -> &'static str {
@@ -221,36 +171,9 @@ impl Store {
         }
     }
 
-    /// `bits` is about what the solver's columns take for each rank, and `states` the most that it
-    /// may store. `portable` asks for a store that can be written to a file.
-    pub(super) fn plan(
-        self,
-        abilities: &Abilities,
-        (bits, states): (u64, u64),
-        portable: bool,
-        budget: &Budget,
-    ) -> Result<Plan, Error> {
-        let ranks = abilities.ranks.filter(|&bound| bound < u64::from(NO_ID));
-        let sparse = match abilities.width {
-            Some(_) if portable || abilities.state_owns_memory => Self::Packed,
-            Some(width) if width * 2 <= abilities.state_size && abilities.state_size > 16 => {
-                Self::Packed
-            }
-            _ => Self::Hashed,
-        };
-        let reason = match (self, ranks) {
-            // Touching the columns' pages would take longer than hashing so few states.
-            (Self::Auto, Some(bound)) if bound * bits / 2048 > states.max(1 << 14) => {
-                return Ok(Plan { first: None, store: sparse });
-            }
-            (Self::Auto, Some(bound))
-                if bound * bits < 1 << 23 || bound * bits / 8 < budget.room() =>
-            {
-                // A search that reaches few of many ranks would touch a page for each.
-                let first = (bound > Self::SURELY_DENSE).then_some((sparse, bound / 512));
-                return Ok(Plan { first, store: Self::Dense });
-            }
-            (Self::Auto, _) => return Ok(Plan { first: None, store: sparse }),
+    /// Why it cannot hold a problem's states, which `fitting` can.
+    pub(super) fn check(self, abilities: &Abilities, fitting: Self) -> Result<(), Error> {
+        let reason = match (self, abilities.ranks.filter(|&bound| bound < NO_ID.into())) {
             (Self::Dense, None) => match abilities.ranks {
                 Some(bound) => {
                     format!("numbers fewer than 2^32 ranks, but this problem has {bound}")
@@ -264,9 +187,9 @@ impl Store {
                  `Problem::as_packed`, or the `Dense` one), and these have none"
                     .into()
             }
-            _ => return Ok(Plan { first: None, store: self }),
+            _ => return Ok(()),
         };
-        Err(Error::Unsupported(format!("store `{self}` {reason}; use `{sparse}`")))
+        Err(Error::Unsupported(format!("store `{self}` {reason}; use `{fitting}`")))
     }
 }
 

@@ -1,7 +1,8 @@
 use std::marker::PhantomData;
 
+use crate::limits::Meter;
 use crate::solvers::{self, Labels};
-use crate::space::View;
+use crate::space::{Space, Subject, View};
 use crate::store::{Id, Registry};
 use crate::{Cost, Error, Problem, Search, Solver, State, Stats};
 
@@ -23,13 +24,19 @@ impl Search {
     /// # Errors
     /// As [`solve`](Self::solve), and [`Error::Stopped`] at a limit.
     pub fn field<P: Problem>(&self, problem: &P, k: u32) -> Result<Field<P::State>, Error> {
-        let ((registry, labels), stats) = self.metered(problem, Solver::MultiSource, |meter| {
-            self.on_store(View::new(problem, false), meter, &mut |space, meter| {
-                let (labels, _) = solvers::multi_source(space, k, false, meter)?;
-                Ok((std::mem::take(&mut space.registry), labels))
-            })
-        })?;
+        let ((registry, labels), stats) = self.label(&View::new(problem, false).subject(), k)?;
         Ok(Field { registry, state: PhantomData, labels, stats })
+    }
+
+    fn label(&self, subject: &Subject<'_>, k: u32) -> Result<((Registry, Labels), Stats), Error> {
+        self.analyse(
+            subject,
+            Solver::MultiSource,
+            async |space: &mut Space<'_>, meter: &mut Meter<'_>| {
+                let (labels, _) = solvers::multi_source(space, k, false, meter).await?;
+                Ok((std::mem::take(&mut space.registry), labels))
+            },
+        )
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::limits::{Instant, Meter};
+use crate::limits::Instant;
 use crate::{Search, Stats};
 
 /// Collects the [notes](Search::note) and [stages](Search::stage) of the work on one instance. The
@@ -81,9 +81,9 @@ impl Search {
     }
 
     /// Counts a search that has ended.
-    pub(super) fn log_work(&self, meter: &Meter<'_>) {
+    pub(super) fn log_work(&self, stats: &Stats) {
         if let Some(log) = &self.log {
-            log.entries().work += &meter.stats();
+            log.entries().work += stats;
         }
     }
 

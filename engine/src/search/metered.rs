@@ -1,76 +1,111 @@
-//! What every search runs within: a meter for its limits, and a store.
+//! What every search runs within: a meter for its limits, a store, and a loop that steps it.
 
-use crate::limits::{Meter, Running};
-use crate::space::{Abilities, Space, View};
-use crate::{Error, Problem, Search, Solver, Stats, Store};
+use std::time::Duration;
 
-type Work<'a, 'p, T> = &'a mut dyn FnMut(&mut Space<'p>, &mut Meter<'_>) -> Result<T, Error>;
+use super::auto::{self, Stores};
+use crate::limits::Meter;
+use crate::space::{Space, Subject};
+use crate::{Cost, Error, Pace, Problem, Run, Search, Solver, Stats};
+
+/// How often a search that is waited for tells its progress.
+const REPORTS: Duration = Duration::from_millis(100);
 
 impl Search {
-    /// Runs one piece of work under the limits, and lets the problem's fault override its result.
-    pub(crate) fn metered<'a, P: Problem, T>(
-        &'a self,
-        problem: &P,
-        solver: Solver,
-        work: impl FnOnce(&mut Meter<'a>) -> Result<T, Error>,
-    ) -> Result<(T, Stats), Error> {
-        if problem.as_scoring().is_some() {
-            refuse_scores(solver)?;
+    /// Does all of a run, and tells whoever asked for its [progress](Self::on_progress).
+    ///
+    /// # Errors
+    /// The run's.
+    pub fn wait<T>(&self, mut run: Run<'_, T>) -> Result<T, Error> {
+        while let Some(report) = &self.progress
+            && !run.step_for(REPORTS)
+        {
+            report(&run.progress());
         }
-        let mut meter = self.meter();
-        let _running = Running::enter(&meter.memory.budget);
-        meter.stats.solver = solver;
-        let result = work(&mut meter);
-        self.log_work(&meter);
-        match problem.fault().map_or(result, Err) {
-            Ok(value) => Ok((value, meter.stats())),
+        run.finish()
+    }
+
+    /// The meter for one search under these limits. Without a pace it never pauses.
+    pub(crate) fn meter<'a>(&self, pace: Option<&'a Pace>) -> Meter<'a> {
+        let mut meter = Meter::new(self.budget(), pace);
+        meter.state_limit = self.states.unwrap_or(u64::MAX);
+        meter.cost_limit = self.cost.unwrap_or(Cost::MAX);
+        meter.cache_limit = self.remembered;
+        meter
+    }
+
+    /// Ends a search. A fault of the problem overrides its result.
+    pub(crate) fn conclude<T>(
+        &self,
+        result: Result<T, Error>,
+        fault: Option<Error>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(T, Stats), Error> {
+        let stats = meter.publish();
+        self.log_work(&stats);
+        match fault.map_or(result, Err) {
+            Ok(value) => Ok((value, stats)),
             Err(error) => Err(meter.explain(error)),
         }
     }
 
-    /// Runs `work` on the store that was chosen. It may be run twice: see [`Store::plan`].
-    pub(crate) fn on_store<'p, P: Problem, T>(
-        &'p self,
-        view: View<'p, P>,
+    /// Does work that needs no store under the limits, in one piece.
+    pub(crate) fn metered<P: Problem, T>(
+        &self,
+        problem: &P,
+        solver: Solver,
+        work: impl FnOnce(&mut Meter<'_>) -> Result<T, Error>,
+    ) -> Result<(T, Stats), Error> {
+        let mut meter = self.meter(None);
+        meter.stats.solver = solver;
+        let result = work(&mut meter);
+        self.conclude(result, problem.fault(), &mut meter)
+    }
+
+    /// Does work on a store under the limits, and waits for it.
+    pub(crate) fn analyse<T>(
+        &self,
+        subject: &Subject<'_>,
+        solver: Solver,
+        work: impl AsyncFnMut(&mut Space<'_>, &mut Meter<'_>) -> Result<T, Error>,
+    ) -> Result<(T, Stats), Error> {
+        if solver != Solver::Bfs {
+            refuse_scores(subject)?;
+        }
+        self.wait(Run::new(async |pace| {
+            let mut meter = self.meter(Some(pace));
+            meter.stats.solver = solver;
+            let result = self.on_store(subject, &mut meter, work).await;
+            self.conclude(result, subject.view.fault(), &mut meter)
+        }))
+    }
+
+    /// Runs `work` on the store for the meter's solver. It may be run twice: see [`Stores`].
+    pub(crate) async fn on_store<T>(
+        &self,
+        subject: &Subject<'_>,
         meter: &mut Meter<'_>,
-        work: Work<'_, 'p, T>,
+        mut work: impl AsyncFnMut(&mut Space<'_>, &mut Meter<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let abilities = view.abilities();
-        let bits = bits_per_rank(meter.stats.solver, &abilities);
-        let portable = self.saves_tables() && meter.stats.solver == Solver::Retrograde;
-        let plan = self.store.plan(
-            &abilities,
-            (bits, meter.state_limit),
-            portable,
-            &meter.memory.budget,
-        )?;
-        let mut attempt = |store: Store, meter: &mut Meter<'_>| {
+        let solver = meter.stats.solver;
+        let needs = (meter.state_limit, self.saves_tables() && solver == Solver::Retrograde);
+        let Stores { mut first, store } =
+            auto::stores((solver, self.store), &subject.abilities, needs, &meter.memory.budget)?;
+        loop {
+            let (store, states) = first.take().unwrap_or((store, u64::MAX));
             meter.stats.store = Some(store);
-            work(&mut Space::new(view, store, &self.pool), meter)
-        };
-        let first = plan
-            .first
-            .and_then(|(store, states)| meter.attempt(states, |meter| attempt(store, meter)));
-        first.unwrap_or_else(|| attempt(plan.store, meter))
+            let attempt = async |meter: &mut Meter<'_>| {
+                work(&mut Space::new(subject, store, &self.pool), meter).await
+            };
+            if let Some(result) = meter.attempt(states, attempt).await {
+                return result;
+            }
+        }
     }
 }
 
 /// Keeps the analyses that add up costs from a problem whose moves carry gains instead.
-fn refuse_scores(solver: Solver) -> Result<(), Error> {
+pub(super) fn refuse_scores(subject: &Subject<'_>) -> Result<(), Error> {
     let reason = "tables, distances and counts of best solutions are about least costs, but this \
                   problem has scores";
-    let is_fit = solver.takes_scores() || matches!(solver, Solver::Auto | Solver::Bfs);
-    if is_fit { Ok(()) } else { Err(Error::Unsupported(reason.to_owned())) }
-}
-
-/// About what a solver's columns take on the dense store.
-fn bits_per_rank(solver: Solver, abilities: &Abilities) -> u64 {
-    match solver {
-        Solver::Bfs => 3,
-        Solver::Retrograde if abilities.reversible => 18,
-        Solver::MultiSource | Solver::Bidirectional => 98,
-        Solver::Pareto | Solver::Dynamic | Solver::Beam | Solver::DepthFirst => 98,
-        _ if abilities.scored => 98,
-        _ => 49,
-    }
+    if subject.abilities.scored { Err(Error::Unsupported(reason.to_owned())) } else { Ok(()) }
 }

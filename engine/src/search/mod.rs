@@ -1,10 +1,10 @@
 //! The entry point: options, the choice of solver and store, and what turns ids back into results.
 
+mod auto;
 mod choice;
-mod deepen;
 mod derivation;
 mod field;
-mod improve;
+mod job;
 mod log;
 mod metered;
 #[cfg(any(feature = "cluster", feature = "files"))]
@@ -13,6 +13,7 @@ mod pattern;
 mod small;
 mod solutions;
 mod solve;
+mod strategy;
 mod table;
 
 pub use choice::{Solver, Store};
@@ -21,12 +22,13 @@ pub use field::Field;
 pub use log::Log;
 pub use pattern::{Abstraction, PatternDatabase};
 pub use solutions::Solutions;
+pub use strategy::Strategy;
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::limits::{Budget, Instant, Meter, Running};
+use crate::limits::{Budget, Instant, Running};
 use crate::pool::Pool;
 use crate::{Cancel, Cost, Error, Limit, Progress, Tables};
 
@@ -147,11 +149,11 @@ impl Search {
         Self { pool: Arc::new(Pool::new(threads)), ..self }
     }
 
-    /// Stops each search after this long. `wasm32-unknown-unknown` has no clock, so there it stops
-    /// nothing.
+    /// Stops each search after this long. On `wasm32-unknown-unknown` that takes the feature
+    /// `web`, without which there is no clock.
     #[cfg_attr(
-        all(target_family = "wasm", target_os = "unknown"),
-        deprecated = "this target has no clock: use `state_limit`"
+        all(target_family = "wasm", target_os = "unknown", not(feature = "web")),
+        deprecated = "this target has no clock: use `state_limit`, or the feature `web`"
     )]
     pub fn time_limit(self, time: Duration) -> Self {
         Self { time: Some(time), clock: None, ..self }
@@ -178,7 +180,7 @@ impl Search {
         Self { cancel: Some(cancel.clone()), clock: None, ..self }
     }
 
-    /// Calls `report` about ten times a second during each search.
+    /// Calls `report` about ten times a second during each search that is [waited for](Self::wait).
     pub fn on_progress(self, report: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(report)), ..self }
     }
@@ -272,13 +274,11 @@ impl Search {
         Ok(result?)
     }
 
-    /// The meter for one search under these limits.
-    pub(crate) fn meter(&self) -> Meter<'_> {
-        let mut meter = Meter::new(self.budget(), self.progress.as_deref());
-        meter.state_limit = self.states.unwrap_or(u64::MAX);
-        meter.cost_limit = self.cost.unwrap_or(Cost::MAX);
-        meter.cache_limit = self.remembered;
-        meter
+    fn is_on_disk(&self) -> bool {
+        #[cfg(feature = "files")]
+        return self.disk.is_some();
+        #[cfg(not(feature = "files"))]
+        false
     }
 
     pub(crate) fn budget(&self) -> Arc<Budget> {

@@ -1,14 +1,10 @@
 //! Breadth-first search whose states are only bytes: on disk, or in a cluster.
 
-use super::solve::Solved;
-use crate::analysis::EXAMPLES;
+use super::job::{Job, Solved};
 use crate::limits::Meter;
 use crate::solvers::layered::{Aim, Canonical, Exchange, Findings, Queue, Starts};
-use crate::space::{Abilities, Space, View};
-use crate::{Error, Exploration, Problem, Search, Solver, Store};
-
-/// The other processes, if there are any.
-pub(crate) type Peers<'a> = Option<&'a mut dyn Exchange>;
+use crate::space::{Abilities, Draft, Space, Subject};
+use crate::{Error, Search, Solution, Solver, Store};
 
 impl Search {
     /// Why `venue`, such as "a cluster", cannot explore a problem or, if `solves`, solve it.
@@ -40,58 +36,40 @@ impl Search {
         Err(Error::Unsupported(format!("{venue} {obstacle}")))
     }
 
-    pub(crate) fn explore_packed<P: Problem>(
+    /// As [`solve`](Self::solve), with other processes. A limit is an error.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn solve_with_peers<P: crate::Problem>(
         &self,
-        problem: &P,
-        peers: Peers<'_>,
-    ) -> Result<Exploration<P::State>, Error> {
-        let (view, mut findings) = (View::new(problem, false), Findings::default());
-        let result = self.metered(problem, Solver::Bfs, |meter| {
-            let space = &mut Space::new(view, Store::Packed, &self.pool);
-            let aim = Aim::Layers { examples: EXAMPLES };
-            self.search_packed(space, aim, (problem.identity(), false), peers, &mut findings, meter)
-        });
-        Exploration::new(findings.layers, view.list(findings.states.batch()), result)
+        view: crate::space::View<'_, P>,
+        peers: &mut dyn Exchange,
+    ) -> Result<crate::Report<P::State, P::Move>, Error> {
+        self.wait(crate::Run::new(async |pace| {
+            let mut meter = self.meter(Some(pace));
+            let job = Job { search: self, subject: view.subject(), problem: &view };
+            let solved = job.packed(Some(peers), &mut meter).await;
+            self.report(view, solved, &mut meter)
+        }))
     }
 
-    pub(crate) fn solve_packed<P: Problem>(
+    /// `peers` leads to the other processes, if there are any.
+    pub(crate) async fn search_packed(
         &self,
-        view: View<'_, P>,
-        peers: Peers<'_>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Solved<P>, Error> {
-        if view.is_hopeless() {
-            return Ok(None);
-        }
-        let (space, mut findings) =
-            (&mut Space::new(view, Store::Packed, &self.pool), Findings::default());
-        let (aim, identity) =
-            (Aim::Goal { path: self.path }, (view.problem.identity(), view.symmetric));
-        self.search_packed(space, aim, identity, peers, &mut findings, meter)?;
-        findings
-            .cost
-            .map(|cost| self.along(view, cost, findings.states.batch(), false, meter))
-            .transpose()
-    }
-
-    fn search_packed(
-        &self,
-        space: &mut Space<'_>,
+        subject: &Subject<'_>,
         aim: Aim,
-        (identity, is_symmetric): (Option<String>, bool),
-        peers: Peers<'_>,
+        peers: Option<&mut dyn Exchange>,
         findings: &mut Findings,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
-        meter.stats.store = Some(Store::Packed);
-        let Abilities { least_cost, width, undoable, game, .. } = *space.abilities();
+        (meter.stats.solver, meter.stats.store) = (Solver::Bfs, Some(Store::Packed));
+        let space = &mut Space::new(subject, Store::Packed, &self.pool);
+        let Abilities { least_cost, width, undoable, game, symmetric, .. } = *space.abilities();
         let (question, step) = match aim {
             Aim::Layers { .. } => ("layers", 0),
             Aim::Goal { path: true } => ("path", least_cost),
             Aim::Goal { path: false } => ("cost", least_cost),
         };
-        let (width, identity) = (width.unwrap_or(0), identity.unwrap_or_default());
-        let name = format!("{question} {step} {width} {undoable} {game} {is_symmetric} {identity}");
+        let (width, identity) = (width.unwrap_or(0), subject.view.identity().unwrap_or_default());
+        let name = format!("{question} {step} {width} {undoable} {game} {symmetric} {identity}");
         let starts = Starts::new(space, &name, peers.as_deref(), meter)?;
         let queue: Option<Box<dyn Queue>> = match () {
             #[cfg(feature = "files")]
@@ -109,6 +87,21 @@ impl Search {
             () => None,
         };
         let peers = peers.map(|peers| -> &mut dyn Exchange { peers });
-        Canonical::run(space, (aim, starts), queue, peers, findings, meter)
+        Canonical::run(space, (aim, starts), queue, peers, findings, meter).await
+    }
+}
+
+impl Job<'_> {
+    pub(super) async fn packed(
+        &self,
+        peers: Option<&mut dyn Exchange>,
+        meter: &mut Meter<'_>,
+    ) -> Solved {
+        meter.stats.solver = Solver::Bfs;
+        let (aim, mut findings) = (Aim::Goal { path: self.search.path }, Findings::default());
+        if !self.problem.is_hopeless() {
+            self.search.search_packed(&self.subject, aim, peers, &mut findings, meter).await?;
+        }
+        Ok(findings.cost.map(|cost| Draft::new(Solution::of_cost(cost), findings.states)))
     }
 }

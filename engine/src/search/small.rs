@@ -4,61 +4,29 @@
 //! times that: more than most searches that programs make. So where the store is left to `auto`, a
 //! search begins here, and starts again in a store only if it proves not to be small.
 
-use super::solve::Solved;
+use super::auto::SMALL_SEARCH;
+use super::job::Solved;
 use crate::limits::Meter;
 use crate::model::{Generator, Receiver};
 use crate::solvers::OrderedQueue;
-use crate::space::{Abilities, View, follow};
-use crate::store::{Id, NO_ID, Tree, hash_state};
-use crate::{Cost, Error, Heuristic, Limit, Problem, Search, Solution, Solver, Store};
+use crate::space::{Draft, View};
+use crate::store::{Id, NO_ID, Selection, Tree, hash_state};
+use crate::{Cost, Error, Heuristic, Limit, Problem, Solution, Solver};
 
-/// The most states of a small search, and so the most whose expansion is wasted by a large one.
-const MOST_STATES: u64 = 1000;
-/// With no more ranks than this, the dense store is quick to set up too.
-const FEW_RANKS: u64 = 1 << 14;
-
-impl Search {
-    /// The result, if this is a plain search for a cheapest path that turns out to be small.
-    pub(super) fn try_small<P: Problem>(
-        &self,
-        view: View<'_, P>,
-        abilities: &Abilities,
-        meter: &mut Meter<'_>,
-    ) -> Option<Result<Solved<P>, Error>> {
-        let solver = self.solver_if_small(meter.stats.solver, abilities)?;
-        meter.attempt(MOST_STATES, |meter| {
-            (meter.stats.solver, meter.stats.store) = (solver, Some(Store::Hashed));
-            let mut search = Small::new(view, solver);
-            let goal = if view.is_hopeless() { Ok(None) } else { search.run(meter) };
-            (meter.stats.stored, meter.stats.generated) =
-                (search.tree.len() as u64, search.generated);
-            meter.memory.take(search.tree.size())?;
-            let Some(goal) = goal? else { return Ok(None) };
-            let cost = search.tree[goal].label.cost;
-            if !self.path {
-                return Ok(Some(Solution::of_cost(cost)));
-            }
-            let path = search.tree.path(goal);
-            follow(view, (cost, path.len()), |at| path[at].clone(), meter).map(Some)
-        })
-    }
-
-    fn solver_if_small(&self, solver: Solver, abilities: &Abilities) -> Option<Solver> {
-        let applies = self.store == Store::Auto
-            && abilities.ranks.is_none_or(|ranks| ranks > FEW_RANKS)
-            && !(abilities.game || abilities.scored)
-            // The tree heeds no exact limit.
-            && (self.cost, self.memory) == (None, None)
-            && self.states.is_none_or(|limit| limit > MOST_STATES);
-        match solver {
-            _ if !applies => None,
-            Solver::Bfs if self.solver == Solver::Auto && abilities.heuristic => {
-                Some(Solver::AStar)
-            }
-            Solver::Bfs | Solver::ZeroOne | Solver::Dijkstra | Solver::AStar => Some(solver),
-            _ => None,
-        }
-    }
+/// It fails with [`Limit::States`] if the search is not small.
+pub(super) async fn solve<P: Problem>(
+    view: View<'_, P>,
+    solver: Solver,
+    meter: &mut Meter<'_>,
+) -> Solved {
+    let mut search = Small::new(view, solver);
+    let goal = search.run(meter).await;
+    search.count(meter);
+    meter.memory.take(search.tree.size())?;
+    let Small { tree, .. } = search;
+    let draft =
+        |goal| Draft::new(Solution::of_cost(tree[goal].label.cost), Selection::of(tree.path(goal)));
+    Ok(goal?.map(draft))
 }
 
 struct Best {
@@ -94,11 +62,15 @@ impl<'p, P: Problem> Small<'p, P> {
         }
     }
 
-    /// The nearest goal. It fails with [`Limit::States`] if the search is not small.
-    fn run(&mut self, meter: &mut Meter<'_>) -> Result<Option<Id>, Error> {
+    fn count(&self, meter: &mut Meter<'_>) {
+        (meter.stats.stored, meter.stats.generated) = (self.tree.len() as u64, self.generated);
+    }
+
+    /// The nearest goal.
+    async fn run(&mut self, meter: &mut Meter<'_>) -> Result<Option<Id>, Error> {
         let problem = self.view.problem;
-        for (mut start, count) in problem.starts().into_iter().zip(0..=MOST_STATES) {
-            self.is_outgrown |= count == MOST_STATES;
+        for (mut start, count) in problem.starts().into_iter().zip(0..=SMALL_SEARCH) {
+            self.is_outgrown |= count == SMALL_SEARCH;
             self.offer(&mut start, NO_ID, 0);
         }
         let (mut generator, mut tested) = (Generator::new(problem), 0);
@@ -123,6 +95,10 @@ impl<'p, P: Problem> Small<'p, P> {
             if !self.is_informed {
                 meter.prove(so_far)?;
             }
+            if meter.is_due() {
+                self.count(meter);
+                meter.suspend().await?;
+            }
             meter.tick()?;
             meter.stats.expanded += 1;
             self.from = (id, so_far);
@@ -134,7 +110,7 @@ impl<'p, P: Problem> Small<'p, P> {
 
     #[inline(always)]
     fn offer(&mut self, state: &mut P::State, parent: Id, cost: Cost) {
-        if cost == Cost::MAX || self.tree.len() as u64 == MOST_STATES {
+        if cost == Cost::MAX || self.tree.len() as u64 == SMALL_SEARCH {
             self.is_outgrown = true;
             return;
         }

@@ -1,11 +1,10 @@
 use std::fmt;
 use std::iter::FusedIterator;
 
-use super::solve::Solved;
-use crate::limits::Running;
+use crate::limits::{Meter, Running};
 use crate::model::Generator;
 use crate::solvers::{Extent, Link, Ranking, Survey};
-use crate::space::{Abilities, View, fickle};
+use crate::space::{Space, Subject, View, fickle};
 use crate::{Cost, Error, Limit, Problem, Search, Solution, Solver, Stats};
 
 /// A lazy iterator over solutions, cheapest first. [`Search::optimal_solutions`] and
@@ -68,17 +67,9 @@ impl<'p, P: Problem> Solutions<'p, P> {
         &self.listing.stats
     }
 
-    fn find(&mut self) -> Result<Solved<P>, Error> {
+    fn find(&mut self) -> Result<Option<Solution<P::State, P::Move>>, Error> {
         let (problem, view) = (self.problem, View::new(self.problem, false));
-        let survey = &|search: &Search, extent| {
-            let solver = search.surveyor(&view.abilities())?;
-            search.metered(problem, solver, |meter| {
-                search.on_store(view, meter, &mut |space, meter| {
-                    Survey::new(space, solver == Solver::AStar, extent, meter)
-                })
-            })
-        };
-        let Some((cost, links)) = self.listing.next(survey)? else { return Ok(None) };
+        let Some((cost, links)) = self.listing.next(&view.subject())? else { return Ok(None) };
         let _running = Running::enter(&self.listing.search.budget());
         let start = links[0].place as usize;
         if self.starts.is_empty() {
@@ -124,8 +115,6 @@ impl<P: Problem> fmt::Debug for Solutions<'_, P> {
     }
 }
 
-type Surveyor<'a> = &'a dyn Fn(&Search, Extent) -> Result<(Survey, Stats), Error>;
-
 /// Ranks the solutions of one survey after another, each with twice the states of the last.
 struct Listing {
     search: Search,
@@ -146,11 +135,11 @@ impl Listing {
         Self { search, ranking: None, extent, given: 0, repeated: 0, stats }
     }
 
-    fn next(&mut self, survey: Surveyor<'_>) -> Result<Option<(Cost, Vec<Link>)>, Error> {
+    fn next(&mut self, subject: &Subject<'_>) -> Result<Option<(Cost, Vec<Link>)>, Error> {
         loop {
             let Some(ranking) = &mut self.ranking else {
                 let Some(extent) = self.extent else { return Ok(None) };
-                self.begin(extent, survey)?;
+                self.begin(extent, subject)?;
                 continue;
             };
             match ranking.next(&self.search.budget())? {
@@ -171,11 +160,11 @@ impl Listing {
         }
     }
 
-    fn begin(&mut self, extent: Extent, survey: Surveyor<'_>) -> Result<(), Error> {
+    fn begin(&mut self, extent: Extent, subject: &Subject<'_>) -> Result<(), Error> {
         if self.given == Cost::MAX {
             return Err(Error::Overflow);
         }
-        let (survey, stats) = survey(&self.search, extent)?;
+        let (survey, stats) = self.search.survey(subject, extent)?;
         // Looking ahead must not be what reaches the state limit.
         let most = self.search.states.map_or(u64::MAX, |limit| limit / 2);
         let states = stats.stored.saturating_mul(2).min(most);
@@ -210,15 +199,17 @@ impl Listing {
 }
 
 impl Search {
-    fn surveyor(&self, abilities: &Abilities) -> Result<Solver, Error> {
+    fn survey(&self, subject: &Subject<'_>, extent: Extent) -> Result<(Survey, Stats), Error> {
         let is_blind = matches!(self.solver, Solver::Bfs | Solver::ZeroOne | Solver::Dijkstra);
-        match abilities {
-            _ if abilities.game || abilities.scored => Err(Error::Unsupported(
-                "solutions are listed by their cost, which a game or a scored problem does not have"
-                    .to_owned(),
-            )),
-            _ if abilities.heuristic && !is_blind => Ok(Solver::AStar),
-            _ => Ok(Solver::Dijkstra),
+        let abilities = &subject.abilities;
+        if abilities.game || abilities.scored {
+            let reason = "solutions are listed by their cost, which a game or a scored problem does not have";
+            return Err(Error::Unsupported(reason.to_owned()));
         }
+        let is_informed = abilities.heuristic && !is_blind;
+        let solver = if is_informed { Solver::AStar } else { Solver::Dijkstra };
+        self.analyse(subject, solver, async |space: &mut Space<'_>, meter: &mut Meter<'_>| {
+            Survey::new(space, is_informed, extent, meter).await
+        })
     }
 }

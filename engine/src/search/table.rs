@@ -1,59 +1,84 @@
 //! Building a problem's table, or finding it among the shared ones.
 
-use crate::limits::Meter;
-use crate::space::{View, Watcher};
-use crate::{Cost, Error, Limit, Problem, Search, Solver, Table, solvers};
+use super::metered::refuse_scores;
+use crate::limits::{Meter, Pending};
+use crate::solvers::{self, Entries};
+use crate::space::{Space, Subject, View, Watcher};
+use crate::store::Registry;
+use crate::{Cost, Error, Limit, Problem, Run, Search, Solver, Table};
 
 impl Search {
-    /// Builds a problem's table, or takes it from the [`Tables`](crate::Tables). Building stores every state that
-    /// can reach a goal or, without [`Reversible`](crate::Reversible), every reachable state and
-    /// move.
+    /// Builds a problem's table, or takes it from the [`Tables`](crate::Tables). Building stores
+    /// every state that can reach a goal or, without [`Reversible`](crate::Reversible), every
+    /// reachable state and move.
     ///
     /// # Errors
     /// As [`solve`](Self::solve); [`Error::Stopped`] at a limit; [`Error::NotCovered`] if the
     /// tables come from a file that lacks this one.
     pub fn table<P: Problem>(&self, problem: &P) -> Result<Table<P::State>, Error> {
+        self.wait(self.start_table(problem))
+    }
+
+    /// As [`table`](Self::table), a step at a time.
+    pub fn start_table<'p, P: Problem>(&self, problem: &'p P) -> Run<'p, Table<P::State>> {
         if let Some((derivation, search)) = self.derivation(problem) {
-            return derivation.table(&search);
+            return Run::new(async move |_| derivation.table(&search));
         }
-        let (table, _) = self.metered(problem, Solver::Retrograde, |meter| {
-            let table = self.fetch(View::new(problem, self.symmetry), None, meter)?;
-            match table.horizon() {
+        if let Some((strategy, search)) = self.strategy(problem) {
+            return strategy.start_table(search);
+        }
+        let search = self.clone();
+        Run::new(async move |pace| {
+            let (view, mut meter) = (View::new(problem, search.symmetry), search.meter(Some(pace)));
+            refuse_scores(&view.subject())?;
+            meter.stats.solver = Solver::Retrograde;
+            let table = search.fetch(view, None, &mut meter).await;
+            let whole = table.and_then(|table| match table.horizon() {
                 None => Ok(table),
                 Some(Cost::MAX) => Err(Error::Overflow),
                 Some(_) => Err(Limit::Cost.into()),
-            }
-        })?;
-        Ok(table)
+            });
+            Ok(search.conclude(whole, problem.fault(), &mut meter)?.0)
+        })
     }
 
-    pub(crate) fn fetch<'p, P: Problem>(
-        &'p self,
-        view: View<'p, P>,
-        watcher: Option<Watcher<'p, P::State>>,
+    pub(super) async fn fetch<P: Problem>(
+        &self,
+        view: View<'_, P>,
+        watcher: Option<Watcher<'_>>,
         meter: &mut Meter<'_>,
     ) -> Result<Table<P::State>, Error> {
-        let mut build = |meter: &mut Meter<'_>| {
-            self.on_store(view, meter, &mut |space, meter| {
-                space.watch(view, watcher);
-                let entries = solvers::retrograde(space, meter)?;
-                view.problem.fault().map_or(Ok(()), Err)?;
-                let registry = std::mem::take(&mut space.registry);
-                Ok(Table::built(registry, entries, view.symmetric, meter.stats()))
-            })
+        let build = async |meter: &mut Meter<'_>| {
+            let (registry, entries) =
+                self.build(Subject { watcher, ..view.subject() }, meter).await?;
+            Ok(Table::built(registry, entries, view.symmetric, meter.stats()))
         };
         let identity =
             || view.problem.identity().or_else(|| self.identity.as_deref().map(Into::into));
         let Some((tables, identity)) = self.tables.as_ref().and_then(|t| Some((t, identity()?)))
         else {
-            return build(meter);
+            return build(meter).await;
         };
         if self.is_auxiliary {
             tables.serve_preparation();
         }
-        let table = tables.fetch(&identity, view.problem, meter, &mut build)?;
+        let table = tables.fetch(&identity, view.problem, meter, build).await?;
         // Which instance happened to build a shared table must not show in the results.
-        meter.stats = table.stats().clone();
+        meter.replace_stats(table.stats().clone());
         Ok(table)
+    }
+
+    fn build<'a>(
+        &'a self,
+        subject: Subject<'a>,
+        meter: &'a mut Meter<'_>,
+    ) -> Pending<'a, (Registry, Entries)> {
+        Box::pin(async move {
+            let work = async |space: &mut Space<'_>, meter: &mut Meter<'_>| {
+                let entries = solvers::retrograde(space, meter).await?;
+                subject.view.fault().map_or(Ok((std::mem::take(&mut space.registry), entries)), Err)
+            };
+            self.on_store(&subject, meter, work).await
+        })
     }
 }

@@ -39,17 +39,18 @@ pub(super) enum Order<'a> {
 }
 
 /// A* with a weight or with scores, and the search of Pareto fronts.
-pub(crate) fn anytime(
+pub(crate) async fn anytime(
     space: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
     let is_blind = standing.objective == Objective::Score && !space.abilities().heuristic;
     round(space, if is_blind { Order::Resources } else { Order::Promise }, None, standing, meter)
+        .await
 }
 
 /// Beam search, twice as wide each time, until nothing that it drops could be better.
-pub(crate) fn beam(
+pub(crate) async fn beam(
     space: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
@@ -57,14 +58,14 @@ pub(crate) fn beam(
     // A narrow beam that has lost its way could wander for ever.
     let mut beam = Beam { width: 1, length: 256 };
     while !standing.is_settled() {
-        round(space, Order::Promise, Some(beam), standing, meter)?;
+        round(space, Order::Promise, Some(beam), standing, meter).await?;
         beam.width = beam.width.saturating_mul(2);
         beam.length = beam.length.saturating_add(beam.length / 2);
     }
     Ok(())
 }
 
-pub(super) fn round(
+pub(super) async fn round(
     space: &mut Space<'_>,
     order: Order<'_>,
     beam: Option<Beam>,
@@ -91,18 +92,16 @@ pub(super) fn round(
     };
     // Each round counts the states afresh, and the statistics keep the most.
     let stored = std::mem::take(&mut meter.stats.stored);
-    let result = search.sow_by(&starts, &mut judge, meter).and_then(|()| {
-        let first = search.open.unexplored();
-        judge.standing.conclude(first);
-        judge.run(&mut search, meter).inspect_err(|_| {
-            judge.standing.conclude(search.open.unexplored());
-        })
-    });
+    let mut result = search.sow_by(&starts, &mut judge, meter);
+    if result.is_ok() {
+        judge.standing.conclude(search.open.unexplored());
+        result = judge.run(&mut search, meter).await;
+        judge.standing.conclude(search.open.unexplored());
+    }
     meter.stats.stored = meter.stats.stored.max(stored);
     judge.keep_path(&search, meter)?;
     result?;
     judge.standing.overflowed |= search.overflowed();
-    judge.standing.conclude(search.open.unexplored());
     judge.fronts.into_iter().for_each(|fronts| fronts.free(meter));
     search.into_open(meter).free(meter);
     meter.memory.free(starts);
@@ -183,11 +182,15 @@ impl Guide for Judge<'_, '_> {
 }
 
 impl Judge<'_, '_> {
-    fn run(&mut self, search: &mut BestFirst<Heap>, meter: &mut Meter<'_>) -> Result<(), Error> {
+    async fn run(
+        &mut self,
+        search: &mut BestFirst<Heap>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
         let (mut batch, mut next_look) = (Vec::new(), 0);
         let is_scored = self.standing.objective == Objective::Score;
         loop {
-            self.standing.check_time(meter)?;
+            self.standing.pause(meter).await?;
             search.open.wanted = self.standing.wanted;
             if self.standing.is_settled() || search.pop(&mut batch, meter)?.is_none() {
                 return Ok(());

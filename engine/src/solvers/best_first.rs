@@ -379,7 +379,7 @@ impl<O: Open> BestFirst<O> {
 ///
 /// The queue never lets a key fall below that of the state expanded. Such a key is still a lower
 /// bound, and with reopening it makes A* exact under an inconsistent heuristic.
-pub(crate) fn best_first(
+pub(crate) async fn best_first(
     space: &mut Space<'_>,
     informed: bool,
     wanted: Wanted,
@@ -398,6 +398,7 @@ pub(crate) fn best_first(
                 return Ok(found);
             }
         }
+        meter.pause().await?;
         search.advance(space, &batch, meter)?;
     }
     if search.overflowed { Err(Error::Overflow) } else { Ok(found) }

@@ -9,41 +9,39 @@ use crate::{Cost, Error};
 /// The first meeting need not be the best. Every path not yet seen costs at least the two sides'
 /// least keys together, so the search goes on until that sum reaches the best meeting.
 ///
-/// If a limit stops it after a meeting, that solution is left in `unproved`.
-pub(crate) fn bidirectional(
+/// The best solution is left in `found`, even at a limit.
+pub(crate) async fn bidirectional(
     space: &mut Space<'_>,
     path: bool,
-    unproved: &mut Option<Found>,
+    found: &mut Option<Found>,
     meter: &mut Meter<'_>,
-) -> Result<Option<Found>, Error> {
+) -> Result<(), Error> {
     let starts = space.seeds(Direction::Forward, meter)?;
     let goals = space.seeds(Direction::Backward, meter)?;
     let mut forward = BestFirst::new(space, Direction::Forward, &starts, path, meter)?;
     let mut backward = BestFirst::new(space, Direction::Backward, &goals, path, meter)?;
     let solved = starts.iter().find(|&&start| backward.cost(start).is_some());
     let mut best: Option<(Cost, Id)> = solved.map(|&start| (0, start));
-    let met = meet(space, [&mut forward, &mut backward], &mut best, meter);
-    let found = best.filter(|&(cost, _)| cost < Cost::MAX).map(|(cost, meeting)| {
-        let mut path = forward.ancestry(meeting).0;
-        path.reverse();
-        path.extend(&backward.ancestry(meeting).0[1..]);
-        Found { cost, path }
-    });
-    if let Err(error) = met {
-        *unproved = found.filter(|found| found.cost <= meter.cost_limit);
-        return Err(error);
-    }
-    match found {
-        Some(found) => Ok(meter.prove(found.cost).map(|()| Some(found))?),
-        None if best.is_some() || forward.overflowed() || backward.overflowed() => {
-            Err(Error::Overflow)
-        }
-        None => Ok(None),
+    let met = meet(space, [&mut forward, &mut backward], &mut best, meter).await;
+    *found = best.filter(|&(cost, _)| cost < Cost::MAX && cost <= meter.cost_limit).map(
+        |(cost, meeting)| {
+            let mut path = forward.ancestry(meeting).0;
+            path.reverse();
+            path.extend(&backward.ancestry(meeting).0[1..]);
+            Found { cost, path }
+        },
+    );
+    met?;
+    match best {
+        Some((Cost::MAX, _)) => Err(Error::Overflow),
+        Some((cost, _)) => Ok(meter.prove(cost)?),
+        None if forward.overflowed() || backward.overflowed() => Err(Error::Overflow),
+        None => Ok(()),
     }
 }
 
 /// Advances the two sides until no meeting can be better than `best`.
-fn meet(
+async fn meet(
     space: &mut Space<'_>,
     [forward, backward]: [&mut BestFirst; 2],
     best: &mut Option<(Cost, Id)>,
@@ -56,6 +54,8 @@ fn meet(
             break;
         }
         meter.prove(bound)?;
+        meter.best_cost = best.map(|(cost, _)| cost).filter(|&cost| cost < Cost::MAX);
+        meter.pause().await?;
         let (side, other) = match forward.queued() <= backward.queued() {
             true => (&mut *forward, &*backward),
             false => (&mut *backward, &*forward),

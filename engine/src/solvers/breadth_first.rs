@@ -7,7 +7,7 @@ use crate::{Cost, Error};
 
 /// The nearest goals, where every move costs the same: for each its cost, and the path to it or the
 /// goal alone.
-pub(crate) fn breadth_first(
+pub(crate) async fn breadth_first(
     space: &mut Space<'_>,
     wanted: Wanted,
     meter: &mut Meter<'_>,
@@ -40,6 +40,7 @@ pub(crate) fn breadth_first(
             }
             (false, _) => meter.prove(search.front.depth.saturating_mul(step))?,
         }
+        meter.pause().await?;
         search.step(meter)?;
     }
 }

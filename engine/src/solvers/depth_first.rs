@@ -42,7 +42,7 @@ struct DepthFirst<'a, 'p> {
     dropped: Option<Loss>,
 }
 
-pub(crate) fn depth_first(
+pub(crate) async fn depth_first(
     space: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
@@ -63,7 +63,7 @@ pub(crate) fn depth_first(
         };
         search.begin(meter)?;
         search.horizon = least_horizon.max(search.standing.proved.unwrap_or(0).saturating_mul(2));
-        let result = search.run(meter);
+        let result = search.run(meter).await;
         search.conclude();
         if result.is_err() || standing.is_settled() {
             return result;
@@ -90,10 +90,10 @@ impl DepthFirst<'_, '_> {
         self.standing.conclude(waiting.chain(self.dropped).min());
     }
 
-    fn run(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
+    async fn run(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
         let mut edges = Edges::new();
         while !self.standing.is_settled() {
-            self.standing.check_time(meter)?;
+            self.standing.pause(meter).await?;
             if self.cache.is_full(meter) {
                 self.forget(meter)?;
             }

@@ -61,10 +61,15 @@ impl Record {
     }
 
     /// Records all that the nodes so far reach, and returns what stopping at each is worth.
-    fn fill(&mut self, space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Vec<Gain>, Error> {
+    async fn fill(
+        &mut self,
+        space: &mut Space<'_>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<Gain>, Error> {
         let (mut values, mut edges) = (Vec::new(), Edges::new());
         let (mut batch, mut parents) = (Vec::new(), Vec::new());
         while values.len() < self.ids.len() {
+            meter.pause().await?;
             let first = values.len();
             let end = first + meter.batch(BATCH.min(self.ids.len() - first))?;
             batch.clear();
@@ -163,7 +168,7 @@ impl Record {
     }
 }
 
-pub(crate) fn dynamic(
+pub(crate) async fn dynamic(
     space: &mut Space<'_>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
@@ -173,14 +178,14 @@ pub(crate) fn dynamic(
     record.nodes.cover(space.bound(), &meter.memory)?;
     starts.iter().try_for_each(|&start| record.node(start, meter).map(drop))?;
     let starts = 0..record.ids.len() as u32;
-    let mut values = record.fill(space, meter)?;
+    let mut values = record.fill(space, meter).await?;
     if !record.evaluate(&mut values, meter)? {
         let places = record.places(&values, meter)?;
         let component = |id| {
             let place = places.get(record.nodes.get(id).checked_sub(1)? as Id);
             (place != 0).then_some(Component { rank: !(place / 2), gains: place % 2 == 1 })
         };
-        return anytime::round(space, Order::Components(&component), None, standing, meter);
+        return anytime::round(space, Order::Components(&component), None, standing, meter).await;
     }
     let best = starts.rev().max_by_key(|&node| values[node as usize]);
     let mut next = best.filter(|&node| values[node as usize] != HOPELESS);

@@ -28,7 +28,7 @@ const WINS: u32 = 0;
 const WORSENS: u32 = 1;
 
 /// The outcomes of a game that has predecessors, or else of a recording of it.
-pub(super) fn outcomes(
+pub(super) async fn outcomes(
     space: &mut Space<'_>,
     mut recording: Option<&mut Recording>,
     meter: &mut Meter<'_>,
@@ -48,7 +48,7 @@ pub(super) fn outcomes(
         uncounted: Vec::new(),
         counts: Vec::new(),
     };
-    analysis.run(goals, meter)
+    analysis.run(goals, meter).await
 }
 
 struct Analysis<'a, 'p> {
@@ -83,7 +83,7 @@ struct Shard {
 }
 
 impl Analysis<'_, '_> {
-    fn run(mut self, goals: Vec<Id>, meter: &mut Meter<'_>) -> Result<Column, Error> {
+    async fn run(mut self, goals: Vec<Id>, meter: &mut Meter<'_>) -> Result<Column, Error> {
         let mut waiting: BTreeMap<u32, Vec<Id>> = BTreeMap::new();
         self.cover(meter)?;
         let is_counted = u64::from(self.recording.is_none());
@@ -104,6 +104,7 @@ impl Analysis<'_, '_> {
             meter.depth = earlier.into();
             let (mut rest, stored) = (&layer[..], meter.stats.stored);
             while !rest.is_empty() {
+                meter.pause().await?;
                 let batch;
                 (batch, rest) = rest.split_at(meter.batch(rest.len().min(BATCH))?);
                 self.propagate(batch, earlier, meter)?;

@@ -1,4 +1,7 @@
 //! The algorithms. All but IDA*, which stores nothing, work on ids and know no problem.
+//!
+//! Each is an `async fn` that awaits [`Meter::pause`](crate::limits::Meter::pause) before a batch,
+//! which is all that it takes to be stepped. The loops over states are ordinary functions.
 
 mod alpha_beta;
 mod anytime;
@@ -30,19 +33,17 @@ pub(crate) use bidirectional::bidirectional;
 pub(crate) use breadth_first::breadth_first;
 pub(crate) use depth_first::depth_first;
 pub(crate) use dynamic::dynamic;
-pub(crate) use ida_star::ida_star;
+pub(crate) use ida_star::{Rounds, Walker, walker};
 pub(crate) use multi_source::{Labels, multi_source};
 pub(crate) use ordered_queue::OrderedQueue;
 pub(crate) use ranking::Ranking;
 pub(crate) use recording::Recording;
 pub(crate) use retrograde::{Entries, distances_in, retrograde};
-pub(crate) use standing::{LEAST, Objective, Standing, Weight, score_of};
+pub(crate) use standing::{Standing, Weight};
 pub(crate) use survey::{Extent, Link, Survey};
 
-use crate::limits::Memory;
-use crate::space::Space;
-use crate::store::{Batch, Id, Selection};
-use crate::{Cost, Limit};
+use crate::Cost;
+use crate::store::Id;
 
 /// A goal that a solver reached.
 #[derive(Debug)]
@@ -50,15 +51,6 @@ pub(crate) struct Found {
     pub cost: Cost,
     /// The states from a start to the goal, or the goal alone if no path was asked for.
     pub path: Vec<Id>,
-}
-
-impl Found {
-    /// The cost, and the states themselves.
-    pub fn select(self, space: &Space<'_>, memory: &Memory) -> Result<(Cost, Selection), Limit> {
-        let mut states = Selection::like(space.keys());
-        states.extend(Batch { keys: space.keys(), ids: &self.path }, memory)?;
-        Ok((self.cost, states))
-    }
 }
 
 /// What a forward search is asked for.

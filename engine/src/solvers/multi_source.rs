@@ -123,7 +123,7 @@ impl Spread {
 
 /// Labels every reachable state with its `k` nearest sources or, with `until_goal`, only as far as
 /// the nearest goal.
-pub(crate) fn multi_source(
+pub(crate) async fn multi_source(
     space: &mut Space<'_>,
     k: u32,
     until_goal: bool,
@@ -132,7 +132,7 @@ pub(crate) fn multi_source(
     let starts = space.seeds(Direction::Forward, meter)?;
     let mut labels = Labels::new(k, space, &meter.memory)?;
     if let (Some(step), false) = (space.abilities().uniform_cost(), until_goal) {
-        return sweep(space, &starts, step, &mut labels, meter).map(|()| (labels, None));
+        return sweep(space, &starts, step, &mut labels, meter).await.map(|()| (labels, None));
     }
     let mut spread = Spread { labels, ..Spread::default() };
     spread.cover(space.bound(), &meter.memory)?;
@@ -152,6 +152,7 @@ pub(crate) fn multi_source(
             let path = spread.labels.trace(slot);
             return Ok((spread.labels, Some(Found { cost: distance, path })));
         }
+        meter.pause().await?;
         batch.clear();
         batch.extend(slots.iter().map(|slot| slot / k));
         space.expand(Direction::Forward, &batch, &mut edges, meter)?;
@@ -235,7 +236,7 @@ impl Sweep<'_> {
 }
 
 /// Labels every reachable state, where every move costs `step`.
-fn sweep(
+async fn sweep(
     space: &mut Space<'_>,
     starts: &[Id],
     step: Cost,
@@ -263,6 +264,7 @@ fn sweep(
         std::mem::swap(&mut layer, &mut sweep.next);
         let mut first = 0;
         while first < layer.ids.len() {
+            meter.pause().await?;
             let batch = first..first + meter.allowance((layer.ids.len() - first).min(256))?;
             space.expand(Direction::Forward, &layer.ids[batch.clone()], &mut edges, meter)?;
             sweep.labels.cover(space.bound(), &meter.memory)?;

@@ -32,7 +32,7 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
-    pub fn new(
+    pub async fn new(
         space: &mut Space<'_>,
         through_goals: bool,
         meter: &mut Meter<'_>,
@@ -40,16 +40,16 @@ impl Recording {
         let uniform_cost = space.abilities().uniform_cost();
         let mut recording =
             Self { uniform_cost, most_cost: space.abilities().most_cost, ..Self::default() };
-        recording.record(space, through_goals, meter)?;
+        recording.record(space, through_goals, meter).await?;
         recording.renumber(space.bound(), meter)?;
         recording.reverse(meter)?;
         Ok(recording)
     }
 
     /// Everything reachable, through goals too unless they end a game.
-    pub fn whole(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Self, Error> {
+    pub async fn whole(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Self, Error> {
         let through_goals = !space.abilities().game;
-        let recording = Self::new(space, through_goals, meter)?;
+        let recording = Self::new(space, through_goals, meter).await?;
         match recording {
             Self { truncated: true, .. } => Err(Limit::Cost.into()),
             Self { overflowed: true, .. } => Err(Error::Overflow),
@@ -67,7 +67,7 @@ impl Recording {
         range.map(|at| (nodes[at], self.uniform_cost.unwrap_or_else(|| costs[at])))
     }
 
-    fn record(
+    async fn record(
         &mut self,
         space: &mut Space<'_>,
         through_goals: bool,
@@ -84,6 +84,7 @@ impl Recording {
                 self.truncated = true;
                 break;
             }
+            meter.pause().await?;
             ends.clear();
             ends.extend(batch.extract_if(.., |&mut id| space.is_goal(id)));
             let first = (self.ids.len() + batch.len()) as Id;

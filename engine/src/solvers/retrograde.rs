@@ -22,25 +22,28 @@ pub(crate) struct Entries {
     pub horizon: Option<Cost>,
 }
 
-pub(crate) fn retrograde(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Entries, Error> {
+pub(crate) async fn retrograde(
+    space: &mut Space<'_>,
+    meter: &mut Meter<'_>,
+) -> Result<Entries, Error> {
     let abilities = space.abilities().clone();
     if abilities.reversible {
         let (column, horizon) = match abilities.uniform_cost() {
-            _ if abilities.game => (game::outcomes(space, None, meter)?, None),
-            Some(step) if space.is_dense() => by_layers(space, step, meter)?,
-            _ => by_costs(space, meter)?,
+            _ if abilities.game => (game::outcomes(space, None, meter).await?, None),
+            Some(step) if space.is_dense() => by_layers(space, step, meter).await?,
+            _ => by_costs(space, meter).await?,
         };
         return Ok(Entries { column, complete: true, horizon });
     }
     // A game's value depends on all of it, so the cost limit is held only against the result.
     let cost_limit = meter.cost_limit;
     meter.cost_limit = if abilities.game { Cost::MAX } else { cost_limit };
-    let recorded = Recording::new(space, false, meter);
+    let recorded = Recording::new(space, false, meter).await;
     meter.cost_limit = cost_limit;
     let mut recording = recorded?;
     let (mut by_node, mut overflowed) = match abilities.game {
-        true => (game::outcomes(space, Some(&mut recording), meter)?, false),
-        false => distances_in(&mut recording, meter)?,
+        true => (game::outcomes(space, Some(&mut recording), meter).await?, false),
+        false => distances_in(&mut recording, meter).await?,
     };
     let mut column = Column::default();
     column.cover(space.bound(), &meter.memory)?;
@@ -64,7 +67,7 @@ pub(crate) fn retrograde(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result
 
 /// One more than each node's distance to a goal, or 0 if it has none; and whether some
 /// distance overflowed.
-pub(crate) fn distances_in(
+pub(crate) async fn distances_in(
     recording: &mut Recording,
     meter: &mut Meter<'_>,
 ) -> Result<(Column, bool), Error> {
@@ -73,13 +76,14 @@ pub(crate) fn distances_in(
     search.sow(&recording.goals, |_| Some(0), meter)?;
     let mut batch = Vec::new();
     while search.pop(&mut batch, meter)?.is_some() {
+        meter.pause().await?;
         search.relax(recording, &batch, meter)?;
     }
     let overflowed = search.overflowed();
     Ok((search.finish(meter), overflowed))
 }
 
-fn by_layers(
+async fn by_layers(
     space: &mut Space<'_>,
     step: Cost,
     meter: &mut Meter<'_>,
@@ -106,27 +110,31 @@ fn by_layers(
         if distance > meter.cost_limit {
             return Ok((column, Some(distance)));
         }
-        search.advance(meter)?;
+        search.advance(meter).await?;
     }
     Ok((column, None))
 }
 
-fn by_costs(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<(Column, Option<Cost>), Error> {
+async fn by_costs(
+    space: &mut Space<'_>,
+    meter: &mut Meter<'_>,
+) -> Result<(Column, Option<Cost>), Error> {
     let goals = space.seeds(Direction::Backward, meter)?;
     let mut search = BestFirst::new(space, Direction::Backward, &goals, false, meter)?;
     meter.memory.free(goals);
     let (mut batch, mut key) = (Vec::new(), 0);
-    let mut flood = || -> Result<Option<Cost>, Error> {
+    let mut flood = async || -> Result<Option<Cost>, Error> {
         while let Some(least) = search.pop(&mut batch, meter)? {
             key = least;
             if key > meter.cost_limit {
                 return Ok(Some(key));
             }
+            meter.pause().await?;
             search.relax(space, &batch, meter)?;
         }
         Ok(None)
     };
-    match flood() {
+    match flood().await {
         Ok(None) if search.overflowed() => Ok((search.finish(meter), Some(Cost::MAX))),
         Ok(horizon) => Ok((search.finish(meter), horizon)),
         Err(error) => {

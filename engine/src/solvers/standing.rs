@@ -50,7 +50,7 @@ impl Objective {
     }
 }
 
-pub(crate) fn score_of(loss: Loss) -> Score {
+fn score_of(loss: Loss) -> Score {
     match loss {
         LEAST => Score::Unbounded,
         _ => Score::Finite(EVEN.wrapping_sub(loss).cast_signed()),
@@ -154,16 +154,35 @@ impl Standing {
         is_best
     }
 
-    /// Stops a search that holds a solution a little early, since writing that out takes time too.
+    /// Ends the step if it is spent. It stops a search that holds a solution a little before its time
+    /// limit, since writing that out takes time too.
     #[inline]
-    pub fn check_time(&mut self, meter: &Meter<'_>) -> Result<(), Limit> {
+    pub async fn pause(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
         if self.settles_for_less && self.best.is_some() && meter.stats.expanded >= self.next_look {
             self.next_look = meter.stats.expanded + 64;
             if meter.memory.budget.is_nearly_over() {
                 return Err(Limit::Time);
             }
         }
-        Ok(())
+        if !meter.is_due() {
+            return Ok(());
+        }
+        self.tell(meter);
+        meter.suspend().await
+    }
+
+    /// Gives the meter the bound, and the best solution's cost or score.
+    pub fn tell(&self, meter: &mut Meter<'_>) {
+        match self.objective {
+            Objective::Cost => {
+                meter.lower_bound = self.proved.map_or(0, |proved| proved - LEAST);
+                meter.best_cost = self.best.map(|best| best - LEAST);
+            }
+            Objective::Score => {
+                meter.upper_bound = self.proved.map(score_of);
+                meter.best_score = self.best.map(score_of);
+            }
+        }
     }
 
     /// Ends a round of search. Whatever it left unexplored leads to no less than `unexplored`.

@@ -67,7 +67,7 @@ impl Survey {
     /// A node before the starts, with a free link to each.
     pub const ROOT: Id = 0;
 
-    pub fn new(
+    pub async fn new(
         space: &mut Space<'_>,
         informed: bool,
         extent: Extent,
@@ -76,7 +76,7 @@ impl Survey {
         let starts = space.seeds(Direction::Forward, meter)?;
         let mut search = BestFirst::from_starts(space, &starts, informed, false, meter)?;
         let (mut survey, mut closed) = (Self::default(), Closed::default());
-        survey.horizon = closed.extend(&mut search, space, extent, meter)?;
+        survey.horizon = closed.extend(&mut search, space, extent, meter).await?;
         if closed.goals.is_empty() {
             closed.inner.clear();
         }
@@ -84,7 +84,7 @@ impl Survey {
             search.cost(from).and_then(|so_far| so_far.checked_add(cost)) == search.cost(to)
         };
         let keeps = |from, to, cost| !matches!(extent, Extent::Optimal) || is_tight(from, to, cost);
-        survey.record(space, &starts, &closed, &keeps, meter)?;
+        survey.record(space, &starts, &closed, &keeps, meter).await?;
         survey.measure(closed.goals.len(), meter)?;
         Ok(survey)
     }
@@ -113,7 +113,7 @@ impl Survey {
     }
 
     /// Expands the closed states again, now that it is known which moves stay among them.
-    fn record(
+    async fn record(
         &mut self,
         space: &mut Space<'_>,
         starts: &[Id],
@@ -139,6 +139,7 @@ impl Survey {
         }
         let mut edges = Edges::new();
         for batch in inner.chunks(1024) {
+            meter.pause().await?;
             space.expand(Direction::Forward, batch, &mut edges, meter)?;
             let mut edges = edges.iter().flatten().peekable();
             for (&from, at) in batch.iter().zip(0..) {
@@ -190,7 +191,7 @@ impl Survey {
 
 impl Closed {
     /// Runs the search as far as `extent`, and returns the horizon.
-    fn extend(
+    async fn extend(
         &mut self,
         search: &mut BestFirst,
         space: &mut Space<'_>,
@@ -217,6 +218,7 @@ impl Closed {
             self.goals.extend(goals.filter(&mut is_new));
             self.inner.extend(batch.iter().copied().filter(is_new));
             optimum = optimum.or((!self.goals.is_empty()).then_some(key));
+            meter.pause().await?;
             search.advance(space, &batch, meter)?;
         }
         Ok(search.overflowed().then_some(Cost::MAX))

@@ -8,34 +8,30 @@ mod flood;
 mod keys;
 mod replay;
 mod sketch;
+mod subject;
 mod typed;
 mod view;
 mod workers;
 
 pub(crate) use expander::{Direction, Edge, Expander};
 pub(crate) use flood::{Flood, FloodQueue, Front};
-pub(crate) use replay::{fickle, follow, replay, total};
+pub(crate) use replay::{Draft, fickle};
 pub(crate) use sketch::Sketch;
+pub(crate) use subject::{AnyView, Subject, Watcher};
 pub(crate) use view::{Abilities, StrayRank, View};
 pub(crate) use workers::{Worker, Workers};
 
 use std::mem::take;
 use std::ops::Range;
 
-use crate::limits::Meter;
+use crate::limits::{Memory, Meter};
 use crate::pool::Pool;
-use crate::store::{Batch, Candidates, Id, Interner, Keys, Records, Registry, Selection, States};
-use crate::{Cost, Error, Gain, Limit, Outcome, Player, Problem, Store};
-use typed::Typed;
+use crate::store::{Batch, Candidates, Id, Interner, Keys, Records, Registry, Selection};
+use crate::{Cost, Error, Gain, Limit, Outcome, Player, Store};
 use workers::FEWEST_STATES;
 
 /// About how many successors are generated before they are interned.
 const WAITING: u64 = 1024;
-
-/// Called with every state that is expanded.
-pub(crate) type Watcher<'a, S> = &'a dyn Fn(&S);
-
-type BatchWatcher<'p> = Box<dyn Fn(Batch<'_>) + 'p>;
 
 /// Takes the moves of a batch in order, in one or more runs. No state's moves are split.
 pub(crate) type Edges = Vec<Vec<Edge>>;
@@ -63,7 +59,7 @@ pub(crate) struct Space<'p> {
     pub registry: Registry,
     pub workers: Workers<'p>,
     /// Called with the states that are expanded.
-    pub watcher: Option<BatchWatcher<'p>>,
+    pub watcher: Option<Watcher<'p>>,
     abilities: Abilities,
     /// The successors of each slice of a batch.
     successors: Vec<Keys>,
@@ -74,42 +70,24 @@ pub(crate) struct Space<'p> {
 
 impl<'p> Space<'p> {
     /// `store` is one that the problem allows.
-    pub fn new<P: Problem>(view: View<'p, P>, store: Store, pool: &'p Pool) -> Self {
-        Self::of(Typed::boxed(view), view.abilities(), store, States::<P::State>::keys, pool)
-    }
-
-    fn of(
-        expander: Box<dyn Expander<'p> + 'p>,
-        abilities: Abilities,
-        store: Store,
-        states: fn() -> Keys,
-        pool: &'p Pool,
-    ) -> Self {
+    pub fn new(subject: &Subject<'p>, store: Store, pool: &'p Pool) -> Self {
+        let Subject { view, abilities, watcher } = subject.clone();
         let interned = |keys| Registry::Interned(Interner::new(keys, store == Store::Hashbrown));
         let registry = match (store, abilities.ranks, abilities.width) {
             (Store::Dense, Some(bound), _) => Registry::Ranks(bound as usize),
             (Store::Packed, _, Some(width)) => interned(Records::keys(width)),
-            _ => interned(states()),
+            _ => interned(view.keys()),
         };
-        let workers = Workers::new(expander, Candidates::like(registry.keys()), pool);
+        let workers = Workers::new(view.expander(), Candidates::like(registry.keys()), pool);
         Self {
             registry,
             workers,
-            watcher: None,
+            watcher,
             abilities,
             successors: Vec::new(),
             classes: None,
             rest: Keys::Ranks,
         }
-    }
-
-    /// Has `watcher` called with every state that is expanded.
-    pub fn watch<P: Problem>(&mut self, view: View<'p, P>, watcher: Option<Watcher<'p, P::State>>) {
-        self.watcher = watcher.map(|watcher| -> BatchWatcher<'p> {
-            Box::new(move |batch| {
-                view.list(batch).iter().for_each(watcher);
-            })
-        });
     }
 
     pub fn abilities(&self) -> &Abilities {
@@ -124,6 +102,12 @@ impl<'p> Space<'p> {
     /// The states, by id.
     pub fn keys(&self) -> &Keys {
         self.registry.keys()
+    }
+
+    /// Copies of some states.
+    pub fn select(&self, ids: &[Id], memory: &Memory) -> Result<Selection, Limit> {
+        let mut states = Selection::like(self.keys());
+        states.extend(Batch { keys: self.keys(), ids }, memory).map(|()| states)
     }
 
     /// The starts or the goals, in the problem's order, duplicates included.
@@ -232,8 +216,7 @@ impl<'p> Space<'p> {
     /// Empties the store but for some states, and returns their new ids. After an error it is as it
     /// was.
     pub fn keep_only(&mut self, ids: &[Id], meter: &mut Meter<'_>) -> Result<Vec<Id>, Error> {
-        let mut kept = Selection::like(self.keys());
-        kept.extend(Batch { keys: self.keys(), ids }, &meter.memory)?;
+        let kept = self.select(ids, &meter.memory)?;
         let Registry::Interned(interner) = &self.registry else { return Ok(kept.ids) };
         let fresh = Registry::Interned(interner.empty());
         let old = std::mem::replace(&mut self.registry, fresh);

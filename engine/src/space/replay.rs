@@ -4,7 +4,8 @@
 use super::View;
 use crate::limits::Meter;
 use crate::model::Generator;
-use crate::{Cost, Error, Gain, Problem, Solution};
+use crate::store::Selection;
+use crate::{Cost, Error, Gain, Limit, Problem, Score, Scoring, Solution};
 
 pub(crate) fn fickle() -> Error {
     Error::Model(
@@ -14,21 +15,56 @@ pub(crate) fn fickle() -> Error {
     )
 }
 
-/// The solution through `len` canonical states, which `state_at` gives in order.
-pub(crate) fn follow<P: Problem>(
-    view: View<'_, P>,
-    (cost, len): (Cost, usize),
-    mut state_at: impl FnMut(usize) -> P::State,
-    meter: &mut Meter<'_>,
-) -> Result<Solution<P::State, P::Move>, Error> {
-    let solution = replay(view, len, &mut state_at, meter)?;
-    // A heuristic that overestimates can leave a path cheaper than it was thought to be.
-    let is_sound = solution.cost <= cost && view.problem.is_goal(&solution.states[len - 1]);
-    if is_sound { Ok(solution) } else { Err(fickle()) }
+/// A solution as a solver gives it.
+pub(crate) struct Draft {
+    /// With no states or moves.
+    pub summary: Solution<(), ()>,
+    /// Its states, if they were asked for.
+    pub path: Selection,
+    /// Whether those are the states as a store has them, canonical under a symmetry.
+    pub is_stored: bool,
+    /// Whether it is known to be optimal.
+    pub is_proved: bool,
+    /// The limit that ended the search, if one did.
+    pub limit: Option<Limit>,
+}
+
+impl Draft {
+    /// An optimal one through stored states.
+    pub fn new(summary: Solution<(), ()>, path: Selection) -> Self {
+        Self { summary, path, is_stored: true, is_proved: true, limit: None }
+    }
+
+    /// An optimal one through the very states that its moves lead to.
+    pub fn real(summary: Solution<(), ()>, path: Selection) -> Self {
+        Self { is_stored: false, ..Self::new(summary, path) }
+    }
+
+    /// The solution, with its states and moves.
+    pub fn replay<P: Problem>(
+        &self,
+        view: View<'_, P>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Solution<P::State, P::Move>, Error> {
+        let (problem, Solution { cost, outcome, score, .. }) = (view.problem, &self.summary);
+        let view = View::new(problem, view.symmetric && self.is_stored);
+        let mut line = replay(view, &self.path, meter)?;
+        let end = &line.states[line.moves.len()];
+        if problem.as_game().is_some() || *score == Some(Score::Unbounded) {
+            (line.cost, line.outcome, line.score) = (*cost, *outcome, *score);
+        } else if let (Some(scoring), Some(Score::Finite(least))) = (problem.as_scoring(), *score) {
+            // The path may have got better since it was valued.
+            let worth = problem.is_goal(end).then(|| scoring.worth(end));
+            line.score = Some(Score::Finite(total(&line.costs, worth, least)?));
+        } else if line.cost > *cost || !problem.is_goal(end) {
+            return Err(fickle());
+        }
+        Ok(line)
+    }
 }
 
 /// The score of a path that should end at a goal, with this worth, and score at least `least`.
-pub(crate) fn total(gains: &[Cost], worth: Option<Gain>, least: Gain) -> Result<Gain, Error> {
+fn total(gains: &[Cost], worth: Option<Gain>, least: Gain) -> Result<Gain, Error> {
     let gained: i128 = gains.iter().map(|gain| i128::from(gain.cast_signed())).sum();
     let total = gained + i128::from(worth.ok_or_else(fickle)?);
     Some(Gain::try_from(total).map_err(|_| Error::Overflow)?)
@@ -36,18 +72,18 @@ pub(crate) fn total(gains: &[Cost], worth: Option<Gain>, least: Gain) -> Result<
         .ok_or_else(fickle)
 }
 
-/// The best moves through some states. Compiled once for each problem, however many solvers call it.
-pub(crate) fn replay<P: Problem>(
+/// The best moves through some states.
+fn replay<P: Problem>(
     view: View<'_, P>,
-    len: usize,
-    state_at: &mut dyn FnMut(usize) -> P::State,
+    path: &Selection,
     meter: &mut Meter<'_>,
 ) -> Result<Solution<P::State, P::Move>, Error> {
     let is = |state: &P::State, target: &P::State| match view.is_symmetric() {
         true => view.canonical(state) == *target,
         false => state == target,
     };
-    let first = state_at(0);
+    let (len, mut state) = (path.ids.len(), view.states(&path.keys));
+    let first = state(*path.ids.first().ok_or_else(fickle)?);
     let mut from = view.problem.starts().into_iter().find(|s| is(s, &first)).ok_or_else(fickle)?;
     let abilities = view.abilities();
     let has_costs = !abilities.game && !abilities.scored;
@@ -59,9 +95,9 @@ pub(crate) fn replay<P: Problem>(
     let (mut solution, mut generator) = (Solution::of_cost(0), Generator::new(view.problem));
     meter.memory.reserve(&mut solution.states, len)?;
     meter.memory.reserve(&mut solution.moves, len - 1)?;
-    for at in 1..len {
+    for &id in &path.ids[1..] {
         meter.tick()?;
-        let (target, mut cheapest) = (state_at(at), None);
+        let (target, mut cheapest) = (state(id), None);
         generator.visit(&from, &mut |mv, cost, next| {
             if is(next, &target) && cheapest.as_ref().is_none_or(|&(_, best, _)| beats(cost, best))
             {

@@ -1,6 +1,6 @@
 use super::Direction;
 use crate::model::Generator;
-use crate::{Cost, Dense, Error, Heuristic, Packed, Problem, Reversible, Symmetry};
+use crate::{Cost, Dense, Error, Packed, Problem, Reversible, Symmetry};
 
 /// What a problem offers to one search.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub(crate) struct Abilities {
     pub game: bool,
     pub scored: bool,
     pub dominance: bool,
+    /// Whether states are made canonical.
+    pub symmetric: bool,
 }
 
 impl Abilities {
@@ -98,6 +100,7 @@ impl<'p, P: Problem> View<'p, P> {
             game: problem.as_game().is_some(),
             scored: problem.as_scoring().is_some(),
             dominance: problem.as_dominance().is_some(),
+            symmetric: self.symmetric,
         }
     }
 
@@ -108,14 +111,6 @@ impl<'p, P: Problem> View<'p, P> {
         {
             symmetry.canonicalize(state);
         }
-    }
-
-    /// Whether the heuristic knows that no start can reach a goal, which spares every solver its
-    /// search.
-    pub fn is_hopeless(self) -> bool {
-        self.problem.as_heuristic().is_some_and(|heuristic| {
-            self.problem.starts().into_iter().all(|start| heuristic.estimate(&start).is_none())
-        })
     }
 
     pub fn canonical(self, state: &P::State) -> P::State {

@@ -4,7 +4,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use super::keys::List;
 use super::sift::flags;
-use super::{Id, Keys, hash_state};
+use super::{Id, Keys, Selection, hash_state};
 use crate::limits::Memory;
 use crate::{Limit, State};
 
@@ -67,6 +67,14 @@ impl<S: State> States<S> {
             _ => return self.push_copy(state),
         }
         self.len += 1;
+    }
+}
+
+impl Selection {
+    /// Some states as they are.
+    pub fn of<S: State>(items: Vec<S>) -> Self {
+        let len = items.len();
+        Self { keys: Keys::States(Box::new(States { items, len })), ids: (0..len as Id).collect() }
     }
 }
 

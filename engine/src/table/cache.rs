@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::Table;
@@ -11,14 +12,20 @@ use crate::{Error, Limit, Problem};
 
 /// A `Table` of some type of state, once it is built.
 type Held = Option<Box<dyn Any + Send>>;
-type Slot = Arc<Mutex<Held>>;
-pub(super) type Build<'a, S> = &'a mut dyn FnMut(&mut Meter<'_>) -> Result<Table<S>, Error>;
+
+/// The place of one identity's table, which is locked while that is built.
+#[derive(Default)]
+struct Slot {
+    table: Mutex<Held>,
+    /// The thread that locked it last.
+    holder: Mutex<Option<ThreadId>>,
+}
 
 /// Tables by [identity](Problem::identity), shared between searches and threads so that each is
 /// built once. Clones share one collection. With the `files` feature it can be saved and opened.
 #[derive(Clone, Default)]
 pub struct Tables {
-    slots: Arc<Mutex<BTreeMap<String, Slot>>>,
+    slots: Arc<Mutex<BTreeMap<String, Arc<Slot>>>>,
     serves_preparation: Arc<AtomicBool>,
     #[cfg(feature = "files")]
     pub(super) file: Option<Arc<super::file::Contents>>,
@@ -70,20 +77,20 @@ impl Tables {
         self.serves_preparation.store(true, Ordering::Relaxed);
     }
 
-    fn slot(&self, identity: &str) -> Slot {
+    fn slot(&self, identity: &str) -> Arc<Slot> {
         Arc::clone(lock(&self.slots).entry(identity.to_owned()).or_default())
     }
 
-    pub(crate) fn fetch<P: Problem>(
+    pub(crate) async fn fetch<P: Problem>(
         &self,
         identity: &str,
         problem: &P,
         meter: &mut Meter<'_>,
-        build: Build<'_, P::State>,
+        build: impl AsyncFnOnce(&mut Meter<'_>) -> Result<Table<P::State>, Error>,
     ) -> Result<Table<P::State>, Error> {
         let slot = self.slot(identity);
-        let mut slot = wait_for(&slot, meter)?;
-        let held = slot.as_ref().and_then(|table| table.downcast_ref::<Table<P::State>>());
+        let mut slot = slot.claim(meter).await?;
+        let held = slot.as_ref().and_then(|held| held.as_ref()?.downcast_ref::<Table<P::State>>());
         let covers = |table: &&Table<_>| {
             table.0.complete
                 || problem.starts().into_iter().all(|s| table.entry(problem, &s).is_ok())
@@ -93,25 +100,35 @@ impl Tables {
         }
         let table = match () {
             #[cfg(feature = "files")]
-            () if let Some(file) = &self.file => file.fetch(identity, problem, meter, build)?,
-            () => build(meter)?,
+            () if let Some(file) = &self.file => {
+                file.fetch(identity, problem, meter, build).await?
+            }
+            () => build(meter).await?,
         };
-        if table.0.horizon.is_none() {
-            *slot = Some(Box::new(table.clone()));
+        if let (Some(slot), None) = (&mut slot, table.0.horizon) {
+            **slot = Some(Box::new(table.clone()));
         }
         Ok(table)
     }
 }
 
-/// Locks a slot. The limits hold while another thread builds its table.
-fn wait_for<'a>(slot: &'a Slot, meter: &mut Meter<'_>) -> Result<MutexGuard<'a, Held>, Limit> {
-    loop {
-        match slot.try_lock() {
-            Ok(guard) => return Ok(guard),
-            Err(TryLockError::Poisoned(poisoned)) => return Ok(poisoned.into_inner()),
-            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200)),
-        }
-        meter.look()?;
+impl Slot {
+    /// Locks it, unless a paused search of this very thread has, which waiting would never let
+    /// finish. The limits hold while another thread builds its table.
+    async fn claim(&self, meter: &mut Meter<'_>) -> Result<Option<MutexGuard<'_, Held>>, Limit> {
+        let own = Some(thread::current().id());
+        let guard = loop {
+            match self.table.try_lock() {
+                Ok(guard) => break guard,
+                Err(TryLockError::Poisoned(poisoned)) => break poisoned.into_inner(),
+                Err(TryLockError::WouldBlock) if *lock(&self.holder) == own => return Ok(None),
+                Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_micros(200)),
+            }
+            meter.look()?;
+            meter.pause().await?;
+        };
+        *lock(&self.holder) = own;
+        Ok(Some(guard))
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use super::blocks::{Blocks, RECORDS};
-use super::cache::{Build, lock};
+use super::cache::lock;
 use super::proof::Proof;
 use super::section::Section;
 use super::{Body, Data, DepthCount, Table, TableInfo, Tables};
@@ -30,15 +30,15 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub fn fetch<P: Problem>(
+    pub async fn fetch<P: Problem>(
         &self,
         identity: &str,
         problem: &P,
         meter: &mut Meter<'_>,
-        build: Build<'_, P::State>,
+        build: impl AsyncFnOnce(&mut Meter<'_>) -> Result<Table<P::State>, Error>,
     ) -> Result<Table<P::State>, Error> {
         if !self.is_opened {
-            let table = build(meter)?;
+            let table = build(meter).await?;
             if table.0.horizon.is_none() {
                 let section = Section::new(identity, &table, problem, meter)?;
                 self.add(section);

@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use super::Table;
 use crate::limits::Meter;
 use crate::model::{Generator, LONGEST_DRAWN_LINE};
-use crate::space::{View, follow};
+use crate::space::Draft;
+use crate::store::Selection;
 use crate::{Cost, Error, Game, Limit, Outcome, Problem, Solution, State, Value};
 
 fn inconsistent() -> Error {
@@ -25,7 +26,7 @@ impl<S: State> Table<S> {
         problem: &P,
         path: bool,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<Solution<S, P::Move>>, Error> {
+    ) -> Result<Option<Draft>, Error> {
         if let Some(game) = problem.as_game() {
             return self.play(problem, &game, path, meter);
         }
@@ -43,13 +44,9 @@ impl<S: State> Table<S> {
         }
         meter.prove(proved.unwrap_or(0))?;
         let Some((cost, start)) = best else { return Ok(None) };
-        if !path {
-            return Ok(Some(Solution::of_cost(cost)));
-        }
         let (mut states, mut left) = (vec![start], cost);
-        while self.descend(problem, &mut states, &mut left, meter)? {}
-        let view = View::new(problem, false);
-        follow(view, (cost, states.len()), |at| states[at].clone(), meter).map(Some)
+        while path && self.descend(problem, &mut states, &mut left, meter)? {}
+        Ok(Some(Draft::real(Solution::of_cost(cost), Selection::of(states))))
     }
 
     /// Extends a path by free moves, breadth first since they may form cycles, and then by one that
@@ -105,7 +102,7 @@ impl<S: State> Table<S> {
         game: &impl Game<S>,
         path: bool,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<Solution<S, P::Move>>, Error> {
+    ) -> Result<Option<Draft>, Error> {
         let mut best: Option<(Outcome, S)> = None;
         for start in problem.starts() {
             let outcome = self.outcome(problem, &start)?;
@@ -114,13 +111,13 @@ impl<S: State> Table<S> {
             }
         }
         let Some((mut outcome, mut state)) = best else { return Ok(None) };
-        let mut line = Solution::of_outcome(outcome);
-        if line.cost > meter.cost_limit {
-            meter.lower_bound = line.cost;
+        let (summary, mut line) = (Solution::of_outcome(outcome), Vec::new());
+        if summary.cost > meter.cost_limit {
+            meter.lower_bound = summary.cost;
             return Err(Limit::Cost.into());
         }
         if !path {
-            return Ok(Some(line));
+            return Ok(Some(Draft::real(summary, Selection::default())));
         }
         let mut generator = Generator::new(problem);
         loop {
@@ -128,14 +125,10 @@ impl<S: State> Table<S> {
             let is_goal = problem.is_goal(&state);
             let is_over = match outcome.plies() {
                 Some(plies) => plies == 0,
-                None => {
-                    is_goal
-                        || line.moves.len() == LONGEST_DRAWN_LINE
-                        || line.states.contains(&state)
-                }
+                None => is_goal || line.len() == LONGEST_DRAWN_LINE || line.contains(&state),
             };
             let mut chosen = None;
-            for (mv, _, next) in if is_over { Vec::new() } else { generator.list(&state)? } {
+            for (_, _, next) in if is_over { Vec::new() } else { generator.list(&state)? } {
                 if is_goal && !problem.is_goal(&next) {
                     continue;
                 }
@@ -143,19 +136,18 @@ impl<S: State> Table<S> {
                     game.turn(&state).is_some_and(|turn| game.turn(&next) == Some(turn));
                 let after = self.outcome(problem, &next)?;
                 if after.before(same_player) == outcome {
-                    chosen = Some((mv, next, after));
+                    chosen = Some((next, after));
                     break;
                 }
             }
-            let Some((mv, next, after)) = chosen else {
+            let Some((next, after)) = chosen else {
                 if !is_over && !is_goal && outcome != Outcome::DRAW {
                     return Err(inconsistent());
                 }
-                meter.memory.push(&mut line.states, state)?;
-                return Ok(Some(line));
+                meter.memory.push(&mut line, state)?;
+                return Ok(Some(Draft::real(summary, Selection::of(line))));
             };
-            meter.memory.push(&mut line.states, std::mem::replace(&mut state, next))?;
-            meter.memory.push(&mut line.moves, mv)?;
+            meter.memory.push(&mut line, std::mem::replace(&mut state, next))?;
             outcome = after;
         }
     }

@@ -113,8 +113,8 @@ fn a_meeting_is_kept_when_a_limit_stops_bidirectional_search() {
     let edges: Vec<_> = (0..50).map(|node| (node, node + 1, 1)).chain([(0, 50, 99)]).collect();
     let graph = Graph::new(51, &edges, &[0], &[50]);
     let report = Search::new().solver(Solver::Bidirectional).state_limit(10).solve(&graph).unwrap();
-    assert!(matches!(report.status, Status::Stopped(stop) if stop.lower_bound <= 50));
-    let held = report.unproved.unwrap();
-    graph.replay(&held);
-    assert_eq!(held.cost(), 99);
+    assert!(report.clone().into_solution().is_err());
+    let Status::Bounded(held) = report.status else { panic!("{:?}", report.status) };
+    graph.replay(&held.solution);
+    assert!(held.solution.cost() == 99 && held.lower_bound <= 50 && held.limit.is_some());
 }

@@ -14,6 +14,7 @@ mod pitfalls;
 mod scores;
 mod solutions;
 mod solvers;
+mod steps;
 #[cfg(feature = "files")]
 mod tables;
 mod text;

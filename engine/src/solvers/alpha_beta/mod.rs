@@ -38,7 +38,7 @@ pub(crate) enum Verdict {
     Score(Gain, Vec<Id>),
 }
 
-pub(crate) fn alpha_beta(
+pub(crate) async fn alpha_beta(
     space: &mut Space<'_>,
     question: Question,
     meter: &mut Meter<'_>,
@@ -55,11 +55,11 @@ pub(crate) fn alpha_beta(
     let mut best: Option<(i64, usize)> = None;
     for at in 0..count {
         prover.held.push(prover.held[at]);
-        if scale == Scale::Plies && !find_winner(&mut prover, question.patience, meter)? {
+        if scale == Scale::Plies && !find_winner(&mut prover, question.patience, meter).await? {
             return Ok(Verdict::GaveUp);
         }
         if scale == Scale::Score || question.plies || question.line {
-            close_in(&mut prover, meter)?;
+            close_in(&mut prover, meter).await?;
         }
         let Range { least, most } = prover.table.range(prover.root());
         let value = if most < 0 { most } else { least };
@@ -69,7 +69,7 @@ pub(crate) fn alpha_beta(
     let Some((value, at)) = best else { return Ok(Verdict::NoStart) };
     prover.held = vec![prover.held[at]];
     if question.line {
-        play(&mut prover, value, meter)?;
+        play(&mut prover, value, meter).await?;
     }
     Ok(match scale {
         Scale::Score => Verdict::Score(value, prover.held),
@@ -79,20 +79,20 @@ pub(crate) fn alpha_beta(
 }
 
 /// Makes the table say whether the root reaches a threshold, unless the work runs out.
-fn ask(
+async fn ask(
     prover: &mut Prover<'_, '_>,
     threshold: i64,
     stop_at: u64,
     meter: &mut Meter<'_>,
 ) -> Result<bool, Error> {
     let is_known = prover.table.range(prover.root()).reaches(threshold).is_some();
-    Ok(is_known || prover.prove(threshold, stop_at, meter)?)
+    Ok(is_known || prover.prove(threshold, stop_at, meter).await?)
 }
 
 /// Settles who wins, unless it gives up. A search with no bound on its depth could drown beside a
 /// quick win, so it is broken off now and then to look a little further ahead. That loses some of
 /// its work, so each turn is much longer than the last.
-fn find_winner(
+async fn find_winner(
     prover: &mut Prover<'_, '_>,
     patience: u64,
     meter: &mut Meter<'_>,
@@ -109,20 +109,20 @@ fn find_winner(
         let stop_at = meter.stats.expanded.saturating_add(work / 32);
         while !is_settled(prover)
             && plies < WIN / 4
-            && ask(prover, WIN - plies, stop_at, meter)?
-            && ask(prover, plies - WIN + 1, stop_at, meter)?
+            && ask(prover, WIN - plies, stop_at, meter).await?
+            && ask(prover, plies - WIN + 1, stop_at, meter).await?
         {
             plies += 1 + plies / 4;
         }
         let stop_at = meter.stats.expanded.saturating_add(work);
-        _ = ask(prover, 1, stop_at, meter)? && ask(prover, 0, stop_at, meter)?;
+        _ = ask(prover, 1, stop_at, meter).await? && ask(prover, 0, stop_at, meter).await?;
         work = work.saturating_mul(16);
     }
     Ok(true)
 }
 
 /// Narrows the root's range to one value: by halves, or by leaps while one end is far off.
-fn close_in(prover: &mut Prover<'_, '_>, meter: &mut Meter<'_>) -> Result<(), Error> {
+async fn close_in(prover: &mut Prover<'_, '_>, meter: &mut Meter<'_>) -> Result<(), Error> {
     let mut leap = 1;
     loop {
         let Range { least, most } = prover.table.range(prover.root());
@@ -138,12 +138,16 @@ fn close_in(prover: &mut Prover<'_, '_>, meter: &mut Meter<'_>) -> Result<(), Er
             Scale::Score => middle,
         };
         leap = (leap * 2).min(INFINITE / 4);
-        ask(prover, threshold, u64::MAX, meter)?;
+        ask(prover, threshold, u64::MAX, meter).await?;
     }
 }
 
 /// Extends the positions held, from a root of this value, by best moves to the end of the game.
-fn play(prover: &mut Prover<'_, '_>, mut value: i64, meter: &mut Meter<'_>) -> Result<(), Error> {
+async fn play(
+    prover: &mut Prover<'_, '_>,
+    mut value: i64,
+    meter: &mut Meter<'_>,
+) -> Result<(), Error> {
     let scale = prover.table.scale;
     loop {
         let (id, earlier) = (prover.root(), &prover.held[..prover.held.len() - 1]);
@@ -152,7 +156,7 @@ fn play(prover: &mut Prover<'_, '_>, mut value: i64, meter: &mut Meter<'_>) -> R
             return Ok(());
         }
         let choice = if !prover.space.is_goal(id) {
-            prover.prove(value, u64::MAX, meter)?;
+            prover.prove(value, u64::MAX, meter).await?;
             prover.choice
         } else if scale == Scale::Plies && !is_drawn && value.abs() < WIN {
             // A goal with plies left goes on through other goals, if the problem gives such moves.

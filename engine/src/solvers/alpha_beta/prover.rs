@@ -90,7 +90,7 @@ impl<'a, 'p> Prover<'a, 'p> {
 
     /// Searches the root, which is no goal, until the table says whether it reaches the threshold.
     /// Returns false if the count of expansions gets to `stop_at` first.
-    pub fn prove(
+    pub async fn prove(
         &mut self,
         threshold: i64,
         stop_at: u64,
@@ -101,6 +101,7 @@ impl<'a, 'p> Prover<'a, 'p> {
             (self.is_flawed, self.choice) = (false, None);
             self.enter(self.root(), threshold, meter)?;
             while !self.frames.is_empty() && meter.stats.expanded < stop_at {
+                meter.pause().await?;
                 self.advance(meter)?;
             }
             let is_finished = self.frames.is_empty();

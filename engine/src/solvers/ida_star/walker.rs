@@ -5,25 +5,36 @@ use std::mem::needs_drop;
 use super::path::{Path, put};
 use super::{Goal, Node, Subtree, Walk, Walked, Walker, Weight};
 use crate::limits::Watch;
-use crate::model::{Generator, Receiver, Workbench};
+use crate::model::{Generator, Receiver, Workbench, can_exist};
 use crate::space::Watcher;
+use crate::store::{Selection, States};
 use crate::{Cost, Error, Heuristic, Problem, State};
 
-pub(super) struct Typed<'a, P: Problem, H> {
+struct TypedWalker<'a, P: Problem, H> {
     problem: &'a P,
-    heuristic: &'a H,
-    watcher: Option<Watcher<'a, P::State>>,
+    heuristic: H,
     /// States waiting to be expanded, and spare ones.
     stack: Vec<(P::State, Node)>,
     path: Path<P::State>,
     bench: Workbench<P::State>,
 }
 
-impl<'a, P: Problem, H: Heuristic<P::State>> Typed<'a, P, H> {
-    pub fn new(problem: &'a P, heuristic: &'a H, watcher: Option<Watcher<'a, P::State>>) -> Self {
-        let (stack, path, bench) = (Vec::new(), Path::new(), Workbench::default());
-        Self { problem, heuristic, watcher, stack, path, bench }
+/// A walker for a problem, if it has a heuristic.
+pub(crate) fn walker<'a, P: Problem, H: Heuristic<P::State> + 'a>(
+    problem: &'a P,
+    heuristic: Option<H>,
+) -> Option<Box<dyn Walker + 'a>> {
+    if const { !can_exist::<H>() } {
+        return None;
     }
+    let (stack, path, bench) = (Vec::new(), Path::new(), Workbench::default());
+    Some(Box::new(TypedWalker { problem, heuristic: heuristic?, stack, path, bench }))
+}
+
+#[cold]
+#[inline(never)]
+fn show<S: State>(watcher: Watcher<'_>, state: &S) {
+    watcher(Selection::of(vec![state.clone()]).batch());
 }
 
 /// Whether a state costs next to nothing to copy.
@@ -99,39 +110,48 @@ impl<S: State, H: Heuristic<S>, M> Receiver<S, M> for Expansion<'_, '_, S, H> {
     }
 }
 
-impl<P: Problem, H: Heuristic<P::State>> Walker for Typed<'_, P, H> {
+impl<P: Problem, H: Heuristic<P::State>> Walker for TypedWalker<'_, P, H> {
     fn walk(
         &mut self,
         walk: Walk<'_>,
         walked: &mut Walked,
+        watcher: Option<Watcher<'_>>,
         watch: &mut Watch<'_>,
     ) -> Result<(), Error> {
-        let Self { problem, heuristic, watcher, stack, path, bench } = self;
-        let (problem, heuristic, mut beyond) = (*problem, *heuristic, None);
-        let (bound, gap) = (walk.bound, Cost::MAX - walk.bound);
-        let mut top =
-            Top { stack, waiting: 0, bound, weight: walk.weight, beyond: &mut beyond, gap };
+        let Self { problem, heuristic, stack, path, bench } = self;
+        let (problem, heuristic, mut beyond) = (*problem, &*heuristic, walked.beyond);
+        let (bound, gap) = match &walked.goal {
+            Some(goal) => (goal.cost - 1, 0),
+            None => (walk.bound, beyond.map_or(Cost::MAX, |total| total - 1) - walk.bound),
+        };
+        let waiting = std::mem::take(&mut walked.waiting);
+        let mut top = Top { stack, waiting, bound, weight: walk.weight, beyond: &mut beyond, gap };
         let avoids_cycles = walk.avoids_cycles;
-        path.len = 0;
-        if let Some(Subtree { states, node }) = walk.root {
-            for mut state in states.downcast_ref::<Vec<P::State>>().cloned().unwrap_or_default() {
-                if path.len == node.depth {
-                    top.offer(None, &mut state, *node);
-                } else if path.link(&state) {
-                    path.push(&mut state);
+        match walk.root {
+            _ if waiting > 0 => {}
+            Some(Subtree { states, node }) => {
+                path.len = 0;
+                for mut state in States::<P::State>::of(&states.keys).iter().cloned() {
+                    if path.len == node.depth {
+                        top.offer(None, &mut state, *node);
+                    } else if path.link(&state) {
+                        path.push(&mut state);
+                    }
                 }
             }
-        } else {
-            for mut start in problem.starts() {
-                watch.tick()?;
-                if let Some(estimate) = heuristic.estimate(&start) {
-                    top.offer(None, &mut start, Node { cost: 0, estimate, depth: 0 });
+            None => {
+                for mut start in problem.starts() {
+                    watch.tick()?;
+                    if let Some(estimate) = heuristic.estimate(&start) {
+                        top.offer(None, &mut start, Node { cost: 0, estimate, depth: 0 });
+                    }
                 }
+                top.stack[..top.waiting].reverse();
             }
-            top.stack[..top.waiting].reverse();
         }
         let mut generator = Generator::at(problem, bench);
-        let (mut expanded, mut generated, mut granted, mut result) = (0, 0, 0, Ok(()));
+        let (mut expanded, mut generated) = (walked.expanded, walked.generated);
+        let (mut granted, mut result) = (expanded, Ok(()));
         while top.waiting > 0 {
             top.waiting -= 1;
             let (state, node) = &mut top.stack[top.waiting];
@@ -149,7 +169,7 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for Typed<'_, P, H> {
             let is_goal = problem.is_goal(from);
             if is_goal || node.depth == walk.cut {
                 std::hint::cold_path();
-                let states = Box::new(path.states[..path.len].to_vec());
+                let states = Selection::of(path.states[..path.len].to_vec());
                 if !is_goal {
                     walked.subtrees.push(Subtree { states, node });
                     continue;
@@ -166,12 +186,14 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for Typed<'_, P, H> {
                 match generator.check().and_then(|()| walk.grant(expanded, watch)) {
                     Ok(more @ 1..) => granted += more,
                     stop => {
-                        (result, walked.is_unfinished) = (stop.map(drop), true);
+                        // The next call begins with this state.
+                        top.stack[top.waiting].0.clone_from(from);
+                        (result, walked.waiting) = (stop.map(drop), top.waiting + 1);
                         break;
                     }
                 }
             }
-            watcher.iter().for_each(|watcher| watcher(from));
+            watcher.inspect(|watcher| show(watcher, from));
             expanded += 1;
             let before = &path.states[node.depth.saturating_sub(1)];
             // Copies are known not to change, so what the moves work out from them is shared.

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::exchange::owner;
 use super::{
-    Checkpoint, Durable, Exchange, Keep, Layered, Parcel, Queue, Slice, Tally, for_queue,
+    Checkpoint, Durable, Exchange, Findings, Keep, Layered, Parcel, Queue, Slice, Tally, for_queue,
     not_undoable,
 };
 use crate::limits::{Meter, Watch};
@@ -32,16 +32,6 @@ impl Aim {
     pub fn keep(self) -> Keep {
         if matches!(self, Self::Goal { path: true }) { Keep::Layers } else { Keep::Nothing }
     }
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Findings {
-    /// The number of states at each depth.
-    pub layers: Vec<u64>,
-    /// The cost of the nearest goal, if that was the aim and there is one.
-    pub cost: Option<Cost>,
-    /// Some of the deepest states, or the path to the goal.
-    pub states: Selection,
 }
 
 /// The starts that a process owns, and a hash of all starts.
@@ -103,7 +93,7 @@ pub(crate) struct Canonical<'a, 'p, 'm> {
 impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
     /// Searches a packed space, in memory unless it is given a queue. It goes on from the last layer
     /// that the queues of all processes have finished.
-    pub fn run(
+    pub async fn run(
         space: &'a mut Space<'p>,
         (aim, starts): (Aim, Starts),
         queue: Option<Box<dyn Queue + 'a>>,
@@ -121,8 +111,8 @@ impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
             Self { search, exchange, meter, own, all: own, checkpoints: Vec::new(), width };
         sweep.begin(starts.own, &mut findings.layers)?;
         match aim {
-            Aim::Layers { examples } => sweep.count_layers(examples, findings),
-            Aim::Goal { path } => sweep.find_goal(path, findings),
+            Aim::Layers { examples } => sweep.count_layers(examples, findings).await,
+            Aim::Goal { path } => sweep.find_goal(path, findings).await,
         }?;
         sweep.search.queue.as_durable().map_or(Ok(()), Durable::remove)
     }
@@ -157,11 +147,15 @@ impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
         Ok(())
     }
 
-    fn count_layers(&mut self, examples: usize, findings: &mut Findings) -> Result<(), Error> {
+    async fn count_layers(
+        &mut self,
+        examples: usize,
+        findings: &mut Findings,
+    ) -> Result<(), Error> {
         let layers = &mut findings.layers;
         while layers.last() != Some(&0) {
             self.meter.prove(layers.len() as Cost - 1).inspect_err(|_| _ = layers.pop())?;
-            self.advance(layers)?;
+            self.advance(layers).await?;
         }
         layers.pop();
         if let Some(deepest) = layers.len().checked_sub(1) {
@@ -175,7 +169,7 @@ impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
         Ok(())
     }
 
-    fn find_goal(&mut self, path: bool, findings: &mut Findings) -> Result<(), Error> {
+    async fn find_goal(&mut self, path: bool, findings: &mut Findings) -> Result<(), Error> {
         let step = self.search.space.abilities().least_cost;
         while findings.layers.last() != Some(&0) {
             let depth = findings.layers.len() - 1;
@@ -192,7 +186,7 @@ impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
                 break;
             }
             self.meter.prove(cost.saturating_add(step))?;
-            self.advance(&mut findings.layers)?;
+            self.advance(&mut findings.layers).await?;
         }
         Ok(())
     }
@@ -237,13 +231,14 @@ impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
     }
 
     /// Finds the next layer.
-    fn advance(&mut self, layers: &mut Vec<u64>) -> Result<(), Error> {
+    async fn advance(&mut self, layers: &mut Vec<u64>) -> Result<(), Error> {
         if self.exchange.is_none() {
-            self.search.advance(self.meter)?;
+            self.search.advance(self.meter).await?;
             return self.finish_layer(layers);
         }
         self.search.turn(self.meter)?;
         loop {
+            self.meter.pause().await?;
             let (shares, front) = (self.expand()?, self.search.front);
             let parcels = self.round(front.end - front.head, shares)?;
             self.receive(&parcels)?;

@@ -19,7 +19,7 @@ mod ranked;
 
 #[cfg(any(feature = "cluster", feature = "files"))]
 pub(crate) use self::{
-    canonical::{Aim, Canonical, Findings, Starts},
+    canonical::{Aim, Canonical, Starts},
     durable::{Checkpoint, Durable},
     exchange::{Exchange, Parcel, Tally},
 };
@@ -39,6 +39,18 @@ use ranked::Ranked;
 /// slice of it, or in a round that is not: few enough to stay in the cache.
 const ROUND_BYTES: u64 = 2 << 20;
 const SLICE_BYTES: u64 = 128 << 10;
+
+/// What a search by layers has found, which outlasts a limit.
+#[derive(Debug, Default)]
+pub(crate) struct Findings {
+    /// The number of states at each depth.
+    pub layers: Vec<u64>,
+    /// The cost of the nearest goal, if that was the aim and there is one.
+    #[cfg(any(feature = "cluster", feature = "files"))]
+    pub cost: Option<crate::Cost>,
+    /// Some of the deepest states, or the path to the goal.
+    pub states: Selection,
+}
 
 /// A search in progress. Its states have places, in order of discovery.
 pub(crate) struct Layered<'a, 'p> {
@@ -134,9 +146,10 @@ impl<'a, 'p> Layered<'a, 'p> {
     }
 
     /// Finds the whole of the next layer.
-    pub fn advance(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
+    pub async fn advance(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
         self.turn(meter)?;
         while !self.is_complete() {
+            meter.pause().await?;
             self.step(meter)?;
         }
         Ok(())
@@ -247,11 +260,13 @@ impl<'a, 'p> Layered<'a, 'p> {
             return Ok(false);
         }
         let most_states = queue.len().saturating_add(meter.state_limit - meter.stats.stored);
+        let states = (meter.stats.expanded / 16).clamp(256, 1 << 14);
+        let last_head = front.head + meter.slice().expansions.clamp(1, states);
         let Some(flood) = queue.open(front, self.room, &mut meter.watch())? else {
             return Ok(false);
         };
         let mut flood = Flood {
-            last_head: front.head + (meter.stats.expanded / 16).clamp(256, 1 << 14),
+            last_head,
             most_states,
             widest: if self.skips_layers { flood.widest } else { 0 },
             goal: self.tested,

@@ -1,0 +1,102 @@
+//! Problems that know better than the engine how to search themselves.
+
+use crate::limits::{Instant, Meter};
+use crate::space::{Draft, View};
+use crate::store::Selection;
+use crate::{
+    Audit, Bounded, Error, Exploration, Problem, Report, Run, Search, Solution, Solver, Status,
+    Table,
+};
+
+/// A problem's own way to do the work of [`Search`]: by other problems, made on the way, that stand
+/// for it. A rules spec has one, which derives estimates and backward moves as far as that pays.
+///
+/// Each method takes the place of the one of the same name. The search that it is given has the
+/// user's options, has its clock [started](Search::started), and asks no problem for its strategy.
+/// Build the run with [`Run::new`].
+pub trait Strategy<S, M> {
+    /// `solver` is the user's choice, and `watch` is to be shown the states that are expanded. An
+    /// [`Error::Stopped`] reaches the user as a [`Status::Stopped`].
+    fn start<'a>(
+        &'a self,
+        search: Search,
+        solver: Solver,
+        watch: Option<&'a dyn Fn(&S)>,
+    ) -> Run<'a, Report<S, M>>;
+
+    /// The table, which must answer for the problem itself.
+    fn start_table(&self, search: Search) -> Run<'_, Table<S>>;
+
+    /// The layers of the problem itself.
+    fn start_exploring(&self, search: Search) -> Run<'_, Exploration<S>>;
+
+    /// The audit of the problem, and of whatever the other methods would derive from it.
+    ///
+    /// # Errors
+    /// As [`Search::audit`].
+    fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error>;
+}
+
+type Own<'p, P> = (&'p dyn Strategy<<P as Problem>::State, <P as Problem>::Move>, Search);
+
+impl Search {
+    /// Whether to use a problem's [`Strategy`], by which one that is stated as rules works out
+    /// backward moves, pattern databases and move pruning for itself. The default is to use it.
+    pub fn derive(self, derives: bool) -> Self {
+        Self { derives, ..self }
+    }
+
+    /// The problem's strategy if it is wanted, and the search to give it.
+    #[inline]
+    pub(crate) fn strategy<'p, P: Problem>(&self, problem: &'p P) -> Option<Own<'p, P>> {
+        let strategy = problem.as_strategy().filter(|_| self.derives)?;
+        Some((strategy, Self { derives: false, clock: Some(self.budget()), ..self.clone() }))
+    }
+}
+
+/// A strategy's run, whose report has the time of all of it.
+pub(super) fn timed<'p, S: 'p, M: 'p>(run: Run<'p, Report<S, M>>) -> Run<'p, Report<S, M>> {
+    Run::new(async |pace| {
+        let started = Instant::now();
+        let mut report = pace.adopt(run).await.or_else(Report::of_stop)?;
+        report.stats.time = started.elapsed();
+        if let Status::Stopped(stop) = &mut report.status {
+            stop.stats.time = report.stats.time;
+        }
+        Ok(report)
+    })
+}
+
+impl<S, M> Report<S, M> {
+    /// Turns the report on a problem that stands for `problem` into its own. `states` gives the
+    /// states of `problem`, one move apart, for a solution that has its path. It heeds no limit.
+    ///
+    /// # Errors
+    /// [`Error::Model`] if they are no solution of `problem`, or a worse one.
+    pub fn replay<P: Problem>(
+        self,
+        problem: &P,
+        states: impl FnOnce(&Solution<S, M>) -> Vec<P::State>,
+    ) -> Result<Report<P::State, P::Move>, Error> {
+        let own = |solution: Solution<S, M>| {
+            let meter = &mut Meter::unlimited();
+            let states = if solution.states.is_empty() { Vec::new() } else { states(&solution) };
+            let draft = Draft::real(solution.retyped(), Selection::of(states));
+            let replayed = match solution.states.is_empty() {
+                true => Ok(solution.retyped()),
+                false => draft.replay(View::new(problem, false), meter),
+            };
+            problem.fault().map_or(replayed, Err)
+        };
+        let status = match self.status {
+            Status::Solved(solution) => Status::Solved(own(solution)?),
+            Status::Unsolvable => Status::Unsolvable,
+            Status::Stopped(stop) => Status::Stopped(stop),
+            Status::Bounded(Bounded { solution, lower_bound, upper_bound, limit }) => {
+                let solution = own(solution)?;
+                Status::Bounded(Bounded { solution, lower_bound, upper_bound, limit })
+            }
+        };
+        Ok(Report { status, stats: self.stats })
+    }
+}
