@@ -45,6 +45,8 @@ pub struct Trip<'a> {
     pub grid: &'a Grid,
     pub from: Place,
     pub to: Place,
+    /// Whether the heuristic is taken on trust, as `pathfinding` takes it.
+    pub is_proved: bool,
 }
 
 impl Problem for Trip<'_> {
@@ -89,5 +91,9 @@ impl Dense<Place> for Trip<'_> {
 impl Heuristic<Place> for Trip<'_> {
     fn estimate(&self, place: &Place) -> Option<Cost> {
         Some(distance(place, self.to).into())
+    }
+
+    fn is_proved(&self) -> bool {
+        self.is_proved
     }
 }

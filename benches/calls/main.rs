@@ -85,11 +85,11 @@ fn across(row: &str, grid: &Grid) {
     }
 }
 
-fn a_few_steps(grid: &Grid) {
+fn a_few_steps(grid: &Grid, is_proved: bool) {
     let (from, to) = black_box(((500, 500), (504, 503)));
     let moves = |at: &Place| grid.beside(at).map(|next| (next, 1));
     let theirs = || cost(peer::astar(&from, moves, |at| distance(at, to), |&at| at == to));
-    race(&theirs, &|| solved(&Trip { grid, from, to }));
+    race(&theirs, &|| solved(&Trip { grid, from, to, is_proved }));
 }
 
 fn main() {
@@ -113,10 +113,13 @@ fn main() {
         grids.iter().for_each(|grid| across(row, grid));
         println!();
     }
-    let row = "Search::solve, seven steps with Dense";
-    if row.contains(&word) {
+    let rows = [
+        ("Search::solve, seven steps, checked", false),
+        ("Search::solve, seven steps, proved", true),
+    ];
+    for (row, is_proved) in rows.into_iter().filter(|(row, _)| row.contains(&word)) {
         print!("| {row} | | | |");
-        a_few_steps(&grids[3]);
+        a_few_steps(&grids[3], is_proved);
         println!();
     }
 }

@@ -199,7 +199,7 @@ impl<S, M> Solution<S, M> {
     }
 
     /// Each move with its cost and the states around it.
-    pub fn steps(&self) -> impl ExactSizeIterator<Item = Step<'_, S, M>> {
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = Step<'_, S, M>> + DoubleEndedIterator {
         let usual =
             if self.outcome.is_some() { 1 } else { self.cost / self.moves.len().max(1) as Cost };
         self.moves.iter().enumerate().map(move |(at, mv)| {

@@ -8,6 +8,7 @@ use super::Law;
 use super::erased::AnyState;
 use super::laws::{Auditor, Broken};
 use crate::limits::Meter;
+use crate::space::{Split, refute, shortfall};
 use crate::{Cost, Dominance, Heuristic, Problem, Scoring};
 
 /// Each state is held against at most so many that dominate it, out of so many candidates.
@@ -16,26 +17,6 @@ const CANDIDATES: usize = 64;
 
 /// How often the sample's scores may rise, for each state. A cycle that gains never stops.
 const RISES: usize = 64;
-
-/// A state without its resources, and their amounts.
-#[derive(Debug)]
-struct Split {
-    rest: AnyState,
-    amounts: Vec<i64>,
-}
-
-impl Split {
-    fn of(dominance: &impl Dominance<AnyState>, state: &AnyState) -> Self {
-        let (mut rest, mut amounts) = (state.clone(), vec![0; dominance.resources()]);
-        dominance.split(&mut rest, &mut amounts);
-        Self { rest, amounts }
-    }
-
-    fn dominates(&self, other: &Self) -> bool {
-        self.amounts.iter().zip(&other.amounts).all(|(own, other)| own >= other)
-            && self.rest == other.rest
-    }
-}
 
 impl Auditor<'_> {
     /// Holds each state against the nearest that dominate it. The law is transitive, so those are
@@ -58,10 +39,9 @@ impl Auditor<'_> {
             let rivals = candidates.take(CANDIDATES).filter(|other| other.1.dominates(poor));
             for (_, rich, other) in rivals.take(RIVALS) {
                 meter.tick()?;
-                let [own, other] = [at, other].map(|&at| self.sample.states[at].clone());
-                self.check_pair(&dominance, (&other, rich), &own)?;
+                self.check_pair(&dominance, [*other, *at])?;
                 if poor.amounts == rich.amounts {
-                    self.check_pair(&dominance, (&own, poor), &other)?;
+                    self.check_pair(&dominance, [*at, *other])?;
                 }
                 self.audit.pairs += 1;
             }
@@ -70,34 +50,22 @@ impl Auditor<'_> {
     }
 
     fn check_pair(
-        &mut self,
+        &self,
         dominance: &impl Dominance<AnyState>,
-        (rich, split): (&AnyState, &Split),
-        poor: &AnyState,
+        pair: [usize; 2],
     ) -> Result<(), Broken> {
-        let (problem, scoring) = (self.problem, self.problem.as_scoring());
-        let blame =
-            |how: &str| format!("it is said to dominate {}, but {how}", problem.describe(poor));
-        let worth = |state| {
-            problem.is_goal(state).then(|| scoring.as_ref().map(|scoring| scoring.worth(state)))
-        };
-        self.ensure(worth(rich) >= worth(poor), Law::Dominance, rich, &|| {
-            blame(if worth(rich).is_some() { "is worth less" } else { "only that is a goal" })
-        })?;
-        let loss = |cost: Cost| match scoring {
-            Some(_) => -i128::from(cost.cast_signed()),
-            None => cost.into(),
-        };
-        let split_move = |(cost, next): (Cost, AnyState)| (loss(cost), Split::of(dominance, &next));
-        let answers: Vec<_> = self.successors(rich)?.into_iter().map(split_move).collect();
-        self.successors(poor)?.into_iter().try_for_each(|(cost, next)| {
-            let goal = Split::of(dominance, &next);
-            let mut answers = answers.iter().map(|(loss, next)| (*loss, next)).chain([(0, split)]);
-            let is_matched = answers.any(|(own, next)| own <= loss(cost) && next.dominates(&goal));
-            self.ensure(is_matched, Law::Dominance, rich, &|| {
-                blame(&format!("has no move as good as that one's to {}", problem.describe(&next)))
-            })
-        })
+        let pair = pair.map(|at| &self.sample.states[at]);
+        self.forbid(Law::Dominance, pair[0], shortfall(self.problem, dominance, pair)?)
+    }
+
+    /// Fails if there is a complaint.
+    pub(super) fn forbid(
+        &self,
+        law: Law,
+        state: &AnyState,
+        complaint: Option<String>,
+    ) -> Result<(), Broken> {
+        self.ensure(complaint.is_none(), law, state, &|| complaint.clone().unwrap_or_default())
     }
 
     /// Scores inside the sample are those of real paths, so no estimate may be below them.
@@ -120,12 +88,7 @@ impl Auditor<'_> {
             let Some(at) = open.pop_front() else { break };
             is_open[at] = false;
             let (score, estimate) = (scores[at].unwrap_or(0), heuristic.estimate(&states[at]));
-            let detail = || match estimate {
-                Some(estimate) => format!("its estimate is {estimate}, but {score} can be gained"),
-                None => format!("it is called a dead end, but {score} can be gained"),
-            };
-            let holds = estimate.is_some_and(|estimate| i128::from(estimate) >= score);
-            self.ensure(holds, Law::Ceiling, &states[at], &detail)?;
+            self.forbid(Law::Ceiling, &states[at], refute(estimate, score, true))?;
             for &(gain, from) in &into[at] {
                 let through = Some(score + i128::from(gain.cast_signed()));
                 if through > scores[from] {

@@ -10,7 +10,7 @@ use super::sample::Sample;
 use super::{Audit, Law, Violation};
 use crate::limits::Meter;
 use crate::model::Generator;
-use crate::space::View;
+use crate::space::{View, refute};
 use crate::{
     Cost, Dense, Error, Game, Heuristic, Limit, Packed, Problem, Scoring, Search, Solver, Store,
     Symmetry,
@@ -361,21 +361,18 @@ impl<'p> Auditor<'p> {
             return Ok(());
         };
         let goals = (0..into.len()).filter(|&at| self.problem.is_goal(&self.sample.states[at]));
-        let mut open: BinaryHeap<_> = goals.map(|at| Reverse((0, at))).collect();
+        let mut open: BinaryHeap<_> = goals.map(|at| Reverse((0 as Cost, at))).collect();
         let mut done = vec![false; into.len()];
         while let Some(Reverse((distance, at))) = open.pop() {
             if std::mem::replace(&mut done[at], true) {
                 continue;
             }
             let state = &self.sample.states[at];
-            let estimate = heuristic.estimate(state);
-            let detail = || match estimate {
-                Some(estimate) => {
-                    format!("its estimate is {estimate}, but a goal is {distance} away")
-                }
-                None => format!("it is called a dead end, but a goal is {distance} away"),
-            };
-            self.ensure(estimate.is_some_and(|e| e <= distance), Law::Heuristic, state, &detail)?;
+            self.forbid(
+                Law::Heuristic,
+                state,
+                refute(heuristic.estimate(state), distance.into(), false),
+            )?;
             self.audit.estimates += 1;
             open.extend(
                 into[at].iter().map(|&(cost, from)| Reverse((cost.saturating_add(distance), from))),

@@ -6,105 +6,130 @@ use super::Zero;
 use crate::solvers::OrderedQueue;
 use crate::store::{Id, NO_ID, Tree, hash_state};
 
-mod sealed {
-    pub trait Sealed {}
-}
-
 /// The workings of a [`Reach`](super::Reach), for naming one in a signature:
 /// `Reach<impl Order<State = S, Cost = C>>`. Only the engine implements it.
-pub trait Order: sealed::Sealed {
+pub trait Order: Workings<<Self as Order>::State, <Self as Order>::Cost> {
     /// A state.
     type State: Clone;
     /// The cost of a path.
     type Cost;
+}
 
-    /// The next state to give.
-    #[doc(hidden)]
-    fn advance(&mut self) -> Option<Id>;
+/// No other crate can name it, which seals [`Order`].
+pub trait Workings<S, C> {
+    /// Gives states until one is `wanted`, and returns that.
+    fn advance(&mut self, wanted: impl FnMut(&S) -> bool) -> Option<Id>;
     /// The id of a state that has been given.
-    #[doc(hidden)]
-    fn given(&self, state: &Self::State) -> Option<Id>;
-    #[doc(hidden)]
-    fn state(&self, id: Id) -> &Self::State;
-    #[doc(hidden)]
-    fn cost(&self, id: Id) -> Self::Cost;
-    #[doc(hidden)]
-    fn path(&self, id: Id) -> Vec<Self::State>;
+    fn given(&self, state: &S) -> Option<Id>;
+    fn state(&self, id: Id) -> &S;
+    fn cost(&self, id: Id) -> C;
+    fn path(&self, id: Id) -> Vec<S>;
 }
 
 /// From this many states on, the index outgrows the cache, and look-ups are prefetched in batches.
 const BATCHED: usize = 1 << 14;
-/// About the successors in a batch.
+/// The successors in a batch.
 const BATCH: usize = 128;
 
 /// Breadth first. States are numbered in the order in which they are given, so the tree is the
 /// queue too.
-pub(super) struct BySteps<S, F> {
+pub(super) struct BySteps<S, F, I: IntoIterator> {
     /// With each state, its depth.
     tree: Tree<S, u32>,
     successors: F,
     given: Id,
     expanded: Id,
+    /// The successors of the last state expanded that have not been taken, of which there may be no end.
+    rest: Option<I::IntoIter>,
     /// Recycled: successors with their hashes and parents, while their buckets are fetched.
     batch: Vec<(S, u64, Id)>,
 }
 
-impl<S: Eq + Hash + Clone, F: FnMut(&S) -> I, I: IntoIterator<Item = S>> BySteps<S, F> {
+impl<S: Eq + Hash + Clone, F: FnMut(&S) -> I, I: IntoIterator<Item = S>> BySteps<S, F, I> {
     pub fn new(starts: impl IntoIterator<Item = S>, successors: F) -> Self {
         let mut tree = Tree::new();
         starts.into_iter().for_each(|start| _ = tree.add(hash_state(&start), start, NO_ID, 0));
-        Self { tree, successors, given: 0, expanded: 0, batch: Vec::new() }
+        Self { tree, successors, given: 0, expanded: 0, rest: None, batch: Vec::new() }
     }
 
-    #[inline]
-    fn expand_one(&mut self) {
-        let (parent, node) = (self.expanded, &self.tree[self.expanded]);
-        let depth = node.label + 1;
-        self.expanded += 1;
-        for next in (self.successors)(&node.state) {
-            _ = self.tree.add(hash_state(&next), next, parent, depth);
+    /// The next state to take successors of, and those.
+    #[inline(always)]
+    fn next_moves(&mut self) -> Option<(Id, I::IntoIter)> {
+        if let Some(rest) = self.rest.take() {
+            return Some((self.expanded - 1, rest));
         }
+        let parent = Some(self.expanded).filter(|&parent| parent < self.given)?;
+        self.expanded += 1;
+        Some((parent, (self.successors)(&self.tree[parent].state).into_iter()))
     }
 
+    /// Adds the next successors of one depth, and tells whether there were any states to expand.
     #[inline(never)]
-    fn expand_batch(&mut self) {
-        let Self { tree, batch, .. } = self;
-        let depth = tree[self.expanded].label;
-        while batch.len() < BATCH && self.expanded < self.given {
-            let (parent, node) = (self.expanded, &tree[self.expanded]);
-            if node.label != depth {
+    fn add_batch(&mut self) -> bool {
+        let mut depth = None;
+        while let Some((parent, mut moves)) = self.next_moves() {
+            let own = *depth.insert(self.tree[parent].label);
+            for next in moves.by_ref().take(BATCH - self.batch.len()) {
+                let hash = hash_state(&next);
+                self.tree.prefetch(hash);
+                self.batch.push((next, hash, parent));
+            }
+            if self.batch.len() == BATCH {
+                self.rest = Some(moves);
+            }
+            if self.rest.is_some()
+                || self.expanded == self.given
+                || self.tree[self.expanded].label != own
+            {
                 break;
             }
-            self.expanded += 1;
-            for next in (self.successors)(&node.state) {
-                let hash = hash_state(&next);
-                tree.prefetch(hash);
-                batch.push((next, hash, parent));
-            }
         }
-        for (next, hash, parent) in batch.drain(..) {
-            _ = tree.add(hash, next, parent, depth + 1);
+        let Some(depth) = depth else { return false };
+        for (next, hash, parent) in self.batch.drain(..) {
+            _ = self.tree.add(hash, next, parent, depth + 1);
         }
+        true
     }
 }
 
-impl<S, F> sealed::Sealed for BySteps<S, F> {}
-
-impl<S: Eq + Hash + Clone, F: FnMut(&S) -> I, I: IntoIterator<Item = S>> Order for BySteps<S, F> {
+impl<S: Eq + Hash + Clone, F: FnMut(&S) -> I, I: IntoIterator<Item = S>> Order
+    for BySteps<S, F, I>
+{
     type State = S;
     type Cost = usize;
+}
 
+impl<S, F, I> Workings<S, usize> for BySteps<S, F, I>
+where
+    S: Eq + Hash + Clone,
+    F: FnMut(&S) -> I,
+    I: IntoIterator<Item = S>,
+{
     #[inline]
-    fn advance(&mut self) -> Option<Id> {
-        while self.given as usize == self.tree.len() {
-            match self.tree.len() {
-                _ if self.expanded == self.given => return None,
-                ..BATCHED => self.expand_one(),
-                _ => self.expand_batch(),
+    fn advance(&mut self, mut wanted: impl FnMut(&S) -> bool) -> Option<Id> {
+        loop {
+            while (self.given as usize) < self.tree.len() {
+                self.given += 1;
+                if wanted(&self.tree[self.given - 1].state) {
+                    return Some(self.given - 1);
+                }
+            }
+            if self.tree.len() >= BATCHED {
+                self.add_batch().then_some(())?;
+                continue;
+            }
+            let (parent, mut moves) = self.next_moves()?;
+            let depth = self.tree[parent].label + 1;
+            while let Some(next) = moves.next() {
+                if let Ok(id) = self.tree.add(hash_state(&next), next, parent, depth) {
+                    self.given += 1;
+                    if wanted(&self.tree[id].state) {
+                        self.rest = Some(moves);
+                        return Some(id);
+                    }
+                }
             }
         }
-        self.given += 1;
-        Some(self.given - 1)
     }
 
     fn given(&self, state: &S) -> Option<Id> {
@@ -181,8 +206,6 @@ fn add<C: Zero + Ord + Copy>(so_far: C, more: C) -> Option<C> {
     Some(so_far + more).filter(|&sum| sum >= so_far || more < C::zero())
 }
 
-impl<S, C, F, H> sealed::Sealed for ByCost<S, C, F, H> {}
-
 impl<S, C, F, I, H> Order for ByCost<S, C, F, H>
 where
     S: Eq + Hash + Clone,
@@ -193,22 +216,33 @@ where
 {
     type State = S;
     type Cost = C;
+}
 
+impl<S, C, F, I, H> Workings<S, C> for ByCost<S, C, F, H>
+where
+    S: Eq + Hash + Clone,
+    C: Zero + Ord + Copy,
+    F: FnMut(&S) -> I,
+    I: IntoIterator<Item = (S, C)>,
+    H: FnMut(&S) -> C,
+{
     #[inline]
-    fn advance(&mut self) -> Option<Id> {
-        if let Some(parent) = self.unexpanded.take() {
-            let so_far = self.cost(parent);
-            for (next, step) in (self.successors)(&self.tree[parent].state) {
-                if let Some(cost) = add(so_far, step) {
-                    self.offer(next, parent, cost);
+    fn advance(&mut self, mut wanted: impl FnMut(&S) -> bool) -> Option<Id> {
+        loop {
+            if let Some(parent) = self.unexpanded.take() {
+                let so_far = self.cost(parent);
+                for (next, step) in (self.successors)(&self.tree[parent].state) {
+                    if let Some(cost) = add(so_far, step) {
+                        self.offer(next, parent, cost);
+                    }
                 }
             }
-        }
-        loop {
             let id = self.queue.pop()?;
             if !std::mem::replace(&mut self.tree[id].label.is_closed, true) {
                 self.unexpanded = Some(id);
-                return Some(id);
+                if wanted(&self.tree[id].state) {
+                    return Some(id);
+                }
             }
         }
     }

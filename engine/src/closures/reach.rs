@@ -8,8 +8,9 @@ use super::order::{ByCost, BySteps, Order};
 /// A lazy search: an iterator over the states that its starts reach, each once, with its least
 /// cost, cheapest first. [`reach`] and [`reach_by_steps`] make one.
 ///
-/// It asks for a state's successors only when it needs them, so the space may be infinite. Once a
-/// search by steps holds thousands of states, it asks for those of a few dozen of one depth at a time.
+/// It asks for a state's successors only when it needs them, so the space may be infinite. A
+/// search by steps takes them one by one, so even those of one state may be endless; once it holds
+/// 16,384 states, it takes 128 at a time.
 ///
 /// ```
 /// use statewave::closures::reach_by_steps;
@@ -94,14 +95,9 @@ impl<O: Order> Reach<O> {
     #[inline]
     pub fn find_path(
         &mut self,
-        mut is_goal: impl FnMut(&O::State) -> bool,
+        is_goal: impl FnMut(&O::State) -> bool,
     ) -> Option<(Vec<O::State>, O::Cost)> {
-        loop {
-            let id = self.0.advance()?;
-            if is_goal(self.0.state(id)) {
-                return Some((self.0.path(id), self.0.cost(id)));
-            }
-        }
+        self.0.advance(is_goal).map(|id| (self.0.path(id), self.0.cost(id)))
     }
 }
 
@@ -110,7 +106,7 @@ impl<O: Order> Iterator for Reach<O> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.advance().map(|id| (self.0.state(id).clone(), self.0.cost(id)))
+        self.0.advance(|_| true).map(|id| (self.0.state(id).clone(), self.0.cost(id)))
     }
 }
 

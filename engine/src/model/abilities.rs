@@ -48,6 +48,12 @@ pub trait Heuristic<S>: Send + Sync {
         let _ = (from, estimate);
         self.estimate(next)
     }
+
+    /// Whether it is known to be a true bound. Otherwise every answer that rests on it is held
+    /// against the solution's own states, and after a small search against one without it.
+    fn is_proved(&self) -> bool {
+        false
+    }
 }
 
 /// An equivalence that preserves moves, costs, goals and the outcomes of games, but not starts.
@@ -153,6 +159,9 @@ impl<S, T: Heuristic<S>> Heuristic<S> for &T {
     #[inline(always)]
     fn update(&self, from: &S, estimate: Cost, next: &S) -> Option<Cost> {
         T::update(self, from, estimate, next)
+    }
+    fn is_proved(&self) -> bool {
+        T::is_proved(self)
     }
 }
 

@@ -114,6 +114,12 @@ pub trait Dominance<S>: Send + Sync {
     /// Writes the amount of each resource into `amounts`, and sets it to one fixed value in `state`.
     /// What is left is only compared and hashed. Negate an amount of which less is better.
     fn split(&self, state: &mut S, amounts: &mut [i64]);
+
+    /// Whether the law is known to hold. Otherwise a search tests it on a share of the states that
+    /// it drops, and if it is small, is held against one that drops none.
+    fn is_proved(&self) -> bool {
+        false
+    }
 }
 
 impl<S, M> Scoring<S, M> for Absent {}
@@ -141,5 +147,8 @@ impl<S, T: Dominance<S>> Dominance<S> for &T {
     }
     fn split(&self, state: &mut S, amounts: &mut [i64]) {
         T::split(self, state, amounts);
+    }
+    fn is_proved(&self) -> bool {
+        T::is_proved(self)
     }
 }

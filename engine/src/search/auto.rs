@@ -64,6 +64,19 @@ impl Job<'_> {
             return result;
         }
 
+        // Fronts take several times as long for each state too, and not every claim drops many.
+        let fronts = async |meter: &mut Meter<'_>| self.run(solver, u64::MAX, meter).await;
+        if let (true, Solver::Pareto, Some(ranks @ FEW_RANKS..=SURELY_DENSE)) =
+            (is_auto && !abilities.heuristic, solver, abilities.ranks)
+            && ranks * 64 < meter.memory.budget.room()
+            && ranks <= meter.state_limit
+        {
+            return match meter.attempt(ranks / 16, fronts).await {
+                Some(result) => result,
+                None => self.run(uninformed(abilities), u64::MAX, meter).await,
+            };
+        }
+
         match is_auto && abilities.game && !self.is_best_left_whole() {
             true => self.analyse_or_prune(solver, meter).await,
             false => self.run(solver, u64::MAX, meter).await,

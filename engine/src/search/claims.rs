@@ -2,7 +2,7 @@
 //!
 //! A false claim gives a wrong optimum that looks like any other. So an answer is held against
 //! what its own search has seen, and if that was small, against a search that takes no claim on
-//! trust. The fronts test [dominance](crate::solvers::Standing) as they go.
+//! trust. The Pareto fronts also test dominance as they go.
 
 use super::job::{Job, Solved};
 use crate::limits::{Meter, Pending};
@@ -26,7 +26,8 @@ impl Job<'_> {
         // Any solver believes a heuristic that calls every start a dead end.
         let is_guided = matches!(solver, AStar | IdaStar | DepthFirst | Beam | Pareto)
             || found.is_none() && self.is_hopeless();
-        (doubts_heuristic && is_guided || doubts_dominance && matches!(solver, AStar | Beam | Pareto))
+        (doubts_heuristic && is_guided
+            || doubts_dominance && matches!(solver, AStar | Beam | Pareto))
             && !game
             && found.is_none_or(|draft| draft.limit.is_none())
     }
@@ -47,7 +48,7 @@ impl Job<'_> {
             }
             let states = (work * RATIO).clamp(FEWEST_STATES, MOST_STATES);
             let Some(better) = self.beat(found, states, meter).await? else { return Ok(()) };
-            let path = self.problem.check_estimates(&better, meter)?.join("\n");
+            let path = self.problem.check_estimates(&better, true, meter)?.join("\n");
             let amount = match better.summary.score {
                 Some(score) => format!("scores {score}"),
                 None => format!("costs {}", better.summary.cost),
@@ -56,7 +57,9 @@ impl Job<'_> {
                 true => "the resources that are marked as `better`, or the heuristic, rule out",
                 false => "the heuristic rules out",
             };
-            Err(Error::Model(format!("{claims} a solution that {amount}, through the states\n{path}")))
+            Err(Error::Model(format!(
+                "{claims} a solution that {amount}, through the states\n{path}"
+            )))
         })
     }
 
@@ -67,7 +70,7 @@ impl Job<'_> {
         if !self.subject.abilities.doubts_heuristic {
             return Ok(());
         } else if self.search.path && (is_refuted || len <= MOST_STATES.max(work / PATH_SHARE)) {
-            self.problem.check_estimates(draft, meter)?;
+            self.problem.check_estimates(draft, false, meter)?;
         } else if is_refuted {
             // Only the path can show where.
             let (search, bound) = (&self.search.clone().keep_path(true), meter.lower_bound);
@@ -75,10 +78,12 @@ impl Job<'_> {
             meter.restart();
             let again = Job { search, subject: self.subject.clone(), problem: self.problem };
             if let Some(draft) = again.run(solver, u64::MAX, meter).await? {
-                self.problem.check_estimates(&draft, meter)?;
+                self.problem.check_estimates(&draft, false, meter)?;
             }
             let cost = draft.summary.cost;
-            return Err(Error::Model(format!("{FALSE_HEURISTIC}: it says {bound}, but a solution costs {cost}")));
+            return Err(Error::Model(format!(
+                "{FALSE_HEURISTIC}: it says {bound}, but a solution costs {cost}"
+            )));
         }
         Ok(())
     }
@@ -100,8 +105,13 @@ impl Job<'_> {
         let subject = Subject { abilities, watcher: None, ..self.subject };
         let mut meter = search.meter(None);
         meter.stats.solver = super::auto::solver(&subject.abilities);
-        match (Job { search: &search, subject, problem: self.problem }).try_in_turn(&mut meter).await {
-            Ok(best) => Ok(best.filter(|it| it.summary.score.is_none_or(|own: Score| Some(own) > most))),
+        match (Job { search: &search, subject, problem: self.problem })
+            .try_in_turn(&mut meter)
+            .await
+        {
+            Ok(best) => {
+                Ok(best.filter(|it| it.summary.score.is_none_or(|own: Score| Some(own) > most)))
+            }
             Err(Error::Stopped(_) | Error::Overflow) => Ok(None),
             Err(error) => Err(error),
         }

@@ -15,6 +15,15 @@ pub(super) trait Solvable: Sync {
     /// Whether the heuristic knows that no start can reach a goal.
     fn is_hopeless(&self) -> bool;
 
+    /// Fails if a solution refutes the estimate of one of its states. Otherwise it describes them, if
+    /// that `is_wanted`.
+    fn check_estimates(
+        &self,
+        draft: &Draft,
+        is_wanted: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<String>, Error>;
+
     /// The [search with no store](super::small).
     fn small<'a>(&'a self, solver: Solver, meter: &'a mut Meter<'_>) -> Pending<'a, Option<Draft>>;
 
@@ -56,13 +65,17 @@ impl Job<'_> {
                 return Err(Error::Unsupported(reason.to_owned()));
             }
             meter.upper_bound = abilities.scored.then_some(Score::Unbounded);
-            self.try_in_turn(meter).await
+            let found = self.try_in_turn(meter).await?;
+            if self.is_in_doubt(found.as_ref(), meter) {
+                self.check_claims(found.as_ref(), meter).await?;
+            }
+            Ok(found)
         })
     }
 
     pub async fn small(&self, solver: Solver, meter: &mut Meter<'_>) -> Solved {
         (meter.stats.solver, meter.stats.store) = (solver, Some(Store::Hashed));
-        if self.problem.is_hopeless() { Ok(None) } else { self.problem.small(solver, meter).await }
+        if self.is_hopeless() { Ok(None) } else { self.problem.small(solver, meter).await }
     }
 
     /// Runs a solver. Alpha-beta search gives up on a game with cycles after `patience` expansions.
@@ -82,7 +95,7 @@ impl Job<'_> {
             if solver == Solver::IdaStar {
                 return self.deepen(meter).await;
             }
-            let is_hopeless = !improves && problem.is_hopeless();
+            let is_hopeless = !improves && self.is_hopeless();
             if solver == Solver::Retrograde && !is_hopeless {
                 return problem.by_table(search, subject.watcher, meter).await;
             }
@@ -99,6 +112,10 @@ impl Job<'_> {
             };
             search.on_store(subject, meter, work).await
         })
+    }
+
+    pub fn is_hopeless(&self) -> bool {
+        self.subject.abilities.heuristic && self.problem.is_hopeless()
     }
 
     /// The weight in force, which only a solver that is chosen by name heeds.

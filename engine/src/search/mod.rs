@@ -2,6 +2,7 @@
 
 mod auto;
 mod choice;
+mod claims;
 mod derivation;
 mod field;
 mod job;

@@ -99,7 +99,7 @@ impl Job<'_> {
     ) -> Solved {
         meter.stats.solver = Solver::Bfs;
         let (aim, mut findings) = (Aim::Goal { path: self.search.path }, Findings::default());
-        if !self.problem.is_hopeless() {
+        if self.subject.abilities.doubts_heuristic || !self.is_hopeless() {
             self.search.search_packed(&self.subject, aim, peers, &mut findings, meter).await?;
         }
         Ok(findings.cost.map(|cost| Draft::new(Solution::of_cost(cost), findings.states)))

@@ -67,6 +67,13 @@ impl<'p, P: Problem> Solutions<'p, P> {
         &self.listing.stats
     }
 
+    /// Whether free moves form a cycle among the solutions so far. Going round it would give endlessly
+    /// many of the same cost, which is why [`Ways`](crate::Ways) are then unbounded, though only
+    /// those that repeat no state are listed.
+    pub fn has_free_cycle(&self) -> bool {
+        self.listing.has_free_cycle
+    }
+
     fn find(&mut self) -> Result<Option<Solution<P::State, P::Move>>, Error> {
         let (problem, view) = (self.problem, View::new(self.problem, false));
         let Some((cost, links)) = self.listing.next(&view.subject())? else { return Ok(None) };
@@ -125,6 +132,7 @@ struct Listing {
     given: Cost,
     /// The value of `given` when the ranking began, which goes through those solutions again.
     repeated: Cost,
+    has_free_cycle: bool,
     stats: Stats,
 }
 
@@ -132,7 +140,7 @@ impl Listing {
     fn new(search: &Search, extent: Extent) -> Self {
         let search = Search { clock: Some(search.budget()), ..search.clone() };
         let (extent, stats) = (Some(extent), Stats::default());
-        Self { search, ranking: None, extent, given: 0, repeated: 0, stats }
+        Self { search, ranking: None, extent, given: 0, repeated: 0, has_free_cycle: false, stats }
     }
 
     fn next(&mut self, subject: &Subject<'_>) -> Result<Option<(Cost, Vec<Link>)>, Error> {
@@ -173,6 +181,7 @@ impl Listing {
             (_, horizon) => horizon.map(|cost| Extent::Past { cost, states }),
         };
         self.count(stats);
+        self.has_free_cycle |= subject.abilities.least_cost == 0 && survey.has_free_cycle();
         (self.ranking, self.repeated) = (Some(Ranking::new(survey)), self.given);
         Ok(())
     }

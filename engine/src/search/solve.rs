@@ -6,7 +6,9 @@ use super::job::{Job, Solvable, Solved, forward};
 use super::{small, strategy};
 use crate::limits::{Meter, Pending};
 use crate::solvers::{self, Walker, Wanted};
-use crate::space::{AnyView, Draft, Space, Subject, View, Watcher};
+use crate::space::{
+    AnyView, Draft, FALSE_HEURISTIC, Space, Subject, View, Watcher, false_claim, misestimate,
+};
 use crate::store::{Batch, Selection};
 use crate::{
     Bounded, Cost, Error, Heuristic, Problem, Report, Run, Search, Solution, Solver, Status,
@@ -139,6 +141,24 @@ impl<P: Problem> Solvable for View<'_, P> {
         self.problem.as_heuristic().is_some_and(|heuristic| {
             self.problem.starts().into_iter().all(|start| heuristic.estimate(&start).is_none())
         })
+    }
+
+    fn check_estimates(
+        &self,
+        draft: &Draft,
+        is_wanted: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<String>, Error> {
+        let (problem, solution) = (self.problem, draft.replay(*self, meter)?);
+        match problem.as_heuristic().and_then(|it| misestimate(problem, &it, &solution)) {
+            Some((state, how)) => Err(false_claim(FALSE_HEURISTIC, &problem.describe(state), &how)),
+            None => Ok(solution
+                .states
+                .iter()
+                .filter(|_| is_wanted)
+                .map(|it| problem.describe(it))
+                .collect()),
+        }
     }
 
     fn small<'a>(&'a self, solver: Solver, meter: &'a mut Meter<'_>) -> Pending<'a, Option<Draft>> {

@@ -17,12 +17,12 @@ const BATCH: usize = 1024;
 /// The value of a state from which no goal is known.
 const HOPELESS: Gain = Gain::MIN;
 
-pub(super) fn endless_game() -> Error {
-    Error::Model(
-        "a position of this game can repeat, but a game with scores must end; count the moves in \
-         the state, and stop at some number of them"
-            .to_owned(),
-    )
+pub(super) fn endless_game(space: &mut Space<'_>, position: Id) -> Error {
+    Error::Model(format!(
+        "the position {} can repeat, but a game with scores must end; count the moves in the \
+         state, and stop at some number of them",
+        space.describe(position)
+    ))
 }
 
 /// Maps small numbers of either sign to small ones, so that a column of them stays narrow.
@@ -119,13 +119,18 @@ impl Record {
     }
 
     /// Turns worths into values, and returns whether no cycle was in the way.
-    fn evaluate(&self, values: &mut [Gain], meter: &mut Meter<'_>) -> Result<bool, Error> {
+    fn evaluate(
+        &self,
+        space: &mut Space<'_>,
+        values: &mut [Gain],
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Error> {
         let mut is_acyclic = true;
         self.moves.components(meter, &mut |members, _| {
             let node = members[0];
             if members.len() > 1 || self.moves.of(node).any(|(_, to)| to == node) {
                 if self.is_game {
-                    return Err(endless_game());
+                    return Err(endless_game(space, self.ids[node as usize]));
                 }
                 let is_hopeful = |&node: &u32| {
                     values[node as usize] != HOPELESS || self.options(node, values).next().is_some()
@@ -179,7 +184,7 @@ pub(crate) async fn dynamic(
     starts.iter().try_for_each(|&start| record.node(start, meter).map(drop))?;
     let starts = 0..record.ids.len() as u32;
     let mut values = record.fill(space, meter).await?;
-    if !record.evaluate(&mut values, meter)? {
+    if !record.evaluate(space, &mut values, meter)? {
         let places = record.places(&values, meter)?;
         let component = |id| {
             let place = places.get(record.nodes.get(id).checked_sub(1)? as Id);

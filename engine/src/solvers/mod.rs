@@ -23,6 +23,7 @@ mod queue;
 mod ranking;
 mod recording;
 mod retrograde;
+mod row_trees;
 mod standing;
 mod survey;
 

@@ -58,7 +58,9 @@ impl Tree {
 
 /// Writes the tree of `items`, split first by the word `axis`.
 fn arrange(items: &mut [&[u64]], axis: usize, rows: &mut [u64], floors: &mut [u64]) {
-    let (Some(width), middle) = (items.first().map(|row| row.len()), items.len() / 2) else { return };
+    let (Some(width), middle) = (items.first().map(|row| row.len()), items.len() / 2) else {
+        return;
+    };
     let (root, after) = (middle * width, (middle + 1) * width);
     for (word, floor) in floors[root..after].iter_mut().enumerate() {
         *floor = items.iter().map(|row| row[word]).fold(u64::MAX, u64::min);

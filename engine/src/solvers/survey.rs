@@ -97,6 +97,22 @@ impl Survey {
         self.rest(Self::ROOT) != ENDLESS
     }
 
+    /// Whether free moves form a cycle on the way to a goal: whether any are left when those from
+    /// nodes that none enters are taken away, again and again.
+    pub fn has_free_cycle(&self) -> bool {
+        let free = |node| self.onward(node).filter(|(_, it)| it.cost == 0).map(|(_, it)| it.to);
+        let (nodes, mut entering) = (0..self.nodes() as Id, vec![0u32; self.nodes()]);
+        nodes.clone().flat_map(free).for_each(|to| entering[to as usize] += 1);
+        let mut loose = Vec::from_iter(nodes.filter(|&node| entering[node as usize] == 0));
+        while let Some(node) = loose.pop() {
+            for to in free(node) {
+                entering[to as usize] -= 1;
+                loose.extend((entering[to as usize] == 0).then_some(to));
+            }
+        }
+        entering.iter().any(|&links| links > 0)
+    }
+
     pub fn is_within_horizon(&self, cost: u128) -> bool {
         self.horizon.is_none_or(|horizon| cost < horizon.into())
     }

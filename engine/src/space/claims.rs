@@ -30,7 +30,9 @@ pub(crate) fn shortfall<P: Problem>(
     [rich, poor]: [&P::State; 2],
 ) -> Result<Option<String>, Error> {
     let scoring = problem.as_scoring();
-    let blame = |how: &str| Ok(Some(format!("it is said to dominate {}, but {how}", problem.describe(poor))));
+    let blame = |how: &str| {
+        Ok(Some(format!("it is said to dominate {}, but {how}", problem.describe(poor))))
+    };
     let worth = |state| problem.is_goal(state).then(|| scoring.as_ref().map(|it| it.worth(state)));
     if worth(rich) < worth(poor) {
         return blame(if worth(rich).is_some() { "is worth less" } else { "only that is a goal" });
@@ -47,7 +49,10 @@ pub(crate) fn shortfall<P: Problem>(
     for (_, cost, next) in generator.list(poor)? {
         let goal = Split::of(dominance, &next);
         if !answers.iter().any(|(own, next)| *own <= loss(cost) && next.dominates(&goal)) {
-            return blame(&format!("has no move as good as that one's to {}", problem.describe(&next)));
+            return blame(&format!(
+                "has no move as good as that one's to {}",
+                problem.describe(&next)
+            ));
         }
     }
     Ok(None)
@@ -64,7 +69,8 @@ pub(crate) fn misestimate<'s, P: Problem>(
         return None;
     }
     let mut rest = i128::from(problem.as_scoring().map_or(0, |scoring| scoring.worth(end)));
-    let steps = solution.steps().rev().map(|it| (it.from, i128::from(it.cost) + i128::from(it.gain)));
+    let steps =
+        solution.steps().rev().map(|it| (it.from, i128::from(it.cost) + i128::from(it.gain)));
     [(end, 0)].into_iter().chain(steps).find_map(|(state, step)| {
         rest += step;
         Some((state, refute(heuristic.estimate(state), rest, is_scored)?))

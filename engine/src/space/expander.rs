@@ -76,6 +76,11 @@ pub(crate) trait Expander<'p>: Send {
     /// Gives a state's resources, and leaves the state without them as the only one in `rest`.
     fn split(&mut self, keys: &Keys, id: Id, amounts: &mut Vec<i64>, rest: &mut Keys);
 
+    /// Fails, and shows why, unless the first state can keep up with the second.
+    fn check_dominance(&mut self, keys: &Keys, pair: [Id; 2]) -> Result<(), Error>;
+
+    fn describe(&mut self, keys: &Keys, id: Id) -> String;
+
     /// Zeros, unless the problem is a game.
     fn sketch(&mut self, keys: &Keys, id: Id) -> Sketch;
 }

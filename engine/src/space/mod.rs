@@ -3,6 +3,7 @@
 //! The problem's type ends here, at the [`Expander`]. The stores below and the solvers above are
 //! compiled once.
 
+mod claims;
 mod expander;
 mod flood;
 mod keys;
@@ -13,6 +14,7 @@ mod typed;
 mod view;
 mod workers;
 
+pub(crate) use claims::{FALSE_HEURISTIC, Split, false_claim, misestimate, refute, shortfall};
 pub(crate) use expander::{Direction, Edge, Expander};
 pub(crate) use flood::{Flood, FloodQueue, Front};
 pub(crate) use replay::{Draft, fickle};
@@ -189,6 +191,15 @@ impl<'p> Space<'p> {
     /// The worth of a goal, or 0 without scores.
     pub fn worth(&mut self, goal: Id) -> Gain {
         self.workers.first.expander.worth(self.registry.keys(), goal)
+    }
+
+    /// Fails, and shows why, unless the first state can keep up with the second.
+    pub fn check_dominance(&mut self, pair: [Id; 2]) -> Result<(), Error> {
+        self.workers.first.expander.check_dominance(self.registry.keys(), pair)
+    }
+
+    pub fn describe(&mut self, id: Id) -> String {
+        self.workers.first.expander.describe(self.registry.keys(), id)
     }
 
     pub fn sketch(&mut self, id: Id) -> Sketch {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::claims::{FALSE_DOMINANCE, false_claim, shortfall};
 use super::keys::{Reader, Writer};
 use super::{Direction, Edge, Expander, Flood, Sketch, StrayRank, View, flood, sketch};
 use crate::limits::Watch;
@@ -263,6 +264,18 @@ impl<'p, P: Problem> Expander<'p> for Typed<'p, P> {
         rest.push_copy(self.state(keys, id));
         amounts.resize(dominance.resources(), 0);
         rest.as_mut_slice().iter_mut().for_each(|state| dominance.split(state, amounts));
+    }
+
+    fn check_dominance(&mut self, keys: &Keys, pair: [Id; 2]) -> Result<(), Error> {
+        let problem = self.view.problem;
+        let Some(dominance) = problem.as_dominance() else { return Ok(()) };
+        let pair = pair.map(self.view.states(keys));
+        let blame = |how: String| false_claim(FALSE_DOMINANCE, &problem.describe(&pair[0]), &how);
+        shortfall(problem, &dominance, pair.each_ref())?.map(blame).map_or(Ok(()), Err)
+    }
+
+    fn describe(&mut self, keys: &Keys, id: Id) -> String {
+        self.view.problem.describe(&self.view.state(keys, id))
     }
 
     fn sketch(&mut self, keys: &Keys, id: Id) -> Sketch {

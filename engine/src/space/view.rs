@@ -1,6 +1,6 @@
 use super::Direction;
 use crate::model::Generator;
-use crate::{Cost, Dense, Error, Packed, Problem, Reversible, Symmetry};
+use crate::{Cost, Dense, Dominance, Error, Heuristic, Packed, Problem, Reversible, Symmetry};
 
 /// What a problem offers to one search.
 #[derive(Clone, Debug)]
@@ -19,6 +19,9 @@ pub(crate) struct Abilities {
     pub game: bool,
     pub scored: bool,
     pub dominance: bool,
+    /// Whether it has a heuristic, or a dominance, that is not known to keep its law.
+    pub doubts_heuristic: bool,
+    pub doubts_dominance: bool,
     /// Whether states are made canonical.
     pub symmetric: bool,
 }
@@ -100,6 +103,8 @@ impl<'p, P: Problem> View<'p, P> {
             game: problem.as_game().is_some(),
             scored: problem.as_scoring().is_some(),
             dominance: problem.as_dominance().is_some(),
+            doubts_heuristic: problem.as_heuristic().is_some_and(|it| !it.is_proved()),
+            doubts_dominance: problem.as_dominance().is_some_and(|it| !it.is_proved()),
             symmetric: self.symmetric,
         }
     }

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use statewave::{Cost, Dominance, Gain, Law, Moves, Problem, Score, Scoring, Search, Solver};
+use statewave::{
+    Cost, Dominance, Error, Gain, Law, Moves, Problem, Score, Scoring, Search, Solver,
+};
 
 /// A town, and what is in three tanks.
 type Place = (u8, [i8; 3]);
@@ -110,21 +112,84 @@ fn dominance_saves_work_and_changes_no_answer() {
 }
 
 #[test]
-fn the_audit_passes_a_true_claim_and_catches_any_that_changes_the_answer() {
+fn the_audit_and_the_search_catch_any_claim_that_would_change_the_answer() {
     let mut caught = 0;
     for seed in 0..400 {
         let honest = Tanks::random(&mut Rng::with_seed(seed));
         assert_eq!(Search::new().audit(&honest, 5000).unwrap().violation, None, "seed {seed}");
         let liar = Tanks { sign: -1, ..honest.clone() };
         let best = |tanks| {
-            let solution = Search::new().solve(tanks).unwrap().into_solution().unwrap();
-            solution.map(|solution| (solution.cost(), solution.score()))
+            let solution = Search::new().solve(tanks)?.into_solution()?;
+            Ok::<_, Error>(solution.map(|solution| (solution.cost(), solution.score())))
         };
-        if best(&liar) != best(&honest) {
+        if let Err(error) = best(&liar).inspect(|found| assert_eq!(*found, best(&honest).unwrap()))
+        {
+            assert!(error.to_string().contains("`better`"), "seed {seed}: {error}");
             let violation = Search::new().audit(&liar, 5000).unwrap().violation;
             assert_eq!(violation.map(|found| found.law), Some(Law::Dominance), "seed {seed}");
             caught += 1;
         }
     }
     assert!(caught > 10, "{caught}");
+}
+
+/// Choose items within two budgets, where nearly every choice is on the front of its class.
+struct Bags(Vec<[i64; 3]>);
+
+impl Problem for Bags {
+    type State = (usize, [i64; 2]);
+    type Move = Gain;
+
+    fn starts(&self) -> impl IntoIterator<Item = Self::State> {
+        [(0, [150, 150])]
+    }
+
+    fn is_goal(&self, state: &Self::State) -> bool {
+        state.0 == self.0.len()
+    }
+
+    fn successors(&self, &(at, [a, b]): &Self::State, out: &mut impl Moves<Self::State, Gain>) {
+        let Some(&[one, other, value]) = self.0.get(at) else { return };
+        out.push(0, 1, (at + 1, [a, b]));
+        if one <= a && other <= b {
+            out.push(value, 1, (at + 1, [a - one, b - other]));
+        }
+    }
+
+    fn as_scoring(&self) -> Option<impl Scoring<Self::State, Gain>> {
+        Some(self)
+    }
+
+    fn as_dominance(&self) -> Option<impl Dominance<Self::State>> {
+        Some(self)
+    }
+}
+
+impl Scoring<(usize, [i64; 2]), Gain> for Bags {
+    fn gain(&self, _: &(usize, [i64; 2]), &value: &Gain, _: &(usize, [i64; 2])) -> Gain {
+        value
+    }
+}
+
+impl Dominance<(usize, [i64; 2])> for Bags {
+    fn resources(&self) -> usize {
+        2
+    }
+
+    fn split(&self, state: &mut (usize, [i64; 2]), amounts: &mut [i64]) {
+        amounts.copy_from_slice(&std::mem::take(&mut state.1));
+    }
+}
+
+#[test]
+fn large_fronts_of_several_resources_change_no_answer() {
+    let mut rng = Rng::with_seed(1);
+    let item = |_| [rng.i64(1..40), rng.i64(1..40), rng.i64(0..30)];
+    let bags = Bags((0..24).map(item).map(|[a, b, more]| [a, b, a + b + more]).collect());
+    let [fronts, whole] = [Solver::Pareto, Solver::Dynamic].map(|solver| {
+        let report = Search::new().solver(solver).solve(&bags).unwrap();
+        (report.stats.expanded, report.into_solution().unwrap().unwrap().score())
+    });
+    assert_eq!(fronts.1, whole.1);
+    assert!((24 * 200..whole.0 / 2).contains(&fronts.0), "{} of {}", fronts.0, whole.0);
 }

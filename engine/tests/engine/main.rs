@@ -3,6 +3,7 @@
 mod analysis;
 mod audit;
 mod bounded;
+mod claims;
 mod closures;
 #[cfg(feature = "files")]
 mod disk;
@@ -10,6 +11,7 @@ mod dominance;
 mod games;
 mod graph;
 mod limits;
+mod migration;
 mod pitfalls;
 mod scores;
 mod solutions;

@@ -146,3 +146,17 @@ fn a_games_table_lists_its_outcomes_and_best_moves() {
     assert_eq!(table.best_moves(&game, &8).unwrap().len(), 3);
     assert!(matches!(Search::new().solutions(&game).next(), Some(Err(Error::Unsupported(_)))));
 }
+
+#[test]
+fn a_listing_tells_of_a_free_cycle_just_where_the_count_is_unbounded() {
+    let mut cycles = 0;
+    for seed in 0..1500 {
+        let graph = Graph::random(&mut Rng::with_seed(seed), 8);
+        let mut listing = Search::new().optimal_solutions(&graph);
+        let listed = listing.by_ref().count() as u64;
+        let ways = Search::new().optimal(&graph).unwrap().ways;
+        assert_eq!(ways.to_u64(), (!listing.has_free_cycle()).then_some(listed), "seed {seed}");
+        cycles += u32::from(ways.is_unbounded());
+    }
+    assert!(cycles > 20, "{cycles}");
+}

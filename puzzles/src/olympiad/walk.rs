@@ -124,6 +124,10 @@ impl<W: Walker> Heuristic<Cell> for Walk<W> {
         let fewest = W::fewest_steps(from.0.abs_diff(to.0), from.1.abs_diff(to.1));
         self.floor.is_open(self.goal).then_some(fewest as Cost)
     }
+
+    fn is_proved(&self) -> bool {
+        true
+    }
 }
 
 impl<W: Walker> Picture<Cell> for Walk<W> {

@@ -262,7 +262,7 @@ impl<'a, 'p> Prover<'a, 'p> {
                 _ => return self.enter(mv.to, later, meter),
             }
             if self.table.scale == Scale::Score {
-                return Err(endless_game());
+                return Err(endless_game(self.space, mv.to));
             }
             (range, is_assumed, self.is_lost) = (Range::exactly(0), true, true);
         }

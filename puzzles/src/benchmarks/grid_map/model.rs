@@ -114,6 +114,10 @@ impl Heuristic<Cell> for Route {
         let improve = |best: Cost, mark: &Landmark| Some(best.max(mark.estimate(self, cell)?));
         self.landmarks.iter().try_fold(cell.octile(self.to), improve)
     }
+
+    fn is_proved(&self) -> bool {
+        true
+    }
 }
 
 impl Picture<Cell> for Route {

@@ -176,6 +176,10 @@ impl Heuristic<Parking> for Jam {
         let count = |moves, (car, _): (&Car, _)| (!car.is_horizontal).then_some(moves + 1);
         blockers.try_fold(Cost::from(way != 0), count).filter(|_| self.walls & way == 0)
     }
+
+    fn is_proved(&self) -> bool {
+        true
+    }
 }
 
 impl Picture<Parking> for Jam {

@@ -184,6 +184,10 @@ impl Heuristic<Tiles> for Sliding {
         let tile = from.on(next.blank());
         Some(estimate + self.distance(tile, from.blank()) - self.distance(tile, next.blank()))
     }
+
+    fn is_proved(&self) -> bool {
+        true
+    }
 }
 
 impl Picture<Tiles> for Sliding {

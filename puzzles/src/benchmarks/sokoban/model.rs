@@ -275,4 +275,8 @@ impl Heuristic<Position> for Warehouse {
     fn estimate(&self, position: &Position) -> Option<Cost> {
         self.distances.estimate(&position.boxes)
     }
+
+    fn is_proved(&self) -> bool {
+        true
+    }
 }

@@ -16,6 +16,10 @@ impl Heuristic<Position> for Geometry {
         let mates = Color::ALL.into_iter().filter_map(|mated| plies_to_mate(position, mated));
         Some(mates.fold(bare, u8::min).into())
     }
+
+    fn is_proved(&self) -> bool {
+        true
+    }
 }
 
 /// Mate needs the king on the edge, and the other king two squares away.

@@ -40,4 +40,8 @@ impl Heuristic<Hunter> for Tour {
         let nearest = left.iter().map(|piece| king.distance(self.cells[piece])).min();
         Some(Cost::from(nearest.unwrap_or(0)) + self.spanning_tree(left))
     }
+
+    fn is_proved(&self) -> bool {
+        true
+    }
 }

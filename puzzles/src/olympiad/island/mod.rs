@@ -166,6 +166,10 @@ impl Heuristic<Works> for Digging {
             _ => Some(0),
         }
     }
+
+    fn is_proved(&self) -> bool {
+        true
+    }
 }
 
 /// The first two cells lie in the floor's margin, so their ranks are spare.
