@@ -34,12 +34,12 @@
 //! | To | See |
 //! |---|---|
 //! | search in one call, from closures | [`closures`] |
-//! | describe a puzzle | [`Problem`], and its abilities [`Dense`], [`Packed`], [`Reversible`], [`Heuristic`], [`Symmetry`], [`Game`], [`Scoring`], [`Dominance`] and [`scene::Picture`] |
+//! | describe a puzzle | [`Problem`], and its abilities [`Dense`], [`Packed`], [`Reversible`], [`Heuristic`], [`Symmetry`], [`Game`], [`Scoring`], [`Chance`], [`Dominance`] and [`scene::Picture`] |
 //! | solve it, within limits | [`Search`], [`Solver`], [`Store`] |
 //! | search a slice at a time, or race searches | [`Search::start`], [`Run`] |
 //! | list every optimal solution, or the cheapest few | [`Search::optimal_solutions`], [`Search::solutions`] |
-//! | know every state's distance or value | [`Search::table`], [`Search::field`], [`PatternDatabase`] |
-//! | count and examine the space | [`Search::explore`], [`Search::optimal`], [`Search::hardest`] |
+//! | know every state's distance or value | [`Search::table`], [`Search::reachable`], [`Search::field`], [`PatternDatabase`] |
+//! | count and examine the space | [`Search::explore`], [`Search::optimal`], [`Search::count_goals`], [`Search::hardest`] |
 //! | find the mistakes in a model | [`Search::audit`], [`list_moves`] |
 //! | read inputs and judge answers | [`text`], [`puzzle`] |
 //!
@@ -75,7 +75,9 @@ pub mod text;
 
 #[cfg(feature = "graph")]
 pub use analysis::StateGraph;
-pub use analysis::{Audit, Exploration, Hardest, Law, Optimal, Violation, Ways};
+pub use analysis::{
+    Audit, Exploration, Hardest, Law, Optimal, Reached, Selecting, Violation, Ways,
+};
 #[cfg(feature = "cluster")]
 pub use cluster::{Cluster, ClusterError, Peers};
 #[cfg(feature = "files")]
@@ -85,8 +87,9 @@ pub use draw::{Film, Medium};
 pub use error::Error;
 pub use limits::{Cancel, Limit, Pace, Progress, Stopped, measure_memory_with};
 pub use model::{
-    Cost, Dense, Dominance, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
-    Reversible, Score, Scoring, State, Symmetry, Value, list_moves, visit_moves,
+    Amount, Chance, Cost, Dense, Dominance, Expectation, Gain, Game, Heuristic, Measure, Moves,
+    Odds, Outcome, Packed, Player, Problem, Reversible, Score, Scoring, State, Symmetry, Value,
+    list_moves, visit_moves,
 };
 pub use report::{Bounded, Report, Solution, Stats, Status, Step};
 pub use run::Run;

@@ -2,7 +2,7 @@ use std::fmt;
 use std::ops::AddAssign;
 use std::time::Duration;
 
-use crate::{Cost, Error, Gain, Limit, Outcome, Score, Solver, Stopped, Store};
+use crate::{Cost, Error, Expectation, Gain, Limit, Outcome, Score, Solver, Stopped, Store};
 
 /// What [`Search::solve`](crate::Search::solve) found, and what that took.
 #[derive(Clone, Debug)]
@@ -130,6 +130,7 @@ pub struct Solution<S, M> {
     pub(crate) cost: Cost,
     pub(crate) outcome: Option<Outcome>,
     pub(crate) score: Option<Score>,
+    pub(crate) expectation: Option<Expectation>,
     pub(crate) states: Vec<S>,
     pub(crate) moves: Vec<M>,
     /// The cost of each move, or nothing if all cost the same. With a score, the bits of its gain.
@@ -155,7 +156,7 @@ pub struct Step<'a, S, M> {
 impl<S, M> Solution<S, M> {
     pub(crate) fn of_cost(cost: Cost) -> Self {
         let (states, moves, costs) = (Vec::new(), Vec::new(), Vec::new());
-        Self { cost, outcome: None, score: None, states, moves, costs }
+        Self { cost, outcome: None, score: None, expectation: None, states, moves, costs }
     }
 
     pub(crate) fn of_score(score: Score) -> Self {
@@ -168,11 +169,12 @@ impl<S, M> Solution<S, M> {
 
     /// The same result, without its path.
     pub(crate) fn retyped<T, N>(&self) -> Solution<T, N> {
-        Solution { outcome: self.outcome, score: self.score, ..Solution::of_cost(self.cost) }
+        let Self { outcome, score, expectation, .. } = *self;
+        Solution { outcome, score, expectation, ..Solution::of_cost(self.cost) }
     }
 
     /// The total cost. In a game it is the plies to the end, and 0 for a draw. With a
-    /// [score](Self::score) it is 0.
+    /// [score](Self::score) or an [expectation](Self::expectation) it is 0.
     pub fn cost(&self) -> Cost {
         self.cost
     }
@@ -181,6 +183,12 @@ impl<S, M> Solution<S, M> {
     /// goes round a cycle that gains.
     pub fn score(&self) -> Option<Score> {
         self.score
+    }
+
+    /// The best expected cost, score or probability, if the problem has [`Chance`](crate::Chance).
+    /// There is then no path.
+    pub fn expectation(&self) -> Option<Expectation> {
+        self.expectation
     }
 
     /// The result of a game without scores, for the player who moves first.

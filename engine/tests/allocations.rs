@@ -88,7 +88,13 @@ impl Heuristic<Vec<u8>> for Switches {
 
 #[test]
 fn a_move_allocates_nothing() {
-    let unfit = [Solver::Bidirectional, Solver::Pareto, Solver::Dynamic, Solver::AlphaBeta];
+    let unfit = [
+        Solver::Bidirectional,
+        Solver::Pareto,
+        Solver::Dynamic,
+        Solver::AlphaBeta,
+        Solver::ValueIteration,
+    ];
     for &solver in Solver::ALL.iter().filter(|solver| !unfit.contains(solver)) {
         for store in [Store::Packed, Store::Hashed, Store::Hashbrown] {
             let search = Search::new().solver(solver).store(store).threads(1).state_limit(5000);

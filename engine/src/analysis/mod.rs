@@ -8,6 +8,7 @@ mod explore;
 mod graph;
 mod laws;
 mod optimal;
+mod reachable;
 mod sample;
 
 pub use audit::{Audit, Law, Violation};
@@ -15,3 +16,4 @@ pub use explore::{Exploration, Hardest};
 #[cfg(feature = "graph")]
 pub use graph::StateGraph;
 pub use optimal::{Optimal, Ways};
+pub use reachable::{Reached, Selecting};

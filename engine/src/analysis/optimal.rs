@@ -12,7 +12,7 @@ use num_bigint::BigUint;
 use crate::limits::Meter;
 use crate::solvers::BestFirst;
 use crate::space::{Direction, Edges, Graph, Space, Subject, View};
-use crate::store::{Column, Id, Selection};
+use crate::store::{Bits, Column, Id, Selection};
 use crate::{Cost, Error, Problem, Search, Solver};
 
 /// What all the shortest solutions have in common. A solution ends at the first goal that it meets.
@@ -25,6 +25,8 @@ pub struct Optimal<S> {
     pub ways: Ways,
     /// The states that lie on any of them.
     pub states: Vec<S>,
+    /// The places in `states` of those that lie on all of them.
+    pub unavoidable: Vec<usize>,
 }
 
 /// A number of solutions, of any size. It displays in decimal, or as `unbounded`.
@@ -60,15 +62,15 @@ impl Search {
     /// As [`solve`](Self::solve), and [`Error::Stopped`] at a limit.
     pub fn optimal<P: Problem>(&self, problem: &P) -> Result<Optimal<P::State>, Error> {
         let view = View::new(problem, false);
-        let (cost, ways, states) = self.shortest(&view.subject())?;
+        let (Optimal { cost, ways, unavoidable, .. }, states) = self.shortest(&view.subject())?;
         self.check_room((states.ids.len() * size_of::<P::State>()) as u64)?;
-        Ok(Optimal { cost, ways, states: view.list(states.batch()) })
+        Ok(Optimal { cost, ways, states: view.list(states.batch()), unavoidable })
     }
 
-    fn shortest(&self, subject: &Subject<'_>) -> Result<(Option<Cost>, Ways, Selection), Error> {
+    fn shortest(&self, subject: &Subject<'_>) -> Result<(Optimal<Id>, Selection), Error> {
         let work = async |space: &mut Space<'_>, meter: &mut Meter<'_>| {
-            let Optimal { cost, ways, states } = shortest(space, meter).await?;
-            Ok((cost, ways, space.select(&states, &meter.memory)?))
+            let optimal = shortest(space, meter).await?;
+            Ok(space.select(&optimal.states, &meter.memory).map(|states| (optimal, states))?)
         };
         Ok(self.analyse(subject, Solver::Dijkstra, work)?.0)
     }
@@ -107,7 +109,8 @@ async fn shortest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Optima
         search.relax(space, &batch, meter)?;
     }
     if cost.is_none() {
-        let none = Optimal { cost, ways: Ways(Some(BigUint::ZERO)), states: Vec::new() };
+        let (states, unavoidable) = Default::default();
+        let none = Optimal { cost, ways: Ways(Some(BigUint::ZERO)), states, unavoidable };
         return if search.overflowed() { Err(Error::Overflow) } else { Ok(none) };
     }
     let (mut tight, mut edges) = (Tight::default(), Edges::new());
@@ -126,8 +129,67 @@ async fn shortest(space: &mut Space<'_>, meter: &mut Meter<'_>) -> Result<Optima
     }
     meter.memory.free(inner);
     starts.sort_unstable();
+    let mut narrows = narrows(&tight, &starts, &goals, meter)?;
+    narrows.sort_unstable();
     let (states, ways) = count(&tight, &starts, goals, meter)?;
-    Ok(Optimal { cost, ways, states })
+    let is_narrow = |&place: &usize| narrows.binary_search(&states[place]).is_ok();
+    let unavoidable = (0..states.len()).filter(is_narrow).collect();
+    Ok(Optimal { cost, ways, states, unavoidable })
+}
+
+/// The states that every path of tight moves from `starts` to `goals` goes through. They lie on any
+/// one such path, and are those of it that no detour from nearer its goal gets past.
+fn narrows(
+    tight: &Tight,
+    starts: &[Id],
+    goals: &[Id],
+    meter: &mut Meter<'_>,
+) -> Result<Vec<Id>, Error> {
+    const SEEN: u64 = 1;
+    let (path, is_start) =
+        (any_path(tight, starts, goals[0], meter)?, |id| starts.binary_search(&id).is_ok());
+    // For the states of the path, 2 more than their places.
+    let mut marks = Column::default();
+    marks.cover(tight.heads.len(), &meter.memory)?;
+    path.iter().zip(2..).try_for_each(|(&id, mark)| marks.set(id, mark, &meter.memory))?;
+    let (mut open, mut farthest, mut narrows) = (goals.to_vec(), 0, Vec::new());
+    for (&id, mark) in path.iter().zip(2..) {
+        while let Some(other) = open.pop() {
+            meter.tick()?;
+            farthest = farthest.max(marks.get(other));
+            if marks.get(other) == 0 {
+                marks.set(other, SEEN, &meter.memory)?;
+                farthest = if is_start(other) { u64::MAX } else { farthest };
+                tight.parents(other).try_for_each(|it| meter.memory.push(&mut open, it))?;
+            }
+        }
+        if farthest == mark {
+            meter.memory.push(&mut narrows, id)?;
+        }
+        tight.parents(id).try_for_each(|parent| meter.memory.push(&mut open, parent))?;
+    }
+    Ok(narrows)
+}
+
+/// Tight moves backwards from a goal to the first start that they meet, through no state twice.
+fn any_path(
+    tight: &Tight,
+    starts: &[Id],
+    goal: Id,
+    meter: &mut Meter<'_>,
+) -> Result<Vec<Id>, Error> {
+    let (mut seen, mut path) = (Bits::default(), vec![(goal, tight.parents(goal))]);
+    seen.cover(tight.heads.len(), &meter.memory)?;
+    seen.replace(goal, true);
+    while let Some((_, parents)) = path.last_mut().filter(|it| starts.binary_search(&it.0).is_err())
+    {
+        meter.tick()?;
+        match parents.find(|&parent| !seen.replace(parent, true)) {
+            Some(parent) => meter.memory.push(&mut path, (parent, tight.parents(parent)))?,
+            None => drop(path.pop()),
+        }
+    }
+    Ok(path.into_iter().map(|(id, _)| id).collect())
 }
 
 /// The states from which tight moves lead to `goals`, and the number of such paths from `starts`.

@@ -95,6 +95,13 @@ impl<'a> Meter<'a> {
         if self.is_due() { self.suspend().await } else { Ok(()) }
     }
 
+    /// As [`pause`](Self::pause), after a pass over so many recorded states and moves.
+    pub async fn sweep(&mut self, states: u64, moves: u64) -> Result<(), Limit> {
+        self.pace.inspect(|pace| pace.count(states));
+        if moves > 256 { self.look() } else { self.tick() }?;
+        self.pause().await
+    }
+
     /// Whether the step is spent, by the clock as it was last read.
     #[inline]
     pub fn is_due(&mut self) -> bool {

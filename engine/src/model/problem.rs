@@ -3,7 +3,8 @@ use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 use super::{
-    Absent, Dense, Dominance, Game, Heuristic, Moves, Packed, Reversible, Scoring, Symmetry,
+    Absent, Chance, Dense, Dominance, Game, Heuristic, Measure, Moves, Packed, Reversible, Scoring,
+    Symmetry,
 };
 use crate::Error;
 use crate::scene::Picture;
@@ -47,6 +48,17 @@ pub trait Problem: Send + Sync {
     /// checked against them.
     fn costs(&self) -> RangeInclusive<Cost> {
         1..=1
+    }
+
+    /// What makes one solution better than another.
+    fn measure(&self) -> Measure {
+        Measure::Total
+    }
+
+    /// The decimal places of costs and gains, which are whole units of the last: with 2, a cost of
+    /// 150 is [shown](super::Amount) as 1.5. No search is affected.
+    fn places(&self) -> u32 {
+        0
     }
 
     /// Whether every move can be undone by a move of the same cost. Breadth-first search then needs
@@ -118,6 +130,11 @@ pub trait Problem: Send + Sync {
 
     /// Asks for the greatest score rather than the least cost.
     fn as_scoring(&self) -> Option<impl Scoring<Self::State, Self::Move>> {
+        None::<Absent>
+    }
+
+    /// Lets chance decide between moves.
+    fn as_chance(&self) -> Option<impl Chance<Self::State, Self::Move>> {
         None::<Absent>
     }
 

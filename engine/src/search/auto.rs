@@ -5,7 +5,7 @@ use super::job::{Job, Solved};
 use crate::limits::{Budget, Meter};
 use crate::space::Abilities;
 use crate::store::NO_ID;
-use crate::{Error, Limit, Solver, Store};
+use crate::{Error, Limit, Measure, Solver, Store};
 
 /// With no more ranks than this, the dense store costs little even if few are reached.
 const SURELY_DENSE: u64 = 1 << 26;
@@ -20,7 +20,8 @@ const SMALL_GAME: u64 = 1 << 20;
 pub(super) fn solver(abilities: &Abilities) -> Solver {
     let is_dense = abilities.ranks.is_some_and(|ranks| ranks <= SURELY_DENSE);
     match uninformed(abilities) {
-        solver if abilities.game => solver,
+        solver if abilities.game || abilities.has_chance() => solver,
+        solver if abilities.measure != Measure::Total => solver,
         _ if abilities.dominance => Solver::Pareto,
         Solver::Bfs if is_dense => Solver::Bfs,
         _ if abilities.heuristic => Solver::AStar,
@@ -31,6 +32,8 @@ pub(super) fn solver(abilities: &Abilities) -> Solver {
 /// The best of the solvers that rely on no heuristic and no dominance.
 pub(super) fn uninformed(abilities: &Abilities) -> Solver {
     match abilities.uniform_cost() {
+        _ if abilities.has_chance() => Solver::ValueIteration,
+        _ if abilities.measure == Measure::GreatestStep => Solver::Dijkstra,
         _ if abilities.scored => Solver::Dynamic,
         _ if abilities.game => Solver::Retrograde,
         Some(_) => Solver::Bfs,
@@ -89,6 +92,7 @@ impl Job<'_> {
         let (search, abilities) = (self.search, &self.subject.abilities);
         matches!(solver, Solver::Bfs | Solver::ZeroOne | Solver::Dijkstra | Solver::AStar)
             && search.store == Store::Auto
+            && abilities.measure == Measure::Total
             && abilities.ranks.is_none_or(|ranks| ranks > FEW_RANKS)
             && !(abilities.scored || self.is_weighted() || self.subject.watcher.is_some())
             && (search.cost, search.memory) == (None, None)

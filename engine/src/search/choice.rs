@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Error;
 use crate::space::Abilities;
 use crate::store::NO_ID;
 use crate::text::unknown_name;
+use crate::{Error, Measure};
 
 /// An algorithm. Each gives the true optimum on any problem that it accepts, or says that it has not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,6 +43,8 @@ pub enum Solver {
     Dynamic,
     /// Alpha-beta search of a [`Game`](crate::Game), which remembers as many positions as fit.
     AlphaBeta,
+    /// Value iteration between proved bounds. It needs [`Chance`](crate::Chance).
+    ValueIteration,
 }
 
 /// Where a search keeps its states.
@@ -80,6 +82,7 @@ impl Solver {
         Self::Pareto,
         Self::Dynamic,
         Self::AlphaBeta,
+        Self::ValueIteration,
     ];
 
     /// The name in specs and on the command line.
@@ -99,6 +102,7 @@ impl Solver {
             Self::Pareto => "pareto",
             Self::Dynamic => "dynamic",
             Self::AlphaBeta => "alpha-beta",
+            Self::ValueIteration => "value-iteration",
         }
     }
 
@@ -117,6 +121,16 @@ impl Solver {
     pub(super) fn check(self, abilities: &Abilities, fitting: Self) -> Result<(), Error> {
         let Abilities { least_cost: least, most_cost: most, .. } = *abilities;
         let reason = match self {
+            Self::ValueIteration if abilities.has_chance() => return Ok(()),
+            Self::ValueIteration => {
+                "needs moves that chance decides between (in Rust, the `Chance` ability, from \
+                 `Problem::as_chance`), which a rules spec gives as `chance`"
+                    .into()
+            }
+            _ if abilities.has_chance() => "chooses every move, but here chance decides".into(),
+            _ if abilities.measure == Measure::GreatestStep && self != Self::Dijkstra => {
+                "adds costs up, but here a path counts as its greatest step".into()
+            }
             _ if abilities.scored && !self.takes_scores() => {
                 "cannot maximise, and this problem has scores".into()
             }

@@ -3,9 +3,9 @@
 use super::auto;
 use crate::limits::{Memory, Meter, Pending};
 use crate::solvers::{self, Found, Question, Rounds, Standing, Verdict, Walker, Wanted, Weight};
-use crate::space::{Draft, Space, Subject, Watcher};
+use crate::space::{Abilities, Draft, Space, Subject, Watcher};
 use crate::store::Selection;
-use crate::{Cost, Error, Limit, Score, Search, Solution, Solver, Store};
+use crate::{Cost, Error, Limit, Measure, Score, Search, Solution, Solver, Store};
 
 /// A solution, or `None` if it is proved that there is none.
 pub(super) type Solved = Result<Option<Draft>, Error>;
@@ -50,6 +50,7 @@ impl Job<'_> {
     pub fn solve<'a>(&'a self, meter: &'a mut Meter<'_>) -> Pending<'a, Option<Draft>> {
         Box::pin(async move {
             let (search, abilities) = (self.search, &self.subject.abilities);
+            check_question(abilities)?;
             #[cfg(feature = "files")]
             if search.disk.is_some() {
                 search.check_packed("a search on disk", abilities, true)?;
@@ -60,9 +61,11 @@ impl Job<'_> {
                 solver => solver.check(abilities, auto::uninformed(abilities)).map(|()| solver)?,
             };
             self.weight()?;
-            if abilities.scored && search.cost.is_some() {
-                let reason = "a cost limit means nothing to a problem with scores; leave it out";
-                return Err(Error::Unsupported(reason.to_owned()));
+            if (abilities.scored || abilities.has_chance()) && search.cost.is_some() {
+                let kind = if abilities.scored { "scores" } else { "chance" };
+                let reason =
+                    format!("a cost limit means nothing to a problem with {kind}; leave it out");
+                return Err(Error::Unsupported(reason));
             }
             meter.upper_bound = abilities.scored.then_some(Score::Unbounded);
             let found = self.try_in_turn(meter).await?;
@@ -102,6 +105,11 @@ impl Job<'_> {
             let work = async |space: &mut Space<'_>, meter: &mut Meter<'_>| match solver {
                 _ if is_hopeless => Ok(None),
                 Solver::AlphaBeta => self.play(space, patience, meter).await,
+                Solver::ValueIteration => {
+                    let expectation = solvers::expectation(space, meter).await?;
+                    let summary = Solution { expectation, ..Solution::of_cost(0) };
+                    Ok(expectation.map(|_| Draft::new(summary, Selection::default())))
+                }
                 Solver::Bidirectional => self.meet(space, meter).await,
                 _ if improves => self.improve(space, meter).await,
                 _ => {
@@ -207,6 +215,19 @@ impl Job<'_> {
             _ => Err(error),
         }
     }
+}
+
+/// Refuses abilities that mean nothing together.
+fn check_question(abilities: &Abilities) -> Result<(), Error> {
+    let reason = match (abilities.measure, abilities.has_chance()) {
+        (_, true) if abilities.game => "a game between two opponents cannot have chance",
+        (Measure::Probability, false) => "`Measure::Probability` needs `Problem::as_chance`",
+        (Measure::GreatestStep, has_chance) if has_chance || abilities.game || abilities.scored => {
+            "`Measure::GreatestStep` does not go with games, scores or chance"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::Unsupported(reason.to_owned()))
 }
 
 /// The nearest goals, by the meter's solver: the cost of each, and the path to it or the goal alone.

@@ -69,7 +69,7 @@ impl Search {
         work: impl AsyncFnMut(&mut Space<'_>, &mut Meter<'_>) -> Result<T, Error>,
     ) -> Result<(T, Stats), Error> {
         if solver != Solver::Bfs {
-            refuse_scores(subject)?;
+            subject.abilities.check_sums()?;
         }
         self.wait(Run::new(async |pace| {
             let mut meter = self.meter(Some(pace));
@@ -101,11 +101,4 @@ impl Search {
             }
         }
     }
-}
-
-/// Keeps the analyses that add up costs from a problem whose moves carry gains instead.
-pub(super) fn refuse_scores(subject: &Subject<'_>) -> Result<(), Error> {
-    let reason = "tables, distances and counts of best solutions are about least costs, but this \
-                  problem has scores";
-    if subject.abilities.scored { Err(Error::Unsupported(reason.to_owned())) } else { Ok(()) }
 }

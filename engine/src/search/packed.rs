@@ -19,6 +19,9 @@ impl Search {
         let obstacle = match (self.solver, self.store) {
             _ if solves && game => format!("{only} finds paths, but this is a game between two opponents"),
             _ if solves && scored => format!("{only} finds least costs, but this puzzle has scores"),
+            _ if solves && abilities.check_sums().is_err() => {
+                format!("{only} adds up the costs of chosen moves, but this puzzle does not")
+            }
             _ if solves && least != most => {
                 format!("{only} needs moves of equal cost, but these cost from {least} to {most}")
             }

@@ -95,8 +95,8 @@ impl Search {
     ) -> Result<Vec<(Cost, Selection)>, Error> {
         let solver = match subject.abilities.uniform_cost() {
             _ if goals == 0 => return Ok(Vec::new()),
-            Some(_) => Solver::Bfs,
-            None => Solver::Dijkstra,
+            Some(_) if subject.abilities.check_sums().is_ok() => Solver::Bfs,
+            _ => Solver::Dijkstra,
         };
         let work = async |space: &mut Space<'_>, meter: &mut Meter<'_>| {
             forward(space, Wanted { goals, path: false }, meter).await
@@ -114,7 +114,7 @@ impl Search {
         let status = solved.and_then(|draft| {
             let Some(draft) = draft else { return Ok(Status::Unsolvable) };
             let solution = match draft.limit {
-                _ if !self.path => draft.summary.retyped(),
+                _ if !self.path || draft.summary.expectation.is_some() => draft.summary.retyped(),
                 None => draft.replay(view, meter)?,
                 Some(_) => draft.replay(view, &mut Meter::unlimited())?,
             };

@@ -1,6 +1,5 @@
 //! Building a problem's table, or finding it among the shared ones.
 
-use super::metered::refuse_scores;
 use crate::limits::{Meter, Pending};
 use crate::solvers::{self, Entries};
 use crate::space::{Space, Subject, View, Watcher};
@@ -30,7 +29,7 @@ impl Search {
         let search = self.clone();
         Run::new(async move |pace| {
             let (view, mut meter) = (View::new(problem, search.symmetry), search.meter(Some(pace)));
-            refuse_scores(&view.subject())?;
+            view.abilities().check_sums()?;
             meter.stats.solver = Solver::Retrograde;
             let table = search.fetch(view, None, &mut meter).await;
             let whole = table.and_then(|table| match table.horizon() {

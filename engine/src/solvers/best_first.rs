@@ -12,7 +12,7 @@ use super::{Found, Wanted};
 use crate::limits::Meter;
 use crate::space::{Direction, Edge, Edges, Graph, Space};
 use crate::store::{Bits, Column, Id};
-use crate::{Cost, Error, Limit};
+use crate::{Cost, Error, Limit, Measure};
 
 /// States of one key that are expanded together.
 const BATCH: usize = 256;
@@ -55,6 +55,24 @@ impl<E: FnMut(Id) -> Option<Cost>> Guide for ByCost<E> {
     }
 }
 
+/// Keys that are the cost of a path's dearest move.
+struct ByGreatestStep;
+
+impl Guide for ByGreatestStep {
+    type Key = Cost;
+    type Error = Limit;
+
+    #[inline(always)]
+    fn after(&self, loss: Loss, cost: Cost) -> Option<Loss> {
+        Some(loss.max(LEAST.checked_add(cost)?))
+    }
+
+    #[inline(always)]
+    fn key(&mut self, _: Id, loss: Loss, _: &mut Meter<'_>) -> Result<Option<Cost>, Limit> {
+        Ok(Some(loss - LEAST))
+    }
+}
+
 /// A search in order of keys, which its user drives by turns of [`pop`](Self::pop) and
 /// [`relax`](Self::relax).
 #[derive(Debug)]
@@ -74,6 +92,7 @@ pub(crate) struct BestFirst<O = Queue> {
     /// Whether it has reached enough states to deserve large pages.
     is_wide: bool,
     overflowed: bool,
+    measure: Measure,
     /// Whether its keys include estimates.
     pub is_informed: bool,
     /// Whether its states are new to the statistics.
@@ -102,7 +121,7 @@ impl BestFirst {
         meter: &mut Meter<'_>,
     ) -> Result<Self, Limit> {
         let mut search = Self::unseeded(space, Direction::Forward, path, meter)?;
-        search.is_informed = informed;
+        (search.is_informed, search.measure) = (informed, space.abilities().measure);
         search.sow(starts, |id| if informed { space.estimate(id) } else { Some(0) }, meter)?;
         Ok(search)
     }
@@ -143,7 +162,10 @@ impl BestFirst {
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
         self.expand(graph, batch, meter)?;
-        Ok(self.improve(graph.bound(), batch, &mut ByCost(|_| Some(0)), meter)?)
+        Ok(match self.measure {
+            Measure::GreatestStep => self.improve(graph.bound(), batch, &mut ByGreatestStep, meter),
+            _ => self.improve(graph.bound(), batch, &mut ByCost(|_| Some(0)), meter),
+        }?)
     }
 
     /// As [`relax`](Self::relax), with the estimates if the search is informed.
@@ -192,6 +214,7 @@ impl<O: Open> BestFirst<O> {
             promising: Vec::new(),
             is_wide: false,
             overflowed: false,
+            measure: Measure::Total,
             is_informed: false,
             counts_states: true,
         };

@@ -1,6 +1,6 @@
 //! A graph as lists of moves, and its strongly connected components by Tarjan's algorithm.
 
-use crate::limits::Meter;
+use crate::limits::{Memory, Meter};
 use crate::{Error, Limit};
 
 /// The moves of nodes 0, 1, 2 and so on, one after another.
@@ -42,6 +42,11 @@ impl Adjacency {
     pub fn of(&self, node: u32) -> impl Iterator<Item = (u32, u32)> {
         let places = self.firsts[node as usize]..self.firsts[node as usize + 1];
         places.map(|place| (place, self.targets[place as usize]))
+    }
+
+    pub fn free(self, memory: &Memory) {
+        memory.free(self.firsts);
+        memory.free(self.targets);
     }
 
     /// Visits each component after all that it leads to.

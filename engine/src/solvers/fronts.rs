@@ -18,7 +18,7 @@ const TESTS: u64 = 256;
 /// A front is rows of words: the lack of each resource, the loss, and the id. Less is better in all
 /// but the id. Rows are sorted by their first word.
 #[derive(Debug, Default)]
-pub(super) struct Fronts {
+pub(crate) struct Fronts {
     fronts: Vec<Vec<u64>>,
     /// The earlier rows of the fronts that have grown large.
     trees: HashMap<usize, RowTrees>,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Flood, Sketch};
 use crate::limits::Watch;
 use crate::store::{Batch, Id, Keys, Selection};
-use crate::{Cost, Error, Gain, Outcome, Player};
+use crate::{Cost, Error, Gain, Odds, Outcome, Player};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -72,6 +72,9 @@ pub(crate) trait Expander<'p>: Send {
 
     /// The worth of a goal, or 0 without scores.
     fn worth(&mut self, keys: &Keys, goal: Id) -> Gain;
+
+    /// Replaces `odds` with those of the moves from a state, if the problem has chance.
+    fn odds(&mut self, keys: &Keys, id: Id, odds: &mut Vec<Odds>) -> Result<(), Error>;
 
     /// Gives a state's resources, and leaves the state without them as the only one in `rest`.
     fn split(&mut self, keys: &Keys, id: Id, amounts: &mut Vec<i64>, rest: &mut Keys);

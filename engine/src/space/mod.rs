@@ -29,7 +29,7 @@ use std::ops::Range;
 use crate::limits::{Memory, Meter};
 use crate::pool::Pool;
 use crate::store::{Batch, Candidates, Id, Interner, Keys, Records, Registry, Selection};
-use crate::{Cost, Error, Gain, Limit, Outcome, Player, Store};
+use crate::{Cost, Error, Gain, Limit, Odds, Outcome, Player, Store};
 use workers::FEWEST_STATES;
 
 /// About how many successors are generated before they are interned.
@@ -200,6 +200,11 @@ impl<'p> Space<'p> {
 
     pub fn describe(&mut self, id: Id) -> String {
         self.workers.first.expander.describe(self.registry.keys(), id)
+    }
+
+    /// Replaces `odds` with those of the moves from a state.
+    pub fn odds(&mut self, id: Id, odds: &mut Vec<Odds>) -> Result<(), Error> {
+        self.workers.first.expander.odds(self.registry.keys(), id, odds)
     }
 
     pub fn sketch(&mut self, id: Id) -> Sketch {

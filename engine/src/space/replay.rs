@@ -5,7 +5,7 @@ use super::View;
 use crate::limits::Meter;
 use crate::model::Generator;
 use crate::store::Selection;
-use crate::{Cost, Error, Gain, Limit, Problem, Score, Scoring, Solution};
+use crate::{Cost, Error, Gain, Limit, Measure, Problem, Score, Scoring, Solution};
 
 pub(crate) fn fickle() -> Error {
     Error::Model(
@@ -87,7 +87,8 @@ fn replay<P: Problem>(
     let mut from = view.problem.starts().into_iter().find(|s| is(s, &first)).ok_or_else(fickle)?;
     let abilities = view.abilities();
     let has_costs = !abilities.game && !abilities.scored;
-    let lists_costs = abilities.scored || (has_costs && abilities.uniform_cost().is_none());
+    let is_even = abilities.uniform_cost().is_some() && abilities.measure == Measure::Total;
+    let lists_costs = abilities.scored || (has_costs && !is_even);
     let beats = |cost: Cost, other: Cost| match abilities.scored {
         true => cost.cast_signed() > other.cast_signed(),
         false => cost < other,
@@ -106,7 +107,7 @@ fn replay<P: Problem>(
         });
         let (mv, cost, next) = cheapest.ok_or_else(fickle)?;
         if has_costs {
-            solution.cost = solution.cost.checked_add(cost).ok_or(Error::Overflow)?;
+            solution.cost = abilities.measure.extend(solution.cost, cost).ok_or(Error::Overflow)?;
         }
         solution.states.push(std::mem::replace(&mut from, next));
         solution.moves.push(mv);

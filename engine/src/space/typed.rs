@@ -9,7 +9,8 @@ use crate::limits::Watch;
 use crate::model::{Generator, Receiver, Workbench, can_exist};
 use crate::store::{Batch, Id, Keys, List, Selection, States};
 use crate::{
-    Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Outcome, Player, Problem, Scoring,
+    Chance, Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Odds, Outcome, Player, Problem,
+    Scoring,
 };
 
 pub(super) struct Typed<'p, P: Problem> {
@@ -252,6 +253,17 @@ impl<'p, P: Problem> Expander<'p> for Typed<'p, P> {
 
     fn worth(&mut self, keys: &Keys, goal: Id) -> Gain {
         self.view.problem.as_scoring().map_or(0, |scoring| scoring.worth(self.state(keys, goal)))
+    }
+
+    fn odds(&mut self, keys: &Keys, id: Id, odds: &mut Vec<Odds>) -> Result<(), Error> {
+        let problem = self.view.problem;
+        let Some(chance) = problem.as_chance() else { return Ok(()) };
+        let (state, mut generator, mut moves) =
+            (self.state(keys, id), Generator::new(problem), Vec::new());
+        generator.visit(state, &mut |mv, _, _| moves.push(mv));
+        odds.clear();
+        odds.extend(chance.odds(state, &moves));
+        generator.check()
     }
 
     fn split(&mut self, keys: &Keys, id: Id, amounts: &mut Vec<i64>, rest: &mut Keys) {

@@ -1,6 +1,9 @@
 use super::Direction;
 use crate::model::Generator;
-use crate::{Cost, Dense, Dominance, Error, Heuristic, Packed, Problem, Reversible, Symmetry};
+use crate::{
+    Chance, Cost, Dense, Dominance, Error, Heuristic, Measure, Packed, Problem, Reversible,
+    Symmetry,
+};
 
 /// What a problem offers to one search.
 #[derive(Clone, Debug)]
@@ -19,6 +22,9 @@ pub(crate) struct Abilities {
     pub game: bool,
     pub scored: bool,
     pub dominance: bool,
+    pub measure: Measure,
+    /// With chance, and only there, the precision that is asked for.
+    pub precision: Option<f64>,
     /// Whether it has a heuristic, or a dominance, that is not known to keep its law.
     pub doubts_heuristic: bool,
     pub doubts_dominance: bool,
@@ -32,10 +38,36 @@ impl Abilities {
         self.state_size <= 32 && (!self.state_owns_memory || self.width.is_some())
     }
 
+    pub fn has_chance(&self) -> bool {
+        self.precision.is_some()
+    }
+
+    /// Keeps what is about the cheapest paths from a problem that has no such thing.
+    pub fn check_paths(&self) -> Result<(), Error> {
+        match (self.scored, self.has_chance()) {
+            (_, true) => Err(not_least_costs("has chance")),
+            (true, _) => Err(not_least_costs("has scores")),
+            _ => Ok(()),
+        }
+    }
+
+    /// As [`check_paths`](Self::check_paths), for what adds costs up.
+    pub fn check_sums(&self) -> Result<(), Error> {
+        self.check_paths()?;
+        let is_sum = self.measure == Measure::Total;
+        if is_sum { Ok(()) } else { Err(not_least_costs("does not add its costs up")) }
+    }
+
     /// The cost of a move, if all cost the same.
     pub fn uniform_cost(&self) -> Option<Cost> {
         (self.least_cost == self.most_cost).then_some(self.least_cost)
     }
+}
+
+fn not_least_costs(why: &str) -> Error {
+    Error::Unsupported(format!(
+        "tables, distances and counts of best solutions are about least costs, but this problem {why}"
+    ))
 }
 
 /// A rank that is not below its bound.
@@ -89,6 +121,8 @@ impl<'p, P: Problem> View<'p, P> {
         let whole = self.symmetric || !problem.as_symmetry().is_some_and(|s| s.is_required());
         let ranks = problem.as_dense().map(|dense| dense.bound()).filter(|_| whole);
         let rank_width = ranks.map(|bound| bound.max(1).ilog2() as usize / 8 + 1);
+        let (measure, precision) =
+            (problem.measure(), problem.as_chance().map(|it| it.precision()));
         let (least_cost, most_cost) = Generator::costs(problem).into_inner();
         Abilities {
             least_cost,
@@ -99,7 +133,11 @@ impl<'p, P: Problem> View<'p, P> {
             state_size: size_of::<P::State>(),
             state_owns_memory: std::mem::needs_drop::<P::State>(),
             reversible: whole && problem.as_reversible().is_some(),
-            heuristic: problem.as_heuristic().is_some(),
+            heuristic: problem.as_heuristic().is_some()
+                && measure == Measure::Total
+                && precision.is_none(),
+            measure,
+            precision,
             game: problem.as_game().is_some(),
             scored: problem.as_scoring().is_some(),
             dominance: problem.as_dominance().is_some(),

@@ -3,6 +3,7 @@
 mod analysis;
 mod audit;
 mod bounded;
+mod chance;
 mod claims;
 mod closures;
 #[cfg(feature = "files")]
@@ -13,6 +14,7 @@ mod graph;
 mod limits;
 mod migration;
 mod pitfalls;
+mod questions;
 mod scores;
 mod solutions;
 mod solvers;
@@ -26,7 +28,7 @@ use statewave::{Search, Solver, Store};
 
 /// The solvers that find least costs, given the abilities that [`graph::Graph`] has.
 fn path_solvers() -> impl Iterator<Item = Solver> {
-    let others = [Solver::Pareto, Solver::Dynamic, Solver::AlphaBeta];
+    let others = [Solver::Pareto, Solver::Dynamic, Solver::AlphaBeta, Solver::ValueIteration];
     Solver::ALL.iter().copied().filter(move |solver| !others.contains(solver))
 }
 

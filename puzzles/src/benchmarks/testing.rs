@@ -119,6 +119,6 @@ pub fn survives_damage<Z: Puzzle>(puzzle: &Z, clean: &Source) {
 
 /// The solvers that need no scores, resources or opponent.
 pub fn path_solvers() -> impl Iterator<Item = Solver> {
-    let others = [Solver::Pareto, Solver::Dynamic, Solver::AlphaBeta];
+    let others = [Solver::Pareto, Solver::Dynamic, Solver::AlphaBeta, Solver::ValueIteration];
     Solver::ALL.iter().copied().filter(move |solver| !others.contains(solver))
 }
