@@ -3,34 +3,44 @@
 use std::collections::BTreeMap;
 
 use statewave::closures::reach_by_steps;
-use statewave::{Audit, Cost, Error, Law, Problem, Search, Violation, list_moves};
+use statewave::{Audit, Cost, Error, Law, Pace, Problem, Run, Search, Violation, list_moves};
 use statewave_task::State;
 
 use crate::backward::Backward;
 use crate::equipped::Equipped;
-use crate::informed::Guide;
+use crate::landmarks::Landmarks;
 use crate::model::Model;
+use crate::patterns::Guide;
 use crate::pruning::{Pruned, Pruning};
 use crate::strategy::{MODEST, MOST_GOALS_OF_A_TABLE, UNASKED_WORK};
-use crate::work::{Derived, Halt};
+use crate::work::{Derived, Halt, Work};
 
 /// The pairs of moves that are tried for each state of the sample's size.
 const PAIRS_A_STATE: usize = 64;
 
 pub(crate) fn audit(model: &Model<'_>, search: &Search, states: usize) -> Result<Audit, Error> {
-    let mut audit = search.audit(&Equipped::bare(model), states)?;
-    let derived = model.derive(search, "anything", UNASKED_WORK, |analysis, work| {
+    let mut audit = model.audit_as_stated(search, states)?;
+    if !model.is_plain {
+        return Ok(audit);
+    }
+    let derive = async |analysis: &_, work: &mut Work<'_>, pace: &Pace| {
         let backward = unless_blocked(Backward::new(model, analysis, MOST_GOALS_OF_A_TABLE, work))?;
-        let guide = unless_blocked(Guide::new(analysis, MODEST, work))?;
-        Ok((backward, guide, unless_blocked(Pruning::new(analysis, work))?))
-    });
-    let (None, Ok((backward, guide, pruning))) = (&audit.violation, derived?) else {
+        let guide = unless_blocked(Guide::new(analysis, MODEST, work, pace).await)?;
+        let landmarks = unless_blocked(Landmarks::new(analysis, work))?;
+        Ok((backward, guide, landmarks, unless_blocked(Pruning::new(analysis, work))?))
+    };
+    let derived =
+        Run::new(async |pace| model.derive((search, pace), "anything", UNASKED_WORK, derive).await);
+    let (None, Some((backward, guide, landmarks, pruning))) = (&audit.violation, derived.finish()?)
+    else {
         return Ok(audit);
     };
     // The author's heuristic need not hold beyond the states that a search can reach.
     let (backward, estimator) = (backward.as_ref(), guide.as_ref().map(|own| &own.estimator));
     let is_undoable = backward.is_some_and(|backward| backward.is_undoable);
-    let equipped = Equipped { model, backward, is_undoable, estimator, heeds_author: false };
+    let landmarks = landmarks.as_ref();
+    let equipped =
+        Equipped { model, backward, is_undoable, estimator, landmarks, heeds_author: false };
     let more = search.audit(&equipped, states)?;
     if !model.has_estimate {
         audit.estimates = more.estimates;
@@ -57,7 +67,7 @@ pub(crate) fn audit_pruning(
         _ = model.each_move(state, &mut |_, _, state| next.push(state.clone()));
         next
     };
-    for (state, _) in reach_by_steps(model.starts.clone(), successors).take(states) {
+    for (state, _) in reach_by_steps(model.starts(), successors).take(states) {
         search.check_limits()?;
         let real = within_two_moves(&Equipped::bare(model), &state, State::clone)?;
         let kept = within_two_moves(pruned, &pruned.node(&state), |node| pruned.state(node))?;

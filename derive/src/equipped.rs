@@ -6,8 +6,9 @@ use statewave::{Cost, Dense, Error, Heuristic, Moves, Packed, Problem, Reversibl
 use statewave_task::{Move, State};
 
 use crate::backward::Backward;
-use crate::estimate::Estimator;
+use crate::landmarks::Landmarks;
 use crate::model::Model;
+use crate::patterns::Estimator;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Equipped<'a> {
@@ -15,6 +16,7 @@ pub(crate) struct Equipped<'a> {
     pub backward: Option<&'a Backward>,
     pub is_undoable: bool,
     pub estimator: Option<&'a Estimator>,
+    pub landmarks: Option<&'a Landmarks>,
     /// Whether the estimate is at least the author's.
     pub heeds_author: bool,
 }
@@ -22,7 +24,14 @@ pub(crate) struct Equipped<'a> {
 impl<'a> Equipped<'a> {
     /// With nothing derived.
     pub fn bare(model: &'a Model<'a>) -> Self {
-        Self { model, backward: None, is_undoable: false, estimator: None, heeds_author: true }
+        Self {
+            model,
+            backward: None,
+            is_undoable: false,
+            estimator: None,
+            landmarks: None,
+            heeds_author: true,
+        }
     }
 
     pub fn reversible(model: &'a Model<'a>, backward: &'a Backward) -> Self {
@@ -40,7 +49,7 @@ impl Problem for Equipped<'_> {
     type Move = Move;
 
     fn starts(&self) -> impl IntoIterator<Item = State> {
-        self.model.starts.iter().cloned()
+        self.model.starts()
     }
 
     #[inline]
@@ -99,13 +108,19 @@ impl Problem for Equipped<'_> {
     #[inline(always)]
     fn as_heuristic(&self) -> Option<impl Heuristic<State>> {
         let has_authors = self.heeds_author && self.model.has_estimate;
-        (has_authors || self.estimator.is_some()).then_some(self)
+        (has_authors || self.estimator.is_some() || self.landmarks.is_some()).then_some(self)
     }
 }
 
 impl Heuristic<State> for Equipped<'_> {
+    fn is_proved(&self) -> bool {
+        !(self.heeds_author && self.model.has_estimate)
+    }
+
     fn estimate(&self, state: &State) -> Option<Cost> {
         let derived = self.estimator.map_or(Some(0), |own| own.estimate(|at| state.word(at)))?;
+        let derived =
+            self.landmarks.map_or(Some(derived), |own| Some(own.estimate(state)?.max(derived)))?;
         match self.heeds_author && self.model.has_estimate {
             true => Some(derived.max(self.model.estimate(state)?)),
             false => Some(derived),

@@ -3,9 +3,9 @@
 //! | Step | Modules |
 //! |---|---|
 //! | The problem is seen as rules that test and write single cells | `model`, `summary` |
-//! | Invariants sharpen the rules, and show the pieces | `invariants`, `pieces`, `analysis` |
-//! | Abilities follow | `backward`, `patterns`, `counting`, `estimate`, `pruning`, `symmetry`, `equipped` |
-//! | Searches use them, as far as counted work shows that it pays | `work`, `strategy`, `trials`, `informed`, `race` |
+//! | Invariants sharpen the rules, and show the pieces | `analysis` |
+//! | Abilities follow | `backward`, `patterns`, `landmarks`, `pruning`, `symmetry`, `equipped` |
+//! | Searches use them, as far as counted work shows that it pays | `auto`, `race`, `strategy`, `work` |
 //! | `engine audit` tests them | `audit` |
 //!
 //! Leaving a domain is an error, and a search that pruned the state where that happens could print
@@ -14,23 +14,20 @@
 
 mod analysis;
 mod audit;
+mod auto;
 mod backward;
-mod counting;
 mod equipped;
-mod estimate;
-mod informed;
-mod invariants;
+mod landmarks;
 mod model;
 mod patterns;
-mod pieces;
 mod pruning;
 mod race;
 mod random;
 mod strategy;
 pub mod summary;
 pub mod symmetry;
-mod trials;
 mod work;
 
 pub use model::{Grounded, Model};
+pub use race::Effort;
 pub use work::{Derived, Halt, Work, obstacle};

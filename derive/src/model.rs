@@ -6,13 +6,13 @@
 use std::ops::{Deref, RangeInclusive};
 
 use statewave::{
-    Cost, Dense, Error, Exploration, Heuristic, Packed, Problem, Search, Stats, Symmetry, Table,
-    visit_moves,
+    Audit, Cost, Dense, Error, Exploration, Heuristic, Packed, Problem, Run, Search, Symmetry,
+    Table, visit_moves,
 };
 use statewave_task::{Move, State};
 
+use crate::race::{Answer, Effort};
 use crate::summary::{Cells, Rule, Summaries};
-use crate::trials::{Answer, Watcher};
 use crate::work::{Derived, Work};
 
 /// A problem that can show its rules.
@@ -25,9 +25,9 @@ pub trait Grounded: Problem<State = State, Move = Move> {
         &[]
     }
 
-    /// About the units of [`Work`] in one of its moves.
-    fn effort(&self) -> u64 {
-        2
+    /// About the [`Work`] that its moves take.
+    fn effort(&self) -> Effort {
+        Effort { generated: 2, ..Effort::default() }
     }
 
     /// How many problems, with this one, differ only in their starts and share their tables.
@@ -36,15 +36,17 @@ pub trait Grounded: Problem<State = State, Move = Move> {
     }
 }
 
-type Pause<'a> = Option<&'a (dyn Fn(&Stats, Cost) -> bool + Sync)>;
+/// Is shown the states that a search expands.
+pub(crate) type Watcher<'a> = Option<&'a dyn Fn(&State)>;
 
 /// The methods of a [`Grounded`] problem and of its abilities, as an object.
 pub trait Oracle: Send + Sync {
     fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)>;
     fn renamings(&self) -> &[Rule];
-    fn effort(&self) -> u64;
+    fn effort(&self) -> Effort;
     fn sharers(&self) -> u64;
 
+    fn starts(&self) -> Vec<State>;
     fn is_goal(&self, state: &State) -> bool;
     fn each_move(
         &self,
@@ -63,14 +65,11 @@ pub trait Oracle: Send + Sync {
     fn unpack(&self, bytes: &[u8], state: &mut State);
     fn canonicalize(&self, state: &mut State);
 
-    fn solve_as_stated(
-        &self,
-        search: &Search,
-        watcher: Watcher<'_>,
-        pause: Pause<'_>,
-    ) -> Result<Answer, Error>;
-    fn table_as_stated(&self, search: &Search) -> Result<Table<State>, Error>;
-    fn explore_as_stated(&self, search: &Search) -> Result<Exploration<State>, Error>;
+    // These take a search that asks for no strategy.
+    fn start_as_stated<'a>(&'a self, search: &Search, watcher: Watcher<'a>) -> Run<'a, Answer>;
+    fn table_as_stated(&self, search: &Search) -> Run<'_, Table<State>>;
+    fn explore_as_stated(&self, search: &Search) -> Run<'_, Exploration<State>>;
+    fn audit_as_stated(&self, search: &Search, states: usize) -> Result<Audit, Error>;
 }
 
 impl<P: Grounded> Oracle for P {
@@ -82,12 +81,16 @@ impl<P: Grounded> Oracle for P {
         Grounded::renamings(self)
     }
 
-    fn effort(&self) -> u64 {
+    fn effort(&self) -> Effort {
         Grounded::effort(self)
     }
 
     fn sharers(&self) -> u64 {
         Grounded::sharers(self)
+    }
+
+    fn starts(&self) -> Vec<State> {
+        Problem::starts(self).into_iter().collect()
     }
 
     fn is_goal(&self, state: &State) -> bool {
@@ -138,34 +141,34 @@ impl<P: Grounded> Oracle for P {
         self.as_symmetry().inspect(|symmetry| symmetry.canonicalize(state));
     }
 
-    fn solve_as_stated(
-        &self,
-        search: &Search,
-        watcher: Watcher<'_>,
-        pause: Pause<'_>,
-    ) -> Result<Answer, Error> {
-        search.solve_pausing(self, watcher, pause)
+    fn start_as_stated<'a>(&'a self, search: &Search, watcher: Watcher<'a>) -> Run<'a, Answer> {
+        search.start_watching(self, watcher)
     }
 
-    fn table_as_stated(&self, search: &Search) -> Result<Table<State>, Error> {
-        search.clone().derive(false).table(self)
+    fn table_as_stated(&self, search: &Search) -> Run<'_, Table<State>> {
+        search.start_table(self)
     }
 
-    fn explore_as_stated(&self, search: &Search) -> Result<Exploration<State>, Error> {
-        search.clone().derive(false).explore(self)
+    fn explore_as_stated(&self, search: &Search) -> Run<'_, Exploration<State>> {
+        search.start_exploring(self)
+    }
+
+    fn audit_as_stated(&self, search: &Search, states: usize) -> Result<Audit, Error> {
+        search.audit(self, states)
     }
 }
 
 /// A [`Grounded`] problem, as the searches that derive see it.
 pub struct Model<'a> {
     oracle: &'a dyn Oracle,
-    pub(crate) starts: Vec<State>,
     pub(crate) costs: RangeInclusive<Cost>,
     /// The bound of its ranks and the bytes of a packed state, if it has those abilities.
     pub(crate) ranks: Option<u64>,
     pub(crate) width: Option<usize>,
     pub(crate) is_symmetric: bool,
     pub(crate) has_estimate: bool,
+    /// Whether it asks for a cheapest path, with no scores and no dominance.
+    pub(crate) is_plain: bool,
 }
 
 impl<'a> Model<'a> {
@@ -173,12 +176,12 @@ impl<'a> Model<'a> {
     pub fn new(problem: &'a impl Grounded) -> Self {
         Self {
             oracle: problem,
-            starts: problem.starts().into_iter().collect(),
             costs: problem.costs(),
             ranks: problem.as_dense().map(|dense| dense.bound()),
             width: problem.as_packed().map(|packed| packed.width()),
             is_symmetric: problem.as_symmetry().is_some(),
             has_estimate: problem.as_heuristic().is_some(),
+            is_plain: problem.as_scoring().is_none() && problem.as_dominance().is_none(),
         }
     }
 

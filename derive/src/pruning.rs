@@ -13,8 +13,8 @@ use statewave::{Cost, Heuristic, Moves, Problem};
 use statewave_task::State;
 
 use crate::analysis::Analysis;
-use crate::estimate::{Estimator, Indices, Reader};
 use crate::model::Model;
+use crate::patterns::{Estimator, Indices, Reader};
 use crate::summary::{Effect, Rule};
 use crate::work::{Derived, Work, obstacle};
 
@@ -180,7 +180,7 @@ impl Problem for Pruned<'_> {
     type Move = ();
 
     fn starts(&self) -> impl IntoIterator<Item = Node> {
-        self.model.starts.iter().map(|start| self.node(start))
+        self.model.starts().into_iter().map(|start| self.node(&start))
     }
 
     #[inline]
@@ -229,6 +229,10 @@ impl Problem for Pruned<'_> {
 }
 
 impl Heuristic<Node> for Pruned<'_> {
+    fn is_proved(&self) -> bool {
+        !self.model.has_estimate
+    }
+
     #[inline(always)]
     fn estimate(&self, node: &Node) -> Option<Cost> {
         let derived =

@@ -48,6 +48,8 @@ pub struct Work<'a> {
     pub(crate) spent: u64,
     allowed: u64,
     next_look: u64,
+    /// How many problems gain by the work, and divide its price.
+    sharers: u64,
 }
 
 impl<'a> Work<'a> {
@@ -56,7 +58,18 @@ impl<'a> Work<'a> {
 
     /// An allowance of so many units.
     pub fn new(search: &'a Search, allowed: u64) -> Self {
-        Self { search, spent: 0, allowed, next_look: 0 }
+        Self { search, spent: 0, allowed, next_look: 0, sharers: 1 }
+    }
+
+    /// Divides the price of the work among so many problems. Whether one of them has done it already
+    /// must not count, or the output would depend on threads.
+    pub(crate) fn share(&mut self, sharers: u64) {
+        (self.sharers, self.allowed) = (sharers, self.allowed.saturating_mul(sharers));
+    }
+
+    /// This problem's part of the work so far.
+    pub(crate) fn charged(&self) -> u64 {
+        self.spent / self.sharers
     }
 
     /// Counts some units, and fails soon after the allowance is used up.

@@ -3,10 +3,17 @@
 //! The choices are made on small tables, by the estimates that they give on random states. None of
 //! it depends on the start where the goal is one state, so such instances share their tables.
 
+mod counting;
+mod estimate;
+mod guide;
+mod method;
 mod pattern;
 mod payment;
 mod tokens;
 
+pub(crate) use estimate::{Estimator, Indices, Reader};
+pub(crate) use guide::Guide;
+pub(crate) use method::rival;
 pub(crate) use payment::Split;
 pub(crate) use tokens::Family;
 
@@ -14,7 +21,7 @@ use std::cmp::Reverse;
 use std::iter::successors;
 use std::sync::Arc;
 
-use statewave::{Cost, Search, Store, Table, Tables};
+use statewave::{Cost, Pace, Search, Store, Table, Tables};
 
 use self::pattern::Pattern;
 use self::payment::Payment;
@@ -40,9 +47,16 @@ pub(crate) struct Database {
 }
 
 impl Database {
-    fn new(pattern: Pattern, search: &Search, work: &mut Work<'_>) -> Derived<Self> {
+    /// Builds a table, or takes it from the search's tables.
+    async fn new(
+        pattern: Pattern,
+        search: &Search,
+        work: &mut Work<'_>,
+        pace: &Pace,
+    ) -> Derived<Self> {
         work.spend(pattern.goal_candidates())?;
-        let table = search.auxiliary().store(Store::Dense).table(&pattern)?;
+        let table =
+            pace.finish(search.auxiliary().store(Store::Dense).start_table(&pattern)).await?;
         let (stats, tokens) = (table.stats(), pattern.tokens.len() as u64);
         let units = 2 * stats.generated + (4 + tokens) * stats.expanded + pattern.entries() / 16;
         work.spend(512 + units as usize).map(|()| Self { pattern, table })
@@ -93,7 +107,12 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// A plan that is not thorough tries two splits of the costs, and measures no pairs.
-    pub fn new(analysis: &Arc<Analysis>, is_thorough: bool, work: &mut Work<'_>) -> Derived<Self> {
+    pub async fn new(
+        analysis: &Arc<Analysis>,
+        is_thorough: bool,
+        work: &mut Work<'_>,
+        pace: &Pace,
+    ) -> Derived<Self> {
         let splits = if is_thorough { &Split::ALL[..] } else { &[Split::Rarest, Split::Evenly] };
         // A file is to hold only the tables that a search reads.
         let search = match work.search.saves_tables() {
@@ -102,9 +121,10 @@ impl Plan {
         };
         let mut plans = Self::candidates(analysis, splits, work)?;
         if plans.len() > 1 {
-            let states = sample(analysis, work)?;
-            let scores = plans.iter().map(|plan| plan.score(&states, &search, work));
-            let scores = scores.collect::<Derived<Vec<_>>>()?;
+            let (states, mut scores) = (sample(analysis, work)?, Vec::new());
+            for plan in &plans {
+                scores.push(plan.score(&states, &search, work, pace).await?);
+            }
             let best = (0..plans.len()).min_by_key(|&at| Reverse(scores[at]));
             plans.swap(0, best.unwrap_or(0));
         }
@@ -112,19 +132,20 @@ impl Plan {
             return obstacle("no piece or variable changes by itself alone");
         };
         if is_thorough {
-            plan.gains = plan.measure_gains(&search, work)?;
+            plan.gains = plan.measure_gains(&search, work, pace).await?;
         }
         Ok(plan)
     }
 
     /// How many of some states its smallest tables call dead ends, and the sum of their estimates.
-    fn score(
+    async fn score(
         &self,
         states: &[Vec<usize>],
         search: &Search,
         work: &mut Work<'_>,
+        pace: &Pace,
     ) -> Derived<(usize, Cost)> {
-        let databases = self.build(&self.groups(SMALLEST), search, work)?;
+        let databases = self.build(&self.groups(SMALLEST), search, work, pace).await?;
         work.spend(states.len() * self.analysis.cells.facts() / 8)?;
         let located = states.iter().filter_map(|state| self.family.locate(&self.analysis, state));
         Ok(located.fold((0, 0), |(dead, sum), positions| match databases.at(&positions) {
@@ -157,7 +178,12 @@ impl Plan {
     /// By how many thousandths a table of each two tokens should shrink a search, against a table
     /// of each. A search spends its time where estimates are low, so an entry weighs the less, the
     /// greater it is.
-    fn measure_gains(&self, search: &Search, work: &mut Work<'_>) -> Derived<Vec<Vec<Cost>>> {
+    async fn measure_gains(
+        &self,
+        search: &Search,
+        work: &mut Work<'_>,
+        pace: &Pace,
+    ) -> Derived<Vec<Vec<Cost>>> {
         let (Family { tokens, leaders, .. }, rules) = (&*self.family, &self.analysis.rules);
         let longest = (*leaders..tokens.len()).map(|own| self.len(own)).max().unwrap_or(1);
         if tokens.len() > MOST_PAIRED || self.entries(&[]) * longest * longest > 16 * SMALLEST {
@@ -168,19 +194,19 @@ impl Plan {
         let weights: Vec<_> =
             successors(Some(1.0), |weight| Some(weight * decay)).take(1 << 12).collect();
         let weight = |distance: Cost| weights.get(distance as usize).copied().unwrap_or(0.0);
-        let mut table = |group: &[usize]| {
+        let mut table = async |group: &[usize]| {
             let pattern = self.pattern(&self.payment, (group, false), work)?;
             work.spend(pattern.entries() as usize / 2)?;
-            Database::new(pattern, search, work)
+            Database::new(pattern, search, work, pace).await
         };
         let (mut gains, mut alone) = (vec![vec![0; tokens.len()]; tokens.len()], Vec::new());
         for b in *leaders..tokens.len() {
-            let own = table(&[b])?;
+            let own = table(&[b]).await?;
             alone.push(Vec::from_iter(
                 (0..own.pattern.entries() as u32).map(|index| own.get(index)),
             ));
             for a in (*leaders..b).filter(|&a| tokens[a] != tokens[b]) {
-                let (pair, lead) = (table(&[a, b])?, self.entries(&[]) as usize);
+                let (pair, lead) = (table(&[a, b]).await?, self.entries(&[]) as usize);
                 let (firsts, seconds) = (&alone[a - leaders], &alone[b - leaders]);
                 let (mut apart, mut together) = (0.0, 0.0);
                 // An index has the leaders' digits lowest, and then those of the two tokens.
@@ -265,18 +291,19 @@ impl Plan {
     }
 
     /// Builds the tables of some groups, or takes them from the search's tables.
-    pub fn build(
+    pub async fn build(
         &self,
         groups: &[Vec<usize>],
         search: &Search,
         work: &mut Work<'_>,
+        pace: &Pace,
     ) -> Derived<Databases> {
         let whole =
             (groups.len() == 1).then(|| Payment::new(&self.analysis, &self.family, Split::Not));
         let (payment, mut all) = (whole.as_ref().unwrap_or(&self.payment), Vec::new());
         for (index, group) in groups.iter().enumerate() {
             let pattern = self.pattern(payment, (group, index == 0), work)?;
-            all.push(Database::new(pattern, search, work)?);
+            all.push(Database::new(pattern, search, work, pace).await?);
         }
         Ok(Databases { all, scale: payment.scale, is_additive: payment.is_additive })
     }

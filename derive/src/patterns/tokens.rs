@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::Analysis;
-use crate::pieces::Carriage;
+use crate::analysis::pieces::Carriage;
 use crate::summary::{Effect, Region};
 use crate::work::{Derived, Work, obstacle};
 

@@ -9,9 +9,9 @@ mod symbolic;
 #[cfg(test)]
 mod tests;
 
-use statewave::{Audit, Derivation, Error, Exploration, Problem, Report, Search, Solver, Table};
+use statewave::{Audit, Error, Exploration, Problem, Report, Run, Search, Solver, Strategy, Table};
 use statewave_derive::summary::{Cells, Rule, Summaries};
-use statewave_derive::{Derived, Grounded, Work};
+use statewave_derive::{Derived, Effort, Grounded, Work};
 use statewave_task::{Move, State};
 
 use self::numbering::Numbering;
@@ -36,8 +36,9 @@ impl Grounded for Model {
         self.symmetry.as_ref().map_or(&[], |group| &group.generators)
     }
 
-    fn effort(&self) -> u64 {
-        if survey::floods(&self.world.spec) { FLOODING_EFFORT } else { 2 }
+    fn effort(&self) -> Effort {
+        let generated = if survey::floods(&self.world.spec) { FLOODING_EFFORT } else { 2 };
+        Effort { expanded: self.program.moves.effort(), generated, stored: 0 }
     }
 
     fn sharers(&self) -> u64 {
@@ -45,26 +46,49 @@ impl Grounded for Model {
     }
 }
 
-impl Derivation<State, Move> for Model {
-    fn solve(
-        &self,
-        search: &Search,
+impl Strategy<State, Move> for Model {
+    fn start<'a>(
+        &'a self,
+        search: Search,
         solver: Solver,
-        watcher: Option<&dyn Fn(&State)>,
-    ) -> Result<Report<State, Move>, Error> {
-        statewave_derive::Model::new(self).solve(search, solver, watcher)
+        watch: Option<&'a dyn Fn(&State)>,
+    ) -> Run<'a, Report<State, Move>> {
+        statewave_derive::Model::new(self).start(search, solver, watch)
     }
 
-    fn table(&self, search: &Search) -> Result<Table<State>, Error> {
-        statewave_derive::Model::new(self).table(search)
+    fn start_table(&self, search: Search) -> Run<'_, Table<State>> {
+        statewave_derive::Model::new(self).start_table(search)
     }
 
-    fn explore(&self, search: &Search) -> Result<Exploration<State>, Error> {
-        statewave_derive::Model::new(self).explore(search)
+    fn start_exploring(&self, search: Search) -> Run<'_, Exploration<State>> {
+        statewave_derive::Model::new(self).start_exploring(search)
     }
 
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error> {
         statewave_derive::Model::new(self).audit(search, states)
+    }
+}
+
+impl statewave::Derivation<State, Move> for Model {
+    fn solve(
+        &self,
+        search: &Search,
+        solver: Solver,
+        watch: Option<&dyn Fn(&State)>,
+    ) -> Result<Report<State, Move>, Error> {
+        search.wait(self.start(search.clone(), solver, watch))
+    }
+
+    fn table(&self, search: &Search) -> Result<Table<State>, Error> {
+        search.wait(self.start_table(search.clone()))
+    }
+
+    fn explore(&self, search: &Search) -> Result<Exploration<State>, Error> {
+        search.wait(self.start_exploring(search.clone()))
+    }
+
+    fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error> {
+        Strategy::audit(self, search, states)
     }
 }
 

@@ -73,6 +73,12 @@ impl Generator {
         Self { blocks: Vec::new(), code: Some(Code::default()) }
     }
 
+    /// About the units of work that a state takes, beside its moves. Loops count once.
+    pub fn effort(&self) -> u64 {
+        let tables: usize = self.blocks.iter().map(|(guards, _)| guards.len()).sum();
+        (tables / 4 + self.code.as_ref().map_or(0, |code| code.instructions.len().isqrt())) as u64
+    }
+
     /// Gives `out` the moves from a state, or else tells how many it gave before it gave up.
     #[inline(always)]
     pub fn generate(

@@ -111,6 +111,11 @@ impl GuardTables {
         Ok(Self { all: u64::MAX >> (64 - rules.len()), tables })
     }
 
+    /// How many look-ups a state takes.
+    pub fn len(&self) -> usize {
+        self.tables.len()
+    }
+
     /// Never lets the first few rules pass.
     pub fn without_first(self, count: usize) -> Self {
         Self { all: self.all >> count << count, ..self }

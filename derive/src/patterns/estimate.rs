@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use statewave::Cost;
 
+use super::counting::Counter;
+use super::{Databases, Family, MOST_PATTERNS};
 use crate::analysis::Analysis;
-use crate::counting::Counter;
-use crate::patterns::{Databases, Family, MOST_PATTERNS};
 use crate::summary::Cell;
 
 /// An index into each table.

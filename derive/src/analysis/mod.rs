@@ -1,10 +1,13 @@
 //! The summaries of a problem's rules, sharpened by its invariants. All else is derived from these.
 
+mod invariants;
+pub(crate) mod pieces;
+
 use foldhash::{HashMap, HashSet};
 use statewave_task::State;
 
-use crate::invariants::Invariants;
-use crate::pieces::{conserved, keep_symmetric};
+use self::invariants::Invariants;
+use self::pieces::{conserved, keep_symmetric};
 use crate::summary::{Cells, Hazard, Region, Rule, Summaries};
 use crate::work::{Derived, Work, obstacle};
 

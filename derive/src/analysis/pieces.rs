@@ -5,7 +5,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::invariants::facts_of;
+use super::invariants::facts_of;
 use crate::summary::{Cells, Effect, Rule, only};
 use crate::work::{Derived, Work};
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use statewave::Cost;
 
+use super::estimate::Reader;
 use crate::analysis::Analysis;
-use crate::estimate::Reader;
 use crate::summary::{Effect, Region, Rule, only};
 use crate::work::{Derived, Work};
 

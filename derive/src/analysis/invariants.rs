@@ -6,7 +6,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::pieces::Conserved;
+use super::pieces::Conserved;
 use crate::summary::{Cells, Effect, Mask, Region, Rule, complement, mask};
 use crate::work::{Derived, Work};
 

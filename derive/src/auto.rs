@@ -1,0 +1,104 @@
+//! What `auto` does: the search as stated races whatever can be derived.
+
+use std::sync::Arc;
+
+use statewave::{Error, Pace, Run, Search, Solver, Status};
+
+use crate::analysis::Analysis;
+use crate::backward::Backward;
+use crate::equipped::Equipped;
+use crate::landmarks::Landmarks;
+use crate::model::{Model, Watcher};
+use crate::patterns;
+use crate::race::{Answer, Attempt, Effort, Next, Race, Rival};
+
+/// With more ranks than this, the search as stated ends soon only by luck.
+const MANY_RANKS: u64 = 1 << 32;
+/// The work that may then go into deriving before the search has earned it.
+pub(crate) const ADVANCE: u64 = 1 << 25;
+/// The most goals from which to search backwards.
+const MOST_GOALS: usize = 1 << 8;
+
+/// What every rival is given.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub model: &'a Model<'a>,
+    /// The user's options.
+    pub search: &'a Search,
+    pub watcher: Watcher<'a>,
+}
+
+/// Solves a problem in whichever way turns out to be quickest.
+pub(crate) async fn auto(setting: Setting<'_>, pace: &Pace) -> Result<Answer, Error> {
+    let Setting { model, search, .. } = setting;
+    let is_vast = model.ranks.is_none_or(|ranks| ranks > MANY_RANKS);
+    let mut race = Race::new(search, if is_vast { ADVANCE } else { 0 });
+    race.enter_stated(stated(setting));
+
+    // The visits of several searches would make no picture.
+    let setting = Setting { watcher: None, ..setting };
+    if model.is_plain {
+        race.enter(analysed(setting, move |analysis| {
+            vec![
+                patterns::rival(setting, analysis, Solver::Auto),
+                landmarks(setting, analysis),
+                bidirectional(setting, analysis),
+            ]
+        }));
+    }
+
+    let mut answer = race.run(pace).await?.map_err(Error::Unsupported)?;
+    // `auto` gives nothing that is not proved.
+    if let Status::Bounded(held) = &answer.status
+        && let Some(stopped) = held.stopped(&answer.stats)
+    {
+        answer.status = Status::Stopped(stopped);
+    }
+    Ok(answer)
+}
+
+/// The search that would run if nothing were derived.
+pub(crate) fn stated(Setting { model, search, watcher }: Setting<'_>) -> Attempt<'_> {
+    Attempt::new(model.start_as_stated(search, watcher), model.effort())
+}
+
+/// The rivals that need the analysis of the rules, which is made once for all of them.
+pub(crate) fn analysed<'a>(
+    setting: Setting<'a>,
+    rivals: impl Fn(&Arc<Analysis>) -> Vec<Rival<'a>> + 'a,
+) -> Rival<'a> {
+    let name = "estimates and backward moves";
+    Rival::new(name, move |work| Ok(Next::Rivals(rivals(&setting.model.analyse(work)?))))
+}
+
+/// A* with the landmark-cut estimate.
+pub(crate) fn landmarks<'a>(setting: Setting<'a>, analysis: &Arc<Analysis>) -> Rival<'a> {
+    let (Setting { model, search, watcher }, analysis) = (setting, Arc::clone(analysis));
+    Rival::new("landmarks", move |work| {
+        let landmarks = Landmarks::new(&analysis, work)?;
+        let effort = Effort { stored: landmarks.effort, ..model.effort() };
+        let notes = vec![landmarks.to_string()];
+        let run = Run::new(async move |pace| {
+            let problem = Equipped { landmarks: Some(&landmarks), ..Equipped::bare(model) };
+            pace.adopt(search.clone().solver(Solver::AStar).start_watching(&problem, watcher)).await
+        });
+        Ok(Next::Search(Attempt { notes, ..Attempt::new(run, effort) }))
+    })
+}
+
+/// Blind search from both ends.
+fn bidirectional<'a>(setting: Setting<'a>, analysis: &Arc<Analysis>) -> Rival<'a> {
+    let (Setting { model, search, .. }, analysis) = (setting, Arc::clone(analysis));
+    Rival::new("backward moves", move |work| {
+        // Checking candidates by the real rules takes work that the statistics do not show.
+        analysis.ensure_exact()?;
+        let backward = Backward::new(model, &analysis, MOST_GOALS, work)?;
+        let (own, notes) = (model.effort(), vec![backward.to_string()]);
+        let effort = Effort { generated: own.generated + backward.effort(), ..own };
+        let run = Run::new(async move |pace| {
+            let problem = Equipped::reversible(model, &backward);
+            pace.adopt(search.clone().solver(Solver::Bidirectional).start(&problem)).await
+        });
+        Ok(Next::Search(Attempt { notes, ..Attempt::new(run, effort) }))
+    })
+}
