@@ -46,16 +46,7 @@ impl Search {
             }
             None => (search.solve(problem)?, Frames::Texts(Vec::new())),
         };
-        let mut shoot = |state: Option<&P::State>| match (&mut frames, picture.as_ref().zip(state))
-        {
-            (Frames::Scenes(stage), Some((picture, state))) => {
-                stage.add_frame(picture.pieces(state), picture.focus(state));
-            }
-            (Frames::Scenes(stage), None) => stage.add_frame(Vec::new(), None),
-            (Frames::Texts(texts), _) => {
-                texts.push(escape::lines(&state.map(|s| problem.describe(s)).unwrap_or_default()));
-            }
-        };
+        let mut shoot = |state: Option<&P::State>| frames.add(problem, picture.as_ref(), state);
         let (solution, ending) = match &report.status {
             Status::Solved(solution) => (Some(solution), Ending::of(solution)),
             Status::Bounded(found) => {
@@ -82,10 +73,64 @@ impl Search {
                 sign = -sign;
             }
         }
-        let (title, stats) = ("Solution".to_owned(), report.stats);
+        Film::new(problem, ending, report.stats, moves, frames)
+    }
+}
+
+impl Film {
+    /// Records any states, with no search. Each after the first has a label and an amount, as a move
+    /// has its cost or gain. `standing` is shown in place of a result.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for a board of more than 4096 × 4096 cells, or the problem's fault.
+    pub fn of<'s, P: Problem>(
+        problem: &P,
+        first: &P::State,
+        rest: impl IntoIterator<Item = (&'s str, i128, &'s P::State)>,
+        standing: &str,
+    ) -> Result<Self, Error> {
+        let picture = problem.as_picture();
+        let mut frames = match &picture {
+            Some(it) => Frames::Scenes(Box::new(Stage::new(it.board(), Effort::new(None))?)),
+            None => Frames::Texts(Vec::new()),
+        };
+        frames.add(problem, picture.as_ref(), Some(first));
+        let moves = Vec::from_iter(rest.into_iter().map(|(label, amount, state)| {
+            frames.add(problem, picture.as_ref(), Some(state));
+            (escape::line(label), amount)
+        }));
+        Self::new(problem, Ending::Told(escape::line(standing)), Stats::default(), moves, frames)
+    }
+
+    fn new<P: Problem>(
+        problem: &P,
+        ending: Ending,
+        stats: Stats,
+        moves: Vec<(String, i128)>,
+        frames: Frames,
+    ) -> Result<Self, Error> {
         let (is_game, is_scored) = (problem.as_game().is_some(), problem.as_scoring().is_some());
-        let film = Film { title, ending, stats, moves, frames, is_game, is_scored };
+        let film = Self { title: "Solution".into(), ending, stats, moves, frames, is_game, is_scored };
         problem.fault().map_or(Ok(film), Err)
+    }
+}
+
+impl Frames {
+    fn add<P: Problem>(
+        &mut self,
+        problem: &P,
+        picture: Option<&impl Picture<P::State>>,
+        state: Option<&P::State>,
+    ) {
+        match (self, picture.zip(state)) {
+            (Self::Scenes(stage), Some((picture, state))) => {
+                stage.add_frame(picture.pieces(state), picture.focus(state));
+            }
+            (Self::Scenes(stage), None) => stage.add_frame(Vec::new(), None),
+            (Self::Texts(texts), _) => {
+                texts.push(escape::lines(&state.map(|s| problem.describe(s)).unwrap_or_default()));
+            }
+        }
     }
 }
 

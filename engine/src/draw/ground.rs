@@ -59,7 +59,8 @@ pub(super) fn visited(stage: &Stage, effort: &Effort<'_>) -> String {
     let colour = tints.into_iter().find(|tint| layout.has(tint.0)).map_or("#1d4fc0", |tint| tint.1);
     let shade = |shade| {
         let style = format!(r#"fill-opacity=".{}""#, 40 - 5 * shade);
-        flat(layout, effort, &style, &|cell| stage.visits.shade(cell) == Some(shade))
+        let cells = flat(layout, effort, &style, &|cell| stage.visits.shade(cell) == Some(shade));
+        format!(r#"<g class="shade">{cells}</g>"#)
     };
     let shades: String = (0..SHADES).map(shade).collect();
     format!(r#"<g fill="{colour}" shape-rendering="crispEdges">{shades}</g>"#)

@@ -1,4 +1,4 @@
-//! The page: the board as SVG, and the frames as JSON for `page.js`, which describes their form.
+//! The page: the board as SVG, and the frames as JSON for `scene.js`, which describes their form.
 
 use std::collections::HashMap;
 
@@ -11,6 +11,9 @@ use crate::text::Markup::Xml;
 
 #[derive(Default, Serialize)]
 struct Data<'a> {
+    view: Option<String>,
+    verdict: String,
+    measure: &'a str,
     /// Each distinct move's label and cost. JavaScript would round a cost that was a number.
     moves: Vec<(&'a str, String)>,
     played: Vec<usize>,
@@ -19,15 +22,27 @@ struct Data<'a> {
     frames: Vec<Vec<usize>>,
 }
 
-pub(super) fn draw(film: &Film, effort: &Effort<'_>) -> String {
-    let (view, data) = match &film.frames {
-        Frames::Scenes(stage) => (layers(stage, effort), scenes(stage, effort, moves(film))),
+/// The data alone, with the board in it.
+pub(super) fn json(film: &Film, effort: &Effort<'_>) -> String {
+    miniserde::json::to_string(&data(film, effort))
+}
+
+fn data<'a>(film: &'a Film, effort: &Effort<'_>) -> Data<'a> {
+    match &film.frames {
+        Frames::Scenes(stage) => {
+            Data { view: Some(layers(stage, effort)), ..scenes(stage, effort, moves(film)) }
+        }
         Frames::Texts(texts) => {
             let fits = effort.allows(0, texts.iter().map(String::len).sum());
-            let view = r#"<pre id="state"></pre>"#.to_owned();
-            (view, Data { texts: fits.then_some(texts), ..moves(film) })
+            Data { texts: fits.then_some(texts), ..moves(film) }
         }
-    };
+    }
+}
+
+pub(super) fn draw(film: &Film, effort: &Effort<'_>) -> String {
+    let mut data = data(film, effort);
+    let view = data.view.take().unwrap_or_else(|| r#"<pre id="state"></pre>"#.to_owned());
+    let page = include_str!("page.js").replace(r#"import { Scene } from "./scene.js";"#, "");
     // No text may end the `script` element around the data.
     let data = miniserde::json::to_string(&data).replace('<', r"\u003c");
     format!(
@@ -39,8 +54,8 @@ pub(super) fn draw(film: &Film, effort: &Effort<'_>) -> String {
         last = film.moves.len(),
         view = view,
         data = data,
-        style = include_str!("page.css"),
-        script = include_str!("page.js"),
+        style = concat!(include_str!("page.css"), include_str!("scene.css")),
+        script = include_str!("scene.js").to_owned() + &page,
     )
 }
 
@@ -73,7 +88,7 @@ fn moves(film: &Film) -> Data<'_> {
             moves.len() - 1
         })
     }));
-    Data { moves, played, ..Data::default() }
+    Data { moves, played, verdict: film.verdict(), measure: film.measure(), ..Data::default() }
 }
 
 fn scenes<'a>(stage: &Stage, effort: &Effort<'_>, moves: Data<'a>) -> Data<'a> {

@@ -58,6 +58,8 @@ pub enum Medium {
     Svg,
     /// As [`Film::html`].
     Html,
+    /// The data of that page, with the board in it, for a page that has its own copy of `scene.js`.
+    Json,
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +71,8 @@ enum Ending {
     Bounded(String, Option<Stopped>),
     Unsolvable,
     Stopped(Stopped),
+    /// No search was made, and this is how things stand.
+    Told(String),
 }
 
 impl Ending {
@@ -140,6 +144,7 @@ impl Film {
             }
             Medium::Svg => svg::draw(self, effort),
             Medium::Html => html::draw(self, effort),
+            Medium::Json => html::json(self, effort),
         }
     }
 
@@ -164,6 +169,7 @@ impl Film {
                 format!("Score {score} in {}", counted(self.moves.len(), "move"))
             }
             Ending::Bounded(gap, _) => format!("The {gap}"),
+            Ending::Told(standing) => standing.clone(),
             Ending::Unsolvable => "No solution".to_owned(),
             Ending::Stopped(stop) if self.is_scored => format!("No answer, {stop}"),
             Ending::Stopped(stop) => format!("No answer, {stop}: lower bound {}", stop.lower_bound),
@@ -199,6 +205,7 @@ impl Film {
         let (summary, frames) =
             (format!("{}; {}", self.verdict(), self.effort()), self.moves.len() + 1);
         match panels.len() {
+            _ if matches!(self.ending, Ending::Told(_)) => self.verdict(),
             shown if shown == 1 || shown == frames => summary,
             shown => format!("{summary}; {shown} of {frames} frames"),
         }

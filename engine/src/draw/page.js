@@ -1,21 +1,9 @@
 // @ts-check
 
-/**
- * @typedef {object} Film
- * @property {[string, string][]} moves The label and cost of each distinct move.
- * @property {number[]} played The solution, as indices into `moves`.
- * @property {?string[]} texts Each state, if the puzzle has no picture.
- * @property {number[][]} frames Otherwise, for each state: the x and y of its focus (0 for none),
- *   its number of pieces, and then the index, look, x and y of each piece that changed.
- * @property {number[]} kinds For each look, a number shared by those that differ only in colour.
- */
-
-/** @typedef {{look: number, x: number, y: number}} Piece */
+import { Scene } from "./scene.js";
 
 /** The list holds only the moves so near the current one. */
 const LISTED = 40;
-/** The trail comes in parts of so many moves, so that a step repaints only one. */
-const TRAIL_PART = 256;
 const STEP_MS = 420;
 /** Playing speeds up to take no longer than this. */
 const LONGEST_PLAY_MS = 30_000;
@@ -23,7 +11,7 @@ const LONGEST_PLAY_MS = 30_000;
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @type {Film} */
+/** @type {import("./scene.js").Film} */
 const film = JSON.parse(byId("film").textContent ?? "");
 const last = film.played.length;
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
@@ -41,133 +29,25 @@ let playing = 0;
 /** @param {number} frame */
 const labelOf = (frame) => (frame === 0 ? "start" : film.moves[film.played[frame - 1]][0]);
 
-/**
- * @param {string} name
- * @param {Record<string, string | number>} attributes
- */
-function svgElement(name, attributes = {}) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, `${value}`);
-  return element;
+const scene = film.texts ? undefined : new Scene(document, film);
+
+/** Pixels for each unit of the drawing. */
+const scale = () => byId("scene").clientWidth / Number(byId("scene").style.getPropertyValue("--width"));
+
+/** Keeps the focus in sight when the board is larger than the view. */
+function follow() {
+  if (!scene || zoom === 1 || scene.focused[current] < 0) return;
+  const [[x, y], view] = [film.frames[scene.focused[current]], byId("view")];
+  view.scrollTo(x * scale() - view.clientWidth / 2, y * scale() - view.clientHeight / 2);
 }
 
-/** @param {Piece} piece */
-const keyOf = ({ look, x, y }) => `${look} ${x} ${y}`;
-
-/** The board, with its pieces and its trail. */
-class Scene {
-  /** @param {number[][]} frames */
-  constructor(frames) {
-    this.frames = frames;
-    /** @type {Piece[]} */
-    this.shown = [];
-    /** @type {SVGElement[]} */
-    this.elements = [];
-    /** The frame at which each part of the trail now ends. */
-    this.ends = Array.from({ length: Math.ceil(last / TRAIL_PART) }, (_, at) => at * TRAIL_PART);
-    this.parts = this.ends.map(() => byId("trail").appendChild(svgElement("polyline")));
-    /** For each frame, the latest one up to it that has a focus, or -1. */
-    this.focused = new Int32Array(frames.length);
-    frames.forEach(([x], at) => (this.focused[at] = x ? at : (this.focused[at - 1] ?? -1)));
-  }
-
-  /**
-   * @param {number} frame
-   * @param {boolean} glide Whether pieces slide from where they were.
-   */
-  show(frame, glide) {
-    const pieces = this.piecesAt(frame);
-    const layer = byId("pieces");
-    while (this.elements.length > pieces.length) this.elements.pop()?.remove();
-    pieces.forEach((piece, index) => {
-      if (this.shown[index] && keyOf(this.shown[index]) === keyOf(piece)) return;
-      const element = svgElement("use", { href: `#look${piece.look}`, x: piece.x, y: piece.y });
-      if (this.elements[index]) this.elements[index].replaceWith(element);
-      else layer.append(element);
-      this.elements[index] = element;
-    });
-    if (glide) this.glide(pieces);
-    this.shown = pieces;
-    this.drawTrail(frame);
-    this.follow(frame);
-  }
-
-  /** @param {number} frame */
-  piecesAt(frame) {
-    /** @type {Piece[]} */
-    const pieces = [];
-    const count = this.frames[frame][2];
-    // Going back in time, the first change met at each index is the one that still stands.
-    for (let at = frame, missing = count; missing > 0; at--) {
-      const data = this.frames[at];
-      for (let i = 3; i < data.length; i += 4) {
-        if (data[i] >= count || pieces[data[i]]) continue;
-        pieces[data[i]] = { look: data[i + 1], x: data[i + 2], y: data[i + 3] };
-        missing--;
-      }
-    }
-    return pieces;
-  }
-
-  /**
-   * Slides each piece that has arrived from the place of a like one that has gone.
-   * @param {Piece[]} pieces
-   */
-  glide(pieces) {
-    const [before, after] = [this.shown, pieces].map((list) => new Set(list.map(keyOf)));
-    const gone = this.shown.filter((piece) => !after.has(keyOf(piece)));
-    pieces.forEach((piece, index) => {
-      if (before.has(keyOf(piece))) return;
-      const from =
-        gone.find(({ look }) => look === piece.look) ??
-        gone.find(({ look }) => film.kinds[look] === film.kinds[piece.look]);
-      if (!from) return;
-      gone.splice(gone.indexOf(from), 1);
-      const transform = [`translate(${from.x - piece.x}px, ${from.y - piece.y}px)`, "none"];
-      this.elements[index].animate({ transform }, { duration: STEP_MS / 2, easing: "ease-out" });
-    });
-  }
-
-  /** @param {number} frame */
-  drawTrail(frame) {
-    this.parts.forEach((part, index) => {
-      const start = index * TRAIL_PART;
-      const end = Math.max(start, Math.min(frame, start + TRAIL_PART));
-      if (end === this.ends[index]) return;
-      this.ends[index] = end;
-      const passed = end > start ? this.focused.subarray(start, end + 1) : [];
-      const points = [...passed].filter((at) => at >= 0).map((at) => this.frames[at].slice(0, 2));
-      part.setAttribute("points", points.join(" "));
-    });
-  }
-
-  /**
-   * Keeps the focus in sight when the board is larger than the view.
-   * @param {number} frame
-   */
-  follow(frame) {
-    if (zoom === 1 || this.focused[frame] < 0) return;
-    const [x, y] = this.frames[this.focused[frame]];
-    const [view, scale] = [byId("view"), this.scale()];
-    view.scrollTo(x * scale - view.clientWidth / 2, y * scale - view.clientHeight / 2);
-  }
-
-  /** Pixels for each unit of the drawing. */
-  scale() {
-    const board = byId("scene");
-    return board.clientWidth / Number(board.style.getPropertyValue("--width"));
-  }
-
-  /** @param {number} factor */
-  zoomBy(factor) {
-    if (factor > 1 && this.scale() > 2) return;
-    zoom = Math.max(1, zoom * factor);
-    byId("scene").style.setProperty("--zoom", `${zoom}`);
-    this.follow(current);
-  }
+/** @param {number} factor */
+function zoomBy(factor) {
+  if (!scene || (factor > 1 && scale() > 2)) return;
+  zoom = Math.max(1, zoom * factor);
+  byId("scene").style.setProperty("--zoom", `${zoom}`);
+  follow();
 }
-
-const scene = film.texts ? undefined : new Scene(film.frames);
 
 function listMoves() {
   const list = byId("moves");
@@ -192,6 +72,7 @@ function show(wanted) {
   scene?.show(frame, Math.abs(frame - current) === 1 && !isCalm && !isRushed);
   if (film.texts) byId("state").textContent = film.texts[frame];
   current = frame;
+  follow();
   slider.value = byId("frame").textContent = `${frame}`;
   byId("cost").textContent = `${totals[frame]}`;
   byId("label").textContent = labelOf(frame);
@@ -234,8 +115,8 @@ const controls = [
   ["play", [" "], playOrPause],
   ["next", ["ArrowRight"], () => seek(current + 1)],
   ["last", ["End"], () => seek(last)],
-  ["in", ["+", "="], () => scene?.zoomBy(2)],
-  ["out", ["-"], () => scene?.zoomBy(1 / 2)],
+  ["in", ["+", "="], () => zoomBy(2)],
+  ["out", ["-"], () => zoomBy(1 / 2)],
   [null, ["PageUp"], () => seek(current - leap)],
   [null, ["PageDown"], () => seek(current + leap)],
   [null, ["v", "V"], () => shade.click()],
@@ -256,5 +137,5 @@ shade.onchange = () => visited?.toggleAttribute("hidden", !shade.checked);
 // Where pieces roam the whole board, the shading would only be in the way of the solution.
 if (scene && last > 0 && scene.focused[last] < 0) shade.click();
 byId("layer").hidden = !visited;
-byId("zoom").hidden = !scene || scene.scale() > 0.5;
+byId("zoom").hidden = !scene || scale() > 0.5;
 show(0);
