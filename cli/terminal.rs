@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use statewave::text::Source;
-use statewave::{Cancel, Error, Progress};
-use statewave_driver::{Catalog, Driver, Host, Job, Plain};
+use statewave::text::{Room, Source};
+use statewave::{Cancel, Error, Progress, Search};
+use statewave_driver::{Catalog, Driver, Host, Job};
 
 use crate::flags::SearchArgs;
 use crate::output::Output;
@@ -38,11 +38,11 @@ impl Process {
 }
 
 impl Host for Process {
-    fn open(&self, path: &Path, most: u64) -> Result<Source, Error> {
+    fn open(&self, path: &Path, room: &dyn Room) -> Result<Source, Error> {
         self.seen().inputs.push(path.to_owned());
         match path == STDIN {
-            true => Plain::load("<stdin>", std::io::stdin().lock(), most),
-            false => Plain.open(path, most),
+            true => Source::load_within("<stdin>", std::io::stdin().lock(), room),
+            false => Source::open_within(path, room),
         }
     }
 
@@ -74,7 +74,7 @@ impl Terminal {
 
     /// Opens a file that is not the puzzle's input.
     pub fn open(&self, path: &Path) -> Result<Source, Error> {
-        self.host.open(path, u64::MAX)
+        self.host.open(path, &Search::new())
     }
 
     /// Reads an input, which is standard input unless it is given.

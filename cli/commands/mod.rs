@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod explore;
 mod list;
+mod play;
 mod run;
 mod show;
 mod table;
@@ -49,6 +50,7 @@ enum Command {
     Explore(explore::Args),
     Audit(audit::Args),
     Show(show::Args),
+    Play(play::Args),
     Table(table::Args),
     /// List the built-in specs, the puzzles, the solvers and the stores
     #[command(after_help = "Examples:\n  engine list")]
@@ -116,6 +118,7 @@ fn dispatch(terminal: &Terminal, command: Command, program: &str) -> Result<Exit
         Command::Explore(args) => return explore::main(terminal, &args),
         Command::Audit(args) => return audit::main(terminal, &args),
         Command::Show(args) => return show::main(terminal, &args),
+        Command::Play(args) => return play::main(terminal, &args),
         Command::Table(args) => return table::main(terminal, &args),
         Command::List => list::text(&terminal.catalog.contents()),
         Command::Schema => format!("{:#}\n", serde_json::json!(Spec::schema())),

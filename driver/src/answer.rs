@@ -53,7 +53,7 @@ pub struct Answer {
     /// The gain of each move, if there is a score.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub move_gains: Option<Vec<Gain>>,
-    /// Why there may be no solution.
+    /// Why there may be no solution, or endlessly many.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<String>,
     /// The time of each stage, and the puzzle's remarks.

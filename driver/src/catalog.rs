@@ -7,10 +7,10 @@ use include_dir::Dir;
 use serde::Serialize;
 use statewave::puzzle::{Configure, Registry};
 use statewave::text::{Source, unknown_name};
-use statewave::{Error, Solver, Store};
+use statewave::{Error, Search, Solver, Store};
 
 use crate::host::Host;
-use crate::spec::{Adapter, Registered, SHIPPED, Spec};
+use crate::spec::{Adapter, Registered, SHIPPED, Settings, Spec};
 
 /// The shipped puzzles and specs, and any that a program adds. Puzzles come in through
 /// [`Registry::add`].
@@ -82,6 +82,13 @@ impl Catalog {
         Spec::parse(source, &self.puzzles)
     }
 
+    /// What is wrong with a spec and its settings, in order, for an editor: every mistake in its TOML
+    /// or, if there is none, the first of [`Driver::new`](crate::Driver::new) and
+    /// [all those in its rules](statewave_rules::Rules::mistakes).
+    pub fn mistakes(&self, source: &Source, settings: &Settings) -> Vec<Error> {
+        Spec::mistakes(source, settings, &self.puzzles)
+    }
+
     /// The built-in spec of a name, or else the one at that path. A program called `raft` in the
     /// working directory must not hide the spec.
     ///
@@ -97,7 +104,9 @@ impl Catalog {
         });
         self.parse(match built_in {
             Some(text) => Source::new(format!("{name}.toml"), text),
-            None if given.extension().is_some() || given.exists() => host.open(given, u64::MAX)?,
+            None if given.extension().is_some() || given.exists() => {
+                host.open(given, &Search::new())?
+            }
             None => {
                 let names: Vec<_> = self.specs.iter().map(|(name, _)| name).collect();
                 return Err(Error::input(unknown_name("spec", &name, &names)));

@@ -93,7 +93,12 @@ impl Driver {
     /// # Errors
     /// As [`Host::open`].
     pub fn open(&self, path: &Path) -> Result<Source, Error> {
-        self.host.open(path, self.options.memory_limit.unwrap_or(u64::MAX))
+        self.host.open(path, &self.within_memory(Search::new()))
+    }
+
+    pub(crate) fn within_memory(&self, search: Search) -> Search {
+        let limit = self.host.memory_limit(self.options.memory_limit);
+        limit.into_iter().fold(search, Search::memory_limit)
     }
 
     /// What searches start from: see [`start`](Self::start).
@@ -104,9 +109,8 @@ impl Driver {
 
     /// The search for one instance, whose time runs from now.
     pub(crate) fn start(&self, search: Search) -> Search {
-        let memory = self.host.memory_limit(self.options.memory_limit);
-        let search = memory.into_iter().fold(search, Search::memory_limit);
-        search.cancelled_by(&self.host.interruption()).tables(&self.tables).started()
+        let search = self.within_memory(search).cancelled_by(&self.host.interruption());
+        search.tables(&self.tables).started()
     }
 
     /// The [fingerprint](Reader::fingerprint) of what the puzzle reads from an input.

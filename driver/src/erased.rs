@@ -8,8 +8,8 @@ use statewave::Peers;
 use statewave::puzzle::{Expected, Puzzle, Rejection, SolutionOf, Summary};
 use statewave::text::Reader;
 use statewave::{
-    Audit, Cancel, Cost, Error, Exploration, Film, Problem, Report, Search, StateGraph, Stats,
-    Status, Stopped, Ways,
+    Audit, Cancel, Cost, Error, Exploration, Film, Play, Problem, Report, Search, StateGraph,
+    Stats, Status, Stopped, Ways,
 };
 
 use crate::answer::{Answer, Detail, Listing};
@@ -19,6 +19,8 @@ use crate::verdict::{Bound, Total, Verdict};
 const BYTES_OF_A_STEP: u64 = 120;
 /// The time for writing out a solution after a limit has been reached.
 const WRITING_TIME: Duration = Duration::from_secs(1);
+const ENDLESS: &str =
+    "free moves form a cycle, so solutions are endless; those that repeat no state are listed";
 
 pub(crate) trait AnyPuzzle: Send + Sync {
     fn instances(self: Arc<Self>, input: &mut Reader<'_>) -> Result<Instances, Error>;
@@ -55,7 +57,8 @@ pub(crate) trait Prepared: Send + Sync {
     fn hardest(&self, search: &Search) -> Result<Farthest, Error>;
     fn graph(&self, search: &Search) -> Result<StateGraph, Error>;
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error>;
-    fn film(&self, search: &Search) -> Result<Film, Error>;
+    fn film(&self, search: &Search, detail: Detail) -> Result<(Answer, Film), Error>;
+    fn play(&self) -> Result<Play, Error>;
 }
 
 pub(crate) type Answers<'a> = Box<dyn Iterator<Item = Result<Answer, Error>> + 'a>;
@@ -95,7 +98,7 @@ struct Read<Z: Puzzle>(Arc<Z>, Z::Instance);
 
 struct Ready<Z: Puzzle> {
     puzzle: Arc<Z>,
-    problem: Z::Problem,
+    problem: Arc<Z::Problem>,
 }
 
 impl<Z: Puzzle> AnyPuzzle for Z {
@@ -118,7 +121,7 @@ impl<Z: Puzzle> Instance for Read<Z> {
             }
             error
         })?;
-        Ok(Box::new(Ready { puzzle: Arc::clone(&self.0), problem }))
+        Ok(Box::new(Ready { puzzle: Arc::clone(&self.0), problem: Arc::new(problem) }))
     }
 }
 
@@ -222,11 +225,11 @@ impl<Z: Puzzle> Prepared for Ready<Z> {
     }
 
     fn hints(&self, search: &Search) -> Vec<String> {
-        self.puzzle.hints(&self.problem, &search.auxiliary())
+        self.puzzle.hints(&*self.problem, &search.auxiliary())
     }
 
     fn solve(&self, search: &Search, detail: Detail) -> Result<Answer, Error> {
-        let report = self.aimed(search, detail).solve(&self.problem)?;
+        let report = self.aimed(search, detail).solve(&*self.problem)?;
         self.answer(report, search, detail)
     }
 
@@ -237,66 +240,75 @@ impl<Z: Puzzle> Prepared for Ready<Z> {
         search: &Search,
         detail: Detail,
     ) -> Result<Answer, Error> {
-        let report = peers.solve(&self.aimed(search, detail), &self.problem)?;
+        let report = peers.solve(&self.aimed(search, detail), &*self.problem)?;
         // Writing an answer may take searches of its own, and only one process prints it.
         self.answer(report, search, if peers.process() == 0 { detail } else { Detail::Cost })
     }
 
     fn solutions<'a>(&'a self, search: &'a Search, which: Listing, detail: Detail) -> Answers<'a> {
         let (mut solutions, most) = match which {
-            Listing::Optimal => (search.optimal_solutions(&self.problem), u64::MAX),
-            Listing::Cheapest(count) => (search.solutions(&self.problem), count),
+            Listing::Optimal => (search.optimal_solutions(&*self.problem), u64::MAX),
+            Listing::Cheapest(count) => (search.solutions(&*self.problem), count),
         };
         Box::new((0..most).map_while(move |given| {
-            match search.stage("search", || solutions.next()).transpose() {
-                Ok(None) if given > 0 => None,
-                Ok(found) => Some(self.write_exact(
-                    found.as_ref(),
-                    solutions.stats().clone(),
-                    search,
-                    detail,
-                )),
-                Err(error) => Some(Err(error)),
-            }
+            let had_cycle = solutions.has_free_cycle();
+            let found = match search.stage("search", || solutions.next()).transpose() {
+                Ok(None) if given > 0 => return None,
+                Ok(found) => found,
+                Err(error) => return Some(Err(error)),
+            };
+            let answer =
+                self.write_exact(found.as_ref(), solutions.stats().clone(), search, detail);
+            Some(answer.map(|mut answer| {
+                answer
+                    .hints
+                    .extend((solutions.has_free_cycle() && !had_cycle).then(|| ENDLESS.into()));
+                answer
+            }))
         }))
     }
 
     fn check(&self, output: &mut Reader<'_>, best: &Expected<'_>) -> Result<(), Rejection> {
-        self.puzzle.check(&self.problem, output, best)
+        self.puzzle.check(&*self.problem, output, best)
     }
 
     fn build_table(&self, search: &Search) -> Result<(), Error> {
-        search.table(&self.problem).map(drop)
+        search.table(&*self.problem).map(drop)
     }
 
     fn explore(&self, search: &Search) -> Result<Layers, Error> {
-        search.explore(&self.problem).map(|found| self.layers(found))
+        search.explore(&*self.problem).map(|found| self.layers(found))
     }
 
     #[cfg(feature = "cluster")]
     fn explore_among(&self, peers: &mut Peers, search: &Search) -> Result<Layers, Error> {
-        peers.explore(search, &self.problem).map(|found| self.layers(found))
+        peers.explore(search, &*self.problem).map(|found| self.layers(found))
     }
 
     fn count_solutions(&self, search: &Search) -> Result<(Option<Cost>, Ways), Error> {
-        search.optimal(&self.problem).map(|optimal| (optimal.cost, optimal.ways))
+        search.optimal(&*self.problem).map(|optimal| (optimal.cost, optimal.ways))
     }
 
     fn hardest(&self, search: &Search) -> Result<Farthest, Error> {
-        let found = search.hardest(&self.problem)?;
+        let found = search.hardest(&*self.problem)?;
         let examples = self.describe(&found.examples);
         Ok(Farthest { cost: found.cost, count: found.count, examples, hopeless: found.hopeless })
     }
 
     fn graph(&self, search: &Search) -> Result<StateGraph, Error> {
-        search.graph(&self.problem)
+        search.graph(&*self.problem)
     }
 
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error> {
-        search.audit(&self.problem, states)
+        search.audit(&*self.problem, states)
     }
 
-    fn film(&self, search: &Search) -> Result<Film, Error> {
-        search.film(&self.problem)
+    fn film(&self, search: &Search, detail: Detail) -> Result<(Answer, Film), Error> {
+        let (report, film) = search.solve_filming(&*self.problem)?;
+        Ok((self.answer(report, search, detail).or_else(Answer::at_limit)?, film))
+    }
+
+    fn play(&self) -> Result<Play, Error> {
+        Play::new(Arc::clone(&self.problem))
     }
 }

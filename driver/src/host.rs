@@ -1,27 +1,18 @@
 //! All that the driver asks of the program around it.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use statewave::text::Source;
-use statewave::{Cancel, Error, Limit, Progress};
+use statewave::text::{Room, Source};
+use statewave::{Cancel, Error, Progress};
 
 /// The program that a [`Driver`](crate::Driver) runs in. Every method has a default.
 pub trait Host: Send + Sync {
-    /// Reads a spec or an input, of at most so many bytes.
+    /// Reads a spec or an input.
     ///
     /// # Errors
-    /// As [`Source::open`], and [`Error::Stopped`] for a longer one.
-    fn open(&self, path: &Path, most: u64) -> Result<Source, Error> {
-        match path.metadata() {
-            Ok(file) if file.len() > most => Err(Limit::Memory.into()),
-            Ok(file) if !file.is_file() => match File::open(path) {
-                Ok(stream) => Plain::load(&path.display().to_string(), stream, most),
-                Err(_) => Source::open(path),
-            },
-            _ => Source::open(path),
-        }
+    /// As [`Source::open_within`].
+    fn open(&self, path: &Path, room: &dyn Room) -> Result<Source, Error> {
+        Source::open_within(path, room)
     }
 
     /// The flag that stops all work, which is asked for as each instance starts. The driver raises
@@ -52,15 +43,3 @@ pub trait Host: Send + Sync {
 pub struct Plain;
 
 impl Host for Plain {}
-
-impl Plain {
-    /// Reads a stream as [`Host::open`] reads a file.
-    ///
-    /// # Errors
-    /// The same.
-    pub fn load(name: &str, stream: impl Read, most: u64) -> Result<Source, Error> {
-        let mut stream = stream.take(most.saturating_add(1));
-        let source = Source::load(name, &mut stream);
-        if stream.limit() == 0 { Err(Limit::Memory.into()) } else { source }
-    }
-}

@@ -53,8 +53,9 @@ impl Job {
             Ok((Arc::clone(&driver.puzzle).instances(input)?, input.files().to_vec()))
         };
         let (search, first_log) = (driver.search(), Log::new());
+        let reading = driver.within_memory(Search::new()).logged_to(&first_log).started();
         let ((instances, files), notes) =
-            search.clone().logged_to(&first_log).stage("reading", || source.read(strict, read))?;
+            reading.stage("reading", || source.read_within(strict, &reading, read))?;
         notes.iter().for_each(|note| driver.host.note(note));
         let is_stored = driver.options.disk.is_some() || driver.table_file.is_some();
         let input_name =
@@ -70,6 +71,19 @@ impl Job {
     /// The other files that the input names.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
+    }
+
+    /// The job of one instance alone, whose number counts from 1.
+    ///
+    /// # Errors
+    /// If there is no such instance.
+    pub fn only(mut self, number: usize) -> Result<Self, Error> {
+        self.instance(number)?;
+        self.instances = vec![self.instances.swap_remove(number - 1)];
+        // Stored files know an instance by its place in the whole input.
+        (self.driver.table_file, self.driver.given.disk, self.driver.options.disk) =
+            (None, None, None);
+        Ok(self)
     }
 
     /// The instance with a number, from 1.

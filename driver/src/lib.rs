@@ -53,6 +53,7 @@ pub use commands::audit::Review;
 pub use commands::check::{Ruling, TestResult};
 pub use commands::compare::{Comparison, Entrants, Row};
 pub use commands::explore::{Census, Questions};
+pub use commands::play::{Mark, Position, Replay, Session};
 pub use commands::table::TableFile;
 pub use driver::Driver;
 pub use erased::{Farthest, Layers};

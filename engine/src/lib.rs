@@ -40,6 +40,7 @@
 //! | list every optimal solution, or the cheapest few | [`Search::optimal_solutions`], [`Search::solutions`] |
 //! | know every state's distance or value | [`Search::table`], [`Search::reachable`], [`Search::field`], [`PatternDatabase`] |
 //! | count and examine the space | [`Search::explore`], [`Search::optimal`], [`Search::count_goals`], [`Search::hardest`] |
+//! | play by hand, and learn what each move is worth | [`Play`] |
 //! | find the mistakes in a model | [`Search::audit`], [`list_moves`] |
 //! | read inputs and judge answers | [`text`], [`puzzle`] |
 //!
@@ -76,7 +77,8 @@ pub mod text;
 #[cfg(feature = "graph")]
 pub use analysis::StateGraph;
 pub use analysis::{
-    Audit, Exploration, Hardest, Law, Optimal, Reached, Selecting, Violation, Ways,
+    Audit, Choice, Exploration, Hardest, Law, Optimal, Play, Prospect, Reached, Selecting,
+    Violation, Ways,
 };
 #[cfg(feature = "cluster")]
 pub use cluster::{Cluster, ClusterError, Peers};

@@ -44,6 +44,11 @@ impl Fault {
         self
     }
 
+    /// Its place in the spec.
+    pub fn offset(&self) -> Option<usize> {
+        if let Cause::Spec { at, .. } = *self.0 { at } else { None }
+    }
+
     pub fn is_limit(&self) -> bool {
         matches!(*self.0, Cause::Outside(Error::Stopped(_)))
     }

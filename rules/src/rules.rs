@@ -9,7 +9,7 @@ use crate::fault::Fault;
 use crate::input::{self, Instance};
 use crate::judge::{Listing, Shown};
 use crate::model::Model;
-use crate::spec::{Figure, Spec, schema};
+use crate::spec::{Figure, Spec, mistakes, schema};
 use crate::world::World;
 
 /// A puzzle written in the rules language. See the [crate documentation](crate) for an example.
@@ -25,6 +25,17 @@ impl Rules {
     /// Each of the [keys](Self::keys), with its JSON schema.
     pub fn schema() -> impl Iterator<Item = (&'static str, impl serde::Serialize)> {
         schema::top()
+    }
+
+    /// The name of each built-in function and constant, and a function's parameters.
+    pub fn builtins() -> impl Iterator<Item = (&'static str, Option<&'static str>)> {
+        crate::check::builtins::signatures()
+    }
+
+    /// The error of [`parse`](Self::parse), and further ones that do not follow from it. Nothing is
+    /// found past a mistake in an `input`, and only one in each value.
+    pub fn mistakes(spec: &Source, params: &Params) -> Vec<Error> {
+        mistakes::all(spec, params)
     }
 
     /// Parses a spec and checks its names and types. Top-level keys that are not

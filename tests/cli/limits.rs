@@ -47,10 +47,10 @@ fn one_instance_at_a_limit_loses_no_other_s_answer() {
 
 #[test]
 fn an_input_larger_than_the_memory_limit_is_not_read() {
-    let input = "2 1\n..\n..".to_owned() + &"\n".repeat(3 << 20);
+    let input = "2 1\n..\n..".to_owned() + &"\n".repeat(40 << 20);
     let folder = Folder::new().with("in", &input);
-    for (file, piped) in [("in", ""), ("-", &input[..2 << 20 | 1])] {
-        let ran = folder.engine(&format!("run raft {file} --memory-limit 2MiB"), piped);
+    for (file, piped) in [("in", ""), ("-", &*input)] {
+        let ran = folder.engine(&format!("run raft {file} --memory-limit 24MiB"), piped);
         assert!(
             ran.code == 3 && ran.out.is_empty() && ran.err.starts_with("memory limit"),
             "{ran:?}"

@@ -5,11 +5,13 @@ mod compare;
 mod derive;
 mod disk;
 mod docs;
+mod driver;
 mod explore;
 mod inputs;
 mod limits;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod play;
 mod rules;
 mod run;
 mod show;

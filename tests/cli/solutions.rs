@@ -46,3 +46,12 @@ fn the_statistics_count_the_searches_of_the_preparation() {
     // A trial shows that this board needs no patterns, and then it is solved in the same way.
     assert_eq!(expanded("patterns"), 2 * expanded("manhattan"));
 }
+
+#[test]
+fn a_list_tells_of_a_cycle_of_free_moves() {
+    let spec = "state.at = { in = '0..=2', start = 0 }\ngoal.when = 'at == 2'
+        action.swap = { if = 'at < 2', do = 'at = 1 - at', cost = 0 }
+        action.end = { if = 'at == 1', do = 'at = 2' }";
+    let ran = crate::Folder::new().with("s.toml", spec).engine("run s.toml --all", "");
+    assert_eq!((ran.out.as_str(), ran.err.matches("free moves form a cycle").count()), ("1\n", 1));
+}

@@ -153,8 +153,10 @@ fn a_solution_held_at_a_limit_stands_beside_the_bound() {
     let words = "run s.toml in --solver bidirectional --state-limit 100 --adapter json";
     let ran = with(spec).engine(words, "");
     let row = &ran.json()[0];
-    assert_eq!((ran.code, fields(row, ["limit"])), (3, json!(["state"])));
-    assert_ne!(row["status"], "solved");
+    assert_eq!(
+        (ran.code, fields(row, ["status", "cost", "limit"])),
+        (3, json!(["bounded", 5000, "state"]))
+    );
     assert!(row["lower_bound"].as_u64().unwrap() <= 999);
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod audit;
 pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod explore;
+pub(crate) mod play;
 mod run;
 mod show;
 pub(crate) mod table;

@@ -1,15 +1,16 @@
-use statewave::{Error, Film, Limit, Medium, Stopped};
+use statewave::{Error, Film, Medium, Stopped};
 
+use crate::answer::{Answer, Detail};
 use crate::job::Job;
 
 impl Job {
-    /// Solves the instance with a number, from 1, and records the solution for drawing.
+    /// Solves the instance with a number, from 1, and records that search for drawing.
     ///
     /// # Errors
     /// If there is no such instance, and as [`Search::film`](statewave::Search::film).
-    pub fn film(&self, number: usize) -> Result<Film, Error> {
+    pub fn film(&self, number: usize) -> Result<(Answer, Film), Error> {
         let search = self.start();
-        self.instance(number)?.prepare(&search)?.film(&search)
+        self.instance(number)?.prepare(&search)?.film(&search, Detail::Steps)
     }
 
     /// As [`film`](Self::film), and draws it within the same limits. Beside the drawing comes the
@@ -25,13 +26,12 @@ impl Job {
     ) -> Result<(String, Option<Stopped>), Error> {
         let (instance, search) = (self.instance(number)?, self.start());
         self.note_idle_weight();
-        let film = instance.prepare(&search)?.film(&search)?.titled(&match self.instances() {
+        let film = instance.prepare(&search)?.film(&search, Detail::Cost)?.1.titled(&match self
+            .instances()
+        {
             1 => title.to_owned(),
             count => format!("{title}, instance {number} of {count}"),
         });
-        match film.stopped().cloned() {
-            Some(stop) if stop.limit == Limit::Cancelled => Err(Error::Stopped(Box::new(stop))),
-            stopped => Ok((film.draw(medium, &search)?, stopped)),
-        }
+        Ok((film.draw(medium, &search)?, film.stopped().cloned()))
     }
 }

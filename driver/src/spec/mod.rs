@@ -56,16 +56,7 @@ impl Spec {
     }
 
     pub(crate) fn parse(source: Source, puzzles: &[Registered]) -> Result<Self, Error> {
-        let located = |error: toml::de::Error| {
-            let at = error.span().map_or(0, |span| span.start);
-            // What comes along when a spec is copied from a page.
-            let cause = match source.text().split_at_checked(at).unwrap_or_default() {
-                (_, rest) if rest.starts_with('\u{a0}') => " (this is a no-break space)",
-                (before, _) if before.starts_with("```") => " (remove the lines of backticks)",
-                _ => "",
-            };
-            source.place(at).error(plain(error.message()) + cause)
-        };
+        let located = |error| located(&source, &error);
         let table = DeTable::parse(source.text()).map_err(located)?;
         schema::check_keys(&source, table.get_ref())?;
         let layout = Layout::deserialize(Deserializer::from(table)).map_err(located)?;
@@ -82,6 +73,35 @@ impl Spec {
         };
         let registered = layout.puzzle.as_ref().map(find).transpose()?;
         Ok(Self { source, layout, registered })
+    }
+
+    /// See [`Catalog::mistakes`](crate::Catalog::mistakes).
+    pub(crate) fn mistakes(
+        source: &Source,
+        settings: &Settings,
+        puzzles: &[Registered],
+    ) -> Vec<Error> {
+        let (table, broken) = DeTable::parse_recoverable(source.text());
+        let mut errors = Vec::from_iter(broken.iter().map(|error| located(source, error)));
+        if errors.is_empty() {
+            errors.extend(
+                Self::parse(source.clone(), puzzles).and_then(|it| it.puzzle(None, settings)).err(),
+            );
+            if !errors.is_empty() && table.get_ref().contains_key("state") {
+                errors.extend(Rules::mistakes(source, &Params::new()));
+            }
+        }
+        let place = |error: &Error| match error {
+            Error::Input { place: Some(place), .. } => Some((place.line(), place.column())),
+            _ => None,
+        };
+        errors.sort_by_key(place);
+        // What follows broken TOML on its line is mostly misread.
+        let same = |error: &mut Error| {
+            place(error).map(|(line, column)| (line, broken.is_empty().then_some(column)))
+        };
+        errors.dedup_by_key(same);
+        errors
     }
 
     /// Its name and its text.
@@ -148,6 +168,26 @@ impl Spec {
             .filter_map(|(name, value)| Some((name.get_ref().clone(), param(value)?)));
         let params = BTreeMap::from_iter(stated.chain(settings.iter().cloned()));
         params.iter().map(|(name, value)| format!("{name}={value}\n")).collect()
+    }
+}
+
+fn located(source: &Source, error: &toml::de::Error) -> Error {
+    let at = error.span().map_or(0, |span| span.start);
+    // What comes along when a spec is copied from a page.
+    let cause = match source.text().split_at_checked(at).unwrap_or_default() {
+        (_, rest) if rest.starts_with('\u{a0}') => " (this is a no-break space)",
+        (before, _) if before.starts_with("```") => " (remove the lines of backticks)",
+        _ => "",
+    };
+    source.place(at).error(plain(error.message()) + cause)
+}
+
+impl Test {
+    /// Its own settings, but for any that is no valid value.
+    pub fn settings(&self) -> Settings {
+        let each =
+            self.set.iter().map(|(name, value)| Some((name.get_ref().clone(), param(value)?)));
+        each.flatten().collect()
     }
 }
 

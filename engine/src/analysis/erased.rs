@@ -1,7 +1,8 @@
 //! A problem without its types, so that code which is in no hurry is compiled once for all of them.
 //!
-//! Every state and move is an allocation and every call is indirect, so no search runs on it. A new
-//! method of [`Problem`] or of an ability must be passed on here, or the audit will not see it.
+//! Every state and move is an allocation and every call is indirect, so only play by hand searches on
+//! it. A new method of [`Problem`] or of an ability must be passed on here, or neither that nor the
+//! audit will see it.
 
 use std::any::Any;
 use std::fmt::Debug;
@@ -10,9 +11,10 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::model::Generator;
+use crate::scene::{Board, Picture, Piece};
 use crate::{
     Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
-    Reversible, Scoring, Search, State, Symmetry,
+    Reversible, Scoring, Search, State, Symmetry, Table,
 };
 
 /// What [`State`] asks for, as an object.
@@ -73,11 +75,14 @@ pub(super) struct AnyMove {
     cost: Cost,
 }
 
+/// The [`Table`] of any problem.
+pub(super) type AnyTable = Box<dyn Any + Send + Sync>;
 type AnyStates<'a> = Box<dyn Iterator<Item = AnyState> + 'a>;
 type Visit<'a, M> = &'a mut dyn FnMut(M, Cost, AnyState);
 
 /// A problem and its abilities, as an object. The methods of an ability that it lacks are not called.
-trait ProblemObject: Send + Sync {
+pub(super) trait ProblemObject: Send + Sync {
+    fn erased(&self) -> AnyProblem<'_>;
     fn starts(&self) -> AnyStates<'_>;
     fn is_goal(&self, state: &AnyState) -> bool;
     fn successors(&self, state: &AnyState, visit: Visit<'_, AnyMove>) -> Result<(), Error>;
@@ -98,10 +103,20 @@ trait ProblemObject: Send + Sync {
     fn turn(&self, state: &AnyState) -> Option<Player>;
     fn worth(&self, goal: &AnyState) -> Gain;
     fn split(&self, state: &mut AnyState, amounts: &mut [i64]);
+    fn board(&self) -> Option<Board>;
+    fn pieces(&self, state: &AnyState) -> Option<Vec<Piece>>;
+    fn focus(&self, state: &AnyState) -> Option<(usize, usize)>;
     fn solve(&self, search: &Search) -> Result<Vec<AnyState>, Error>;
+    fn table(&self, search: &Search) -> Option<AnyTable>;
+    fn distance(&self, table: &AnyTable, state: &AnyState) -> Option<Option<Cost>>;
+    fn value(&self, table: &AnyTable, state: &AnyState) -> Option<Outcome>;
 }
 
 impl<P: Problem> ProblemObject for P {
+    fn erased(&self) -> AnyProblem<'_> {
+        AnyProblem::new(self)
+    }
+
     fn starts(&self) -> AnyStates<'_> {
         Box::new(Problem::starts(self).into_iter().map(AnyState::new))
     }
@@ -195,6 +210,30 @@ impl<P: Problem> ProblemObject for P {
         }
     }
 
+    fn board(&self) -> Option<Board> {
+        Some(self.as_picture()?.board())
+    }
+
+    fn pieces(&self, state: &AnyState) -> Option<Vec<Piece>> {
+        Some(self.as_picture()?.pieces(state.get()))
+    }
+
+    fn focus(&self, state: &AnyState) -> Option<(usize, usize)> {
+        self.as_picture()?.focus(state.get())
+    }
+
+    fn table(&self, search: &Search) -> Option<AnyTable> {
+        Some(Box::new(search.table(self).ok()?))
+    }
+
+    fn distance(&self, table: &AnyTable, state: &AnyState) -> Option<Option<Cost>> {
+        table.downcast_ref::<Table<P::State>>()?.distance(self, state.get()).ok()
+    }
+
+    fn value(&self, table: &AnyTable, state: &AnyState) -> Option<Outcome> {
+        table.downcast_ref::<Table<P::State>>()?.outcome(self, state.get()).ok()
+    }
+
     fn solve(&self, search: &Search) -> Result<Vec<AnyState>, Error> {
         let mut states = Vec::new();
         for state in search.solve(self)?.into_solution()?.map_or_else(Vec::new, |s| s.states) {
@@ -207,6 +246,8 @@ impl<P: Problem> ProblemObject for P {
 /// Any problem, as a [`Problem`] of one type.
 pub(super) struct AnyProblem<'p> {
     object: &'p dyn ProblemObject,
+    /// In place of the problem's own starts.
+    start: Option<AnyState>,
     costs: RangeInclusive<Cost>,
     is_undoable: bool,
     bound: Option<u64>,
@@ -217,6 +258,7 @@ pub(super) struct AnyProblem<'p> {
     has_heuristic: bool,
     is_game: bool,
     is_scored: bool,
+    has_picture: bool,
     resources: Option<usize>,
 }
 
@@ -224,6 +266,7 @@ impl<'p> AnyProblem<'p> {
     pub fn new<P: Problem>(problem: &'p P) -> Self {
         Self {
             object: problem,
+            start: None,
             costs: problem.costs(),
             is_undoable: problem.is_undoable(),
             bound: problem.as_dense().map(|dense| dense.bound()),
@@ -233,8 +276,13 @@ impl<'p> AnyProblem<'p> {
             has_heuristic: problem.as_heuristic().is_some(),
             is_game: problem.as_game().is_some(),
             is_scored: problem.as_scoring().is_some(),
+            has_picture: problem.as_picture().is_some(),
             resources: problem.as_dominance().map(|dominance| dominance.resources()),
         }
+    }
+
+    pub fn starting_from(self, start: AnyState) -> Self {
+        Self { start: Some(start), ..self }
     }
 
     /// The states of a solution, or none. The search runs on the real problem, at its full speed.
@@ -263,7 +311,8 @@ impl Problem for AnyProblem<'_> {
     type Move = AnyMove;
 
     fn starts(&self) -> impl IntoIterator<Item = AnyState> {
-        self.object.starts()
+        let own = self.start.is_none().then(|| self.object.starts());
+        self.start.clone().into_iter().chain(own.into_iter().flatten())
     }
 
     fn is_goal(&self, state: &AnyState) -> bool {
@@ -324,6 +373,10 @@ impl Problem for AnyProblem<'_> {
 
     fn as_dominance(&self) -> Option<impl Dominance<AnyState>> {
         self.resources.map(|_| self)
+    }
+
+    fn as_picture(&self) -> Option<impl Picture<AnyState>> {
+        self.has_picture.then_some(self)
     }
 }
 
@@ -411,6 +464,20 @@ impl Scoring<AnyState, AnyMove> for AnyProblem<'_> {
 
     fn worth(&self, goal: &AnyState) -> Gain {
         self.object.worth(goal)
+    }
+}
+
+impl Picture<AnyState> for AnyProblem<'_> {
+    fn board(&self) -> Board {
+        self.object.board().expect(HANDED_OUT)
+    }
+
+    fn pieces(&self, state: &AnyState) -> Vec<Piece> {
+        self.object.pieces(state).expect(HANDED_OUT)
+    }
+
+    fn focus(&self, state: &AnyState) -> Option<(usize, usize)> {
+        self.object.focus(state)
     }
 }
 

@@ -8,6 +8,7 @@ mod explore;
 mod graph;
 mod laws;
 mod optimal;
+mod play;
 mod reachable;
 mod sample;
 
@@ -16,4 +17,5 @@ pub use explore::{Exploration, Hardest};
 #[cfg(feature = "graph")]
 pub use graph::StateGraph;
 pub use optimal::{Optimal, Ways};
+pub use play::{Choice, Play, Prospect};
 pub use reachable::{Reached, Selecting};

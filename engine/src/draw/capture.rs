@@ -3,7 +3,7 @@ use super::stage::Stage;
 use super::visits::Visits;
 use super::{Ending, Film, Frames, escape};
 use crate::scene::Picture;
-use crate::{Cost, Error, Game, Problem, Search, Stats, Status};
+use crate::{Cost, Error, Game, Problem, Report, Search, Stats, Status};
 
 impl Search {
     /// Solves a problem and records the solution for drawing: as scenes if the problem has a
@@ -11,7 +11,7 @@ impl Search {
     /// a limit, the film shows the first start and what the search visited.
     ///
     /// ```
-    /// # use statewave::{Moves, Problem, Search};
+    /// # use statewave::{Moves, Problem, Report, Search};
     /// # struct Doubling;
     /// # impl Problem for Doubling {
     /// #     type State = u32;
@@ -32,6 +32,18 @@ impl Search {
     /// As [`solve`](Self::solve); [`Error::Unsupported`] for a board of more than 4096 × 4096 cells;
     /// and [`Error::Stopped`] if a limit is reached after the search, while the frames are made.
     pub fn film<P: Problem>(&self, problem: &P) -> Result<Film, Error> {
+        self.solve_filming(problem).map(|(_, film)| film)
+    }
+
+    /// As [`film`](Self::film), with the report of the search.
+    ///
+    /// # Errors
+    /// The same.
+    #[expect(clippy::type_complexity, reason = "the documentation should show the pair")]
+    pub fn solve_filming<P: Problem>(
+        &self,
+        problem: &P,
+    ) -> Result<(Report<P::State, P::Move>, Film), Error> {
         let (search, picture) = (self.clone().keep_path(true), problem.as_picture());
         let start = problem.starts().into_iter().next();
         let (report, mut frames) = match &picture {
@@ -73,7 +85,7 @@ impl Search {
                 sign = -sign;
             }
         }
-        Film::new(problem, ending, report.stats, moves, frames)
+        Film::new(problem, ending, report.stats.clone(), moves, frames).map(|film| (report, film))
     }
 }
 
@@ -110,7 +122,8 @@ impl Film {
         frames: Frames,
     ) -> Result<Self, Error> {
         let (is_game, is_scored) = (problem.as_game().is_some(), problem.as_scoring().is_some());
-        let film = Self { title: "Solution".into(), ending, stats, moves, frames, is_game, is_scored };
+        let film =
+            Self { title: "Solution".into(), ending, stats, moves, frames, is_game, is_scored };
         problem.fault().map_or(Ok(film), Err)
     }
 }

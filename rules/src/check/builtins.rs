@@ -95,6 +95,12 @@ static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 59] = [
     ("words", "alphabet", 1..=1, Builtin::Read(Reading::Words)),
 ];
 
+/// Each name, and the parameters if it is a function's.
+pub(crate) fn signatures() -> impl Iterator<Item = (&'static str, Option<&'static str>)> {
+    let functions = FUNCTIONS.iter().map(|&(name, parameters, ..)| (name, Some(parameters)));
+    functions.chain(CONSTANTS.map(|name| (name, None)))
+}
+
 pub(super) fn functions() -> Vec<&'static str> {
     FUNCTIONS.iter().map(|(name, ..)| *name).collect()
 }

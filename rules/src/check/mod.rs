@@ -3,7 +3,7 @@
 //! Parameters have no declared types, so a function is checked once for each combination of
 //! argument types that it is called with, and once with unknown ones for the sake of its names.
 
-mod builtins;
+pub(crate) mod builtins;
 mod derived;
 mod numbers;
 mod operators;

@@ -4,6 +4,7 @@ mod constants;
 mod effects;
 mod entry;
 mod keys;
+pub(crate) mod mistakes;
 mod output;
 mod play;
 pub(crate) mod schema;
@@ -142,7 +143,11 @@ impl Spec {
         let document = DeTable::parse(source.text()).map_err(|error| {
             Fault::at(error.span().map_or(0, |span| span.start), error.message())
         })?;
-        let top = Table::new(source.text(), document.get_ref(), "a rules spec", 0);
+        Self::check(source, document.get_ref(), params)
+    }
+
+    fn check(source: &Source, document: &DeTable<'_>, params: &mut Params) -> Result<Self> {
+        let top = Table::new(source.text(), document, "a rules spec", 0);
         let mut checker = Checker::default();
         let (input, cases) = constants::input(&mut checker, &top)?;
         // `[let]` may speak of the state, whose types in turn depend on the constants.
