@@ -79,6 +79,10 @@ impl Weight {
     /// The product, rounded down.
     #[inline(always)]
     pub fn inflate(self, amount: u64) -> u64 {
+        if self == Self::ONE {
+            return amount;
+        }
+        std::hint::cold_path();
         ((u128::from(amount) * u128::from(self.0)) >> 32).try_into().unwrap_or(u64::MAX)
     }
 

@@ -12,7 +12,7 @@ use super::{StrayRank, View};
 use crate::limits::Watch;
 use crate::model::{Generator, Receiver, can_exist};
 use crate::store::{Id, MarksPart, Table, Tail};
-use crate::{Cost, Dense, Error, Limit, Problem};
+use crate::{Cost, Dense, Error, Problem};
 
 /// How far a breadth-first search has come. States have places, in order of discovery.
 #[derive(Clone, Copy, Debug, Default)]
@@ -97,19 +97,6 @@ impl<'a> Flood<'a> {
         }
     }
 
-    /// How many more states the loop may expand at once, in this layer or in the next.
-    #[inline(always)]
-    fn proceed(&mut self, len: usize, watch: &mut Watch<'_>) -> Result<usize, Limit> {
-        let (front, end) = (&mut self.front, self.offset + len as u64);
-        if front.head == front.end
-            && front.head < self.last_head
-            && (1..self.widest).contains(&(end - front.end))
-        {
-            front.turn(end);
-        }
-        watch.grant((self.last_head.min(front.end) - front.head) as usize)
-    }
-
     /// Cuts the length that the queue has room for, so that it is full just beyond the state limit.
     fn limit(&self, len: usize) -> usize {
         (len as u64).min((self.most_states - self.offset).saturating_add(1)) as usize
@@ -124,7 +111,8 @@ enum Offer {
 }
 
 trait Queue<S> {
-    fn set_depth(&mut self, depth: u64);
+    /// Goes on to the next layer.
+    fn deepen(&mut self);
 
     /// Copies the state at an index into `copy`.
     fn state<'s>(&self, index: usize, copy: &'s mut Option<S>) -> &'s S;
@@ -142,8 +130,8 @@ struct Ranked<'a, D> {
 
 impl<S, D: Dense<S>> Queue<S> for Ranked<'_, D> {
     #[inline(always)]
-    fn set_depth(&mut self, depth: u64) {
-        self.marks.set_depth(depth);
+    fn deepen(&mut self) {
+        self.marks.deepen();
     }
 
     #[inline(always)]
@@ -181,7 +169,7 @@ struct Interned<'a, 'p, P: Problem> {
 }
 
 impl<P: Problem> Queue<P::State> for Interned<'_, '_, P> {
-    fn set_depth(&mut self, _: u64) {}
+    fn deepen(&mut self) {}
 
     #[inline(always)]
     fn state<'s>(&self, index: usize, copy: &'s mut Option<P::State>) -> &'s P::State {
@@ -329,17 +317,25 @@ fn spread<P: Problem, Q: Queue<P::State>>(
         events,
     };
     let (mut result, mut generated) = (Ok(()), 0);
-    while claimer.head == claimer.last {
-        flood.front.head = offset + claimer.head as u64;
-        match flood.proceed(claimer.len, watch) {
+    let mut end = (flood.front.end - offset) as usize;
+    'flood: while claimer.head == claimer.last {
+        // States are granted whatever their layers, which in a corridor are one state each.
+        match watch.grant((flood.last_head - offset) as usize - claimer.head) {
             Ok(states @ 1..) => claimer.last += states,
             stop => {
                 result = stop.map(drop);
                 break;
             }
         }
-        claimer.queue.set_depth(flood.front.depth);
         while claimer.head < claimer.last {
+            if claimer.head == end {
+                if !(1..flood.widest).contains(&((claimer.len - end) as u64)) {
+                    break 'flood;
+                }
+                end = claimer.len;
+                flood.front.turn(offset + end as u64);
+                claimer.queue.deepen();
+            }
             generated = claimer.generated;
             let state = claimer.queue.state(claimer.head, &mut copy);
             generator.successors(state, &mut claimer);

@@ -89,9 +89,10 @@ impl<'a> MarksPart<'a> {
         Self { seen, depths, first: 0, depth: written(depth) }
     }
 
+    /// Goes on to the next depth.
     #[inline(always)]
-    pub fn set_depth(&mut self, depth: u64) {
-        self.depth = written(depth);
+    pub fn deepen(&mut self) {
+        self.depth = if self.depth == 3 { 1 } else { self.depth + 1 };
     }
 
     /// Marks an unseen rank if `admit` agrees. One far out of range is offered to `admit` too. Only

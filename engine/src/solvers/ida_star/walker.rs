@@ -160,12 +160,15 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for TypedWalker<'_, P, H> {
             if top.bound < walk.bound && node.cost + top.weight.inflate(node.estimate) > top.bound {
                 continue;
             }
-            if avoids_cycles && !path.link(state) {
+            // A copy is known not to change, so it stays in registers, and what the moves work out
+            // from it is shared.
+            let copy = is_small::<P::State>().then(|| state.clone());
+            if avoids_cycles && !path.link(copy.as_ref().unwrap_or(state)) {
                 walked.cycles += 1;
                 continue;
             }
             path.push(state);
-            let from = &path.states[node.depth];
+            let from = copy.as_ref().unwrap_or_else(|| &path.states[node.depth]);
             let is_goal = problem.is_goal(from);
             if is_goal || node.depth == walk.cut {
                 std::hint::cold_path();
@@ -187,18 +190,17 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for TypedWalker<'_, P, H> {
                     Ok(more @ 1..) => granted += more,
                     stop => {
                         // The next call begins with this state.
-                        top.stack[top.waiting].0.clone_from(from);
+                        top.stack[top.waiting].0.clone_from(&path.states[node.depth]);
                         (result, walked.waiting) = (stop.map(drop), top.waiting + 1);
                         break;
                     }
                 }
             }
-            watcher.inspect(|watcher| show(watcher, from));
+            watcher.inspect(|watcher| show(watcher, &path.states[node.depth]));
             expanded += 1;
             let before = &path.states[node.depth.saturating_sub(1)];
-            // Copies are known not to change, so what the moves work out from them is shared.
-            let copies = is_small::<P::State>().then(|| [from.clone(), before.clone()]);
-            let [from, before] = copies.as_ref().map_or([from, before], <[_; 2]>::each_ref);
+            let earlier = is_small::<P::State>().then(|| before.clone());
+            let before = earlier.as_ref().unwrap_or(before);
             let mut expansion = Expansion {
                 top: &mut top,
                 heuristic,
