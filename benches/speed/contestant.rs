@@ -1,25 +1,27 @@
 //! One contestant on one workload, as a process of its own that prints its answer.
 
-use statewave::{Disk, Search, Solver, Store};
+use statewave::{Disk, Search, Store};
 
-use crate::models::{ByteTiles, Hanoi, Map, Tiles};
-use crate::ours::{self, Able, Bare, Informed, Recycling};
+use crate::models::{ByteTiles, Hanoi, Map};
+use crate::ours::{self, Able, Bare, Recycling};
 use crate::peers::{self, pathfinding};
-
-/// Instances 2, 5 and 6 of Richard Korf's hundred (1985), first place in the lowest nibble.
-const KORF: [u64; 3] = [0x6bf0_1732_e8c9_a45d, 0x0821_f65b_c93a_de74, 0xd40a_52b8_f63c_917e];
+use crate::tiles::Tiles;
 
 /// `who` is a peer, or a store, or `bare` for the hashed store with no abilities. A `+` after it
 /// allows every core.
 pub fn answer(workload: &str, who: &str, input: &str) -> u64 {
     let (who, threads) = who.strip_suffix('+').map_or((who, 1), |who| (who, 0));
     let search = &Search::new().threads(threads).store(who.parse().unwrap_or(Store::Hashed));
-    let tiles = || Tiles::<2, 5>(Tiles::<2, 5>::SOLVED);
+    let text = || std::fs::read_to_string(input).expect("the input is readable");
+    let tiles = || Tiles::parse(&text());
     let on_heap = || ByteTiles((0..10).collect::<Vec<u8>>());
     let wide = || ByteTiles(std::array::from_fn::<u8, 64, _>(|place| place as u8));
-    let korf = |solve: &dyn Fn(Tiles<4, 4>) -> u64| KORF.into_iter().map(Tiles).map(solve).sum();
-    let informed =
-        |solver| korf(&|tiles| ours::optimum(&search.clone().solver(solver), &Informed(tiles)));
+    let informed = |deepening| {
+        text()
+            .split("\n\n")
+            .map(|board| pathfinding::informed(&Tiles::parse(board), deepening))
+            .sum()
+    };
     match (workload, who) {
         ("maze", "pathfinding") => pathfinding::shortest(&Map::<false>::read(input)),
         ("maze", "petgraph") => peers::petgraph(&Map::<false>::read(input)),
@@ -28,10 +30,9 @@ pub fn answer(workload: &str, who: &str, input: &str) -> u64 {
         ("terrain", "petgraph") => peers::petgraph(&Map::<true>::read(input)),
         ("terrain", "bare") => ours::optimum(search, &Bare(Map::<true>::read(input))),
         ("terrain", _) => ours::optimum(search, &Able(Map::<true>::read(input))),
-        ("tiles", "pathfinding") => pathfinding::states(&tiles()),
+        ("tiles", "pathfinding") => pathfinding::boards(&tiles()),
         ("tiles", "stateright") => peers::stateright(tiles()),
         ("tiles", "bare") => ours::states(search, &Bare(tiles())),
-        ("tiles", _) => ours::states(search, &Able(tiles())),
         ("hanoi", "pathfinding") => pathfinding::states(&Hanoi::<12>),
         ("hanoi", "stateright") => peers::stateright(Hanoi::<12>),
         ("hanoi", "bare") => ours::states(search, &Bare(Hanoi::<12>)),
@@ -44,10 +45,8 @@ pub fn answer(workload: &str, who: &str, input: &str) -> u64 {
         ("heap-state", _) => ours::states(search, &Recycling(on_heap())),
         ("wide-state", "pathfinding") => pathfinding::states(&wide()),
         ("wide-state", _) => ours::states(search, &Recycling(wide())),
-        ("a-star", "pathfinding") => korf(&|tiles| pathfinding::informed(&tiles, false)),
-        ("a-star", _) => informed(Solver::AStar),
-        ("ida-star", "pathfinding") => korf(&|tiles| pathfinding::informed(&tiles, true)),
-        ("ida-star", _) => informed(Solver::IdaStar),
+        ("a-star", "pathfinding") => informed(false),
+        ("ida-star", "pathfinding") => informed(true),
         _ => panic!("no contestant {who} for {workload}"),
     }
 }

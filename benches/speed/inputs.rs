@@ -4,6 +4,12 @@ use fastrand::Rng;
 
 type Map = Vec<Vec<u8>>;
 
+/// Instances 2, 5 and 6 of Richard Korf's hundred (1985).
+const KORF: &str = "\
+    13 5 4 10\n9 12 8 14\n2 3 7 1\n0 15 11 6\n\n\
+    4 7 14 13\n10 3 9 12\n11 5 6 15\n1 2 8 0\n\n\
+    14 7 1 9\n12 3 6 15\n8 11 2 5\n10 0 4 13\n";
+
 pub fn write(name: &str, side: usize, path: &str) {
     let mut rng = Rng::with_seed(1);
     let (puzzle, shape) = name.split_once('-').unwrap_or((name, ""));
@@ -39,6 +45,8 @@ pub fn write(name: &str, side: usize, path: &str) {
         ),
         ("task", task) => crate::tasks::input(task, &mut rng),
         ("hanoi", _) => format!("{side} 4\n"),
+        ("korf", _) => KORF.to_owned(),
+        ("2x5", _) => "0 1 2 3 4\n5 6 7 8 9\n".to_owned(),
         ("3x4", _) => "1 2 3 4\n5 6 7 8\n9 10 11 0\n".to_owned(),
         ("boards", _) => (0..side * 4).map(|_| shuffled(&mut rng)).collect(),
         ("king", _) => {

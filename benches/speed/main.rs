@@ -12,6 +12,7 @@ mod ours;
 mod peers;
 mod race;
 mod tasks;
+mod tiles;
 mod workloads;
 
 use std::cell::OnceCell;

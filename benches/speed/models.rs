@@ -128,120 +128,6 @@ impl<const DISCS: u32> Ranked for Hanoi<DISCS> {
     }
 }
 
-/// A sliding puzzle with four bits for the tile in each place. The goal has the blank first.
-pub struct Tiles<const ROWS: u32, const COLUMNS: u32>(pub u64);
-
-impl<const ROWS: u32, const COLUMNS: u32> Tiles<ROWS, COLUMNS> {
-    pub const SOLVED: u64 = 0xfedc_ba98_7654_3210 & (u64::MAX >> (64 - 4 * ROWS * COLUMNS));
-
-    /// For each tile and place, the tile's distance from home.
-    const DISTANCES: [[u8; 16]; 16] = {
-        let (mut distances, mut at) = ([[0; 16]; 16], 16);
-        while at < 256 {
-            let (tile, place): (u32, u32) = (at / 16, at % 16);
-            let distance = (tile / COLUMNS).abs_diff(place / COLUMNS)
-                + (tile % COLUMNS).abs_diff(place % COLUMNS);
-            distances[tile as usize][place as usize] = distance as u8;
-            at += 1;
-        }
-        distances
-    };
-
-    #[inline(always)]
-    fn blank(tiles: u64) -> u32 {
-        (tiles.wrapping_sub(0x1111_1111_1111_1111) & !tiles & 0x8888_8888_8888_8888)
-            .trailing_zeros()
-            / 4
-    }
-
-    #[inline(always)]
-    fn distance(tiles: u64, place: u32) -> u32 {
-        Self::DISTANCES[(tiles >> (4 * (place % 16))) as usize % 16][place as usize % 16].into()
-    }
-
-    #[inline(always)]
-    pub fn manhattan(tiles: u64) -> u32 {
-        (0..ROWS * COLUMNS).map(|place| Self::distance(tiles, place)).sum()
-    }
-
-    #[inline(always)]
-    pub fn manhattan_after(before: u64, estimate: u32, after: u64) -> u32 {
-        estimate + Self::distance(after, Self::blank(before))
-            - Self::distance(before, Self::blank(after))
-    }
-
-    #[inline(always)]
-    fn beside(blank: u32, mut visit: impl FnMut(u32)) {
-        if blank >= COLUMNS {
-            visit(blank - COLUMNS);
-        }
-        if !blank.is_multiple_of(COLUMNS) {
-            visit(blank - 1);
-        }
-        if blank % COLUMNS != COLUMNS - 1 {
-            visit(blank + 1);
-        }
-        if blank < (ROWS - 1) * COLUMNS {
-            visit(blank + COLUMNS);
-        }
-    }
-}
-
-impl<const ROWS: u32, const COLUMNS: u32> Model for Tiles<ROWS, COLUMNS> {
-    type State = u64;
-
-    fn start(&self) -> u64 {
-        self.0
-    }
-
-    fn is_goal(&self, &tiles: &u64) -> bool {
-        tiles == Self::SOLVED
-    }
-
-    #[inline(always)]
-    fn moves(&self, &tiles: &u64, mut visit: impl FnMut(u32, u64)) {
-        let blank = Self::blank(tiles);
-        Self::beside(
-            blank,
-            #[inline(always)]
-            |place| {
-                let tile = tiles >> (4 * place) & 15;
-                visit(1, tiles ^ tile << (4 * place) ^ tile << (4 * blank));
-            },
-        );
-    }
-}
-
-/// The Lehmer code, with the tiles not yet placed kept in the nibbles of a word.
-impl Ranked for Tiles<2, 5> {
-    fn bound(&self) -> u64 {
-        (1..=10).product()
-    }
-
-    #[inline(always)]
-    fn rank(&self, &tiles: &u64) -> u64 {
-        let (mut rank, mut smaller) = (0, Self::SOLVED);
-        for place in 0..9 {
-            let shift = (tiles >> (4 * place) & 15) * 4;
-            rank = rank * (10 - place) + (smaller >> shift & 15);
-            smaller = smaller.wrapping_sub(0x11_1111_1110 << shift);
-        }
-        rank
-    }
-
-    #[inline(always)]
-    fn unrank(&self, rank: u64) -> u64 {
-        const WEIGHTS: [u32; 10] = [362_880, 40_320, 5040, 720, 120, 24, 6, 2, 1, 1];
-        let (mut tiles, mut left) = (0, Self::SOLVED);
-        for (place, weight) in (0..).zip(WEIGHTS) {
-            let shift = rank as u32 / weight % (10 - place) * 4;
-            tiles |= (left >> shift & 15) << (4 * place);
-            left ^= (left ^ left >> 4) & (u64::MAX << shift);
-        }
-        tiles
-    }
-}
-
 /// The 2×5 puzzle with a byte for each tile, in a state of type `S`.
 pub struct ByteTiles<S>(pub S);
 
@@ -250,7 +136,14 @@ impl<S: AsRef<[u8]>> ByteTiles<S> {
     #[inline(always)]
     pub fn swaps(tiles: &S, mut visit: impl FnMut(usize, usize)) {
         let blank = tiles.as_ref().iter().position(|&tile| tile == 0).unwrap_or(0);
-        Tiles::<2, 5>::beside(blank as u32, |place| visit(blank, place as usize));
+        let across = if blank < 5 { blank + 5 } else { blank - 5 };
+        visit(blank, across);
+        if !blank.is_multiple_of(5) {
+            visit(blank, blank - 1);
+        }
+        if blank % 5 != 4 {
+            visit(blank, blank + 1);
+        }
     }
 }
 

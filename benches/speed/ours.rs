@@ -2,18 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use statewave::{Cost, Dense, Heuristic, Moves, Problem, Search, State};
+use statewave::{Cost, Dense, Moves, Problem, Search, State};
 
-use crate::models::{ByteTiles, Model, Ranked, Tiles};
+use crate::models::{ByteTiles, Model, Ranked};
 
 /// Gives nothing but `Hash` and `Eq`.
 pub struct Bare<M>(pub M);
 
 /// Gives ranks too, and says whether moves can be undone.
 pub struct Able<M>(pub M);
-
-/// The 15-puzzle with the Manhattan distance.
-pub struct Informed(pub Tiles<4, 4>);
 
 /// Gives nothing but `Hash` and `Eq`, and edits recycled states.
 pub struct Recycling<S>(pub ByteTiles<S>);
@@ -75,25 +72,6 @@ impl<M: Ranked> Dense<M::State> for Able<M> {
     #[inline(always)]
     fn unrank(&self, rank: u64) -> M::State {
         self.0.unrank(rank)
-    }
-}
-
-impl Problem for Informed {
-    moves_of_model!(Tiles<4, 4>);
-
-    fn as_heuristic(&self) -> Option<impl Heuristic<u64>> {
-        Some(self)
-    }
-}
-
-impl Heuristic<u64> for Informed {
-    fn estimate(&self, &tiles: &u64) -> Option<Cost> {
-        Some(Tiles::<4, 4>::manhattan(tiles).into())
-    }
-
-    #[inline(always)]
-    fn update(&self, &from: &u64, estimate: Cost, &next: &u64) -> Option<Cost> {
-        Some(Tiles::<4, 4>::manhattan_after(from, estimate as u32, next).into())
     }
 }
 

@@ -4,7 +4,8 @@ use arrayvec::ArrayVec;
 use petgraph::graph::{DiGraph, NodeIndex};
 use stateright::Checker;
 
-use crate::models::{Map, Model, Ranked, Tiles};
+use crate::models::{Map, Model, Ranked};
+use crate::tiles::{Board, Tiles};
 
 #[inline(always)]
 fn listed<M: Model, T>(
@@ -43,10 +44,13 @@ pub mod pathfinding {
         bfs_reach(model.start(), |state| listed(model, state, |_, next| next)).count() as u64
     }
 
-    pub fn informed(model: &Tiles<4, 4>, deepening: bool) -> u64 {
-        let moves = |state: &_| listed(model, state, |cost, next| (next, cost));
-        let (estimate, is_goal) =
-            (|&tiles: &u64| Tiles::<4, 4>::manhattan(tiles), |state: &_| model.is_goal(state));
+    pub fn boards(model: &Tiles) -> u64 {
+        bfs_reach(model.start(), |&board| model.slides(board)).count() as u64
+    }
+
+    pub fn informed(model: &Tiles, deepening: bool) -> u64 {
+        let moves = |&board: &Board| model.slides(board).map(|next| (next, 1u8));
+        let (estimate, is_goal) = (|at: &Board| at.distance, |at: &Board| at.distance == 0);
         let found = match deepening {
             true => idastar(&model.start(), moves, estimate, is_goal),
             false => astar(&model.start(), moves, estimate, is_goal),

@@ -14,23 +14,33 @@ fn states(json: &str) -> String {
     serde_json::from_str::<serde_json::Value>(json).expect("a line of JSON")["states"].to_string()
 }
 
+/// The sum of the first number of each line.
+fn costs(answers: &str) -> String {
+    let cost = |line: &str| line.split_whitespace().next()?.parse::<u64>().ok();
+    answers.lines().filter_map(cost).sum::<u64>().to_string()
+}
+
+/// The command wherever a shipped spec states the workload, and otherwise a program on the library.
 fn contestant(track: &Track, workload: &str, who: &str, input: &str) -> Contestant {
-    let alone = ["--threads", "1"];
-    match (workload, who) {
-        ("maze", "dense" | "hashed" | "hashbrown") => Contestant::new(
-            who,
-            track.engine(),
-            &[&["run", "lines", "--solver", "bfs", "--store", who], &alone[..]].concat(),
-            marks,
-        ),
-        ("hanoi", "toml") => Contestant::new(
-            who,
-            track.engine(),
-            &[&["explore", "rules/hanoi", "--format", "json"], &alone[..]].concat(),
-            states,
-        ),
-        _ => Contestant::new(who, this_program(), &["contestant", workload, who, input], whole),
-    }
+    const BOARDS: &str = "sliding-tiles --set goal=blank-first --set heuristic=manhattan";
+    let (store, threads) = who.strip_suffix('+').map_or((who, 1), |store| (store, 0));
+    let is_store = matches!(store, "dense" | "hashed" | "hashbrown" | "auto");
+    let (command, answer): (_, fn(&str) -> String) = match workload {
+        "maze" if is_store => (format!("run lines --solver bfs --store {store}"), marks),
+        "tiles" if is_store => (format!("explore {BOARDS} --format json --store {store}"), states),
+        "a-star" | "ida-star" if is_store => (format!("run {BOARDS} --solver {workload}"), costs),
+        "hanoi" if who == "toml" => ("explore rules/hanoi --format json".to_owned(), states),
+        _ => {
+            return Contestant::new(
+                who,
+                this_program(),
+                &["contestant", workload, who, input],
+                whole,
+            );
+        }
+    };
+    let command = format!("{command} --threads {threads}");
+    Contestant::new(who, track.engine(), &Vec::from_iter(command.split(' ')), answer)
 }
 
 fn run(track: &Track, workload: &str, contestants: &str) {
@@ -38,6 +48,8 @@ fn run(track: &Track, workload: &str, contestants: &str) {
         let input = match workload {
             "maze" => track.input("lines-random", 3000),
             "terrain" => track.input("terrain", 2000),
+            "tiles" => track.input("2x5", 0),
+            "a-star" | "ida-star" => track.input("korf", 0),
             _ => track.input("hanoi", 12),
         };
         track.race(
@@ -54,8 +66,8 @@ pub fn against_peers(track: &Track) {
     run(track, "tiles", "pathfinding stateright dense hashed bare hashbrown");
     run(track, "hanoi", "pathfinding stateright dense hashed bare hashbrown toml");
     run(track, "terrain", "pathfinding petgraph dense hashed bare hashbrown");
-    run(track, "a-star", "pathfinding hashed");
-    run(track, "ida-star", "pathfinding none");
+    run(track, "a-star", "pathfinding auto");
+    run(track, "ida-star", "pathfinding auto");
     run(track, "heap-state", "pathfinding bare");
     run(track, "wide-state", "pathfinding bare");
 }
@@ -66,7 +78,7 @@ pub fn threads(track: &Track) {
         run(track, workload, "dense dense+");
         run(track, workload, "hashed hashed+");
     }
-    run(track, "ida-star", "none none+");
+    run(track, "ida-star", "auto auto+");
     let commands: [(&str, &[&str]); 4] = [
         ("hanoi", &["run", "rules/hanoi", "--solver", "bfs"]),
         ("chess-endgame", &["run", "chess-endgame-retrograde"]),
