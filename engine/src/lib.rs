@@ -48,7 +48,9 @@
 //! solutions (`Search::film`), `cluster` searches across several machines (`Cluster`), and `web` a
 //! clock on `wasm32-unknown-unknown`.
 
+mod amounts;
 mod analysis;
+mod choice;
 pub mod closures;
 #[cfg(feature = "cluster")]
 mod cluster;
@@ -69,35 +71,36 @@ pub mod scene;
 mod search;
 mod solvers;
 mod space;
+mod stats;
 mod store;
 mod sys;
 mod table;
 pub mod text;
 
+pub use amounts::{Cost, Gain, Score};
 #[cfg(feature = "graph")]
 pub use analysis::StateGraph;
 pub use analysis::{
     Audit, Choice, Exploration, Hardest, Law, Optimal, Play, Prospect, Reached, Selecting,
     Violation, Ways,
 };
+pub use choice::{Solver, Store};
 #[cfg(feature = "cluster")]
 pub use cluster::{Cluster, ClusterError, Peers};
 #[cfg(feature = "files")]
 pub use disk::Disk;
 #[cfg(feature = "draw")]
 pub use draw::{Film, Medium};
-pub use error::Error;
-pub use limits::{Cancel, Limit, Pace, Progress, Stopped, measure_memory_with};
+pub use error::{Error, Limit, Stopped};
+pub use limits::{Cancel, Pace, Progress, measure_memory_with};
 pub use model::{
-    Amount, Chance, Cost, Dense, Dominance, Expectation, Gain, Game, Heuristic, Measure, Moves,
-    Odds, Outcome, Packed, Player, Problem, Reversible, Score, Scoring, State, Symmetry, Value,
-    list_moves, visit_moves,
+    Amount, Chance, Dense, Dominance, Expectation, Game, Heuristic, Measure, Moves, Odds, Outcome,
+    Packed, Player, Problem, Reversible, Scoring, State, Symmetry, Value, list_moves, visit_moves,
 };
-pub use report::{Bounded, Report, Solution, Stats, Status, Step};
+pub use report::{Bounded, Report, Solution, Status, Step};
 pub use run::Run;
 #[doc(hidden)]
 pub use search::Derivation;
-pub use search::{
-    Abstraction, Field, Log, PatternDatabase, Search, Solutions, Solver, Store, Strategy,
-};
+pub use search::{Abstraction, Field, Log, PatternDatabase, Search, Solutions, Strategy};
+pub use stats::Stats;
 pub use table::{DepthCount, Table, TableInfo, Tables};

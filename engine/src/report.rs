@@ -1,8 +1,6 @@
 use std::fmt;
-use std::ops::AddAssign;
-use std::time::Duration;
 
-use crate::{Cost, Error, Expectation, Gain, Limit, Outcome, Score, Solver, Stopped, Store};
+use crate::{Cost, Error, Expectation, Gain, Limit, Outcome, Score, Stats, Stopped};
 
 /// What [`Search::solve`](crate::Search::solve) found, and what that took.
 #[derive(Clone, Debug)]
@@ -91,39 +89,6 @@ impl<S, M> Bounded<S, M> {
     }
 }
 
-/// The work of one search, counted alike for every solver.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Stats {
-    /// The solver that ran, which is `Auto` only if none did.
-    pub solver: Solver,
-    /// The store that it used, if any.
-    pub store: Option<Store>,
-    /// States whose moves were generated.
-    pub expanded: u64,
-    /// Moves generated.
-    pub generated: u64,
-    /// Distinct states reached; for IDA*, depth-first and alpha-beta search, the most held at once.
-    pub stored: u64,
-    /// The time on the wall clock.
-    pub time: Duration,
-    /// The most bytes that this search had allocated for its store, columns and frontier. It leaves
-    /// out the problem, and heap memory that states own.
-    pub peak_bytes: u64,
-}
-
-/// Adds the work of a search that ran before or after this one. The solver and the store stay, and
-/// `stored` and `peak_bytes` become the greater.
-impl AddAssign<&Stats> for Stats {
-    fn add_assign(&mut self, other: &Stats) {
-        self.expanded += other.expanded;
-        self.generated += other.generated;
-        self.time += other.time;
-        self.stored = self.stored.max(other.stored);
-        self.peak_bytes = self.peak_bytes.max(other.peak_bytes);
-    }
-}
-
 /// A path from a start to a goal or, in a game, a best line. Its [`Status`] says if it is optimal.
 #[derive(Clone, Debug)]
 pub struct Solution<S, M> {
@@ -133,8 +98,10 @@ pub struct Solution<S, M> {
     pub(crate) expectation: Option<Expectation>,
     pub(crate) states: Vec<S>,
     pub(crate) moves: Vec<M>,
-    /// The cost of each move, or nothing if all cost the same. With a score, the bits of its gain.
+    /// The cost of each move, or nothing if all cost the same.
     pub(crate) costs: Vec<Cost>,
+    /// The gain of each move, if there is a score.
+    pub(crate) gains: Vec<Gain>,
 }
 
 /// One move of a [`Solution`].
@@ -155,8 +122,8 @@ pub struct Step<'a, S, M> {
 
 impl<S, M> Solution<S, M> {
     pub(crate) fn of_cost(cost: Cost) -> Self {
-        let (states, moves, costs) = (Vec::new(), Vec::new(), Vec::new());
-        Self { cost, outcome: None, score: None, expectation: None, states, moves, costs }
+        let (states, moves, costs, gains) = Default::default();
+        Self { cost, outcome: None, score: None, expectation: None, states, moves, costs, gains }
     }
 
     pub(crate) fn of_score(score: Score) -> Self {
@@ -212,7 +179,7 @@ impl<S, M> Solution<S, M> {
             if self.outcome.is_some() { 1 } else { self.cost / self.moves.len().max(1) as Cost };
         self.moves.iter().enumerate().map(move |(at, mv)| {
             let cost = self.costs.get(at).copied().unwrap_or(usual);
-            let (cost, gain) = self.score.map_or((cost, 0), |_| (0, cost.cast_signed()));
+            let gain = self.gains.get(at).copied().unwrap_or(0);
             Step { from: &self.states[at], mv, cost, gain, to: &self.states[at + 1] }
         })
     }

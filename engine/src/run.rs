@@ -32,10 +32,10 @@ use crate::{Error, Pace, Progress};
 #[must_use = "a run does nothing until it is stepped"]
 pub struct Run<'a, T> {
     pace: Rc<Pace>,
-    stage: Stage<'a, T>,
+    stage: RunState<'a, T>,
 }
 
-enum Stage<'a, T> {
+enum RunState<'a, T> {
     Working(Pending<'a, T>),
     Done(Result<T, Error>),
 }
@@ -64,7 +64,7 @@ impl<'a, T> Run<'a, T> {
     pub fn new(work: impl AsyncFnOnce(&Pace) -> Result<T, Error> + 'a) -> Self {
         let pace = Rc::new(Pace::new());
         let lent = Rc::clone(&pace);
-        Self { pace, stage: Stage::Working(Box::pin(async move { work(&lent).await })) }
+        Self { pace, stage: RunState::Working(Box::pin(async move { work(&lent).await })) }
     }
 
     /// Expands about so many states, and tells whether the search is over. Where it pauses depends
@@ -104,17 +104,17 @@ impl<'a, T> Run<'a, T> {
     fn end(mut self, slice: Slice) -> Result<T, Error> {
         loop {
             match self.stage {
-                Stage::Working(_) => self.resume(slice),
-                Stage::Done(result) => return result,
+                RunState::Working(_) => self.resume(slice),
+                RunState::Done(result) => return result,
             };
         }
     }
 
     fn resume(&mut self, slice: Slice) -> bool {
-        if let Stage::Working(work) = &mut self.stage {
+        if let RunState::Working(work) = &mut self.stage {
             self.pace.slice.set(slice);
             match work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-                Poll::Ready(result) => self.stage = Stage::Done(result),
+                Poll::Ready(result) => self.stage = RunState::Done(result),
                 Poll::Pending => return false,
             }
         }

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::Law;
 use super::erased::AnyState;
 use super::laws::{Auditor, Broken};
+use crate::amounts::gain_of;
 use crate::limits::Meter;
 use crate::space::{Split, refute, shortfall};
 use crate::{Cost, Dominance, Heuristic, Problem, Scoring};
@@ -89,8 +90,8 @@ impl Auditor<'_> {
             is_open[at] = false;
             let (score, estimate) = (scores[at].unwrap_or(0), heuristic.estimate(&states[at]));
             self.forbid(Law::Ceiling, &states[at], refute(estimate, score, true))?;
-            for &(gain, from) in &into[at] {
-                let through = Some(score + i128::from(gain.cast_signed()));
+            for &(toll, from) in &into[at] {
+                let through = Some(score + i128::from(gain_of(toll)));
                 if through > scores[from] {
                     scores[from] = through;
                     open.extend((!std::mem::replace(&mut is_open[from], true)).then_some(from));

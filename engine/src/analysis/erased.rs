@@ -10,6 +10,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use crate::amounts::gain_of;
 use crate::model::Generator;
 use crate::scene::{Board, Picture, Piece};
 use crate::{
@@ -71,7 +72,7 @@ impl Hash for AnyState {
 #[derive(Clone, Debug)]
 pub(super) struct AnyMove {
     real: Arc<dyn Any + Send + Sync>,
-    /// As a [`Generator`] gives it, which for a scored problem is the gain.
+    /// As a [`Generator`] gives it, which for a scored problem is the toll of its gain.
     cost: Cost,
 }
 
@@ -459,7 +460,7 @@ impl Game<AnyState> for AnyProblem<'_> {
 
 impl Scoring<AnyState, AnyMove> for AnyProblem<'_> {
     fn gain(&self, _: &AnyState, mv: &AnyMove, _: &AnyState) -> Gain {
-        mv.cost.cast_signed()
+        gain_of(mv.cost)
     }
 
     fn worth(&self, goal: &AnyState) -> Gain {

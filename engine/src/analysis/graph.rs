@@ -7,6 +7,7 @@ use petgraph::visit::EdgeRef;
 
 use super::erased::{AnyProblem, AnyState};
 use super::sample::Sample;
+use crate::amounts::gain_of;
 use crate::limits::Meter;
 use crate::model::Generator;
 use crate::text::Markup;
@@ -18,12 +19,12 @@ const BYTES_OF_MARKUP: u64 = 160;
 /// Every reachable state and move, with labels, for other tools to draw.
 #[derive(Debug)]
 pub struct StateGraph {
-    graph: DiGraph<Node, Move>,
+    graph: DiGraph<GraphNode, GraphEdge>,
     components: Vec<usize>,
 }
 
 #[derive(Debug)]
-struct Node {
+struct GraphNode {
     label: String,
     is_start: bool,
     is_goal: bool,
@@ -32,7 +33,7 @@ struct Node {
 }
 
 #[derive(Debug)]
-struct Move {
+struct GraphEdge {
     label: String,
     /// In a scored problem, its gain negated.
     cost: i128,
@@ -82,7 +83,7 @@ impl Search {
 }
 
 struct Drawn {
-    graph: DiGraph<Node, Move>,
+    graph: DiGraph<GraphNode, GraphEdge>,
     sample: Sample<AnyState>,
     is_whole: bool,
 }
@@ -100,8 +101,13 @@ fn draw(problem: &AnyProblem<'_>, meter: &mut Meter<'_>) -> Result<Drawn, Error>
         }
         let (is_start, is_goal) = (starts.contains(&graph.node_count()), problem.is_goal(&state));
         let label = problem.describe(&state);
-        let from =
-            graph.add_node(Node { label, is_start, is_goal, on_solution: false, component: 0 });
+        let from = graph.add_node(GraphNode {
+            label,
+            is_start,
+            is_goal,
+            on_solution: false,
+            component: 0,
+        });
         if !is_goal || problem.as_game().is_none() {
             for (mv, cost, next) in generator.list(&state)? {
                 if depth == meter.cost_limit && sample.find(&next).is_none() {
@@ -109,12 +115,11 @@ fn draw(problem: &AnyProblem<'_>, meter: &mut Meter<'_>) -> Result<Drawn, Error>
                     continue;
                 }
                 let label = problem.label(&state, &mv);
-                let cost =
-                    problem.as_scoring().map_or(cost.into(), |_| -i128::from(cost.cast_signed()));
+                let cost = problem.as_scoring().map_or(cost.into(), |_| -i128::from(gain_of(cost)));
                 moves.push((
                     from,
                     NodeIndex::new(sample.add(next)),
-                    Move { label, cost, on_solution: false },
+                    GraphEdge { label, cost, on_solution: false },
                 ));
             }
         }
@@ -144,11 +149,11 @@ impl StateGraph {
     /// is red.
     pub fn dot(&self) -> String {
         let marked = |on_solution| if on_solution { " color=red penwidth=3" } else { "" };
-        let edge = |_, edge: EdgeReference<'_, Move>| {
-            let Move { label, cost, on_solution } = edge.weight();
+        let edge = |_, edge: EdgeReference<'_, GraphEdge>| {
+            let GraphEdge { label, cost, on_solution } = edge.weight();
             format!("label=\"{}\" cost={cost}{} ", Markup::Dot.escape(label), marked(*on_solution))
         };
-        let node = |_, (_, node): (NodeIndex, &Node)| {
+        let node = |_, (_, node): (NodeIndex, &GraphNode)| {
             let shape = if node.is_start { " shape=box" } else { "" };
             let border = if node.is_goal { " peripheries=2" } else { "" };
             let (label, mark) = (Markup::Dot.escape(&node.label), marked(node.on_solution));

@@ -3,8 +3,7 @@
 use std::hash::Hash;
 
 use super::Zero;
-use crate::solvers::OrderedQueue;
-use crate::store::{Id, NO_ID, Tree, hash_state};
+use crate::store::{Id, NO_ID, OrderedQueue, Tree, hash_state};
 
 /// The workings of a [`Reach`](super::Reach), for naming one in a signature:
 /// `Reach<impl Order<State = S, Cost = C>>`. Only the engine implements it.

@@ -11,7 +11,7 @@ use super::folder::{self, Entry, Folder, Names, Signature};
 use super::merge::{Merge, Tools};
 use crate::Error;
 use crate::limits::{FilesInMemory, Meter};
-use crate::solvers::layered::{Checkpoint, Durable, Exchange, Keep, Queue, Visit};
+use crate::solvers::layered::{Checkpoint, Durable, Exchange, Keep, Queue, VisitBatch};
 use crate::space::{Abilities, Front, Workers};
 use crate::store::{Candidates, Id, Interner, Records, SHARDS};
 
@@ -159,7 +159,7 @@ impl Queue for OnDisk<'_> {
     }
 
     /// The places lie in one layer.
-    fn read(&self, places: Range<u64>, visit: Visit<'_>) -> Result<(), Error> {
+    fn read(&self, places: Range<u64>, visit: VisitBatch<'_>) -> Result<(), Error> {
         if places.is_empty() {
             return Ok(());
         }

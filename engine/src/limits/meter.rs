@@ -61,18 +61,20 @@ impl<'a> Meter<'a> {
         Self::new(Memory::unlimited().budget, None)
     }
 
-    /// Does `work`, unless it needs more than so many states. It is then forgotten, but for the time
+    /// Does `work`, unless it needs more than so many states or passes this cost. It is then forgotten, but for the time
     /// that it took.
     pub async fn attempt<T>(
         &mut self,
         states: u64,
+        cost: Cost,
         work: impl AsyncFnOnce(&mut Self) -> Result<T, Error>,
     ) -> Option<Result<T, Error>> {
-        let (limit, solver) = (self.state_limit, self.stats.solver);
-        self.state_limit = states.min(limit);
+        let (limits, solver) = ((self.state_limit, self.cost_limit), self.stats.solver);
+        (self.state_limit, self.cost_limit) = (states.min(limits.0), cost.min(limits.1));
         let result = work(self).await;
-        self.state_limit = limit;
-        if states < limit && result.as_ref().is_err_and(|error| error.is_at(Limit::States)) {
+        (self.state_limit, self.cost_limit) = limits;
+        let is_at = |limit| result.as_ref().is_err_and(|error| error.is_at(limit));
+        if states < limits.0 && is_at(Limit::States) || cost < limits.1 && is_at(Limit::Cost) {
             self.restart();
             self.stats.solver = solver;
             return None;

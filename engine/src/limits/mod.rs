@@ -22,8 +22,9 @@ mod progress;
 mod running;
 mod watch;
 
+use crate::Limit;
 pub(crate) use budget::Budget;
-pub use budget::{Cancel, Limit, Stopped};
+pub use budget::Cancel;
 pub(crate) use clock::Instant;
 #[cfg(feature = "files")]
 pub(crate) use machine::FilesInMemory;

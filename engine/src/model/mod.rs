@@ -8,6 +8,7 @@ mod moves;
 mod problem;
 mod scoring;
 
+use crate::Cost;
 pub(crate) use abilities::{Absent, can_exist};
 pub use abilities::{Dense, Heuristic, Packed, Reversible, Symmetry};
 pub use chance::{Chance, Expectation, Odds};
@@ -16,5 +17,5 @@ pub use game::{Game, Outcome, Player, Value};
 pub use measure::{Amount, Measure};
 pub(crate) use moves::{Generator, Receiver, Workbench};
 pub use moves::{Moves, list_moves, visit_moves};
-pub use problem::{Cost, Problem, State};
-pub use scoring::{Dominance, Gain, Score, Scoring};
+pub use problem::{Problem, State};
+pub use scoring::{Dominance, Scoring};

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Cost, Problem, Reversible, Scoring, State};
 use crate::Error;
+use crate::amounts::toll;
 
 mod sealed {
     pub trait Sealed {}
@@ -58,7 +59,7 @@ pub fn visit_moves<P: Problem>(
 ) -> Result<(), Error> {
     let mut generator = Generator::new(problem);
     let receiver = &mut |mv, cost, next: &mut P::State| visit(mv, cost, next);
-    // Not through the generator's own method, which puts gains in the place of costs.
+    // Not through the generator's own method, which puts tolls in the place of costs.
     problem.successors(state, &mut generator.sink(state, receiver));
     generator.check()
 }
@@ -77,7 +78,7 @@ impl<S, M, F: FnMut(M, Cost, &mut S) + ?Sized> Receiver<S, M> for F {
     }
 }
 
-/// Hands on each move of a scored problem with the bits of its gain in place of its cost.
+/// Hands on each move of a scored problem with the [`toll`] of its gain in place of its cost.
 struct Scorer<'a, S, G, R: ?Sized> {
     scoring: Option<G>,
     from: &'a S,
@@ -88,13 +89,13 @@ impl<S, M, G: Scoring<S, M>, R: Receiver<S, M> + ?Sized> Receiver<S, M> for Scor
     #[inline(always)]
     fn receive(&mut self, mv: M, mut cost: Cost, next: &mut S) {
         if let Some(scoring) = &self.scoring {
-            cost = scoring.gain(self.from, &mv, next).cast_unsigned();
+            cost = toll(scoring.gain(self.from, &mv, next));
         }
         self.receiver.receive(mv, cost, next);
     }
 }
 
-type Visit<'a, S, M> = &'a mut dyn FnMut(M, Cost, &mut S);
+type VisitMove<'a, S, M> = &'a mut dyn FnMut(M, Cost, &mut S);
 type Listed<P> = (<P as Problem>::Move, Cost, <P as Problem>::State);
 
 /// What a [`Generator`] changes as it works.
@@ -112,7 +113,7 @@ impl<S> Default for Workbench<S> {
 
 /// Calls a problem's move generators, and holds their moves to its declared costs.
 ///
-/// Costs play no part in a scored problem, so there the cost of each move carries its gain.
+/// Costs play no part in a scored problem, so there the cost of each move is the [`toll`] of its gain.
 pub(crate) struct Generator<'p, P: Problem, W = Workbench<<P as Problem>::State>> {
     problem: &'p P,
     least: Cost,
@@ -175,7 +176,7 @@ impl<'p, P: Problem, W: BorrowMut<Workbench<P::State>>> Generator<'p, P, W> {
 
     /// As [`successors`](Self::successors), with one copy of the problem's code for all callers.
     #[inline(never)]
-    pub fn visit(&mut self, from: &P::State, visit: Visit<'_, P::State, P::Move>) {
+    pub fn visit(&mut self, from: &P::State, visit: VisitMove<'_, P::State, P::Move>) {
         self.successors(from, visit);
     }
 

@@ -6,11 +6,8 @@ use super::{
     Absent, Chance, Dense, Dominance, Game, Heuristic, Measure, Moves, Packed, Reversible, Scoring,
     Symmetry,
 };
-use crate::Error;
 use crate::scene::Picture;
-
-/// The price of a move or of a path. A path that reaches `Cost::MAX` is an [`Error::Overflow`].
-pub type Cost = u64;
+use crate::{Cost, Error};
 
 /// A position of a puzzle. Every type with these bounds is one.
 ///

@@ -1,10 +1,5 @@
-use std::fmt;
-
 use super::Absent;
-
-/// What a move or a goal adds to a score. It may be negative. A total that does not fit is an
-/// [`Error::Overflow`](crate::Error::Overflow).
-pub type Gain = i64;
+use crate::Gain;
 
 /// Asks for the greatest score rather than the least cost. Costs then play no part.
 ///
@@ -65,34 +60,6 @@ pub trait Scoring<S, M>: Send + Sync {
     fn worth(&self, goal: &S) -> Gain {
         let _ = goal;
         0
-    }
-}
-
-/// The total of a [`Scoring`] problem. It displays in decimal, or as `unbounded`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Score {
-    /// This much.
-    Finite(Gain),
-    /// More than any number: on the way to a goal lies a cycle that gains each time round.
-    Unbounded,
-}
-
-impl Score {
-    /// The number, if it is one.
-    pub const fn finite(self) -> Option<Gain> {
-        match self {
-            Self::Finite(total) => Some(total),
-            Self::Unbounded => None,
-        }
-    }
-}
-
-impl fmt::Display for Score {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Finite(total) => total.fmt(f),
-            Self::Unbounded => f.pad("unbounded"),
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use crate::amounts::gain_of;
 use crate::model::Generator;
 use crate::text::{Reader, counted, quote};
 use crate::{Cost, Error, Gain, Problem, Score, Scoring};
@@ -147,7 +148,7 @@ pub fn replay_score<P: Problem>(
     let scoring = problem.as_scoring().ok_or_else(unscored)?;
     let loss = |gain: Gain| -i128::from(gain);
     let least =
-        play(problem, labels, |bits| loss(bits.cast_signed()), |goal| loss(scoring.worth(goal)))?;
+        play(problem, labels, |toll| loss(gain_of(toll)), |goal| loss(scoring.worth(goal)))?;
     Gain::try_from(-least).map_err(|_| Error::Overflow.into())
 }
 

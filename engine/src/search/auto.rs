@@ -5,7 +5,7 @@ use super::job::{Job, Solved};
 use crate::limits::{Budget, Meter};
 use crate::space::Abilities;
 use crate::store::NO_ID;
-use crate::{Error, Limit, Measure, Solver, Store};
+use crate::{Cost, Error, Limit, Measure, Solver, Store};
 
 /// With no more ranks than this, the dense store costs little even if few are reached.
 const SURELY_DENSE: u64 = 1 << 26;
@@ -13,6 +13,8 @@ const SURELY_DENSE: u64 = 1 << 26;
 const FEW_RANKS: u64 = 1 << 14;
 /// The most states of a small search, and so the most whose expansion is wasted by a large one.
 pub(super) const SMALL_SEARCH: u64 = 1000;
+/// The moves by which a way may exceed its estimate before that says anything of the heuristic.
+const DETOUR: u64 = 16;
 /// The most states of a game that is analysed whole though its size is unknown.
 const SMALL_GAME: u64 = 1 << 20;
 
@@ -53,18 +55,24 @@ impl Job<'_> {
 
         let small = async |meter: &mut Meter<'_>| self.small(first, meter).await;
         if self.may_be_small(first)
-            && let Some(result) = meter.attempt(SMALL_SEARCH, small).await
+            && let Some(result) = meter.attempt(SMALL_SEARCH, Cost::MAX, small).await
         {
             return result;
         }
 
         // The columns of A* take far more memory than the sweep's, which must not cause a limit.
-        let shortcut = async |meter: &mut Meter<'_>| self.run(first, u64::MAX, meter).await;
         if let (true, Some(ranks @ 4096..)) = (has_shortcut, abilities.ranks)
             && ranks * 16 < meter.memory.budget.room()
-            && let Some(result) = meter.attempt(ranks / 10, shortcut).await
         {
-            return result;
+            // Where the way is twice as long as the estimate says, the ground is not open.
+            let detour = self.problem.first_estimate().unwrap_or(0);
+            let detour = detour.saturating_add(abilities.most_cost.saturating_mul(DETOUR));
+            let shortcut = async |meter: &mut Meter<'_>| self.run(first, u64::MAX, meter).await;
+            if let Some(result) =
+                meter.attempt(ranks / 10, detour.saturating_mul(2), shortcut).await
+            {
+                return result;
+            }
         }
 
         // Fronts take several times as long for each state too, and not every claim drops many.
@@ -74,7 +82,7 @@ impl Job<'_> {
             && ranks * 64 < meter.memory.budget.room()
             && ranks <= meter.state_limit
         {
-            return match meter.attempt(ranks / 16, fronts).await {
+            return match meter.attempt(ranks / 16, Cost::MAX, fronts).await {
                 Some(result) => result,
                 None => self.run(uninformed(abilities), u64::MAX, meter).await,
             };
@@ -164,9 +172,11 @@ pub(super) fn stores(
         bits / 2048 <= states.max(1 << 14) && (bits < 1 << 23 || bits / 8 < budget.room())
     };
     Ok(match ranks.filter(is_worthwhile) {
-        // A search that reaches few of many ranks would touch a page for each.
+        // A search that reaches few of many ranks would touch a page for each, and A* often does.
         Some(ranks) => {
-            let first = (ranks > SURELY_DENSE).then_some((sparse, ranks / 512));
+            let is_vast =
+                ranks > SURELY_DENSE || solver == Solver::AStar && ranks > SURELY_DENSE / 32;
+            let first = is_vast.then_some((sparse, ranks / 512));
             Stores { first, store: Store::Dense }
         }
         None => Stores { first: None, store: sparse },

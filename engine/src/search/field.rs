@@ -3,7 +3,7 @@ use std::marker::PhantomData;
 use crate::limits::Meter;
 use crate::solvers::{self, Labels};
 use crate::space::{Space, Subject, View};
-use crate::store::{Id, Registry};
+use crate::store::{Id, StateRegistry};
 use crate::{Cost, Error, Problem, Search, Solver, State, Stats};
 
 /// For every reachable state, its nearest distinct [sources](Problem::source).
@@ -11,7 +11,7 @@ use crate::{Cost, Error, Problem, Search, Solver, State, Stats};
 /// Its methods take the problem that it was made from.
 #[derive(Debug)]
 pub struct Field<S> {
-    registry: Registry,
+    registry: StateRegistry,
     state: PhantomData<S>,
     labels: Labels,
     stats: Stats,
@@ -28,7 +28,11 @@ impl Search {
         Ok(Field { registry, state: PhantomData, labels, stats })
     }
 
-    fn label(&self, subject: &Subject<'_>, k: u32) -> Result<((Registry, Labels), Stats), Error> {
+    fn label(
+        &self,
+        subject: &Subject<'_>,
+        k: u32,
+    ) -> Result<((StateRegistry, Labels), Stats), Error> {
         self.analyse(
             subject,
             Solver::MultiSource,

@@ -12,8 +12,8 @@ pub(super) type Solved = Result<Option<Draft>, Error>;
 
 /// What solving compiles for each problem, beside its expander.
 pub(super) trait Solvable: Sync {
-    /// Whether the heuristic knows that no start can reach a goal.
-    fn is_hopeless(&self) -> bool;
+    /// The estimate of the first start that has one, or `None` if the heuristic knows that none can reach a goal.
+    fn first_estimate(&self) -> Option<Cost>;
 
     /// Fails if a solution refutes the estimate of one of its states. Otherwise it describes them, if
     /// that `is_wanted`.
@@ -123,7 +123,7 @@ impl Job<'_> {
     }
 
     pub fn is_hopeless(&self) -> bool {
-        self.subject.abilities.heuristic && self.problem.is_hopeless()
+        self.subject.abilities.heuristic && self.problem.first_estimate().is_none()
     }
 
     /// The weight in force, which only a solver that is chosen by name heeds.

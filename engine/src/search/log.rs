@@ -20,10 +20,10 @@ use crate::{Search, Stats};
 /// assert_eq!(log.stages()[0].0, "sieving");
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Log(Arc<Mutex<Entries>>);
+pub struct Log(Arc<Mutex<Written>>);
 
 #[derive(Debug, Default)]
-struct Entries {
+struct Written {
     notes: Vec<String>,
     stages: Vec<(&'static str, Duration)>,
     /// The time of all the stages together.
@@ -53,7 +53,7 @@ impl Log {
         self.entries().work.clone()
     }
 
-    fn entries(&self) -> MutexGuard<'_, Entries> {
+    fn entries(&self) -> MutexGuard<'_, Written> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

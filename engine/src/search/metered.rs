@@ -96,7 +96,7 @@ impl Search {
             let attempt = async |meter: &mut Meter<'_>| {
                 work(&mut Space::new(subject, store, &self.pool), meter).await
             };
-            if let Some(result) = meter.attempt(states, attempt).await {
+            if let Some(result) = meter.attempt(states, Cost::MAX, attempt).await {
                 return result;
             }
         }

@@ -1,10 +1,10 @@
 //! The entry point: options, the choice of solver and store, and what turns ids back into results.
 
 mod auto;
-mod choice;
 mod claims;
 mod derivation;
 mod field;
+mod fit;
 mod job;
 mod log;
 mod metered;
@@ -17,7 +17,6 @@ mod solve;
 mod strategy;
 mod table;
 
-pub use choice::{Solver, Store};
 pub use derivation::Derivation;
 pub use field::Field;
 pub use log::Log;
@@ -31,7 +30,7 @@ use std::time::Duration;
 
 use crate::limits::{Budget, Instant, Running};
 use crate::pool::Pool;
-use crate::{Cancel, Cost, Error, Limit, Progress, Tables};
+use crate::{Cancel, Cost, Error, Limit, Progress, Solver, Store, Tables};
 
 type Reporter = Arc<dyn Fn(&Progress) + Send + Sync>;
 
@@ -138,8 +137,8 @@ impl Search {
         Self { weight, ..self }
     }
 
-    /// Fixes the states that the depth-first solvers remember, so that tests can make them forget.
-    #[doc(hidden)]
+    /// About the most states that depth-first and alpha-beta search remember, unless the store is
+    /// dense. By default that is 2²⁵, or as many as the memory allows. With fewer they repeat work.
     pub fn remembering(self, states: usize) -> Self {
         Self { remembered: Some(states), ..self }
     }
@@ -237,7 +236,6 @@ impl Search {
     /// them, the limits of time, memory and cancellation are that search's; at other times they are
     /// this one's. Once [`check_limits`](Self::check_limits) or [`check_room`](Self::check_room)
     /// has failed, the search is over, and `check_limits` keeps saying so.
-    #[doc(hidden)]
     pub fn inheriting(self) -> Self {
         Self { inherits: true, ..self }
     }

@@ -8,9 +8,8 @@ use super::auto::SMALL_SEARCH;
 use super::job::Solved;
 use crate::limits::Meter;
 use crate::model::{Generator, Receiver};
-use crate::solvers::OrderedQueue;
 use crate::space::{Draft, View};
-use crate::store::{Id, NO_ID, Selection, Tree, hash_state};
+use crate::store::{Id, NO_ID, OrderedQueue, Selection, Tree, hash_state};
 use crate::{Cost, Error, Heuristic, Limit, Problem, Solution, Solver};
 
 /// It fails with [`Limit::States`] if the search is not small.
@@ -29,14 +28,14 @@ pub(super) async fn solve<P: Problem>(
     Ok(goal?.map(draft))
 }
 
-struct Best {
+struct Cheapest {
     cost: Cost,
     is_closed: bool,
 }
 
 struct Small<'p, P: Problem> {
     view: View<'p, P>,
-    tree: Tree<P::State, Best>,
+    tree: Tree<P::State, Cheapest>,
     /// Breadth first there is none, since states are expanded in order of arrival.
     queue: Option<OrderedQueue<Cost>>,
     is_informed: bool,
@@ -115,7 +114,7 @@ impl<'p, P: Problem> Small<'p, P> {
             return;
         }
         self.view.canonicalize(state);
-        let best = || Best { cost, is_closed: false };
+        let best = || Cheapest { cost, is_closed: false };
         let id = match self.tree.add(hash_state(state), state.clone(), parent, best()) {
             Ok(new) => new,
             Err(known) if self.tree[known].label.cost <= cost => return,

@@ -3,7 +3,7 @@ use std::iter::FusedIterator;
 
 use crate::limits::{Meter, Running};
 use crate::model::Generator;
-use crate::solvers::{Extent, Link, Ranking, Survey};
+use crate::solvers::{Extent, Hop, Ranking, Survey};
 use crate::space::{Space, Subject, View, fickle};
 use crate::{Cost, Error, Limit, Problem, Search, Solution, Solver, Stats};
 
@@ -143,7 +143,7 @@ impl Listing {
         Self { search, ranking: None, extent, given: 0, repeated: 0, has_free_cycle: false, stats }
     }
 
-    fn next(&mut self, subject: &Subject<'_>) -> Result<Option<(Cost, Vec<Link>)>, Error> {
+    fn next(&mut self, subject: &Subject<'_>) -> Result<Option<(Cost, Vec<Hop>)>, Error> {
         loop {
             let Some(ranking) = &mut self.ranking else {
                 let Some(extent) = self.extent else { return Ok(None) };

@@ -137,10 +137,9 @@ fn status<S, M>(solution: Solution<S, M>, draft: &Draft, meter: &mut Meter<'_>) 
 }
 
 impl<P: Problem> Solvable for View<'_, P> {
-    fn is_hopeless(&self) -> bool {
-        self.problem.as_heuristic().is_some_and(|heuristic| {
-            self.problem.starts().into_iter().all(|start| heuristic.estimate(&start).is_none())
-        })
+    fn first_estimate(&self) -> Option<Cost> {
+        let Some(heuristic) = self.problem.as_heuristic() else { return Some(0) };
+        self.problem.starts().into_iter().find_map(|start| heuristic.estimate(&start))
     }
 
     fn check_estimates(

@@ -3,7 +3,7 @@
 use crate::limits::{Meter, Pending};
 use crate::solvers::{self, Entries};
 use crate::space::{Space, Subject, View, Watcher};
-use crate::store::Registry;
+use crate::store::StateRegistry;
 use crate::{Cost, Error, Limit, Problem, Run, Search, Solver, Table};
 
 impl Search {
@@ -71,7 +71,7 @@ impl Search {
         &'a self,
         subject: Subject<'a>,
         meter: &'a mut Meter<'_>,
-    ) -> Pending<'a, (Registry, Entries)> {
+    ) -> Pending<'a, (StateRegistry, Entries)> {
         Box::pin(async move {
             let work = async |space: &mut Space<'_>, meter: &mut Meter<'_>| {
                 let entries = solvers::retrograde(space, meter).await?;

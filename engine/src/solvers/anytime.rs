@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::best_first::{BestFirst, Guide};
 use super::fronts::Fronts;
 use super::open::{Beam, Heap, Priority};
-use super::queue::Queue;
+use super::queue::BucketQueue;
 use super::standing::{LEAST, Loss, Objective, Standing};
 use crate::limits::Meter;
 use crate::space::{Direction, Graph, Space};
@@ -29,7 +29,7 @@ pub(super) struct Component {
 
 /// Which open state goes first.
 #[derive(Clone, Copy)]
-pub(super) enum Order<'a> {
+pub(super) enum Precedence<'a> {
     /// The one with the best loss and weighted estimate.
     Promise,
     /// The richest in resources. Where moves use them up, each state is expanded once.
@@ -45,8 +45,14 @@ pub(crate) async fn anytime(
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
     let is_blind = standing.objective == Objective::Score && !space.abilities().heuristic;
-    round(space, if is_blind { Order::Resources } else { Order::Promise }, None, standing, meter)
-        .await
+    round(
+        space,
+        if is_blind { Precedence::Resources } else { Precedence::Promise },
+        None,
+        standing,
+        meter,
+    )
+    .await
 }
 
 /// Beam search, twice as wide each time, until nothing that it drops could be better.
@@ -58,7 +64,7 @@ pub(crate) async fn beam(
     // A narrow beam that has lost its way could wander for ever.
     let mut beam = Beam { width: 1, length: 256 };
     while !standing.is_settled() {
-        round(space, Order::Promise, Some(beam), standing, meter).await?;
+        round(space, Precedence::Promise, Some(beam), standing, meter).await?;
         beam.width = beam.width.saturating_mul(2);
         beam.length = beam.length.saturating_add(beam.length / 2);
     }
@@ -67,7 +73,7 @@ pub(crate) async fn beam(
 
 pub(super) async fn round(
     space: &mut Space<'_>,
-    order: Order<'_>,
+    order: Precedence<'_>,
     beam: Option<Beam>,
     standing: &mut Standing,
     meter: &mut Meter<'_>,
@@ -78,7 +84,7 @@ pub(super) async fn round(
     let open = Heap::new(standing.wanted, beam);
     let mut search = BestFirst::with(open, space, Direction::Forward, has_parents, meter)?;
     search.is_informed = abilities.heuristic && beam.is_none();
-    let uses_dominance = abilities.dominance && !matches!(order, Order::Components(_));
+    let uses_dominance = abilities.dominance && !matches!(order, Precedence::Components(_));
     let mut judge = Judge {
         space,
         standing,
@@ -112,7 +118,7 @@ pub(super) async fn round(
 struct Judge<'a, 'p> {
     space: &'a mut Space<'p>,
     standing: &'a mut Standing,
-    order: Order<'a>,
+    order: Precedence<'a>,
     fronts: Option<Fronts>,
     is_informed: bool,
     /// The goal of the best solution, if this round found it.
@@ -150,7 +156,7 @@ impl Guide for Judge<'_, '_> {
         }
         let Standing { objective, weight, .. } = *self.standing;
         if self.space.is_goal(id) {
-            let total = objective.after(loss, self.space.worth(id).cast_unsigned());
+            let total = objective.after(loss, self.standing.worth(self.space, id));
             if self.standing.offer(total.ok_or(Error::Overflow)?) {
                 self.goal = Some(id);
             }
@@ -161,17 +167,17 @@ impl Guide for Judge<'_, '_> {
         (self.latest, self.reached) = (Some(id), self.reached + 1);
         let lack = self.fronts.as_ref().map_or(0, Fronts::lack);
         let (rank, tie) = match (self.order, objective) {
-            (Order::Components(component), _) => match component(id) {
+            (Precedence::Components(component), _) => match component(id) {
                 None => return Ok(None),
                 // The best first is Dijkstra's algorithm, but exponential where moves gain.
                 Some(Component { rank, gains }) => (rank, if gains { self.reached } else { loss }),
             },
-            (Order::Resources, _) => (lack, self.reached),
-            (Order::Promise, _) if !self.is_informed => (loss, lack),
-            (Order::Promise, Objective::Cost) => {
+            (Precedence::Resources, _) => (lack, self.reached),
+            (Precedence::Promise, _) if !self.is_informed => (loss, lack),
+            (Precedence::Promise, Objective::Cost) => {
                 (objective.with_estimate(loss, weight.inflate(estimate)), estimate)
             }
-            (Order::Promise, Objective::Score) => {
+            (Precedence::Promise, Objective::Score) => {
                 (objective.with_estimate(loss, weight.deflate(estimate)), estimate)
             }
         };
@@ -256,7 +262,8 @@ impl Guide for Steps {
 /// A path of the fewest moves from a start to a state that is known to be reachable.
 fn route(space: &mut Space<'_>, target: Id, meter: &mut Meter<'_>) -> Result<Vec<Id>, Error> {
     let starts = space.seeds(Direction::Forward, meter)?;
-    let mut search = BestFirst::with(Queue::default(), space, Direction::Forward, true, meter)?;
+    let mut search =
+        BestFirst::with(BucketQueue::default(), space, Direction::Forward, true, meter)?;
     search.counts_states = false;
     search.sow_by(&starts, &mut Steps, meter)?;
     let mut batch = Vec::new();

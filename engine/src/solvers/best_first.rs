@@ -6,7 +6,7 @@
 use std::mem::take;
 
 use super::open::Open;
-use super::queue::Queue;
+use super::queue::BucketQueue;
 use super::standing::{LEAST, Loss};
 use super::{Found, Wanted};
 use crate::limits::Meter;
@@ -43,9 +43,9 @@ pub(crate) trait Guide {
 }
 
 /// Keys that are the cost and an estimate.
-struct ByCost<E>(E);
+struct ByTotal<E>(E);
 
-impl<E: FnMut(Id) -> Option<Cost>> Guide for ByCost<E> {
+impl<E: FnMut(Id) -> Option<Cost>> Guide for ByTotal<E> {
     type Key = Cost;
     type Error = Limit;
 
@@ -76,7 +76,7 @@ impl Guide for ByGreatestStep {
 /// A search in order of keys, which its user drives by turns of [`pop`](Self::pop) and
 /// [`relax`](Self::relax).
 #[derive(Debug)]
-pub(crate) struct BestFirst<O = Queue> {
+pub(crate) struct BestFirst<O = BucketQueue> {
     direction: Direction,
     /// The least known loss of each state, which is one more than its cost, or 0 if it is unseen.
     costs: Column,
@@ -132,7 +132,7 @@ impl BestFirst {
         path: bool,
         meter: &mut Meter<'_>,
     ) -> Result<Self, Limit> {
-        Self::with(Queue::default(), graph, direction, path, meter)
+        Self::with(BucketQueue::default(), graph, direction, path, meter)
     }
 
     /// Adds seeds, each with an estimate.
@@ -142,7 +142,7 @@ impl BestFirst {
         estimate: impl FnMut(Id) -> Option<Cost>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Limit> {
-        self.sow_by(seeds, &mut ByCost(estimate), meter)
+        self.sow_by(seeds, &mut ByTotal(estimate), meter)
     }
 
     /// No state that is still open has a lower key.
@@ -164,7 +164,7 @@ impl BestFirst {
         self.expand(graph, batch, meter)?;
         Ok(match self.measure {
             Measure::GreatestStep => self.improve(graph.bound(), batch, &mut ByGreatestStep, meter),
-            _ => self.improve(graph.bound(), batch, &mut ByCost(|_| Some(0)), meter),
+            _ => self.improve(graph.bound(), batch, &mut ByTotal(|_| Some(0)), meter),
         }?)
     }
 
@@ -179,7 +179,7 @@ impl BestFirst {
             return self.relax(space, batch, meter);
         }
         self.expand(space, batch, meter)?;
-        Ok(self.improve(space.bound(), batch, &mut ByCost(|id| space.estimate(id)), meter)?)
+        Ok(self.improve(space.bound(), batch, &mut ByTotal(|id| space.estimate(id)), meter)?)
     }
 
     /// The column of costs, each one more than the cost.

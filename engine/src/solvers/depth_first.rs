@@ -16,7 +16,7 @@ use crate::{Error, Limit};
 const FIRST_MOVES: u64 = 64;
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct Waiting {
     id: Id,
     depth: usize,
     loss: Loss,
@@ -36,7 +36,7 @@ struct DepthFirst<'a, 'p> {
     path: Vec<(Id, u64)>,
     /// How many of them begin the best solution too.
     shared: usize,
-    waiting: Vec<Node>,
+    waiting: Vec<Waiting>,
     horizon: Loss,
     /// The least bound of all that was passed over.
     dropped: Option<Loss>,
@@ -78,8 +78,9 @@ pub(crate) async fn depth_first(
 impl DepthFirst<'_, '_> {
     fn begin(&mut self, meter: &mut Meter<'_>) -> Result<(), Error> {
         let starts = self.space.seeds(Direction::Forward, meter)?;
-        let root = Node { id: 0, depth: 0, loss: self.standing.objective.start(), bound: LEAST };
-        self.branch(root, starts.iter().map(|&to| Edge { from: 0, to, cost: 0 }), meter)?;
+        let root = Waiting { id: 0, depth: 0, loss: self.standing.objective.start(), bound: LEAST };
+        let cost = self.standing.objective.free();
+        self.branch(root, starts.iter().map(|&to| Edge { from: 0, to, cost }), meter)?;
         meter.memory.free(starts);
         self.conclude();
         Ok(())
@@ -104,7 +105,12 @@ impl DepthFirst<'_, '_> {
         Ok(())
     }
 
-    fn visit(&mut self, node: Node, edges: &mut Edges, meter: &mut Meter<'_>) -> Result<(), Error> {
+    fn visit(
+        &mut self,
+        node: Waiting,
+        edges: &mut Edges,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
         meter.tick()?;
         if self.losses.get(node.id) < node.loss || !self.is_wanted(node.bound) {
             return Ok(());
@@ -129,7 +135,11 @@ impl DepthFirst<'_, '_> {
         }
         meter.depth = node.depth as u64;
         self.space.expand(Direction::Forward, &[node.id], edges, meter)?;
-        self.branch(Node { depth: node.depth + 1, ..node }, edges.iter().flatten().copied(), meter)
+        self.branch(
+            Waiting { depth: node.depth + 1, ..node },
+            edges.iter().flatten().copied(),
+            meter,
+        )
     }
 
     fn is_wanted(&mut self, bound: Loss) -> bool {
@@ -140,8 +150,8 @@ impl DepthFirst<'_, '_> {
         is_wanted
     }
 
-    fn reach_goal(&mut self, goal: Node) -> Result<(), Error> {
-        let worth = self.space.worth(goal.id).cast_unsigned();
+    fn reach_goal(&mut self, goal: Waiting) -> Result<(), Error> {
+        let worth = self.standing.worth(self.space, goal.id);
         let total = self.standing.objective.after(goal.loss, worth).ok_or(Error::Overflow)?;
         if self.standing.offer(total) && self.standing.wants_path {
             self.standing.path.truncate(self.shared);
@@ -154,7 +164,7 @@ impl DepthFirst<'_, '_> {
     /// Stacks the ends of some moves, with the most promising on top.
     fn branch(
         &mut self,
-        from: Node,
+        from: Waiting,
         edges: impl Iterator<Item = Edge>,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
@@ -186,7 +196,7 @@ impl DepthFirst<'_, '_> {
                 if self.is_wanted(bound) {
                     meter
                         .memory
-                        .push(&mut self.waiting, Node { id, depth: from.depth, loss, bound })?;
+                        .push(&mut self.waiting, Waiting { id, depth: from.depth, loss, bound })?;
                 }
             }
         }

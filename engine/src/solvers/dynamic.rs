@@ -3,9 +3,10 @@
 //! The moves are recorded breadth first, and each state is valued after all that it leads to. Where
 //! cycles leave no such order, best-first search takes the components one after another.
 
-use super::anytime::{self, Component, Order};
-use super::components::Adjacency;
+use super::adjacency::Adjacency;
+use super::anytime::{self, Component, Precedence};
 use super::standing::{Standing, loss_of};
+use crate::amounts::gain_of;
 use crate::limits::Meter;
 use crate::space::{Direction, Edges, Graph, Space};
 use crate::store::{Column, Id};
@@ -94,7 +95,7 @@ impl Record {
             for edge in edges.iter().flatten() {
                 let to = self.node(edge.to, meter)?;
                 let place = self.moves.add(parents[edge.from as usize], to, meter)?;
-                self.gains.set(place as Id, zigzag(edge.cost.cast_signed()), &meter.memory)?;
+                self.gains.set(place as Id, zigzag(gain_of(edge.cost)), &meter.memory)?;
             }
             meter.tick()?;
         }
@@ -190,7 +191,8 @@ pub(crate) async fn dynamic(
             let place = places.get(record.nodes.get(id).checked_sub(1)? as Id);
             (place != 0).then_some(Component { rank: !(place / 2), gains: place % 2 == 1 })
         };
-        return anytime::round(space, Order::Components(&component), None, standing, meter).await;
+        return anytime::round(space, Precedence::Components(&component), None, standing, meter)
+            .await;
     }
     let best = starts.rev().max_by_key(|&node| values[node as usize]);
     let mut next = best.filter(|&node| values[node as usize] != HOPELESS);

@@ -44,7 +44,7 @@ pub(super) async fn outcomes(
         undecided: Column::default(),
         edges: Edges::new(),
         slices: Vec::new(),
-        shards: Vec::from_iter((0..SHARDS).map(|_| Shard::default())),
+        shards: Vec::from_iter((0..SHARDS).map(|_| GameShard::default())),
         uncounted: Vec::new(),
         counts: Vec::new(),
     };
@@ -58,15 +58,15 @@ struct Analysis<'a, 'p> {
     /// Neighbours not yet known to be bad for the mover, or 0 before they are counted.
     undecided: Column,
     edges: Edges,
-    slices: Vec<Slice>,
-    shards: Vec<Shard>,
+    slices: Vec<GameSlice>,
+    shards: Vec<GameShard>,
     /// The shards' positions that need a count, and their counts.
     uncounted: Vec<Id>,
     counts: Vec<AtomicU32>,
 }
 
 #[derive(Default)]
-struct Slice {
+struct GameSlice {
     /// The undecided predecessors of the slice's positions.
     predecessors: Candidates,
     repeats: Repeats,
@@ -74,7 +74,7 @@ struct Slice {
 
 #[derive(Default)]
 #[repr(align(128))]
-struct Shard {
+struct GameShard {
     /// Positions decided at the next number of plies.
     next: Vec<Id>,
     /// Positions of which one more neighbour is bad, and those of them that have no count yet.
@@ -156,7 +156,7 @@ impl Analysis<'_, '_> {
             Some(recording) => recording.expand(direction, from, &mut self.edges, meter)?,
             None => self.space.expand(direction, from, &mut self.edges, meter)?,
         }
-        self.slices.resize_with(self.edges.len().max(self.slices.len()), Slice::default);
+        self.slices.resize_with(self.edges.len().max(self.slices.len()), GameSlice::default);
         Ok(self.edges.iter().map(Vec::len).sum::<usize>() >= FEW)
     }
 
@@ -217,7 +217,7 @@ impl Analysis<'_, '_> {
         let shards = self.shards.iter_mut().zip(columns).enumerate();
         self.space.workers.each(ranges.count() > 1, shards, meter, &|task, _, watch| {
             let (part, (shard, (mut outcomes, mut undecided))) = task;
-            for Slice { predecessors, .. } in slices {
+            for GameSlice { predecessors, .. } in slices {
                 let places = predecessors.part(part);
                 let effects = &predecessors.parents[places.clone()];
                 for (&id, &effect) in predecessors.ids[places].iter().zip(effects) {

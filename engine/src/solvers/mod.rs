@@ -3,6 +3,7 @@
 //! Each is an `async fn` that awaits [`Meter::pause`](crate::limits::Meter::pause) before a batch,
 //! which is all that it takes to be stepped. The loops over states are ordinary functions.
 
+mod adjacency;
 mod alpha_beta;
 mod anytime;
 mod best_first;
@@ -10,7 +11,6 @@ mod bidirectional;
 mod breadth_first;
 mod cache;
 mod chance;
-mod components;
 mod depth_first;
 mod dynamic;
 mod fronts;
@@ -19,7 +19,6 @@ mod ida_star;
 pub(crate) mod layered;
 mod multi_source;
 mod open;
-mod ordered_queue;
 mod queue;
 mod ranking;
 mod recording;
@@ -39,12 +38,11 @@ pub(crate) use dynamic::dynamic;
 pub(crate) use fronts::Fronts;
 pub(crate) use ida_star::{Rounds, Walker, walker};
 pub(crate) use multi_source::{Labels, multi_source};
-pub(crate) use ordered_queue::OrderedQueue;
 pub(crate) use ranking::Ranking;
 pub(crate) use recording::Recording;
 pub(crate) use retrograde::{Entries, distances_in, retrograde};
 pub(crate) use standing::{LEAST, Standing, Weight};
-pub(crate) use survey::{Extent, Link, Survey};
+pub(crate) use survey::{Extent, Hop, Survey};
 
 use crate::Cost;
 use crate::store::Id;

@@ -6,7 +6,7 @@
 //! same, labels arrive in order of distance, and a sweep by layers needs no priority queue.
 
 use super::Found;
-use super::queue::Queue;
+use super::queue::BucketQueue;
 use crate::limits::{Memory, Meter};
 use crate::space::{Direction, Edge, Edges, Graph, Space};
 use crate::store::{Bits, Column, Id, NO_ID};
@@ -83,7 +83,7 @@ impl Labels {
 struct Spread {
     labels: Labels,
     settled: Bits,
-    queue: Queue,
+    queue: BucketQueue,
 }
 
 impl Spread {

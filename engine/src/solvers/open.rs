@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::queue::Queue;
+use super::queue::BucketQueue;
 use super::standing::{Loss, lower};
 use crate::limits::Meter;
 use crate::store::Id;
@@ -20,17 +20,17 @@ pub(crate) trait Open {
     fn pop(&mut self, most: usize, batch: &mut Vec<Id>) -> Option<Cost>;
 }
 
-impl Open for Queue {
+impl Open for BucketQueue {
     type Key = Cost;
 
     #[inline(always)]
     fn push(&mut self, key: Cost, id: Id, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        Queue::push(self, key, id, meter)
+        BucketQueue::push(self, key, id, meter)
     }
 
     #[inline(always)]
     fn pop(&mut self, most: usize, batch: &mut Vec<Id>) -> Option<Cost> {
-        Queue::pop(self, most, batch)
+        BucketQueue::pop(self, most, batch)
     }
 }
 
@@ -44,7 +44,7 @@ pub(crate) struct Priority {
     pub bound: Loss,
 }
 
-type Entry = Reverse<(Priority, Id)>;
+type Queued = Reverse<(Priority, Id)>;
 
 /// How much of the space a round of beam search may cover.
 #[derive(Clone, Copy, Debug)]
@@ -60,10 +60,10 @@ pub(super) struct Beam {
 pub(super) struct Heap {
     /// States with a greater bound are dropped.
     pub wanted: Loss,
-    due: BinaryHeap<Entry>,
+    due: BinaryHeap<Queued>,
     beam: Option<Beam>,
     /// In a beam: the candidates for the next layer.
-    next: Vec<Entry>,
+    next: Vec<Queued>,
     /// The least bound of the states dropped, and of the last batch.
     dropped: Option<Loss>,
     popped: Option<Loss>,
@@ -101,7 +101,7 @@ impl Heap {
 
     /// Drops unwanted states from the top and, if there turn out to be many, from everywhere.
     fn prune(&mut self) {
-        let mut keeps = |&Reverse((Priority { bound, .. }, _)): &Entry| {
+        let mut keeps = |&Reverse((Priority { bound, .. }, _)): &Queued| {
             bound <= self.wanted || {
                 lower(&mut self.dropped, bound);
                 false

@@ -14,7 +14,7 @@ const RING: usize = 64 * 16;
 /// with costs of 0 and 1 it is the two-ended queue of 0-1 search. Distant keys wait in a heap.
 /// Equal keys come out last in, first out, which takes A* straight along a plateau.
 #[derive(Debug, Default)]
-pub(crate) struct Queue {
+pub(crate) struct BucketQueue {
     least: Cost,
     buckets: Vec<Vec<Id>>,
     /// A bit for each bucket in use, and one for each of those words that is not zero.
@@ -26,7 +26,7 @@ pub(crate) struct Queue {
     len: usize,
 }
 
-impl Queue {
+impl BucketQueue {
     pub fn len(&self) -> usize {
         self.len
     }

@@ -12,7 +12,7 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use super::survey::{Length, Link, Survey, cost_of};
+use super::survey::{Hop, Length, Survey, cost_of};
 use crate::limits::{Budget, Instant};
 use crate::store::Id;
 use crate::{Error, closures};
@@ -50,7 +50,7 @@ impl Ranking {
     }
 
     /// The cost and the links of the next solution below the survey's horizon.
-    pub fn next(&mut self, budget: &Budget) -> Result<Option<(u128, Vec<Link>)>, Error> {
+    pub fn next(&mut self, budget: &Budget) -> Result<Option<(u128, Vec<Hop>)>, Error> {
         while let Some(branch) = self.branches.pop() {
             budget.check(Instant::now())?;
             let mut path = [&branch.earlier[..branch.shared], &[branch.turn]].concat();

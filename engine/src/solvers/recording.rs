@@ -1,15 +1,14 @@
 use super::BestFirst;
+use super::adjacency::Adjacency;
 use crate::limits::Meter;
 use crate::space::{Direction, Edge, Edges, Graph, Space};
 use crate::store::{Column, Id};
 use crate::{Cost, Error, Limit};
 
-/// Each node's neighbours, laid end to end.
+/// The moves in one direction.
 #[derive(Debug, Default)]
-struct Adjacency {
-    /// Where each node's neighbours start, and where the last one's end.
-    starts: Vec<usize>,
-    nodes: Vec<Id>,
+struct Side {
+    moves: Adjacency,
     /// The cost of each move, or nothing if all cost the same.
     costs: Vec<Cost>,
 }
@@ -25,8 +24,8 @@ pub(crate) struct Recording {
     pub truncated: bool,
     /// Whether states were left out because their cost does not fit.
     pub overflowed: bool,
-    forward: Adjacency,
-    backward: Adjacency,
+    forward: Side,
+    backward: Side,
     uniform_cost: Option<Cost>,
     most_cost: Cost,
 }
@@ -59,12 +58,13 @@ impl Recording {
 
     /// The neighbours of a node, and the cost of each move.
     pub fn moves(&self, direction: Direction, node: Id) -> impl Iterator<Item = (Id, Cost)> {
-        let Adjacency { starts, nodes, costs } = match direction {
+        let Side { moves, costs } = match direction {
             Direction::Forward => &self.forward,
             Direction::Backward => &self.backward,
         };
-        let range = starts[node as usize]..starts[node as usize + 1];
-        range.map(|at| (nodes[at], self.uniform_cost.unwrap_or_else(|| costs[at])))
+        moves
+            .of(node)
+            .map(|(place, to)| (to, self.uniform_cost.unwrap_or_else(|| costs[place as usize])))
     }
 
     async fn record(
@@ -97,16 +97,15 @@ impl Recording {
             let mut edges = search.edges().peekable();
             for (place, &id) in (0..).zip(batch.iter().chain(&ends)) {
                 meter.memory.push(&mut self.ids, id)?;
-                meter.memory.push(&mut self.forward.starts, self.forward.nodes.len())?;
                 while let Some(edge) = edges.next_if(|edge| edge.from == place) {
-                    meter.memory.push(&mut self.forward.nodes, edge.to)?;
+                    self.forward.moves.add(self.ids.len() - 1, edge.to, meter)?;
                     if self.uniform_cost.is_none() {
                         meter.memory.push(&mut self.forward.costs, edge.cost)?;
                     }
                 }
             }
         }
-        meter.memory.push(&mut self.forward.starts, self.forward.nodes.len())?;
+        self.forward.moves.close(self.ids.len(), meter)?;
         self.overflowed = search.overflowed();
         search.finish(meter).free(&meter.memory);
         Ok(())
@@ -120,51 +119,27 @@ impl Recording {
             meter.tick()?;
             numbers.set(id, number, &meter.memory)?;
         }
-        let Adjacency { starts, nodes, costs } = &mut self.forward;
-        let mut kept = 0;
-        for node in 0..self.ids.len() {
-            meter.tick()?;
-            for at in std::mem::replace(&mut starts[node], kept)..starts[node + 1] {
-                if let Some(to) = numbers.get(nodes[at]).checked_sub(1) {
-                    nodes[kept] = to as Id;
-                    if !costs.is_empty() {
-                        costs[kept] = costs[at];
-                    }
-                    kept += 1;
-                }
+        let Side { moves, costs } = &mut self.forward;
+        let node = |id| Some(numbers.get(id).checked_sub(1)? as Id);
+        let kept = |old, new| {
+            if !costs.is_empty() {
+                costs[new] = costs[old]
             }
-        }
-        starts[self.ids.len()] = kept;
-        nodes.truncate(kept);
+        };
+        moves.retarget(node, kept, meter)?;
         numbers.free(&meter.memory);
         Ok(())
     }
 
-    /// Sorts the moves by their targets, by counting.
     fn reverse(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        let mut backward = Adjacency::default();
-        meter.memory.cover(&mut backward.starts, self.ids.len() + 1, 0)?;
-        meter.memory.cover(&mut backward.nodes, self.forward.nodes.len(), 0)?;
-        meter.memory.cover(&mut backward.costs, self.forward.costs.len(), 0)?;
-        for &to in &self.forward.nodes {
-            meter.tick()?;
-            backward.starts[to as usize] += 1;
-        }
-        for node in 0..self.ids.len() {
-            backward.starts[node + 1] += backward.starts[node];
-        }
-        for node in (0..self.ids.len() as Id).rev() {
-            meter.tick()?;
-            for (to, cost) in self.moves(Direction::Forward, node) {
-                let at = &mut backward.starts[to as usize];
-                *at -= 1;
-                backward.nodes[*at] = node;
-                if let Some(slot) = backward.costs.get_mut(*at) {
-                    *slot = cost;
-                }
+        let (Side { moves, costs }, back) = (&self.forward, &mut self.backward);
+        meter.memory.cover(&mut back.costs, costs.len(), 0)?;
+        let moved = |old, new| {
+            if !costs.is_empty() {
+                back.costs[new] = costs[old]
             }
-        }
-        self.backward = backward;
+        };
+        back.moves = moves.reversed(moved, meter)?;
         Ok(())
     }
 }

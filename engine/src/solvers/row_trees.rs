@@ -8,10 +8,10 @@ use crate::limits::Memory;
 
 /// The last word of each row is not compared.
 #[derive(Debug, Default)]
-pub(super) struct RowTrees(Vec<Tree>);
+pub(super) struct RowTrees(Vec<RowTree>);
 
 #[derive(Debug)]
-struct Tree {
+struct RowTree {
     rows: Vec<u64>,
     /// Beside each row, the least of each word in its subtree.
     floors: Vec<u64>,
@@ -30,7 +30,7 @@ impl RowTrees {
             rows.extend(&tree.rows);
             tree.free(memory);
         }
-        let mut tree = Tree { rows: Vec::new(), floors: Vec::new() };
+        let mut tree = RowTree { rows: Vec::new(), floors: Vec::new() };
         memory.cover(&mut tree.rows, rows.len(), 0)?;
         memory.cover(&mut tree.floors, rows.len(), 0)?;
         arrange(&mut Vec::from_iter(rows.chunks(width)), 0, &mut tree.rows, &mut tree.floors);
@@ -49,7 +49,7 @@ impl RowTrees {
     }
 }
 
-impl Tree {
+impl RowTree {
     fn free(self, memory: &Memory) {
         memory.free(self.rows);
         memory.free(self.floors);

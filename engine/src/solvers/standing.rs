@@ -1,5 +1,6 @@
 //! What a search that improves on its solutions has found, and what it has proved.
 
+use crate::amounts::{gain_of, toll};
 use crate::limits::Meter;
 use crate::space::Space;
 use crate::store::Id;
@@ -30,13 +31,18 @@ impl Objective {
         }
     }
 
-    /// The loss after a move with this cost, or with the gain that it carries. `None` on overflow.
+    /// The cost of a move that changes no loss.
+    pub fn free(self) -> Cost {
+        if self == Self::Score { toll(0) } else { 0 }
+    }
+
+    /// The loss after a move with this cost, which with scores is a [`toll`]. `None` on overflow.
     #[inline(always)]
     pub fn after(self, loss: Loss, cost: Cost) -> Option<Loss> {
         match self {
             Self::Cost => loss.checked_add(cost),
             Self::Score if loss == LEAST => Some(LEAST),
-            Self::Score => loss.checked_sub_signed(cost.cast_signed()).filter(|&loss| loss > LEAST),
+            Self::Score => loss.checked_sub_signed(gain_of(cost)).filter(|&loss| loss > LEAST),
         }
     }
 
@@ -53,12 +59,12 @@ impl Objective {
 fn score_of(loss: Loss) -> Score {
     match loss {
         LEAST => Score::Unbounded,
-        _ => Score::Finite(EVEN.wrapping_sub(loss).cast_signed()),
+        _ => Score::Finite(gain_of(loss - 1)),
     }
 }
 
 pub(crate) fn loss_of(score: Gain) -> Result<Loss, Error> {
-    Objective::Score.after(EVEN, score.cast_unsigned()).ok_or(Error::Overflow)
+    Objective::Score.after(EVEN, toll(score)).ok_or(Error::Overflow)
 }
 
 /// The factor by which a solution may miss the optimum, rounded down to a binary fraction so that
@@ -140,6 +146,11 @@ impl Standing {
             Objective::Cost => Some(0),
             Objective::Score => Some(Cost::MAX),
         }
+    }
+
+    /// The cost of stopping at a goal.
+    pub fn worth(&self, space: &mut Space<'_>, goal: Id) -> Cost {
+        if self.objective == Objective::Score { toll(space.worth(goal)) } else { 0 }
     }
 
     /// Takes a solution if it is the best so far, and says whether it was.

@@ -3,10 +3,11 @@
 //! When best-first search first takes a key, it has expanded every state of every solution that
 //! costs less. That key is the survey's horizon.
 
-use super::{BestFirst, OrderedQueue};
+use super::BestFirst;
+use super::adjacency::Adjacency;
 use crate::limits::Meter;
 use crate::space::{Direction, Edges, Graph, Space};
-use crate::store::{Bits, Column, Id};
+use crate::store::{Bits, Column, Id, OrderedQueue};
 use crate::{Cost, Error, Limit};
 
 /// A cost in the high bits, and in the low ones a number of moves, which breaks ties. No path
@@ -31,14 +32,14 @@ pub(crate) enum Extent {
 
 /// A move between two nodes of a survey.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
+pub(crate) struct Hop {
     pub to: Id,
     /// Its place among the problem's moves from its state or, from the root, among the starts.
     pub place: u32,
     pub cost: Cost,
 }
 
-impl Link {
+impl Hop {
     pub fn length(self) -> Length {
         Length::from(self.cost) << Id::BITS | 1
     }
@@ -47,9 +48,9 @@ impl Link {
 /// Its nodes are numbered from the [root](Self::ROOT). No link leaves a goal.
 #[derive(Debug, Default)]
 pub(crate) struct Survey {
-    pub links: Vec<Link>,
-    /// Where each node's links start, and where the last one's end.
-    firsts: Vec<usize>,
+    moves: Adjacency,
+    /// By the place of each move.
+    pub links: Vec<Hop>,
     /// The least length from each node to a goal.
     rests: Vec<Length>,
     /// It holds every solution that costs less, or with `None` every solution.
@@ -123,9 +124,9 @@ impl Survey {
     }
 
     /// The links from a node by which a goal can be reached, each with its place in the list.
-    pub fn onward(&self, node: Id) -> impl DoubleEndedIterator<Item = (usize, Link)> {
-        let places = self.firsts[node as usize]..self.firsts[node as usize + 1];
-        places.map(|at| (at, self.links[at])).filter(|(_, link)| self.rest(link.to) != ENDLESS)
+    pub fn onward(&self, node: Id) -> impl DoubleEndedIterator<Item = (usize, Hop)> {
+        let hopeful = self.moves.of(node).filter(|&(_, to)| self.rest(to) != ENDLESS);
+        hopeful.map(|(place, _)| (place as usize, self.links[place as usize]))
     }
 
     /// Expands the closed states again, now that it is known which moves stay among them.
@@ -145,12 +146,16 @@ impl Survey {
             nodes.set(id, node, &meter.memory)?;
         }
         let link = |to, place, cost| {
-            Some(Link { to: nodes.get(to) as Id, place, cost }).filter(|it| it.to != Self::ROOT)
+            Some(Hop { to: nodes.get(to) as Id, place, cost }).filter(|it| it.to != Self::ROOT)
         };
-        self.firsts.push(0);
+        let mut add = |from, link: Hop, meter: &mut Meter<'_>| {
+            self.moves
+                .add(from, link.to, meter)
+                .and_then(|_| meter.memory.push(&mut self.links, link))
+        };
         for (&start, place) in starts.iter().zip(0..) {
             if let (false, Some(link)) = (is_linked.replace(start, true), link(start, place, 0)) {
-                meter.memory.push(&mut self.links, link)?;
+                add(0, link, meter)?;
             }
         }
         let mut edges = Edges::new();
@@ -159,48 +164,42 @@ impl Survey {
             space.expand(Direction::Forward, batch, &mut edges, meter)?;
             let mut edges = edges.iter().flatten().peekable();
             for (&from, at) in batch.iter().zip(0..) {
-                meter.memory.push(&mut self.firsts, self.links.len())?;
                 let own = std::iter::from_fn(|| edges.next_if(|edge| edge.from == at));
                 for (edge, place) in own.zip(0..).filter(|(it, _)| keeps(from, it.to, it.cost)) {
                     let link = link(edge.to, place, edge.cost);
-                    link.map_or(Ok(()), |link| meter.memory.push(&mut self.links, link))?;
+                    link.map_or(Ok(()), |link| add(nodes.get(from) as usize, link, meter))?;
                 }
             }
         }
-        Ok(meter.memory.cover(&mut self.firsts, inner.len() + goals.len() + 2, self.links.len())?)
+        let count = 1 + inner.len() + goals.len();
+        self.moves.close(count, meter)?;
+        Ok(meter.memory.cover(&mut self.rests, count, ENDLESS)?)
     }
 
     /// Dijkstra's algorithm backwards from the goals, which are the last nodes.
     fn measure(&mut self, goals: usize, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        let nodes = self.firsts.len() - 1;
-        // The links into each node as a list: its latest, and for each link its origin and the next.
-        let (mut latest, mut chains) = (Vec::new(), Vec::new());
-        meter.memory.cover(&mut latest, nodes, usize::MAX)?;
-        meter.memory.reserve(&mut chains, self.links.len())?;
-        for (range, from) in self.firsts.windows(2).zip(0..) {
-            meter.tick()?;
-            for (link, at) in self.links[range[0]..range[1]].iter().zip(range[0]..) {
-                chains.push((from, std::mem::replace(&mut latest[link.to as usize], at)));
-            }
-        }
-        meter.memory.cover(&mut self.rests, nodes, ENDLESS)?;
+        let (nodes, mut places) = (self.nodes(), Vec::new());
+        meter.memory.cover(&mut places, self.links.len(), 0)?;
+        let backward = self.moves.reversed(|old, new| places[new] = old as u32, meter)?;
         self.rests[nodes - goals..].fill(0);
-        let mut queue = OrderedQueue::with_capacity(0);
+        let (mut queue, mut is_done) = (OrderedQueue::with_capacity(0), Bits::default());
+        is_done.cover(nodes, &meter.memory)?;
         (nodes - goals..nodes).for_each(|goal| queue.push(0, goal as Id));
         while let Some(node) = queue.pop() {
             meter.tick()?;
-            let mut at = std::mem::replace(&mut latest[node as usize], usize::MAX);
-            while let Some(&(from, next)) = chains.get(at) {
-                let rest = self.rest(node) + self.links[at].length();
+            if is_done.replace(node, true) {
+                continue;
+            }
+            for (at, from) in backward.of(node) {
+                let rest = self.rest(node) + self.links[places[at as usize] as usize].length();
                 if rest < self.rest(from) {
                     self.rests[from as usize] = rest;
                     queue.push(rest, from);
                 }
-                at = next;
             }
         }
-        meter.memory.free(latest);
-        meter.memory.free(chains);
+        backward.free(&meter.memory);
+        meter.memory.free(places);
         Ok(())
     }
 }

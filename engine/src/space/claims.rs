@@ -1,5 +1,6 @@
 //! The laws that a heuristic and a dominance claim to keep, tested at given states.
 
+use crate::amounts::toll;
 use crate::model::Generator;
 use crate::{Cost, Dominance, Error, Heuristic, Problem, Score, Scoring, Solution};
 
@@ -37,18 +38,14 @@ pub(crate) fn shortfall<P: Problem>(
     if worth(rich) < worth(poor) {
         return blame(if worth(rich).is_some() { "is worth less" } else { "only that is a goal" });
     }
-    let loss = |cost: Cost| match scoring {
-        Some(_) => -i128::from(cost.cast_signed()),
-        None => cost.into(),
-    };
     let mut generator = Generator::lenient(problem);
-    let mut answers = vec![(0, Split::of(dominance, rich))];
+    let mut answers = vec![(scoring.as_ref().map_or(0, |_| toll(0)), Split::of(dominance, rich))];
     for (_, cost, next) in generator.list(rich)? {
-        answers.push((loss(cost), Split::of(dominance, &next)));
+        answers.push((cost, Split::of(dominance, &next)));
     }
     for (_, cost, next) in generator.list(poor)? {
         let goal = Split::of(dominance, &next);
-        if !answers.iter().any(|(own, next)| *own <= loss(cost) && next.dominates(&goal)) {
+        if !answers.iter().any(|(own, next)| *own <= cost && next.dominates(&goal)) {
             return blame(&format!(
                 "has no move as good as that one's to {}",
                 problem.describe(&next)

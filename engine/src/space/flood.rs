@@ -6,12 +6,12 @@
 
 use std::mem::take;
 
-use super::keys::Writer;
+use super::keys::KeyWriter;
 use super::typed::Typed;
 use super::{StrayRank, View};
 use crate::limits::Watch;
 use crate::model::{Generator, Receiver, can_exist};
-use crate::store::{Id, MarksPart, Table, Tail};
+use crate::store::{BucketsMut, Id, MarksPart, Tail};
 use crate::{Cost, Dense, Error, Problem};
 
 /// How far a breadth-first search has come. States have places, in order of discovery.
@@ -110,7 +110,7 @@ enum Offer {
     Stray(StrayRank),
 }
 
-trait Queue<S> {
+trait StateSink<S> {
     /// Goes on to the next layer.
     fn deepen(&mut self);
 
@@ -121,14 +121,14 @@ trait Queue<S> {
     fn offer(&mut self, state: &S, len: usize) -> Offer;
 }
 
-struct Ranked<'a, D> {
+struct RankSink<'a, D> {
     dense: D,
     bound: u64,
     ranks: &'a mut [Id],
     marks: MarksPart<'a>,
 }
 
-impl<S, D: Dense<S>> Queue<S> for Ranked<'_, D> {
+impl<S, D: Dense<S>> StateSink<S> for RankSink<'_, D> {
     #[inline(always)]
     fn deepen(&mut self) {
         self.marks.deepen();
@@ -160,15 +160,15 @@ impl<S, D: Dense<S>> Queue<S> for Ranked<'_, D> {
     }
 }
 
-struct Interned<'a, 'p, P: Problem> {
-    keys: Writer<'a, 'p, P>,
-    index: Table<'a>,
+struct KeySink<'a, 'p, P: Problem> {
+    keys: KeyWriter<'a, 'p, P>,
+    index: BucketsMut<'a>,
     skipped: usize,
     /// The most states that the index takes.
     full: usize,
 }
 
-impl<P: Problem> Queue<P::State> for Interned<'_, '_, P> {
+impl<P: Problem> StateSink<P::State> for KeySink<'_, '_, P> {
     fn deepen(&mut self) {}
 
     #[inline(always)]
@@ -214,7 +214,7 @@ struct Claimer<'a, P, Q> {
     events: &'a mut Events,
 }
 
-impl<P: Problem, Q: Queue<P::State>> Receiver<P::State, P::Move> for Claimer<'_, P, Q> {
+impl<P: Problem, Q: StateSink<P::State>> Receiver<P::State, P::Move> for Claimer<'_, P, Q> {
     #[inline(always)]
     fn receive(&mut self, _: P::Move, _: Cost, next: &mut P::State) {
         self.generated += 1;
@@ -276,7 +276,14 @@ fn on_ranks<P: Problem, D: Dense<P::State>>(
     let Some(dense) = dense else { return Ok(()) };
     let (view, room) = (View { problem, ..typed.view }, flood.limit(ranks.len()));
     let (ranks, marks) = (&mut ranks[..room], MarksPart::whole(seen, depths, flood.front.depth));
-    spread(typed, view, Ranked { bound: dense.bound(), dense, ranks, marks }, parents, flood, watch)
+    spread(
+        typed,
+        view,
+        RankSink { bound: dense.bound(), dense, ranks, marks },
+        parents,
+        flood,
+        watch,
+    )
 }
 
 #[inline(never)]
@@ -286,13 +293,13 @@ fn on_keys<P: Problem>(
     flood: &mut Flood<'_>,
     watch: &mut Watch<'_>,
 ) -> Result<(), Error> {
-    let Some(keys) = Writer::new(typed.view, keys) else { return Ok(()) };
-    let queue = Interned { keys, index, skipped, full: flood.limit(flood.len + room) };
+    let Some(keys) = KeyWriter::new(typed.view, keys) else { return Ok(()) };
+    let queue = KeySink { keys, index, skipped, full: flood.limit(flood.len + room) };
     spread(typed, typed.view, queue, take(&mut flood.parents), flood, watch)
 }
 
 #[inline(always)]
-fn spread<P: Problem, Q: Queue<P::State>>(
+fn spread<P: Problem, Q: StateSink<P::State>>(
     typed: &mut Typed<'_, P>,
     view: View<'_, P>,
     queue: Q,

@@ -2,18 +2,18 @@
 
 use super::{Direction, StrayRank, View};
 use crate::store::{
-    Batch, Id, Keys, List, Records, Registry, Selection, States, Table, hash_state,
+    Batch, BucketsMut, Id, Keys, List, Records, Selection, StateRegistry, States, hash_state,
 };
 use crate::{Dense, Error, Problem};
 
 /// Gives the states in some keys.
-pub(super) struct Reader<'a, 'p, P: Problem> {
+pub(super) struct KeyReader<'a, 'p, P: Problem> {
     view: View<'p, P>,
     form: Form<&'a Records, &'a [P::State]>,
 }
 
 /// Appends states to some keys.
-pub(super) struct Writer<'a, 'p, P: Problem> {
+pub(super) struct KeyWriter<'a, 'p, P: Problem> {
     view: View<'p, P>,
     list: Form<&'a mut Records, &'a mut States<P::State>>,
 }
@@ -24,7 +24,7 @@ enum Form<R, S> {
     States(S),
 }
 
-impl<'a, 'p, P: Problem> Reader<'a, 'p, P> {
+impl<'a, 'p, P: Problem> KeyReader<'a, 'p, P> {
     #[inline(always)]
     pub fn new(view: View<'p, P>, keys: &'a Keys) -> Self {
         let form = match keys {
@@ -68,7 +68,7 @@ impl<'a, 'p, P: Problem> Reader<'a, 'p, P> {
     }
 }
 
-impl<'a, 'p, P: Problem> Writer<'a, 'p, P> {
+impl<'a, 'p, P: Problem> KeyWriter<'a, 'p, P> {
     /// `None` for ranks.
     #[inline(always)]
     pub fn new(view: View<'p, P>, keys: &'a mut Keys) -> Option<Self> {
@@ -81,13 +81,13 @@ impl<'a, 'p, P: Problem> Writer<'a, 'p, P> {
     }
 
     #[inline(always)]
-    pub fn reader(&self) -> Reader<'_, 'p, P> {
+    pub fn reader(&self) -> KeyReader<'_, 'p, P> {
         let form = match &self.list {
             Form::Packed(records) => Form::Packed(&**records),
             Form::States(states) => Form::States(states.as_slice()),
             Form::Ranks => Form::Ranks,
         };
-        Reader { view: self.view, form }
+        KeyReader { view: self.view, form }
     }
 
     /// Returns the state's place, and may leave another state in `state`.
@@ -113,7 +113,7 @@ impl<'a, 'p, P: Problem> Writer<'a, 'p, P> {
     pub fn intern(
         &mut self,
         state: &P::State,
-        index: &mut Table<'_>,
+        index: &mut BucketsMut<'_>,
         skipped: usize,
     ) -> Result<bool, StrayRank> {
         Ok(match &mut self.list {
@@ -148,7 +148,7 @@ impl<P: Problem> View<'_, P> {
 
     /// A function that gives the states of ids.
     pub fn states(self, keys: &Keys) -> impl FnMut(Id) -> P::State {
-        let (reader, mut scratch) = (Reader::new(self, keys), None);
+        let (reader, mut scratch) = (KeyReader::new(self, keys), None);
         move |id| reader.get(id, &mut scratch).clone()
     }
 
@@ -159,20 +159,20 @@ impl<P: Problem> View<'_, P> {
 
     /// The id of a canonical state, if it has one.
     #[inline]
-    pub fn find(self, registry: &Registry, state: &P::State) -> Option<Id> {
-        if let Registry::Ranks(bound) = *registry {
+    pub fn find(self, registry: &StateRegistry, state: &P::State) -> Option<Id> {
+        if let StateRegistry::Ranks(bound) = *registry {
             let rank = self.problem.as_dense()?.rank(state);
             return (rank < bound as u64).then_some(rank as Id);
         }
         let mut keys = registry.keys().empty();
-        let place = Writer::new(self, &mut keys)?.push(&mut state.clone()).ok()?;
+        let place = KeyWriter::new(self, &mut keys)?.push(&mut state.clone()).ok()?;
         registry.find(&keys, place)
     }
 
     /// Adds the representative of a state to a selection.
     pub fn select(self, mut state: P::State, selection: &mut Selection) -> Result<(), Error> {
         self.canonicalize(&mut state);
-        let id = match (Writer::new(self, &mut selection.keys), self.problem.as_dense()) {
+        let id = match (KeyWriter::new(self, &mut selection.keys), self.problem.as_dense()) {
             (Some(mut writer), _) => writer.push(&mut state)?,
             (None, Some(dense)) => StrayRank::check(dense.rank(&state), dense.bound())? as Id,
             (None, None) => unreachable!("a problem is given only a store that it allows"),

@@ -28,7 +28,7 @@ use std::ops::Range;
 
 use crate::limits::{Memory, Meter};
 use crate::pool::Pool;
-use crate::store::{Batch, Candidates, Id, Interner, Keys, Records, Registry, Selection};
+use crate::store::{Batch, Candidates, Id, Interner, Keys, Records, Selection, StateRegistry};
 use crate::{Cost, Error, Gain, Limit, Odds, Outcome, Player, Store};
 use workers::FEWEST_STATES;
 
@@ -58,7 +58,7 @@ pub(crate) trait Graph {
 
 /// A graph that is generated from a problem as it is explored.
 pub(crate) struct Space<'p> {
-    pub registry: Registry,
+    pub registry: StateRegistry,
     pub workers: Workers<'p>,
     /// Called with the states that are expanded.
     pub watcher: Option<Watcher<'p>>,
@@ -74,9 +74,10 @@ impl<'p> Space<'p> {
     /// `store` is one that the problem allows.
     pub fn new(subject: &Subject<'p>, store: Store, pool: &'p Pool) -> Self {
         let Subject { view, abilities, watcher } = subject.clone();
-        let interned = |keys| Registry::Interned(Interner::new(keys, store == Store::Hashbrown));
+        let interned =
+            |keys| StateRegistry::Interned(Interner::new(keys, store == Store::Hashbrown));
         let registry = match (store, abilities.ranks, abilities.width) {
-            (Store::Dense, Some(bound), _) => Registry::Ranks(bound as usize),
+            (Store::Dense, Some(bound), _) => StateRegistry::Ranks(bound as usize),
             (Store::Packed, _, Some(width)) => interned(Records::keys(width)),
             _ => interned(view.keys()),
         };
@@ -140,7 +141,7 @@ impl<'p> Space<'p> {
     /// Stores states that are not reached by a move, and returns their ids.
     pub fn insert(&mut self, states: Selection, meter: &mut Meter<'_>) -> Result<Vec<Id>, Limit> {
         let Selection { mut keys, mut ids } = states;
-        if let Registry::Interned(interner) = &mut self.registry {
+        if let StateRegistry::Interned(interner) = &mut self.registry {
             interner.intern(&keys, 0..ids.len(), &mut meter.watch(), &mut |group| {
                 ids[group.first..][..group.ids.len()].copy_from_slice(group.ids);
                 Ok(())
@@ -233,8 +234,8 @@ impl<'p> Space<'p> {
     /// was.
     pub fn keep_only(&mut self, ids: &[Id], meter: &mut Meter<'_>) -> Result<Vec<Id>, Error> {
         let kept = self.select(ids, &meter.memory)?;
-        let Registry::Interned(interner) = &self.registry else { return Ok(kept.ids) };
-        let fresh = Registry::Interned(interner.empty());
+        let StateRegistry::Interned(interner) = &self.registry else { return Ok(kept.ids) };
+        let fresh = StateRegistry::Interned(interner.empty());
         let old = std::mem::replace(&mut self.registry, fresh);
         Ok(self.insert(kept, meter).inspect_err(|_| self.registry = old)?)
     }
@@ -307,7 +308,7 @@ impl Space<'_> {
         meter.stats.expanded += part.len() as u64;
         for (edges, keys) in edges.iter_mut().zip(&*successors) {
             meter.stats.generated += edges.len() as u64;
-            if let Registry::Interned(interner) = registry {
+            if let StateRegistry::Interned(interner) = registry {
                 interner.intern(keys, 0..edges.len(), &mut meter.watch(), &mut |group| {
                     edges[group.first..].iter_mut().zip(group.ids).for_each(|(it, &id)| it.to = id);
                     Ok(())

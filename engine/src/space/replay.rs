@@ -2,10 +2,11 @@
 //! the moves and undoes the symmetry.
 
 use super::View;
+use crate::amounts::gain_of;
 use crate::limits::Meter;
 use crate::model::Generator;
 use crate::store::Selection;
-use crate::{Cost, Error, Gain, Limit, Measure, Problem, Score, Scoring, Solution};
+use crate::{Error, Gain, Limit, Measure, Problem, Score, Scoring, Solution};
 
 pub(crate) fn fickle() -> Error {
     Error::Model(
@@ -55,7 +56,7 @@ impl Draft {
         } else if let (Some(scoring), Some(Score::Finite(least))) = (problem.as_scoring(), *score) {
             // The path may have got better since it was valued.
             let worth = problem.is_goal(end).then(|| scoring.worth(end));
-            line.score = Some(Score::Finite(total(&line.costs, worth, least)?));
+            line.score = Some(Score::Finite(total(&line.gains, worth, least)?));
         } else if line.cost > *cost || !problem.is_goal(end) {
             return Err(fickle());
         }
@@ -64,8 +65,8 @@ impl Draft {
 }
 
 /// The score of a path that should end at a goal, with this worth, and score at least `least`.
-fn total(gains: &[Cost], worth: Option<Gain>, least: Gain) -> Result<Gain, Error> {
-    let gained: i128 = gains.iter().map(|gain| i128::from(gain.cast_signed())).sum();
+fn total(gains: &[Gain], worth: Option<Gain>, least: Gain) -> Result<Gain, Error> {
+    let gained: i128 = gains.iter().map(|&gain| i128::from(gain)).sum();
     let total = gained + i128::from(worth.ok_or_else(fickle)?);
     Some(Gain::try_from(total).map_err(|_| Error::Overflow)?)
         .filter(|&t| t >= least)
@@ -88,11 +89,6 @@ fn replay<P: Problem>(
     let abilities = view.abilities();
     let has_costs = !abilities.game && !abilities.scored;
     let is_even = abilities.uniform_cost().is_some() && abilities.measure == Measure::Total;
-    let lists_costs = abilities.scored || (has_costs && !is_even);
-    let beats = |cost: Cost, other: Cost| match abilities.scored {
-        true => cost.cast_signed() > other.cast_signed(),
-        false => cost < other,
-    };
     let (mut solution, mut generator) = (Solution::of_cost(0), Generator::new(view.problem));
     meter.memory.reserve(&mut solution.states, len)?;
     meter.memory.reserve(&mut solution.moves, len - 1)?;
@@ -100,8 +96,7 @@ fn replay<P: Problem>(
         meter.tick()?;
         let (target, mut cheapest) = (state(id), None);
         generator.visit(&from, &mut |mv, cost, next| {
-            if is(next, &target) && cheapest.as_ref().is_none_or(|&(_, best, _)| beats(cost, best))
-            {
+            if is(next, &target) && cheapest.as_ref().is_none_or(|&(_, best, _)| cost < best) {
                 cheapest = Some((mv, cost, next.clone()));
             }
         });
@@ -111,7 +106,9 @@ fn replay<P: Problem>(
         }
         solution.states.push(std::mem::replace(&mut from, next));
         solution.moves.push(mv);
-        if lists_costs {
+        if abilities.scored {
+            meter.memory.push(&mut solution.gains, gain_of(cost))?;
+        } else if has_costs && !is_even {
             meter.memory.push(&mut solution.costs, cost)?;
         }
     }

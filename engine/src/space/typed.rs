@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::claims::{FALSE_DOMINANCE, false_claim, shortfall};
-use super::keys::{Reader, Writer};
+use super::keys::{KeyReader, KeyWriter};
 use super::{Direction, Edge, Expander, Flood, Sketch, StrayRank, View, flood, sketch};
 use crate::limits::Watch;
 use crate::model::{Generator, Receiver, Workbench, can_exist};
@@ -39,7 +39,7 @@ impl<S, D: Dense<S>> Numbering<S> for Ranks<D> {
     }
 }
 
-impl<P: Problem> Numbering<P::State> for Writer<'_, '_, P> {
+impl<P: Problem> Numbering<P::State> for KeyWriter<'_, '_, P> {
     #[inline(always)]
     fn number(&mut self, state: &mut P::State) -> Result<Id, StrayRank> {
         self.push(state)
@@ -131,8 +131,8 @@ impl<'p, P: Problem> Typed<'p, P> {
         to: &mut Keys,
         watch: &mut Watch<'_>,
     ) -> Result<(), Error> {
-        let Some(writer) = Writer::new(self.view, to) else { return Ok(()) };
-        let (reader, mut scratch) = (Reader::new(self.view, from), self.scratch.take());
+        let Some(writer) = KeyWriter::new(self.view, to) else { return Ok(()) };
+        let (reader, mut scratch) = (KeyReader::new(self.view, from), self.scratch.take());
         let result = self.list(
             task,
             writer,
@@ -170,7 +170,7 @@ impl<'p, P: Problem> Typed<'p, P> {
 
     #[inline(always)]
     fn state<'a>(&'a mut self, keys: &'a Keys, id: Id) -> &'a P::State {
-        Reader::new(self.view, keys).get(id, &mut self.scratch)
+        KeyReader::new(self.view, keys).get(id, &mut self.scratch)
     }
 }
 
@@ -233,7 +233,7 @@ impl<'p, P: Problem> Expander<'p> for Typed<'p, P> {
     }
 
     fn find_goal(&mut self, batch: Batch<'_>) -> Option<usize> {
-        let (reader, problem) = (Reader::new(self.view, batch.keys), self.view.problem);
+        let (reader, problem) = (KeyReader::new(self.view, batch.keys), self.view.problem);
         batch.ids.iter().position(|&id| problem.is_goal(reader.get(id, &mut self.scratch)))
     }
 

@@ -29,6 +29,7 @@ pub(crate) struct Abilities {
     pub doubts_heuristic: bool,
     pub doubts_dominance: bool,
     /// Whether states are made canonical.
+    #[cfg(any(feature = "cluster", feature = "files"))]
     pub symmetric: bool,
 }
 
@@ -143,6 +144,7 @@ impl<'p, P: Problem> View<'p, P> {
             dominance: problem.as_dominance().is_some(),
             doubts_heuristic: problem.as_heuristic().is_some_and(|it| !it.is_proved()),
             doubts_dominance: problem.as_dominance().is_some_and(|it| !it.is_proved()),
+            #[cfg(any(feature = "cluster", feature = "files"))]
             symmetric: self.symmetric,
         }
     }

@@ -68,7 +68,8 @@ pub(crate) struct Workers<'p> {
     pace: f64,
 }
 
-type Work<'a, 'p, T> = &'a (dyn Fn(T, &mut Worker<'p>, &mut Watch<'_>) -> Result<(), Error> + Sync);
+type DoTask<'a, 'p, T> =
+    &'a (dyn Fn(T, &mut Worker<'p>, &mut Watch<'_>) -> Result<(), Error> + Sync);
 
 impl<'p> Workers<'p> {
     /// `found` is empty, and in the form of the store.
@@ -100,7 +101,7 @@ impl<'p> Workers<'p> {
         states: usize,
         outputs: impl ExactSizeIterator<Item = T>,
         meter: &mut Meter<'_>,
-        work: Work<'_, 'p, (Range<usize>, T)>,
+        work: DoTask<'_, 'p, (Range<usize>, T)>,
     ) -> Result<(), Error> {
         let (count, is_shared) = (outputs.len(), outputs.len() > 1 && self.slices(states) > 1);
         let each = if count == 1 { states } else { states.div_ceil(count) };
@@ -122,7 +123,7 @@ impl<'p> Workers<'p> {
         is_shared: bool,
         mut tasks: impl Iterator<Item = T>,
         meter: &mut Meter<'_>,
-        work: Work<'_, 'p, T>,
+        work: DoTask<'_, 'p, T>,
     ) -> Result<usize, Error> {
         if !is_shared || self.pool.threads() == 1 {
             let mut watch = meter.watch();

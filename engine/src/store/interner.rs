@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::index::{Group, Groups, Index, NO_VACANCY, Table};
+use super::index::{BucketsMut, Group, Groups, Index, NO_VACANCY};
 use super::{Batch, GROUP, Id, Keys, NO_ID};
 use crate::Limit;
 use crate::limits::{Memory, Watch};
@@ -38,7 +38,7 @@ pub(crate) struct Interned<'a> {
 /// An interner opened for a loop that adds states one by one.
 pub(crate) struct Tail<'a> {
     pub keys: &'a mut Keys,
-    pub index: Table<'a>,
+    pub index: BucketsMut<'a>,
     /// The place in the keys of the state that the index numbers 0.
     pub skipped: usize,
     /// How many more states it takes.

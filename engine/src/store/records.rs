@@ -19,12 +19,12 @@ pub(crate) struct Records {
 
 /// A view of [`Records`] that a loop can keep in registers.
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct RecordReader<'a> {
     bytes: &'a [u8],
     width: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> RecordReader<'a> {
     #[inline(always)]
     fn get(self, at: usize) -> &'a [u8] {
         &self.bytes[at * self.width..][..self.width]
@@ -87,8 +87,8 @@ impl Records {
     }
 
     #[inline(always)]
-    fn reader(&self) -> Reader<'_> {
-        Reader { bytes: &self.bytes, width: self.width }
+    fn reader(&self) -> RecordReader<'_> {
+        RecordReader { bytes: &self.bytes, width: self.width }
     }
 
     #[inline(always)]
@@ -103,7 +103,7 @@ impl Records {
         }
     }
 
-    fn of(keys: &Keys) -> Reader<'_> {
+    fn of(keys: &Keys) -> RecordReader<'_> {
         let Keys::Packed(records) = keys else { unreachable!("one search has one form of keys") };
         records.reader()
     }
@@ -114,7 +114,7 @@ impl Records {
 impl Records {
     /// The bytes of some consecutive records.
     pub fn bytes(keys: &Keys, places: std::ops::Range<usize>) -> &[u8] {
-        let Reader { bytes, width } = Self::of(keys);
+        let RecordReader { bytes, width } = Self::of(keys);
         &bytes[places.start * width..places.end * width]
     }
 

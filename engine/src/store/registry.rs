@@ -2,19 +2,19 @@ use super::{Id, Interner, Keys};
 
 /// The correspondence between states and ids. It borrows no problem, so it can outlive a search.
 #[derive(Debug)]
-pub(crate) enum Registry {
+pub(crate) enum StateRegistry {
     /// Ids are ranks, below this bound.
     Ranks(usize),
     Interned(Interner),
 }
 
-impl Default for Registry {
+impl Default for StateRegistry {
     fn default() -> Self {
         Self::Ranks(0)
     }
 }
 
-impl Registry {
+impl StateRegistry {
     /// A number above every id so far.
     #[inline]
     pub fn bound(&self) -> usize {

@@ -37,7 +37,6 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Tables {
     /// How the identities of derived pattern databases begin.
-    #[doc(hidden)]
     pub const DERIVED: &str = "derived pattern";
 
     /// An empty collection.
@@ -47,7 +46,6 @@ impl Tables {
 
     /// Whether an [auxiliary](crate::Search::auxiliary) search has asked for a table, as one does
     /// for a pattern database, or they come from a file of derived ones.
-    #[doc(hidden)]
     pub fn serves_preparation(&self) -> bool {
         #[cfg(feature = "files")]
         if self.is_opened()

@@ -6,7 +6,7 @@ use crate::space::View;
 use crate::store::Id;
 use crate::{Cost, Error, Game, Outcome, Problem, State};
 
-type Entries<'a, S> = Box<dyn Iterator<Item = (S, u64)> + 'a>;
+type EntryIter<'a, S> = Box<dyn Iterator<Item = (S, u64)> + 'a>;
 
 impl<S: State> Table<S> {
     /// Every state that can reach a goal, with its distance, in no particular order. Where the table
@@ -95,7 +95,7 @@ impl<S: State> Table<S> {
         problem: &'a P,
         least: u64,
         most: u64,
-    ) -> Result<Entries<'a, S>, Error> {
+    ) -> Result<EntryIter<'a, S>, Error> {
         let view = View::new(problem, self.0.symmetric);
         let is_wanted = move |&(_, entry): &(Id, u64)| (least..=most).contains(&entry);
         Ok(match &self.0.body {

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use crate::solvers::Entries;
 use crate::space::View;
-use crate::store::{Column, Id, Registry};
+use crate::store::{Column, Id, StateRegistry};
 use crate::{Cost, Dense, Error, Game, Outcome, Problem, State, Stats};
 
 /// Every state's distance to the nearest goal or, in a game, its outcome.
@@ -50,7 +50,7 @@ struct Data {
 
 #[derive(Debug)]
 enum Body {
-    Built(Registry, Column),
+    Built(StateRegistry, Column),
     #[cfg(feature = "files")]
     Saved(Arc<section::Section>),
 }
@@ -61,7 +61,7 @@ impl<S: State> Table<S> {
     }
 
     pub(crate) fn built(
-        registry: Registry,
+        registry: StateRegistry,
         entries: Entries,
         symmetric: bool,
         stats: Stats,
@@ -113,7 +113,7 @@ impl<S: State> Table<S> {
     #[inline(always)]
     fn entry<P: Problem<State = S>>(&self, problem: &P, state: &S) -> Result<u64, Error> {
         // Pattern databases live on this path, where the lookups of several must overlap.
-        if let (Body::Built(Registry::Ranks(bound), column), Some(dense)) =
+        if let (Body::Built(StateRegistry::Ranks(bound), column), Some(dense)) =
             (&self.0.body, problem.as_dense())
             && self.0.complete
             && !View::new(problem, self.0.symmetric).is_symmetric()

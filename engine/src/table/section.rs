@@ -6,7 +6,7 @@ use super::blocks::{Blocks, RECORDS};
 use super::{Body, Table, TableInfo};
 use crate::limits::Meter;
 use crate::space::{Direction, StrayRank, View};
-use crate::store::{Column, Id, Registry};
+use crate::store::{Column, Id, StateRegistry};
 use crate::{Dense, Error, Problem};
 
 #[derive(Debug)]
@@ -51,7 +51,7 @@ impl Section {
         let mut state = view.states(registry.keys());
         let pack = &mut |id, bytes: &mut [u8]| view.pack(&state(id), bytes);
         let packing = match registry {
-            Registry::Ranks(_) => None,
+            StateRegistry::Ranks(_) => None,
             _ => Some(Packing { width: view.abilities().width.ok_or_else(unpackable)?, pack }),
         };
         Self::compress(info, column, packing, meter)

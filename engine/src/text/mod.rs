@@ -22,14 +22,13 @@
 mod alphabet;
 mod grid;
 mod markup;
-mod place;
 mod reader;
 mod room;
 mod source;
 mod spacing;
 mod title;
-mod wording;
 
+use crate::error::{place, wording};
 pub use alphabet::Alphabet;
 pub use grid::Grid;
 pub use markup::Markup;

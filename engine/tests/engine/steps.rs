@@ -131,3 +131,14 @@ fn a_paused_table_holds_up_no_other_search_and_its_depth_is_nobody_elses_bound()
     assert!(!exploring.step(100));
     assert_eq!(exploring.stop().unwrap().layers.len(), 101);
 }
+
+#[test]
+fn auto_soon_gives_up_a_heuristic_that_says_nothing() {
+    let edges: Vec<_> = (0..50_000).map(|node| (node, node + 1, 1)).collect();
+    let corridor = Graph::new(50_001, &edges, &[0], &[50_000]);
+    let mut run = Search::new().start(&corridor);
+    assert!(run.step(u64::MAX));
+    let progress = run.progress();
+    assert_eq!((progress.stats.solver, progress.best_cost), (Solver::Bfs, Some(50_000)));
+    assert!(progress.work < 51_100, "{}", progress.work);
+}

@@ -11,7 +11,7 @@ mod table;
 
 use prover::Prover;
 use scale::{INFINITE, Range, Scale, WIN, outcome_of};
-use table::Table;
+use table::Transpositions;
 
 use super::cache::Cache;
 use crate::limits::Meter;
@@ -44,7 +44,7 @@ pub(crate) async fn alpha_beta(
     meter: &mut Meter<'_>,
 ) -> Result<Verdict, Error> {
     let scale = if space.abilities().scored { Scale::Score } else { Scale::Plies };
-    let table = Table::new(scale, Cache::new(space, meter));
+    let table = Transpositions::new(scale, Cache::new(space, meter));
     let starts = space.seeds(Direction::Forward, meter)?;
     let mut prover = Prover::new(space, table);
     prover.table.cover(prover.space.bound(), meter)?;

@@ -9,7 +9,8 @@
 use super::history::{self, History};
 use super::patterns::Patterns;
 use super::scale::{Ply, Range, Scale, WIN, checked};
-use super::table::Table;
+use super::table::Transpositions;
+use crate::amounts::gain_of;
 use crate::limits::Meter;
 use crate::solvers::dynamic::endless_game;
 use crate::space::{Direction, Edges, Graph, Sketch, Space};
@@ -17,7 +18,7 @@ use crate::store::Id;
 use crate::{Error, Limit};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Move {
+pub(super) struct Reply {
     pub to: Id,
     pub ply: Ply,
     signature: u64,
@@ -28,7 +29,7 @@ pub(super) struct Move {
 
 /// A position under search.
 #[derive(Debug)]
-struct Frame {
+struct OpenPosition {
     id: Id,
     threshold: i64,
     /// Its undecided moves begin here in the stack of moves; those before `next` have failed.
@@ -45,17 +46,17 @@ struct Frame {
 
 pub(super) struct Prover<'a, 'p> {
     pub space: &'a mut Space<'p>,
-    pub table: Table,
+    pub table: Transpositions,
     /// Positions that its user holds. The last is the one asked about.
     pub held: Vec<Id>,
     /// The move by which that position last reached a threshold.
-    pub choice: Option<Move>,
+    pub choice: Option<Reply>,
     /// Whether it has met a cycle, or a line so long that it might as well have.
     pub is_lost: bool,
     history: History,
     patterns: Patterns,
-    frames: Vec<Frame>,
-    moves: Vec<Move>,
+    frames: Vec<OpenPosition>,
+    moves: Vec<Reply>,
     edges: Edges,
     sketches: Vec<Sketch>,
     /// Whether an assumption that was relied on has turned out wrong.
@@ -65,7 +66,7 @@ pub(super) struct Prover<'a, 'p> {
 impl<'a, 'p> Prover<'a, 'p> {
     const LONG_LINE: usize = 1 << 16;
 
-    pub fn new(space: &'a mut Space<'p>, table: Table) -> Self {
+    pub fn new(space: &'a mut Space<'p>, table: Transpositions) -> Self {
         let (held, history, patterns, frames, moves, edges, sketches) = Default::default();
         let (choice, is_lost, is_flawed) = (None, false, false);
         Self {
@@ -124,7 +125,7 @@ impl<'a, 'p> Prover<'a, 'p> {
     }
 
     /// The moves of a position, in the problem's order.
-    pub fn list(&mut self, id: Id, meter: &mut Meter<'_>) -> Result<Vec<Move>, Error> {
+    pub fn list(&mut self, id: Id, meter: &mut Meter<'_>) -> Result<Vec<Reply>, Error> {
         self.generate(id, false, meter).map(|()| self.moves.drain(..).collect())
     }
 
@@ -140,11 +141,11 @@ impl<'a, 'p> Prover<'a, 'p> {
         for edge in self.edges.iter().flatten() {
             self.table.meet(self.space, edge.to, meter)?;
             let is_scored = self.table.scale == Scale::Score;
-            let gain = if is_scored { checked(edge.cost.cast_signed())? } else { 0 };
+            let gain = if is_scored { checked(gain_of(edge.cost))? } else { 0 };
             let ply = Ply { gain, keeps_turn: self.table.keeps_turn(id, edge.to) };
             meter.memory.push(
                 &mut self.moves,
-                Move { to: edge.to, ply, signature: 0, merit: 0, work: 0 },
+                Reply { to: edge.to, ply, signature: 0, merit: 0, work: 0 },
             )?;
             if is_scored || !is_hasty {
                 continue;
@@ -164,7 +165,7 @@ impl<'a, 'p> Prover<'a, 'p> {
     }
 
     #[inline]
-    fn range(&self, mv: &Move) -> Range {
+    fn range(&self, mv: &Reply) -> Range {
         self.table.scale.before(mv.ply, self.table.range(mv.to))
     }
 
@@ -184,7 +185,7 @@ impl<'a, 'p> Prover<'a, 'p> {
         }
         self.generate(id, true, meter)?;
         let (most, background) = (i64::MIN, Sketch::default());
-        let frame = Frame {
+        let frame = OpenPosition {
             id,
             threshold,
             first,
@@ -216,7 +217,7 @@ impl<'a, 'p> Prover<'a, 'p> {
         }
         let background = if undecided > 1 { self.appraise(first) } else { background };
         let (table, moves) = (&self.table, &mut self.moves);
-        let is_decided = |mv: &mut Move| {
+        let is_decided = |mv: &mut Reply| {
             table.scale.before(mv.ply, table.range(mv.to)).reaches(threshold).is_some()
         };
         moves.extract_if(first.., is_decided).for_each(drop);
@@ -252,7 +253,7 @@ impl<'a, 'p> Prover<'a, 'p> {
             self.table.forget(self.space, &mut in_use, meter)?;
         }
         let top = self.frames.len() - 1;
-        let Frame { threshold, next, most, is_tentative, .. } = self.frames[top];
+        let OpenPosition { threshold, next, most, is_tentative, .. } = self.frames[top];
         let Some(&mv) = self.moves.get(next) else { return self.leave(most, is_tentative, meter) };
         let (mut range, mut is_assumed) = (self.range(&mv), false);
         if range.reaches(threshold).is_none() {
@@ -279,7 +280,7 @@ impl<'a, 'p> Prover<'a, 'p> {
     /// Favours the move that has just succeeded over those that failed before it, unless they were
     /// refuted so quickly that trying them first did no harm.
     fn learn(&mut self, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        let Frame { first, next, ref background, .. } = self.frames[self.frames.len() - 1];
+        let OpenPosition { first, next, ref background, .. } = self.frames[self.frames.len() - 1];
         let harmless = (self.moves[next].work / 4).max(1);
         for failed in self.moves[first..next].iter().filter(|mv| mv.work > harmless) {
             self.history.prepare(meter)?;
@@ -309,7 +310,7 @@ impl<'a, 'p> Prover<'a, 'p> {
         is_tentative: bool,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
-        let Some(Frame { id, threshold, first, began, .. }) = self.frames.pop() else {
+        let Some(OpenPosition { id, threshold, first, began, .. }) = self.frames.pop() else {
             return Ok(());
         };
         self.moves.truncate(first);

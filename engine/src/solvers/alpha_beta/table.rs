@@ -16,7 +16,7 @@ const ASSUMED: u64 = 4;
 const RELIED_ON: u64 = 16;
 
 #[derive(Debug)]
-pub(super) struct Table {
+pub(super) struct Transpositions {
     pub scale: Scale,
     pub cache: Cache,
     least: Column,
@@ -26,7 +26,7 @@ pub(super) struct Table {
     assumptions: Vec<(Id, u8)>,
 }
 
-impl Table {
+impl Transpositions {
     pub fn new(scale: Scale, cache: Cache) -> Self {
         let (least, most, flags, assumptions) = Default::default();
         Self { scale, cache, least, most, flags, assumptions }

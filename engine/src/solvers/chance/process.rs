@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::amounts::gain_of;
 use crate::limits::{Memory, Meter};
 use crate::space::{Direction, Edge, Edges, Graph, Space};
 use crate::store::{Column, Id};
@@ -203,7 +204,7 @@ impl Recorder {
     fn loss(&self, edge: &Edge) -> f64 {
         match self.measure {
             Measure::Probability => 0.0,
-            _ if self.is_scored => -(edge.cost.cast_signed() as f64),
+            _ if self.is_scored => -(gain_of(edge.cost) as f64),
             _ => edge.cost as f64,
         }
     }

@@ -6,7 +6,7 @@
 
 use super::process::{END, Process};
 use crate::limits::{Memory, Meter};
-use crate::solvers::components::Adjacency;
+use crate::solvers::adjacency::Adjacency;
 use crate::{Error, Limit};
 
 /// A process in which play either ends or loses without bound, and the nodes at which its strongly

@@ -22,7 +22,7 @@ pub(crate) use rounds::Rounds;
 pub(crate) use walker::walker;
 
 #[derive(Clone, Copy)]
-struct Node {
+struct Reckoning {
     cost: Cost,
     estimate: Cost,
     depth: usize,
@@ -32,7 +32,7 @@ struct Subtree {
     /// From a start on.
     states: Selection,
     /// That of the last state, which is its root.
-    node: Node,
+    node: Reckoning,
 }
 
 /// A solution.

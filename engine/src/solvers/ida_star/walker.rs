@@ -3,7 +3,7 @@
 use std::mem::needs_drop;
 
 use super::path::{Path, put};
-use super::{Goal, Node, Subtree, Walk, Walked, Walker, Weight};
+use super::{Goal, Reckoning, Subtree, Walk, Walked, Walker, Weight};
 use crate::limits::Watch;
 use crate::model::{Generator, Receiver, Workbench, can_exist};
 use crate::space::Watcher;
@@ -14,7 +14,7 @@ struct TypedWalker<'a, P: Problem, H> {
     problem: &'a P,
     heuristic: H,
     /// States waiting to be expanded, and spare ones.
-    stack: Vec<(P::State, Node)>,
+    stack: Vec<(P::State, Reckoning)>,
     path: Path<P::State>,
     bench: Workbench<P::State>,
 }
@@ -44,7 +44,7 @@ const fn is_small<S>() -> bool {
 
 /// The top of the stack, and what a walk knows of the states that it has left off.
 struct Top<'a, S> {
-    stack: &'a mut Vec<(S, Node)>,
+    stack: &'a mut Vec<(S, Reckoning)>,
     waiting: usize,
     bound: Cost,
     weight: Weight,
@@ -58,7 +58,7 @@ impl<S: State> Top<'_, S> {
     /// Whether a state is within the bound is as good as random, so a small one is written either
     /// way, and only the count depends on it.
     #[inline(always)]
-    fn offer(&mut self, path: Option<&Path<S>>, state: &mut S, node: Node) {
+    fn offer(&mut self, path: Option<&Path<S>>, state: &mut S, node: Reckoning) {
         let total = node.cost.saturating_add(self.weight.inflate(node.estimate));
         if total.wrapping_sub(self.bound + 1) < self.gap {
             std::hint::cold_path();
@@ -82,8 +82,14 @@ impl<S: State> Top<'_, S> {
 /// Were it given a whole node, every node would be built in memory first.
 #[cold]
 #[inline(never)]
-fn lengthen<S>(stack: &mut Vec<(S, Node)>, state: S, cost: Cost, estimate: Cost, depth: usize) {
-    stack.push((state, Node { cost, estimate, depth }));
+fn lengthen<S>(
+    stack: &mut Vec<(S, Reckoning)>,
+    state: S,
+    cost: Cost,
+    estimate: Cost,
+    depth: usize,
+) {
+    stack.push((state, Reckoning { cost, estimate, depth }));
 }
 
 struct Expansion<'a, 'b, S, H> {
@@ -92,7 +98,7 @@ struct Expansion<'a, 'b, S, H> {
     path: Option<&'a Path<S>>,
     from: &'a S,
     before: &'a S,
-    node: Node,
+    node: Reckoning,
     generated: &'a mut u64,
 }
 
@@ -105,7 +111,11 @@ impl<S: State, H: Heuristic<S>, M> Receiver<S, M> for Expansion<'_, '_, S, H> {
         *self.generated += 1;
         if let Some(estimate) = self.heuristic.update(self.from, self.node.estimate, next) {
             let cost = self.node.cost.saturating_add(cost);
-            self.top.offer(self.path, next, Node { cost, estimate, depth: self.node.depth + 1 });
+            self.top.offer(
+                self.path,
+                next,
+                Reckoning { cost, estimate, depth: self.node.depth + 1 },
+            );
         }
     }
 }
@@ -143,7 +153,7 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for TypedWalker<'_, P, H> {
                 for mut start in problem.starts() {
                     watch.tick()?;
                     if let Some(estimate) = heuristic.estimate(&start) {
-                        top.offer(None, &mut start, Node { cost: 0, estimate, depth: 0 });
+                        top.offer(None, &mut start, Reckoning { cost: 0, estimate, depth: 0 });
                     }
                 }
                 top.stack[..top.waiting].reverse();

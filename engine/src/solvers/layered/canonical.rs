@@ -13,8 +13,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::exchange::owner;
 use super::{
-    Checkpoint, Durable, Exchange, Findings, Keep, Layered, Parcel, Queue, Slice, Tally, for_queue,
-    not_undoable,
+    Checkpoint, Durable, Exchange, Findings, Keep, Layered, Parcel, Queue, RoundSlice, Tally,
+    for_queue, not_undoable,
 };
 use crate::limits::{Meter, Watch};
 use crate::space::{Direction, Space, Worker};
@@ -273,7 +273,7 @@ impl<'a, 'p, 'm> Canonical<'a, 'p, 'm> {
         let Layered { space, queue, slices, .. } = &mut self.search;
         let parts =
             Vec::from_iter(parcels.iter().flat_map(|(_, states)| states.chunks(self.width << 14)));
-        slices.resize_with(parts.len().max(slices.len()), || Slice::new(space.keys()));
+        slices.resize_with(parts.len().max(slices.len()), || RoundSlice::new(space.keys()));
         let (tasks, queue) = (parts.iter().zip(slices), &**queue);
         space.workers.each(
             parts.len() > parcels.len(),

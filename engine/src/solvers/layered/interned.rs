@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::order::Order;
-use super::{Keep, Queue, Visit};
+use super::order::Discovery;
+use super::{Keep, Queue, VisitBatch};
 use crate::limits::{Memory, Meter, Watch};
 use crate::space::{Flood, FloodQueue, Front, Worker, Workers};
 use crate::store::{Batch, Candidates, Id, Interner, NO_ID, SHARDS, Selection};
@@ -19,11 +19,11 @@ const NARROW: u64 = 16;
 
 /// A search begins in one interner. Once it is wide, what can still be met again is copied into
 /// shards, which take all later states.
-pub(super) struct Interned {
+pub(super) struct InternedQueue {
     /// Shard 0 of the order.
     first: Shard,
     shards: Vec<Shard>,
-    order: Order,
+    order: Discovery,
     keep: Keep,
     /// Whether a state's successors all lie within one layer of it.
     is_undoable: bool,
@@ -70,9 +70,9 @@ impl Shard {
     }
 }
 
-impl Interned {
+impl InternedQueue {
     pub fn new(states: Interner, keep: Keep, is_undoable: bool, may_shard: bool) -> Self {
-        let (first, order) = (Shard::new(states), Order::default());
+        let (first, order) = (Shard::new(states), Discovery::default());
         Self { first, shards: Vec::new(), order, keep, is_undoable, may_shard, retired: 0 }
     }
 
@@ -145,12 +145,12 @@ impl Interned {
     }
 }
 
-impl Queue for Interned {
+impl Queue for InternedQueue {
     fn len(&self) -> u64 {
         self.order.len()
     }
 
-    fn read(&self, places: Range<u64>, visit: Visit<'_>) -> Result<(), Error> {
+    fn read(&self, places: Range<u64>, visit: VisitBatch<'_>) -> Result<(), Error> {
         self.order
             .locate(places)
             .try_for_each(|(at, ids)| self.numbered(at).states.read(ids, &mut *visit))

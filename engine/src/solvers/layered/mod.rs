@@ -23,17 +23,17 @@ pub(crate) use self::{
     durable::{Checkpoint, Durable},
     exchange::{Exchange, Parcel, Tally},
 };
-pub(crate) use queue::{Keep, Queue, Visit};
+pub(crate) use queue::{Keep, Queue, VisitBatch};
 
 use std::ops::Range;
 use std::sync::Mutex;
 
 use crate::limits::{Memory, Meter, Watch};
 use crate::space::{Abilities, Direction, Flood, Front, Space, Worker};
-use crate::store::{Batch, Candidates, Keys, Registry, Selection};
+use crate::store::{Batch, Candidates, Keys, Selection, StateRegistry};
 use crate::{Error, Limit};
-use interned::Interned;
-use ranked::Ranked;
+use interned::InternedQueue;
+use ranked::RankedQueue;
 
 /// About the least bytes of successors in a round that is sorted into shards, and the bytes in each
 /// slice of it, or in a round that is not: few enough to stay in the cache.
@@ -62,18 +62,18 @@ pub(crate) struct Layered<'a, 'p> {
     /// If goals are sought, the place up to which states have been tested.
     tested: Option<u64>,
     direction: Direction,
-    slices: Vec<Slice>,
+    slices: Vec<RoundSlice>,
     /// How many states a flood makes room for. It doubles whenever one state has more moves.
     room: usize,
 }
 
-struct Slice {
+struct RoundSlice {
     candidates: Candidates,
     expanded: u64,
     generated: u64,
 }
 
-impl Slice {
+impl RoundSlice {
     fn new(like: &Keys) -> Self {
         Self { candidates: Candidates::like(like), expanded: 0, generated: 0 }
     }
@@ -100,13 +100,13 @@ impl<'a, 'p> Layered<'a, 'p> {
     ) -> Result<Box<dyn Queue + 'a>, Limit> {
         let is_undoable = space.abilities().undoable && !space.abilities().game;
         Ok(match &space.registry {
-            Registry::Ranks(bound) => {
-                Box::new(Ranked::new(*bound, keep, is_undoable, &meter.memory)?)
+            StateRegistry::Ranks(bound) => {
+                Box::new(RankedQueue::new(*bound, keep, is_undoable, &meter.memory)?)
             }
-            Registry::Interned(like) => {
+            StateRegistry::Interned(like) => {
                 let is_packed = matches!(like.keys(), Keys::Packed(_));
                 let may_shard = is_packed || space.abilities().has_light_states();
-                Box::new(Interned::new(like.empty(), keep, is_undoable, may_shard))
+                Box::new(InternedQueue::new(like.empty(), keep, is_undoable, may_shard))
             }
         })
     }
@@ -296,7 +296,7 @@ impl<'a, 'p> Layered<'a, 'p> {
         let least = if self.queue.is_sharded() { bytes.div_ceil(SLICE_BYTES) as usize } else { 1 };
         let Self { space, queue, slices, direction, .. } = self;
         let count = space.workers.slices(states).max(least).max(1);
-        slices.resize_with(count.max(slices.len()), || Slice::new(space.keys()));
+        slices.resize_with(count.max(slices.len()), || RoundSlice::new(space.keys()));
         let (queue, head, is_game) = (&**queue, self.front.head, space.abilities().game);
         let outputs = slices[..count].iter_mut();
         space.workers.expand(states, outputs, meter, &|(part, slice), worker, watch| {

@@ -6,22 +6,22 @@ use crate::store::Id;
 
 /// The order of discovery of states that lie in several shards, each of which numbers its own.
 #[derive(Debug, Default)]
-pub(super) struct Order {
-    runs: Vec<Run>,
+pub(super) struct Discovery {
+    runs: Vec<Stretch>,
     /// The last run, which most searches never get beyond.
-    last: Run,
+    last: Stretch,
     len: u64,
 }
 
 /// States that follow each other both in the order and in one shard.
 #[derive(Clone, Copy, Debug, Default)]
-struct Run {
+struct Stretch {
     place: u64,
     shard: u32,
     id: Id,
 }
 
-impl Order {
+impl Discovery {
     pub fn len(&self) -> u64 {
         self.len
     }
@@ -30,7 +30,7 @@ impl Order {
     pub fn extend(&mut self, shard: usize, ids: Range<Id>, memory: &Memory) -> Result<(), Limit> {
         if !ids.is_empty() && self.ends_in(shard) != Some(ids.start) {
             memory.push(&mut self.runs, self.last)?;
-            self.last = Run { place: self.len, shard: shard as u32, id: ids.start };
+            self.last = Stretch { place: self.len, shard: shard as u32, id: ids.start };
         }
         self.len += ids.len() as u64;
         Ok(())
@@ -38,7 +38,7 @@ impl Order {
 
     /// If the last run is in this shard, the id after it.
     fn ends_in(&self, shard: usize) -> Option<Id> {
-        let Run { place, id, .. } = self.last;
+        let Stretch { place, id, .. } = self.last;
         (self.last.shard as usize == shard).then(|| id + (self.len - place) as Id)
     }
 
@@ -55,7 +55,7 @@ impl Order {
             false => self.runs.partition_point(|run| run.place <= places.start).saturating_sub(1),
         };
         (first..=self.runs.len()).map_while(move |at| {
-            let Run { place, shard, id } = *run(at);
+            let Stretch { place, shard, id } = *run(at);
             let end = if at < self.runs.len() { run(at + 1).place } else { self.len };
             let ids = (places.start.max(place) - place)..places.end.min(end).checked_sub(place)?;
             let ids = id + ids.start as Id..id + ids.end as Id;

@@ -5,7 +5,7 @@ use crate::space::{Edge, Flood, Front, Worker, Workers};
 use crate::store::{Batch, Candidates, Selection};
 use crate::{Error, Limit};
 
-pub(crate) type Visit<'a> = &'a mut dyn FnMut(Batch<'_>) -> Result<(), Error>;
+pub(crate) type VisitBatch<'a> = &'a mut dyn FnMut(Batch<'_>) -> Result<(), Error>;
 
 /// What a queue keeps beyond the layer being expanded and the one being found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub(crate) trait Queue: Sync {
     fn len(&self) -> u64;
 
     /// Gives `visit` the states at some places.
-    fn read(&self, places: Range<u64>, visit: Visit<'_>) -> Result<(), Error>;
+    fn read(&self, places: Range<u64>, visit: VisitBatch<'_>) -> Result<(), Error>;
 
     /// Prepares to find a new layer.
     fn begin(

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::order::Order;
-use super::{Keep, Queue, Visit};
+use super::order::Discovery;
+use super::{Keep, Queue, VisitBatch};
 use crate::limits::{Memory, Meter, Watch};
 use crate::space::{Edge, Flood, FloodQueue, Front, Worker, Workers};
 use crate::store::{
@@ -16,11 +16,11 @@ const WIDE: u64 = 1 << 14;
 
 /// Marks for all ranks, and lists of the recent ones: one for narrow layers, and one for each range
 /// of ranks in wide layers.
-pub(super) struct Ranked {
+pub(super) struct RankedQueue {
     marks: Marks,
     ranges: Ranges,
-    lists: Vec<List>,
-    order: Order,
+    lists: Vec<RankList>,
+    order: Discovery,
     is_sharded: bool,
     keeps_parents: bool,
     /// Whether the lists keep every layer.
@@ -31,7 +31,7 @@ pub(super) struct Ranked {
 
 #[derive(Default)]
 #[repr(align(128))]
-struct List {
+struct RankList {
     /// Those from `len` on are spare.
     ranks: Vec<Id>,
     len: usize,
@@ -45,7 +45,7 @@ struct List {
     ordered: Id,
 }
 
-impl List {
+impl RankList {
     fn reserve(&mut self, more: usize, keeps_parents: bool, memory: &Memory) -> Result<(), Limit> {
         let gone = (self.retired - self.first) as usize;
         if self.ranks.len() - self.len < more && gone > 0 {
@@ -85,7 +85,7 @@ impl List {
     }
 }
 
-impl Ranked {
+impl RankedQueue {
     pub fn new(
         bound: usize,
         keep: Keep,
@@ -96,8 +96,8 @@ impl Ranked {
         Ok(Self {
             marks: Marks::new(bound, keep == Keep::Paths && is_undoable, memory)?,
             ranges: Ranges::shards(bound),
-            lists: vec![List::default()],
-            order: Order::default(),
+            lists: vec![RankList::default()],
+            order: Discovery::default(),
             is_sharded: false,
             keeps_parents,
             keeps_all: keeps_parents || keep == Keep::Layers,
@@ -127,19 +127,19 @@ impl Ranked {
     /// The rank at a place, and the place of its parent if that is kept.
     fn at(&self, place: u64) -> (Id, Option<u32>) {
         let (list, id) = self.order.at(place);
-        let List { ranks, parents, first, .. } = &self.lists[list];
+        let RankList { ranks, parents, first, .. } = &self.lists[list];
         (ranks[(id - first) as usize], parents.get(id as usize).copied())
     }
 }
 
-impl Queue for Ranked {
+impl Queue for RankedQueue {
     fn len(&self) -> u64 {
         self.order.len()
     }
 
-    fn read(&self, places: Range<u64>, visit: Visit<'_>) -> Result<(), Error> {
+    fn read(&self, places: Range<u64>, visit: VisitBatch<'_>) -> Result<(), Error> {
         self.order.locate(places).try_for_each(|(list, ids)| {
-            let List { ranks, first, .. } = &self.lists[list];
+            let RankList { ranks, first, .. } = &self.lists[list];
             let ranks = &ranks[(ids.start - first) as usize..(ids.end - first) as usize];
             ranks.chunks(4 * GROUP).try_for_each(|ids| visit(Batch { keys: &Keys::Ranks, ids }))
         })
@@ -154,7 +154,7 @@ impl Queue for Ranked {
         self.retire(front);
         self.is_sharded = front.end - front.start >= WIDE;
         if self.is_sharded && self.lists.len() == 1 {
-            self.lists.resize_with(1 + SHARDS, List::default);
+            self.lists.resize_with(1 + SHARDS, RankList::default);
             self.marks.expect_dense_use(&meter.memory);
         }
         Ok(())

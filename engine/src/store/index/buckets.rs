@@ -51,8 +51,8 @@ impl Buckets {
     }
 
     #[inline(always)]
-    pub fn table(&mut self) -> Table<'_> {
-        Table(self.bytes[self.skipped..][..self.len * LINE].as_chunks_mut().0)
+    pub fn table(&mut self) -> BucketsMut<'_> {
+        BucketsMut(self.bytes[self.skipped..][..self.len * LINE].as_chunks_mut().0)
     }
 
     #[inline(always)]
@@ -122,9 +122,9 @@ fn probe(buckets: &[Bucket], hash: u64, mut matches: impl FnMut(Id) -> bool) -> 
 }
 
 /// A view of [`Buckets`] that a loop can keep in registers. Its user never lets it become full.
-pub(crate) struct Table<'a>(&'a mut [Bucket]);
+pub(crate) struct BucketsMut<'a>(&'a mut [Bucket]);
 
-impl Table<'_> {
+impl BucketsMut<'_> {
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: u64) {
         sys::prefetch(self.0.as_ptr().wrapping_add(home(hash, self.0.len())).cast());

@@ -3,8 +3,8 @@
 mod buckets;
 mod growing;
 
+pub(crate) use buckets::BucketsMut;
 pub(super) use buckets::NO_VACANCY;
-pub(crate) use buckets::Table;
 pub(crate) use growing::GrowingIndex;
 
 use std::ops::Range;
@@ -171,7 +171,7 @@ impl Index {
 }
 
 pub(super) enum Adder<'a> {
-    Own(Table<'a>),
+    Own(BucketsMut<'a>),
     Hashbrown(&'a mut HashTable<Id>),
 }
 

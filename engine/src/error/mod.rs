@@ -1,7 +1,14 @@
+//! Why there is no answer, and where in an input the cause lies.
+
+pub(crate) mod place;
+mod stop;
+pub(crate) mod wording;
+
+pub use stop::{Limit, Stopped};
+
 use std::fmt::Display;
 
-use crate::text::Place;
-use crate::{Limit, Stopped};
+use place::Place;
 
 /// Why there is no answer. "No solution" is an answer, not an error.
 #[derive(Clone, Debug, thiserror::Error)]

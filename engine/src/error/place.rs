@@ -19,7 +19,7 @@ pub struct Place {
 }
 
 impl Place {
-    pub(super) fn new(name: &str, text: &str, offset: usize) -> Self {
+    pub(crate) fn new(name: &str, text: &str, offset: usize) -> Self {
         let (head, tail) = text.split_at(text.floor_char_boundary(offset));
         let start = &head[head.rfind('\n').map_or(0, |newline| newline + 1)..];
         let rest = tail.split('\n').next().unwrap_or_default();

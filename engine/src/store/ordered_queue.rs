@@ -1,7 +1,7 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use crate::store::{Id, NO_ID};
+use super::{Id, NO_ID};
 
 /// The most keys that have a bucket at one time.
 const BUCKETS: usize = 64;
@@ -19,33 +19,33 @@ pub(crate) struct OrderedQueue<K> {
     /// Each key with the first of its links, the least key last.
     buckets: Vec<(K, Id)>,
     /// The lists of all buckets, and that of the links that are free.
-    links: Vec<Link>,
+    links: Vec<Chained>,
     free: Id,
-    heap: BinaryHeap<Entry<K>>,
+    heap: BinaryHeap<HeapEntry<K>>,
     last: Option<K>,
     may_open: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Link {
+struct Chained {
     id: Id,
     next: Id,
 }
 
 /// Ordered by its key alone, in reverse, for a heap that gives its greatest entry first.
 #[derive(Debug)]
-struct Entry<K> {
+struct HeapEntry<K> {
     key: K,
     id: Id,
 }
 
-impl<K: Ord> Ord for Entry<K> {
+impl<K: Ord> Ord for HeapEntry<K> {
     fn cmp(&self, other: &Self) -> Ordering {
         other.key.cmp(&self.key)
     }
 }
 
-impl<K: Ord> PartialOrd for Entry<K> {
+impl<K: Ord> PartialOrd for HeapEntry<K> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
@@ -57,13 +57,13 @@ impl<K: Ord> PartialOrd for Entry<K> {
     }
 }
 
-impl<K: Ord> PartialEq for Entry<K> {
+impl<K: Ord> PartialEq for HeapEntry<K> {
     fn eq(&self, other: &Self) -> bool {
         self.key == other.key
     }
 }
 
-impl<K: Ord> Eq for Entry<K> {}
+impl<K: Ord> Eq for HeapEntry<K> {}
 
 impl<K: Ord + Copy> OrderedQueue<K> {
     pub fn with_capacity(ids: usize) -> Self {
@@ -100,7 +100,7 @@ impl<K: Ord + Copy> OrderedQueue<K> {
                 }
                 (key, link.id)
             }
-            _ => self.heap.pop().map(|Entry { key, id }| (key, id))?,
+            _ => self.heap.pop().map(|HeapEntry { key, id }| (key, id))?,
         };
         self.may_open += usize::from(self.last.replace(key) == Some(key));
         Some(id)
@@ -114,7 +114,7 @@ impl<K: Ord + Copy> OrderedQueue<K> {
             let first = self.link(id, NO_ID);
             self.buckets.insert(at, (key, first));
         } else {
-            self.heap.push(Entry { key, id });
+            self.heap.push(HeapEntry { key, id });
         }
     }
 
@@ -122,11 +122,11 @@ impl<K: Ord + Copy> OrderedQueue<K> {
     fn link(&mut self, id: Id, next: Id) -> Id {
         match self.links.get_mut(self.free as usize) {
             Some(link) => {
-                let after = std::mem::replace(link, Link { id, next }).next;
+                let after = std::mem::replace(link, Chained { id, next }).next;
                 std::mem::replace(&mut self.free, after)
             }
             None => {
-                self.links.push(Link { id, next });
+                self.links.push(Chained { id, next });
                 self.links.len() as Id - 1
             }
         }

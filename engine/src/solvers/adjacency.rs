@@ -1,4 +1,5 @@
-//! A graph as lists of moves, and its strongly connected components by Tarjan's algorithm.
+//! The explicit graph of every solver that records moves. Whatever else is known of a move lies in
+//! a list beside it, by the move's place.
 
 use crate::limits::{Memory, Meter};
 use crate::{Error, Limit};
@@ -12,7 +13,7 @@ pub(super) struct Adjacency {
 }
 
 /// Is given the members of a component.
-type Visit<'a> = &'a mut dyn FnMut(&[u32], &mut Meter<'_>) -> Result<(), Error>;
+type VisitComponent<'a> = &'a mut dyn FnMut(&[u32], &mut Meter<'_>) -> Result<(), Error>;
 
 impl Adjacency {
     /// The number of moves.
@@ -39,9 +40,59 @@ impl Adjacency {
 
     /// The place and the target of each move of a node.
     #[inline]
-    pub fn of(&self, node: u32) -> impl Iterator<Item = (u32, u32)> {
+    pub fn of(&self, node: u32) -> impl DoubleEndedIterator<Item = (u32, u32)> {
         let places = self.firsts[node as usize]..self.firsts[node as usize + 1];
         places.map(|place| (place, self.targets[place as usize]))
+    }
+
+    /// Gives the moves new targets, and drops those that get none. `kept` is told the old and the new
+    /// place of each of the others.
+    pub fn retarget(
+        &mut self,
+        target: impl Fn(u32) -> Option<u32>,
+        mut kept: impl FnMut(usize, usize),
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        let (mut len, mut first) = (0, 0);
+        for end in &mut self.firsts[1..] {
+            meter.tick()?;
+            for place in std::mem::replace(&mut first, *end as usize)..*end as usize {
+                if let Some(to) = target(self.targets[place]) {
+                    self.targets[len] = to;
+                    kept(place, len);
+                    len += 1;
+                }
+            }
+            *end = len as u32;
+        }
+        self.targets.truncate(len);
+        Ok(())
+    }
+
+    /// The same moves backwards, sorted by counting. `moved` is told the old and the new place of each.
+    pub fn reversed(
+        &self,
+        mut moved: impl FnMut(usize, usize),
+        meter: &mut Meter<'_>,
+    ) -> Result<Self, Limit> {
+        let (mut firsts, mut targets) = (Vec::new(), Vec::new());
+        meter.memory.cover(&mut firsts, self.firsts.len(), 0)?;
+        meter.memory.cover(&mut targets, self.len(), 0)?;
+        for &to in &self.targets {
+            meter.tick()?;
+            firsts[to as usize] += 1;
+        }
+        (1..firsts.len()).for_each(|node| firsts[node] += firsts[node - 1]);
+        for node in (0..firsts.len() as u32 - 1).rev() {
+            meter.tick()?;
+            for (place, to) in self.of(node) {
+                let first: &mut u32 = &mut firsts[to as usize];
+                *first -= 1;
+                targets[*first as usize] = node;
+                moved(place as usize, *first as usize);
+            }
+        }
+        Ok(Self { firsts, targets })
     }
 
     pub fn free(self, memory: &Memory) {
@@ -49,10 +100,14 @@ impl Adjacency {
         memory.free(self.targets);
     }
 
-    /// Visits each component after all that it leads to.
-    pub fn components(&self, meter: &mut Meter<'_>, visit: Visit<'_>) -> Result<(), Error> {
+    /// Visits each strongly connected component after all that it leads to, by Tarjan's algorithm.
+    pub fn components(
+        &self,
+        meter: &mut Meter<'_>,
+        visit: VisitComponent<'_>,
+    ) -> Result<(), Error> {
         const DONE: u32 = u32::MAX;
-        struct Frame {
+        struct Descent {
             node: u32,
             /// The place of its next move.
             next: u32,
@@ -62,7 +117,7 @@ impl Adjacency {
         // The least height that each node is known to reach, or 0 if it is unseen.
         let mut lows = Vec::new();
         meter.memory.cover(&mut lows, self.firsts.len() - 1, 0)?;
-        let (mut frames, mut unfinished) = (Vec::<Frame>::new(), Vec::new());
+        let (mut frames, mut unfinished) = (Vec::<Descent>::new(), Vec::new());
         // Most moves lead to later nodes, so from the last one back few roots need any search.
         for root in (0..lows.len() as u32).rev() {
             let mut entered = Some(root).filter(|&root| lows[root as usize] == 0);
@@ -72,7 +127,7 @@ impl Adjacency {
                     meter.memory.push(&mut unfinished, node)?;
                     let (next, height) = (self.firsts[node as usize], unfinished.len() as u32);
                     lows[node as usize] = height;
-                    meter.memory.push(&mut frames, Frame { node, next, height })?;
+                    meter.memory.push(&mut frames, Descent { node, next, height })?;
                 }
                 let Some(frame) = frames.last_mut() else { break };
                 let node = frame.node as usize;
