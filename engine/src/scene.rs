@@ -98,6 +98,8 @@ pub enum Tile {
     Light,
     /// A dark square of a chessboard.
     Dark,
+    /// A plain background, on which no cells are seen.
+    Paper,
 }
 
 /// Something on the board.
@@ -120,6 +122,28 @@ impl Piece {
     /// A piece of one cell, with no text.
     pub fn new(at: (usize, usize), shape: Shape, colour: Colour) -> Self {
         Self { at, size: (1, 1), shape, colour, text: String::new() }
+    }
+
+    /// A line between the middles of two square cells, such as an edge of a graph.
+    pub fn line(from: (usize, usize), to: (usize, usize), colour: Colour) -> Self {
+        Self::spanning(from, to, Shape::Line, colour)
+    }
+
+    /// As [`line`](Self::line), but it points at `to` and stops short of pieces at both ends.
+    pub fn arrow(from: (usize, usize), to: (usize, usize), colour: Colour) -> Self {
+        Self::spanning(from, to, Shape::Arrow, colour)
+    }
+
+    fn spanning(
+        from: (usize, usize),
+        to: (usize, usize),
+        shape: fn(Corner) -> Shape,
+        colour: Colour,
+    ) -> Self {
+        let start = Corner { is_bottom: from.0 > to.0, is_right: from.1 > to.1 };
+        let side = |from: usize, to| from.abs_diff(to).saturating_add(1);
+        Self::new((from.0.min(to.0), from.1.min(to.1)), shape(start), colour)
+            .sized(side(from.0, to.0), side(from.1, to.1))
     }
 
     /// Makes it cover more cells.
@@ -151,6 +175,33 @@ pub enum Shape {
     Dot,
     /// The text alone, as large as the cell: a chess figure such as `♞`.
     Glyph,
+    /// Its cells, filled flat: a lamp, a liquid or a highlight.
+    Cell,
+    /// The text alone, as words that start at its left end.
+    Text,
+    /// A line from this corner of its cells to the opposite one: see [`Piece::line`].
+    Line(Corner),
+    /// The same with a head: see [`Piece::arrow`].
+    Arrow(Corner),
+}
+
+/// One of the four corner cells of a piece.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Corner {
+    /// Whether it is in the last row, and not the first.
+    pub is_bottom: bool,
+    /// Whether it is in the last column.
+    pub is_right: bool,
+}
+
+impl Corner {
+    /// Its row and column within a piece of this size, and those of the opposite corner.
+    pub fn ends(self, (rows, columns): (usize, usize)) -> [(usize, usize); 2] {
+        let last = |is_last: bool, len: usize| if is_last { len.saturating_sub(1) } else { 0 };
+        [true, false].map(|is_own| {
+            (last(self.is_bottom == is_own, rows), last(self.is_right == is_own, columns))
+        })
+    }
 }
 
 /// The colour of a piece.

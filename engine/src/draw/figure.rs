@@ -4,9 +4,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::effort::Effort;
 use super::layout::{CELL, Layout};
-use super::palette::{self, Paint};
+use super::palette::{self, INK, Paint};
 use super::stage::{Placed, Stage};
-use crate::scene::{Colour, Piece, Shape};
+use crate::scene::{Colour, Corner, Piece, Shape, Tile};
 use crate::text::Markup::Xml;
 
 const DOTS_IN_A_PATH: usize = 256;
@@ -60,12 +60,17 @@ pub(super) fn trail_style(stage: &Stage) -> String {
     )
 }
 
+/// Whether a piece is a thing that stands somewhere, and not a colour, a word or a line.
+pub(super) fn is_body(piece: &Piece) -> bool {
+    !matches!(piece.shape, Shape::Cell | Shape::Text | Shape::Line(_) | Shape::Arrow(_))
+}
+
 /// A circle around a piece that would be a speck on its board.
 fn halo(piece: &Piece, layout: &Layout) -> String {
     let (radius, Paint { fill, edge, .. }) =
         (layout.side() * CELL / 60, palette::of_piece(piece.colour));
     let (x, y) = (piece.size.1 * CELL / 2, piece.size.0 * CELL / 2);
-    if layout.is_detailed() || radius < x.max(y) {
+    if layout.is_detailed() || !is_body(piece) || radius < x.max(y) {
         return String::new();
     }
     format!(
@@ -85,6 +90,7 @@ fn figure(piece: &Piece) -> String {
             let disc =
                 circle(radius - 6, &format!(r#"fill="{fill}" stroke="{edge}" stroke-width="2""#));
             let (left, top, gleam) = (x - radius / 4, y - radius / 4, radius / 5);
+            let gleam = if piece.text.is_empty() { gleam } else { 0 };
             format!(
                 r##"{disc}<circle cx="{left}" cy="{top}" r="{gleam}" fill="#fff" opacity=".45"/>"##
             )
@@ -104,8 +110,58 @@ fn figure(piece: &Piece) -> String {
         }
         Shape::Planks => planks(width, height, paint),
         Shape::Glyph => return glyph(piece, (x, y), radius, paint),
+        Shape::Cell => format!(
+            r#"<rect x=".5" y=".5" width="{}" height="{}" rx="2" fill="{fill}"/>"#,
+            width - 1,
+            height - 1
+        ),
+        Shape::Text => return words(piece, (width, y), paint),
+        Shape::Line(start) | Shape::Arrow(start) => return line(piece, start, paint),
     };
     body + &label(piece, (x, y), width, paint)
+}
+
+fn words(piece: &Piece, (width, y): (usize, usize), paint: Paint) -> String {
+    let size = ((width - 8) * 9 / 5 / piece.text.width().max(1)).min(17);
+    let colour = if paint.is_pale { paint.edge } else { paint.fill };
+    format!(
+        r#"<text x="4" y="{}" font-size="{size}" fill="{colour}" xml:space="preserve">{}</text>"#,
+        y + size * 7 / 20,
+        Xml.escape(&piece.text),
+    )
+}
+
+/// A line or an arrow, drawn along the x axis and then turned.
+fn line(piece: &Piece, start: Corner, Paint { fill, edge, .. }: Paint) -> String {
+    let middle = |cell: usize| (cell * CELL + CELL / 2) as f32;
+    let [(x, y), (far_x, far_y)] =
+        start.ends(piece.size).map(|(row, column)| (middle(column), middle(row)));
+    let (across, down) = (far_x - x, far_y - y);
+    let (length, angle) = (across.hypot(down), down.atan2(across));
+    let path = match piece.shape {
+        // To one side, so that the arrow back has a place of its own.
+        Shape::Arrow(_) if length > 0.0 => {
+            let gap = (length / 4.0).min(17.0);
+            format!("M{gap:.0} 3H{:.0}m-8-5 8 5-8 5", length - gap)
+        }
+        _ => format!("M0 0H{length:.0}"),
+    };
+    let mut svg = format!(
+        r#"<path transform="translate({x} {y})rotate({:.1})" d="{path}" fill="none" stroke="{fill}" stroke-width="3" stroke-linecap="round" stroke-linejoin="round"/>"#,
+        angle.to_degrees()
+    );
+    if !piece.text.is_empty() {
+        // Off the middle, where lines across a ring all meet, and to one side, clear of a trail.
+        let aside = 12.0 + 3.0 * piece.text.width() as f32 * angle.sin().abs();
+        svg += &format!(
+            r#"<text x="{:.0}" y="{:.0}" font-size="15" font-weight="700" text-anchor="middle" fill="{edge}" stroke="{}" stroke-width="4" stroke-linejoin="round" paint-order="stroke">{}</text>"#,
+            x + across * 0.4 - aside * angle.sin(),
+            y + down * 0.4 + aside * angle.cos() + 5.0,
+            palette::of_tile(Tile::Paper).fill,
+            Xml.escape(&piece.text),
+        );
+    }
+    svg
 }
 
 /// Logs side by side, held by two battens.
@@ -157,7 +213,7 @@ fn label(piece: &Piece, (x, y): (usize, usize), width: usize, paint: Paint) -> S
     }
     let size = ((width - 10) * 3 / 2 / piece.text.width().max(1)).min(18);
     let is_on_ground = matches!(piece.shape, Shape::Ring | Shape::Dot);
-    let colour = if paint.is_pale || is_on_ground { "#26262b" } else { "#fff" };
+    let colour = if paint.is_pale || is_on_ground { INK } else { "#fff" };
     format!(
         r#"<text x="{x}" y="{}" font-size="{size}" font-weight="700" text-anchor="middle" fill="{colour}">{}</text>"#,
         y + size * 7 / 20 - 1,

@@ -17,7 +17,7 @@ const BAND: usize = 8;
 
 /// The frame and the tiles.
 pub(super) fn tiles(layout: &Layout, effort: &Effort<'_>) -> String {
-    let kinds = [Tile::Floor, Tile::Water, Tile::Sand, Tile::Light, Tile::Dark];
+    let kinds = [Tile::Floor, Tile::Water, Tile::Sand, Tile::Light, Tile::Dark, Tile::Paper];
     let raised = [Tile::Grass, Tile::Hazard, Tile::Wall];
     let of = |kind| move |cell| layout.tile(cell) == Some(kind);
     let filled = |kind, style: &str| {

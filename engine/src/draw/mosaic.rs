@@ -1,16 +1,17 @@
 //! One scene in characters.
 
-use unicode_width::UnicodeWidthStr;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::effort::Effort;
 use super::escape::clipped;
 use super::layout::{CELL, Cell, Point};
 use super::palette;
 use super::stage::{Placed, Stage};
-use crate::scene::{Colour, Piece, Shape, Tile};
+use crate::scene::{Colour, Corner, Piece, Shape, Tile};
 
 const TRAIL_INK: u8 = 160;
 const TRAIL_INK_ON_WATER: u8 = 226;
+const ARROWS: [[char; 3]; 3] = [['↖', '↑', '↗'], ['←', '•', '→'], ['↙', '↓', '↘']];
 
 /// How a board fits the terminal.
 #[derive(Clone, Copy)]
@@ -35,7 +36,12 @@ struct Spot {
 impl<'a> Mosaic<'a> {
     pub fn new(stage: &'a Stage, columns: usize, colour: bool) -> Self {
         let layout = &stage.layout;
-        let longest = stage.looks.iter().map(|look| look.text.width()).max().unwrap_or(0);
+        let in_a_cell = |look: &Piece| match look.shape {
+            Shape::Line(_) | Shape::Arrow(_) => look.text.width(),
+            Shape::Text => look.text.width().div_ceil(look.size.1).saturating_sub(1),
+            _ => look.text.width().div_ceil(look.size.1),
+        };
+        let longest = stage.looks.iter().map(in_a_cell).max().unwrap_or(0);
         let roomy = if layout.is_hexagonal { 4 } else { (longest + 1).max(3) };
         let width = if layout.columns * roomy <= columns { roomy } else { 2 };
         // A tall board is scaled too, if it would fill several screens.
@@ -97,10 +103,28 @@ impl<'a> Mosaic<'a> {
         cells.windows(2).enumerate().filter(|_| alone).map(sign).collect()
     }
 
-    fn cover(self, Placed { look, at: (top, left) }: Placed) -> impl Iterator<Item = (Cell, Spot)> {
+    fn cover(self, Placed { look, at }: Placed) -> Vec<(Cell, Spot)> {
         let look = &self.stage.looks[look];
-        let spot = self.figure(look);
-        cells((top, left), look.size).map(move |cell| (cell, spot.clone()))
+        let (spot, (rows, columns)) = (self.figure(look), look.size);
+        let saying = |text| Spot { text, ..spot.clone() };
+        if let Shape::Line(start) | Shape::Arrow(start) = look.shape {
+            let place = |((row, column), text)| ((at.0 + row, at.1 + column), saying(text));
+            return strokes(look, start, self.width).map(place).collect();
+        }
+        let is_spread = look.shape == Shape::Text || columns > 1 && look.text.width() > 1;
+        if !is_spread {
+            return cells(at, look.size).map(|cell| (cell, spot.clone())).collect();
+        }
+        let spare = (columns * self.width).saturating_sub(look.text.width());
+        let indent = " ".repeat(if look.shape == Shape::Text { 0 } else { spare / 2 });
+        let text = clipped(&(indent + &look.text), columns * self.width);
+        let mut parts = parts(&text, self.width);
+        let part = |cell: Cell| {
+            let text = if cell.0 == at.0 + (rows - 1) / 2 { parts.next() } else { None };
+            let is_seen = text.is_some() || look.shape != Shape::Text;
+            is_seen.then(|| (cell, saying(text.unwrap_or_default())))
+        };
+        cells(at, look.size).filter_map(part).collect()
     }
 
     fn ground(self, corner: Cell, shades: bool) -> Spot {
@@ -112,7 +136,7 @@ impl<'a> Mosaic<'a> {
         let tile = commonest.map_or(Tile::Void, |run| run[0]);
         let is_visited = shades && cells.any(|cell| stage.visits.shade(cell).is_some());
         let text = match tile {
-            Tile::Void => String::new(),
+            Tile::Void | Tile::Paper => String::new(),
             // Without colour, visits would hide a trail, but they explain a failure.
             _ if is_visited && !self.colour && stage.frames.len() == 1 => "+".to_owned(),
             Tile::Wall | Tile::Grass | Tile::Hazard | Tile::Light | Tile::Dark if self.colour => {
@@ -149,7 +173,10 @@ impl<'a> Mosaic<'a> {
                 piece.text.chars().map(hollow).collect()
             }
             _ if !piece.text.is_empty() => piece.text.clone(),
-            Shape::Block if self.colour => String::new(),
+            Shape::Block | Shape::Cell if self.colour => String::new(),
+            Shape::Cell if piece.colour == Colour::White => "·".repeat(self.width),
+            Shape::Cell => "░".repeat(self.width),
+            Shape::Text | Shape::Line(_) | Shape::Arrow(_) => String::new(),
             Shape::Block => "█".repeat(self.width),
             Shape::Planks => "≡".repeat(self.width),
             Shape::Disc => "●".to_owned(),
@@ -157,7 +184,7 @@ impl<'a> Mosaic<'a> {
             Shape::Dot | Shape::Glyph => "•".to_owned(),
         };
         let (ink, paper) = match piece.shape {
-            Shape::Block | Shape::Planks => {
+            Shape::Block | Shape::Planks | Shape::Cell => {
                 (if paint.is_pale { 16 } else { 231 }, Some(paint.ansi))
             }
             Shape::Disc if paint.is_pale => (paint.ansi, Some(239)),
@@ -188,12 +215,58 @@ fn cells((top, left): Cell, (rows, columns): (usize, usize)) -> impl Iterator<It
     (top..top + rows).flat_map(move |row| (left..left + columns).map(move |column| (row, column)))
 }
 
+/// A text in parts that each fill so many columns.
+fn parts(text: &str, width: usize) -> impl Iterator<Item = String> {
+    let mut chars = text.chars().peekable();
+    std::iter::from_fn(move || {
+        let mut part = String::from(chars.next()?);
+        while let Some(next) =
+            chars.next_if(|next| part.width() + next.width().unwrap_or(0) <= width)
+        {
+            part.push(next);
+        }
+        Some(format!("{part}{:1$}", "", width.saturating_sub(part.width())))
+    })
+}
+
+/// The cells of a line between its ends, counted from the piece's corner, and what stands in each.
+fn strokes(line: &Piece, start: Corner, width: usize) -> impl Iterator<Item = (Cell, String)> {
+    let ([from, to], (rows, columns)) = (start.ends(line.size), (line.size.0 - 1, line.size.1 - 1));
+    let (steps, is_flat, is_upright) = (rows.max(columns), 2 * rows < columns, 2 * columns < rows);
+    let stroke = match start.is_bottom == start.is_right {
+        _ if is_flat => "─".repeat(width),
+        _ if is_upright => "│".to_owned(),
+        true => "╲".to_owned(),
+        false => "╱".to_owned(),
+    };
+    let way = |is_level, is_back| {
+        if is_level {
+            1
+        } else if is_back {
+            0
+        } else {
+            2
+        }
+    };
+    let head = ARROWS[way(is_flat, start.is_bottom)][way(is_upright, start.is_right)];
+    (1..steps).map(move |step| {
+        let along =
+            |from: usize, to: usize| (from * (steps - step) + to * step + steps / 2) / steps;
+        let text = match line.shape {
+            _ if step == (steps * 2 / 5).max(1) && !line.text.is_empty() => line.text.clone(),
+            Shape::Arrow(_) if step + 1 == steps => head.to_string(),
+            _ => stroke.clone(),
+        };
+        ((along(from.0, to.0), along(from.1, to.1)), text)
+    })
+}
+
 /// The direction of a step to a neighbouring cell. A leap has none.
 fn arrow(from: Point, to: Point) -> Option<char> {
     let is_near = from.0.abs_diff(to.0) <= CELL && from.1.abs_diff(to.1) <= CELL;
     let [column, row] =
         [to.0.cmp(&from.0), to.1.cmp(&from.1)].map(|order| (order as i8 + 1) as usize);
-    is_near.then_some([['↖', '↑', '↗'], ['←', '•', '→'], ['↙', '↓', '↘']][row][column])
+    is_near.then_some(ARROWS[row][column])
 }
 
 fn hollow(figure: char) -> char {

@@ -2,6 +2,7 @@
 
 use crate::scene::{Colour, Tile};
 
+pub(super) const INK: &str = "#26262b";
 pub(super) const TRAIL: &str = "#e8452c";
 
 #[derive(Clone, Copy)]
@@ -15,7 +16,7 @@ pub(super) struct Paint {
 
 pub(super) fn of_tile(tile: Tile) -> Paint {
     let (fill, edge, ansi, is_pale) = match tile {
-        Tile::Void | Tile::Floor => ("#f4efe4", "#ddd5c3", 255, true),
+        Tile::Void | Tile::Floor | Tile::Paper => ("#f4efe4", "#ddd5c3", 255, true),
         Tile::Wall => ("#5b6678", "#3b4454", 239, false),
         Tile::Water => ("#5db4e6", "#a5dbf7", 74, true),
         Tile::Grass => ("#72b85a", "#f0dda4", 71, true),

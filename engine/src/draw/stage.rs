@@ -13,7 +13,9 @@ use crate::scene::{Board, Colour, Piece};
 const MOST_CELLS: usize = 4096 * 4096;
 /// Placing a mark takes about as long as looking at so many cells.
 const CELLS_OF_A_MARK: usize = 16;
+/// The most characters on a piece, and on each cell of a wide one.
 const LONGEST_TEXT: usize = 12;
+const TEXT_OF_A_CELL: usize = 7;
 /// Among more pieces than this that look alike, none stands out.
 const CROWD: usize = 8;
 
@@ -112,7 +114,10 @@ impl Stage {
         );
         let look =
             self.numbers.entry(Piece { at: (0, 0), size, ..piece }).or_insert_with_key(|look| {
-                let text = escape::clipped(&escape::line(&look.text), LONGEST_TEXT);
+                let text = escape::clipped(
+                    &escape::line(&look.text),
+                    LONGEST_TEXT.max(TEXT_OF_A_CELL * size.1),
+                );
                 self.looks.push(Piece { text, ..*look });
                 self.looks.len() - 1
             });

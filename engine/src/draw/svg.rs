@@ -102,6 +102,9 @@ fn scenes(stage: &Stage, frames: &[usize], effort: &Effort<'_>) -> Panels {
 
 /// The pieces that have left their places, faintly. Where many come and go, that would confuse.
 fn ghosts(stage: &Stage, mut before: Vec<Placed>, now: &[Placed]) -> String {
+    let is_body = |piece: &Placed| figure::is_body(&stage.looks[piece.look]);
+    before.retain(is_body);
+    let now = Vec::from_iter(now.iter().copied().filter(is_body));
     let is_shift = before.len() == now.len();
     let staying: HashSet<_> = now.iter().map(|piece| piece.at).collect();
     before.retain(|piece| !staying.contains(&piece.at));

@@ -194,3 +194,21 @@ fn only_a_large_drawing_stops_at_a_limit() {
         assert_eq!((stop.limit, stop.lower_bound), (Limit::Cancelled, 1));
     }
 }
+
+#[test]
+fn lines_and_words_are_drawn_in_every_form() {
+    let pieces = vec![
+        Piece::arrow((0, 4), (0, 0), Colour::Grey).labelled(7),
+        Piece::line((0, 0), (2, 2), Colour::Grey),
+        disc((0, 0)),
+        Piece::new((3, 0), Shape::Text, Colour::Black).sized(1, 5).labelled("a <b> 日本語"),
+        Piece::new((2, 4), Shape::Cell, Colour::Blue),
+    ];
+    let board = Some(Board::squares(4, 5, |_, _| Tile::Paper));
+    let film = film(&Slides { board, scenes: vec![(pieces, None)], text: "" });
+    let drawn = film.terminal(80, false);
+    assert!(drawn.ends_with(" ●  ← ─── 7\n    ╲\n            ░░░\na <b> 日 本 語\n"), "{drawn}");
+    for markup in [film.svg(), film.html()] {
+        assert!(markup.contains("rotate(180.0)") && markup.contains("a &lt;b&gt; 日本語"));
+    }
+}
