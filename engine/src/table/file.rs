@@ -99,7 +99,7 @@ impl Tables {
             let (path, found, rules) =
                 (path.as_ref().display(), quote(&contents.rules), quote(rules));
             return Err(Error::File(format!(
-                "cannot use {path}: the table was made for {found}, not for {rules}"
+                "cannot use {path}: the table is of other rules: it was made for {found}, not for {rules}"
             )));
         }
         Ok(Self::of(contents))
