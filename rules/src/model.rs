@@ -71,7 +71,7 @@ impl Model {
     }
 
     #[cold]
-    fn record(&self, state: &State, fault: Fault) {
+    pub(crate) fn record(&self, state: &State, fault: Fault) {
         if fault.is_limit() && self.world.search.check_limits().is_err() {
             return self.was_stopped.store(true, Relaxed);
         }
@@ -272,7 +272,7 @@ impl Problem for Model {
             let drawing = Drawing::new(&self.world, self.starts.first());
             drawing.map_err(|fault| self.record(&State::default(), fault)).ok()?
         });
-        drawing.as_ref().map(|drawing| drawing.of(&self.world))
+        drawing.as_ref().map(|drawing| drawing.of(self))
     }
 }
 

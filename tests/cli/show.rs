@@ -68,8 +68,12 @@ fn one_instance_of_many_is_drawn() {
 
 #[test]
 fn a_puzzle_with_no_picture_shows_its_states() {
-    let picture = engine("show rules/hanoi", "2 3\n").answer();
-    assert!(picture.contains("on = [0, 0]") && picture.contains("on = [2, 2]"));
+    let picture = engine("show rules/knapsack", "limit 9\npan: 6 g, worth 3\n").answer();
+    let rows = picture.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" "));
+    assert!(
+        Vec::from_iter(rows).ends_with(&["next 0 next 1".into(), "room 9 room 3".into()]),
+        "{picture}"
+    );
 }
 
 #[test]

@@ -55,7 +55,7 @@ pub(crate) const TOP: &[Key] = &[
     key("game", Table(GAME), "In place of `goal`: two players alternate."),
     key("symmetry", Named(&Table(SYMMETRY)), "Changes of a state that matter to no move or goal."),
     key("output", Table(OUTPUT), "The answer, as templates with `${expression}`."),
-    key("picture", Table(PICTURE), "Refines the picture that a spec with a grid gets."),
+    key("picture", Table(PICTURE), "How a state is drawn."),
 ];
 
 pub(super) const CASES: &[Key] = &[
@@ -141,7 +141,33 @@ pub(super) const OUTPUT: &[Key] = &[
 ];
 
 /// The kinds of ground come last.
+pub(super) const LAYER: &[Key] = &[
+    key("for", Text, "A piece for each way to bind these names, as in an action."),
+    key("if", Expression, "When the piece is drawn."),
+    key("at", Expression, "Its top left cell, or a node.").needing(Required),
+    key("to", Expression, "The cell or the node where a line or an arrow ends."),
+    key("size", Expression, "Its rows and columns."),
+    key(
+        "shape",
+        Expression,
+        "One of disc, block, planks, ring, dot, glyph, cell, text, line and arrow.",
+    ),
+    key(
+        "colour",
+        Expression,
+        "One of red, blue, orange, green, purple, yellow, brown, grey, white and black, or a number.",
+    ),
+    key("label", Text, "What is written on it, as a template."),
+];
+
+pub(super) const TILING: [&str; 2] = ["squares", "hexagons"];
 pub(super) const PICTURE: &[Key] = &[
+    key("draw", Named(&Table(LAYER)), "The kinds of piece, by name, from the bottom up."),
+    key("board", Expression, "In place of a grid, the rows and columns of a blank board."),
+    key("nodes", Expression, "In place of a grid, a collection whose members stand round a ring."),
+    key("tiling", Word(&TILING), "The shape of the cells."),
+    key("focus", Expression, "The cell or the node through which the trail runs."),
+    key("caption", Text, "A line under the board, as a template."),
     key("grid", Expression, "The grid to draw, if not the first."),
     key("size", Named(&Expression), "By variable, the rows and columns of large pieces."),
     key("floor", Expression, "The cells to draw as floor."),
@@ -150,4 +176,7 @@ pub(super) const PICTURE: &[Key] = &[
     key("grass", Expression, "The cells to draw as grass."),
     key("sand", Expression, "The cells to draw as sand."),
     key("hazard", Expression, "The cells to draw as hazards."),
+    key("light", Expression, "The cells to draw as light squares."),
+    key("dark", Expression, "The cells to draw as dark squares."),
+    key("void", Expression, "The cells to leave out."),
 ];

@@ -6,12 +6,14 @@ mod entry;
 mod keys;
 pub(crate) mod mistakes;
 mod output;
+mod picture;
 mod play;
 pub(crate) mod schema;
 mod units;
 
 pub(crate) use effects::Effect;
-pub(crate) use output::{Figure, Output, Scenery, Template};
+pub(crate) use output::{Figure, Output, Template};
+pub(crate) use picture::{COLOURS, Ground, Layer, NUMBERED_COLOURS, SHAPES, Scenery};
 
 use std::sync::Arc;
 
@@ -174,7 +176,7 @@ impl Spec {
         let mut ending = play::ending(&mut checker, &top, is_scored)?;
         units::convert(&mut checker, &mut actions, &mut ending)?;
         let output = output::templates(&mut checker, &top, &ending, &state)?;
-        let scenery = output::scenery(&mut checker, &top, &variables)?;
+        let scenery = picture::scenery(&mut checker, &top, &variables)?;
         let (source, memos) = (source.clone(), checker.memos);
         Ok(Self {
             source,

@@ -1,11 +1,8 @@
-//! `[output]` and `[picture]`.
-
-use statewave::scene::Tile;
-use statewave::text::unknown_name;
+//! `[output]`.
 
 use super::entry::{Entry, Table};
-use super::{Ending, Variable, keys, stateless};
-use crate::check::{Checker, Type, expected};
+use super::{Ending, keys, stateless};
+use crate::check::{Checker, Type};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Name, Snippet};
 use crate::tree::{Expr, Kind, Needs};
@@ -103,16 +100,6 @@ impl Template {
     }
 }
 
-/// What `[picture]` adds to the picture that any grid gets.
-#[derive(Debug, Default)]
-pub(crate) struct Scenery {
-    pub grid: Option<Expr>,
-    /// Collections of cells, later ones on top.
-    pub tiles: Vec<(Tile, Expr)>,
-    /// Variables whose pieces cover more than a cell.
-    pub sizes: Vec<(usize, Expr)>,
-}
-
 pub(super) fn templates(
     checker: &mut Checker,
     top: &Table<'_>,
@@ -193,37 +180,6 @@ fn summing(checker: &mut Checker, entry: &Entry<'_>, found: &Template) -> Result
     let answer = found.answer_type();
     let text = checker.apart(&names, &[answer.list()], &syntax::template(&entry.snippet()?)?)?;
     Ok(Summing { text, replaces_answers: entry.key == "total" })
-}
-
-pub(super) fn scenery(
-    checker: &mut Checker,
-    top: &Table<'_>,
-    variables: &[Variable],
-) -> Result<Scenery> {
-    let mut scenery = Scenery::default();
-    let Some(entry) = top.get("picture") else { return Ok(scenery) };
-    let tiles = [Tile::Floor, Tile::Wall, Tile::Water, Tile::Grass, Tile::Sand, Tile::Hazard];
-    let table = entry.table_of(keys::PICTURE)?;
-    if let Some(entry) = table.get("grid") {
-        scenery.grid = Some(stateless(checker.typed(&entry.expression()?, &Type::Grid)?)?);
-    }
-    for entry in &table.entries {
-        let Some(tile) = keys::PICTURE[2..].iter().position(|key| key.name == entry.key) else {
-            continue;
-        };
-        match checker.collection(&entry.expression()?)? {
-            (cells, Type::Vector) => scenery.tiles.push((tiles[tile], stateless(cells)?)),
-            (other, _) => return Err(expected("a collection of vectors", &other)),
-        }
-    }
-    let names: Vec<_> = variables.iter().map(|variable| variable.name.as_str()).collect();
-    for entry in table.named("size")? {
-        let unknown = || Fault::at(entry.at(), unknown_name("state variable", entry.key, &names));
-        let variable = names.iter().position(|&name| name == entry.key).ok_or_else(unknown)?;
-        let size = checker.typed(&entry.expression()?, &Type::Vector)?;
-        scenery.sizes.push((variable, stateless(size)?));
-    }
-    Ok(scenery)
 }
 
 impl Output {

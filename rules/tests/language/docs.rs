@@ -10,7 +10,12 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 
 #[test]
 fn the_specs_in_the_docs_pass_their_tests() {
-    for page in ["docs/rules-tutorial.md", "docs/rules-reference.md", "docs/rules-input.md"] {
+    for page in [
+        "docs/rules-tutorial.md",
+        "docs/rules-reference.md",
+        "docs/rules-input.md",
+        "docs/rules-pictures.md",
+    ] {
         assert!(blocks(&file(page), "toml").map(run_tests).sum::<usize>() >= 2, "{page}");
     }
 }
