@@ -50,6 +50,7 @@ pub(crate) fn scenarios(input: &mut Reader<'_>) -> Result<Vec<Route>, Error> {
     // A strict reader takes only spaces between fields, and these files mostly have tabs.
     let routes = routes(&mut input.source().reader(), true)?;
     while let Some(line) = input.raw_line() {
+        input.check_limits()?;
         let is_clean = |field: &str| !field.is_empty() && !field.contains(char::is_whitespace);
         if !line.text.split([' ', '\t']).all(is_clean) {
             let message = "strict format: expected fields with one tab or space between them";
@@ -218,7 +219,8 @@ impl<'a> Atlas<'a> {
         let key = path.canonicalize().unwrap_or_else(|_| path.clone());
         if !self.by_path.contains_key(&key) {
             let read = |file: &mut Reader<'_>| Ok((map(file)?, file.fingerprint()));
-            let ((map, fingerprint), notes) = Source::open(&path)?.read(self.strict, read)?;
+            let file = Source::open_within(&path, input.room())?;
+            let ((map, fingerprint), notes) = file.read_within(self.strict, input.room(), read)?;
             input.depend_on(path);
             input.include(fingerprint.as_bytes());
             notes.into_iter().for_each(|note| input.note(name.offset, note));

@@ -25,6 +25,7 @@ pub(crate) fn blocks(input: &mut Reader<'_>, visit: Visit<'_>) -> Result<(), Err
     }
     let mut block = Vec::new();
     while let Some(line) = input.raw_line() {
+        input.check_limits()?;
         let (text, offset) = (line.text.trim_end(), line.offset);
         if text.trim_start().eq_ignore_ascii_case("comment:") {
             skip_comment(input);
