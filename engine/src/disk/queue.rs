@@ -127,7 +127,7 @@ impl<'a> OnDisk<'a> {
         let (finished, newest) = (self.finished(), self.folder.entries.last());
         let Some(doubtful) = &mut self.doubtful else { return Ok(()) };
         let theirs = doubtful.entries.get(finished - 1);
-        if theirs.zip(newest).is_some_and(|(theirs, ours)| theirs.work != ours.work) {
+        if theirs.zip(newest).is_some_and(|(theirs, ours)| theirs.work.stored != ours.work.stored) {
             return self.remove().and(Err(self.folder.names.foreign()));
         }
         if finished >= doubtful.entries.len() {
