@@ -275,6 +275,23 @@ fn processes_with_different_work_refuse_each_other() {
 }
 
 #[test]
+fn only_processes_with_the_same_key_meet() {
+    let (site, key) = (Site::new(2, EIGHT), "0123456789abcdef".repeat(4));
+    site.write("key", &key);
+    site.write("same", &format!("\u{feff}{key}\r\n"));
+    site.write("other", &key.replace('0', "1"));
+    site.write("short", "secret");
+    let start = |process, more| site.start(process, &format!("explore sliding-tiles input {more}"));
+    let first = start(0, "--key-file key");
+    start(1, "--key-file short").end().failed(2, "at least 32 characters");
+    for stranger in ["--key-file other --wait 1s", "--wait 1s"] {
+        start(1, stranger).end().failed(2, "did not join");
+    }
+    let ends = ends(vec![first, start(1, "--key-file same")]);
+    assert!(ends.iter().all(|end| end.code == Some(0)), "{ends:#?}");
+}
+
+#[test]
 fn what_a_cluster_cannot_do_is_refused() {
     for (words, input, reason) in [
         ("run rules/bridge-and-torch input", "4  1 2 5 10", "needs moves of equal cost"),
