@@ -10,6 +10,7 @@ mod models;
 mod olympiad;
 mod ours;
 mod peers;
+mod questions;
 mod race;
 mod tasks;
 mod tiles;

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use fastrand::Rng;
 
+use crate::questions;
 use crate::race::{Contestant, Track, heading};
 
 type Generator = fn(&mut Rng) -> Vec<String>;
 
 /// Each spec of `specs/rules`, with any remark on the input, and what makes the lines of its input.
-const TASKS: [(&str, Generator); 12] = [
+const TASKS: [(&str, Generator); 18] = [
     ("roads", roads),
     ("fire", fire),
     ("pumps", pumps),
@@ -22,6 +23,12 @@ const TASKS: [(&str, Generator); 12] = [
     ("coins", coins),
     ("switchboards", switchboards),
     ("rearrange", rearrange),
+    ("tour", questions::tour),
+    ("depots", questions::depots),
+    ("checkpoints", questions::checkpoints),
+    ("ridge", questions::ridge),
+    ("sowing", questions::sowing),
+    ("ladders", questions::ladders),
 ];
 
 /// `rivals` holds programs, named after the tasks, that read standard input and print the answer.
@@ -44,7 +51,7 @@ pub fn input(task: &str, rng: &mut Rng) -> String {
     generate(rng).join("\n") + "\n"
 }
 
-fn spaced<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+pub fn spaced<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(" ")
 }
 

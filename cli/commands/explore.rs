@@ -31,7 +31,7 @@ pub(crate) struct Args {
     /// The form of the report
     #[arg(long, default_value = "table")]
     format: Format,
-    /// Count the shortest solutions exactly
+    /// Count the distinct goal states, and the shortest solutions
     #[arg(long, conflicts_with_all = ["disk", "hosts"])]
     count: bool,
     /// Find the states farthest from any goal, and count those that reach none
@@ -126,6 +126,9 @@ fn text(census: &Census) -> String {
             examples(deepest)
         );
     }
+    if let Some(goals) = census.goals {
+        _ = writeln!(text, "distinct goal states: {}", count(goals));
+    }
     _ = match &census.solutions {
         Some((Some(cost), ways)) => {
             writeln!(text, "shortest solutions: {ways}, of cost {cost}")
@@ -134,7 +137,7 @@ fn text(census: &Census) -> String {
         None => Ok(()),
     };
     if let Some(hardest) = &census.hardest {
-        if let Some(cost) = hardest.cost {
+        if let Some(cost) = &hardest.cost {
             _ = write!(
                 text,
                 "hardest: {} at cost {cost} from a goal\n{}",

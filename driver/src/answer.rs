@@ -1,8 +1,8 @@
 //! The record of one solution, or of the lack of one.
 
 use serde::{Serialize, Serializer};
-use serde_json::json;
-use statewave::{Cost, Error, Gain, Limit, Log, Stats, Store};
+use serde_json::{Number, json};
+use statewave::{Error, Limit, Log, Stats, Store};
 
 use crate::verdict::Verdict;
 
@@ -49,10 +49,10 @@ pub struct Answer {
     pub moves: Vec<String>,
     /// The cost of each move, unless there are gains.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub move_costs: Option<Vec<Cost>>,
+    pub move_costs: Option<Vec<Number>>,
     /// The gain of each move, if there is a score.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub move_gains: Option<Vec<Gain>>,
+    pub move_gains: Option<Vec<Number>>,
     /// Why there may be no solution, or endlessly many.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<String>,
@@ -78,10 +78,10 @@ impl Answer {
     }
 
     /// The answer that a limit gives. Any other error stays one, and so does an interruption.
-    pub(crate) fn at_limit(error: Error) -> Result<Self, Error> {
+    pub(crate) fn at_limit(error: Error, places: u32) -> Result<Self, Error> {
         match error {
             Error::Stopped(stopped) if stopped.limit != Limit::Cancelled => {
-                Ok(Self::new(Verdict::from(&*stopped), stopped.stats))
+                Ok(Self::new(Verdict::at(&stopped, places), stopped.stats))
             }
             error => Err(error),
         }

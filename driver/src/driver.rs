@@ -104,7 +104,10 @@ impl Driver {
     /// What searches start from: see [`start`](Self::start).
     pub(crate) fn search(&self) -> Search {
         let host = Arc::clone(&self.host);
-        self.options.search().on_progress(move |progress| host.progress(progress))
+        let unit = 10u64.saturating_pow(self.puzzle.places());
+        let cost_limit = self.options.cost_limit.map(|limit| limit.saturating_mul(unit));
+        let search = cost_limit.into_iter().fold(self.options.search(), Search::cost_limit);
+        search.on_progress(move |progress| host.progress(progress))
     }
 
     /// The search for one instance, whose time runs from now.

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::Number;
 #[cfg(feature = "cluster")]
 use statewave::Peers;
 use statewave::puzzle::{Expected, Puzzle, Rejection, SolutionOf, Summary};
 use statewave::text::Reader;
 use statewave::{
-    Audit, Cancel, Cost, Error, Exploration, Film, Play, Problem, Report, Search, StateGraph,
-    Stats, Status, Stopped, Ways,
+    Audit, Cancel, Cost, Error, Exploration, Film, Measure, Play, Problem, Report, Search,
+    StateGraph, Stats, Status, Stopped, Ways,
 };
 
 use crate::answer::{Answer, Detail, Listing};
-use crate::verdict::{Bound, Total, Verdict};
+use crate::verdict::{Bound, Total, Verdict, number};
 
 /// About what a move takes as a label, and again in the output.
 const BYTES_OF_A_STEP: u64 = 120;
@@ -25,6 +26,7 @@ const ENDLESS: &str =
 pub(crate) trait AnyPuzzle: Send + Sync {
     fn instances(self: Arc<Self>, input: &mut Reader<'_>) -> Result<Instances, Error>;
     fn summary(&self) -> Option<&dyn Summary>;
+    fn places(&self) -> u32;
 }
 
 pub(crate) type Instances = Vec<Box<dyn Instance>>;
@@ -53,7 +55,9 @@ pub(crate) trait Prepared: Send + Sync {
     fn explore(&self, search: &Search) -> Result<Layers, Error>;
     #[cfg(feature = "cluster")]
     fn explore_among(&self, peers: &mut Peers, search: &Search) -> Result<Layers, Error>;
-    fn count_solutions(&self, search: &Search) -> Result<(Option<Cost>, Ways), Error>;
+    /// `None` where costs do not add up.
+    fn count_solutions(&self, search: &Search) -> Result<Option<(Option<Number>, Ways)>, Error>;
+    fn count_goals(&self, search: &Search) -> Result<u64, Error>;
     fn hardest(&self, search: &Search) -> Result<Farthest, Error>;
     fn graph(&self, search: &Search) -> Result<StateGraph, Error>;
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error>;
@@ -82,7 +86,7 @@ pub struct Layers {
 #[non_exhaustive]
 pub struct Farthest {
     /// The cost from those states to a goal, or `None` if no goal is reachable.
-    pub cost: Option<Cost>,
+    pub cost: Option<Number>,
     /// How many states are that far.
     pub count: u64,
     /// Up to ten of them.
@@ -109,6 +113,10 @@ impl<Z: Puzzle> AnyPuzzle for Z {
 
     fn summary(&self) -> Option<&dyn Summary> {
         Puzzle::summary(self)
+    }
+
+    fn places(&self) -> u32 {
+        Puzzle::places(self)
     }
 }
 
@@ -153,8 +161,10 @@ impl<Z: Puzzle> Ready<Z> {
             let (stats, solution) = (report.stats.clone(), report.into_solution()?);
             return self.write_exact(solution.as_ref(), stats, search, detail);
         };
-        let bound = Bound::new(found.lower_bound, found.upper_bound);
-        let verdict = Verdict::Bounded(Total::of(&found.solution), bound, found.limit);
+        let bound =
+            Bound::new(found.lower_bound, found.upper_bound).in_places(self.problem.places());
+        let verdict =
+            Verdict::Bounded(Total::of(&*self.problem, &found.solution), bound, found.limit);
         self.write(Answer::new(verdict, report.stats), Some(&found.solution), search, detail)
     }
 
@@ -165,7 +175,8 @@ impl<Z: Puzzle> Ready<Z> {
         search: &Search,
         detail: Detail,
     ) -> Result<Answer, Error> {
-        let verdict = solution.map(Total::of).map_or(Verdict::Unsolvable, Verdict::Solved);
+        let verdict = solution
+            .map_or(Verdict::Unsolvable, |it| Verdict::Solved(Total::of(&*self.problem, it)));
         self.write(Answer::new(verdict, stats), solution, search, detail)
     }
 
@@ -191,14 +202,18 @@ impl<Z: Puzzle> Ready<Z> {
                 writing.check_room(solution.moves().len() as u64 * BYTES_OF_A_STEP)?;
                 puzzle.steps(problem, solution, &writing)
             });
-            let costs;
+            let shown = |units| number(units, problem.places());
+            let costs: Vec<Cost>;
             (answer.moves, costs) =
                 steps.transpose().map_err(proved)?.into_iter().flatten().unzip();
             match solution.filter(|solution| solution.score().is_some()) {
                 Some(scored) => {
-                    answer.move_gains = Some(scored.steps().map(|it| it.gain).collect())
+                    answer.move_gains =
+                        Some(scored.steps().map(|it| shown(it.gain.into())).collect())
                 }
-                None => answer.move_costs = Some(costs),
+                None => {
+                    answer.move_costs = Some(costs.into_iter().map(|it| shown(it.into())).collect())
+                }
             }
         }
         problem.fault().map_or(Ok(answer), Err)
@@ -285,14 +300,24 @@ impl<Z: Puzzle> Prepared for Ready<Z> {
         peers.explore(search, &*self.problem).map(|found| self.layers(found))
     }
 
-    fn count_solutions(&self, search: &Search) -> Result<(Option<Cost>, Ways), Error> {
-        search.optimal(&*self.problem).map(|optimal| (optimal.cost, optimal.ways))
+    fn count_solutions(&self, search: &Search) -> Result<Option<(Option<Number>, Ways)>, Error> {
+        let problem = &*self.problem;
+        let has_sums = problem.measure() == Measure::Total
+            && problem.as_scoring().is_none()
+            && problem.as_chance().is_none();
+        let optimal = has_sums.then(|| search.optimal(problem)).transpose()?;
+        Ok(optimal.map(|it| (it.cost.map(|cost| number(cost.into(), problem.places())), it.ways)))
+    }
+
+    fn count_goals(&self, search: &Search) -> Result<u64, Error> {
+        search.count_goals(&*self.problem)
     }
 
     fn hardest(&self, search: &Search) -> Result<Farthest, Error> {
         let found = search.hardest(&*self.problem)?;
         let examples = self.describe(&found.examples);
-        Ok(Farthest { cost: found.cost, count: found.count, examples, hopeless: found.hopeless })
+        let cost = found.cost.map(|cost| number(cost.into(), self.problem.places()));
+        Ok(Farthest { cost, count: found.count, examples, hopeless: found.hopeless })
     }
 
     fn graph(&self, search: &Search) -> Result<StateGraph, Error> {
@@ -305,7 +330,11 @@ impl<Z: Puzzle> Prepared for Ready<Z> {
 
     fn film(&self, search: &Search, detail: Detail) -> Result<(Answer, Film), Error> {
         let (report, film) = search.solve_filming(&*self.problem)?;
-        Ok((self.answer(report, search, detail).or_else(Answer::at_limit)?, film))
+        Ok((
+            self.answer(report, search, detail)
+                .or_else(|error| Answer::at_limit(error, self.problem.places()))?,
+            film,
+        ))
     }
 
     fn play(&self) -> Result<Play, Error> {

@@ -82,7 +82,8 @@ impl Options {
         search.solver(self.solver.unwrap_or_default()).store(self.store.unwrap_or_default())
     }
 
-    /// A search with all of these but the memory limit and the disk, which each instance gets.
+    /// A search with all of these but the memory limit and the disk, which each instance gets, and the
+    /// cost limit, whose unit is the puzzle's.
     pub(crate) fn search(&self) -> Search {
         let mut search = self
             .choose(Search::new())
@@ -91,8 +92,7 @@ impl Options {
             .symmetry(self.symmetry.unwrap_or(true))
             .derive(self.derive.unwrap_or(true));
         search = self.time_limit.into_iter().fold(search, Search::time_limit);
-        search = self.state_limit.into_iter().fold(search, Search::state_limit);
-        self.cost_limit.into_iter().fold(search, Search::cost_limit)
+        self.state_limit.into_iter().fold(search, Search::state_limit)
     }
 }
 

@@ -4,10 +4,13 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use statewave::{Cost, Error, Limit, Outcome, Score, Solution, Stats, Stopped};
+use serde_json::Number;
+use statewave::{
+    Amount, Cost, Error, Limit, Measure, Outcome, Problem, Score, Solution, Stats, Stopped,
+};
 
 /// How a search ended. It displays in words, and is serialised as the fields `status` and `cost`
-/// and, where they apply, `value`, `plies`, `score`, `limit`, a bound and `reason`.
+/// and, where they apply, `value`, `plies`, `score`, `probability`, `limit`, a bound and `reason`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Verdict {
@@ -29,10 +32,12 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Total {
-    /// Its cost.
-    Cost(Cost),
-    /// Its score.
-    Score(Score),
+    /// Its cost, in units of the last of so many decimal places.
+    Cost(Cost, u32),
+    /// Its score, likewise.
+    Score(Score, u32),
+    /// With chance: `cost`, `score` or `probability`, and the best that can be expected of that.
+    Expected(&'static str, f64),
     /// The result of a game for the side to move.
     Outcome(Outcome),
 }
@@ -41,23 +46,55 @@ pub enum Total {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Bound {
-    /// None costs less.
-    Lower(Cost),
-    /// None scores more.
-    Upper(Score),
+    /// None costs less, in units of the last of so many decimal places.
+    Lower(Cost, u32),
+    /// None scores more, likewise.
+    Upper(Score, u32),
 }
 
 impl Total {
-    pub(crate) fn of<S, M>(solution: &Solution<S, M>) -> Self {
-        let played = solution.score().map(Self::Score).or(solution.outcome().map(Self::Outcome));
-        played.unwrap_or(Self::Cost(solution.cost()))
+    pub(crate) fn of<P: Problem>(problem: &P, solution: &Solution<P::State, P::Move>) -> Self {
+        let places = problem.places();
+        if let Some(expected) = solution.expectation() {
+            let value = expected.value() / 10f64.powi(places as i32);
+            return match problem.measure() {
+                Measure::Probability => Self::Expected("probability", expected.value()),
+                _ if problem.as_scoring().is_some() => Self::Expected("score", value),
+                _ => Self::Expected("cost", value),
+            };
+        }
+        let score = solution.score().map(|score| Self::Score(score, places));
+        score
+            .or(solution.outcome().map(Self::Outcome))
+            .unwrap_or(Self::Cost(solution.cost(), places))
+    }
+
+    /// Its field in a record: `cost`, which also holds the plies of a game, `score` or `probability`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cost(..) | Self::Outcome(_) => "cost",
+            Self::Score(..) => "score",
+            Self::Expected(name, _) => name,
+        }
+    }
+
+    /// Its number, unless it is a draw or a score with no bound.
+    pub fn number(self) -> Option<Number> {
+        match self {
+            Self::Cost(cost, places) => Some(number(cost.into(), places)),
+            Self::Score(score, places) => Some(number(score.finite()?.into(), places)),
+            Self::Expected(_, value) => Number::from_f64(value),
+            Self::Outcome(outcome) => outcome.plies().map(Number::from),
+        }
     }
 
     /// Its place on one scale where less is better. Of a game it gives the plies.
     fn loss(self) -> i128 {
         match self {
-            Self::Cost(cost) => cost.into(),
-            Self::Score(score) => score.finite().map_or(i128::MIN, |score| -i128::from(score)),
+            Self::Cost(cost, _) => cost.into(),
+            // One solver alone finds these, and never a bound beside them.
+            Self::Expected(..) => i128::MAX - 1,
+            Self::Score(score, _) => score.finite().map_or(i128::MIN, |score| -i128::from(score)),
             Self::Outcome(outcome) => outcome.plies().unwrap_or(0).into(),
         }
     }
@@ -65,10 +102,10 @@ impl Total {
 
 impl fmt::Display for Total {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Cost(cost) => write!(f, "cost {cost}"),
-            Self::Score(score) => write!(f, "score {score}"),
-            Self::Outcome(outcome) => outcome.fmt(f),
+        match (self, self.number()) {
+            (Self::Outcome(outcome), _) => outcome.fmt(f),
+            (_, Some(number)) => write!(f, "{} {number}", self.name()),
+            (_, None) => write!(f, "{} unbounded", self.name()),
         }
     }
 }
@@ -76,46 +113,62 @@ impl fmt::Display for Total {
 impl Bound {
     /// The upper bound on a score if there is one, and otherwise the lower bound on a cost.
     pub fn new(lower: Cost, upper: Option<Score>) -> Self {
-        upper.map_or(Self::Lower(lower), Self::Upper)
+        upper.map_or(Self::Lower(lower, 0), |upper| Self::Upper(upper, 0))
+    }
+
+    /// The same units, as those of the last of some decimal places.
+    pub(crate) fn in_places(self, places: u32) -> Self {
+        match self {
+            Self::Lower(cost, _) => Self::Lower(cost, places),
+            Self::Upper(score, _) => Self::Upper(score, places),
+        }
     }
 
     /// The number, unless nothing is known.
-    pub fn finite(self) -> Option<i128> {
-        match self {
-            Self::Lower(cost) => Some(cost.into()),
-            Self::Upper(score) => score.finite().map(i128::from),
-        }
+    pub fn finite(self) -> Option<Number> {
+        self.total().number()
     }
 
     fn total(self) -> Total {
         match self {
-            Self::Lower(cost) => Total::Cost(cost),
-            Self::Upper(score) => Total::Score(score),
+            Self::Lower(cost, places) => Total::Cost(cost, places),
+            Self::Upper(score, places) => Total::Score(score, places),
         }
     }
 }
 
 impl fmt::Display for Bound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Lower(cost) => write!(f, "lower bound {cost}"),
-            Self::Upper(Score::Unbounded) => f.write_str("no upper bound"),
-            Self::Upper(score) => write!(f, "upper bound {score}"),
+        match (self, self.finite()) {
+            (Self::Lower(..), Some(cost)) => write!(f, "lower bound {cost}"),
+            (_, Some(score)) => write!(f, "upper bound {score}"),
+            (_, None) => f.write_str("no upper bound"),
         }
     }
 }
 
+/// So many units of the last of some decimal places. Only a fraction goes through a float.
+pub(crate) fn number(units: i128, places: u32) -> Number {
+    Amount { units, places }.to_string().parse().unwrap_or_else(|_| 0.into())
+}
+
 impl From<&Stopped> for Verdict {
     fn from(stopped: &Stopped) -> Self {
-        Self::Stopped(Bound::new(stopped.lower_bound, stopped.upper_bound), stopped.limit)
+        Self::at(stopped, 0)
     }
 }
 
 impl Verdict {
+    /// That of a limit, for costs and scores with so many decimal places.
+    pub(crate) fn at(stopped: &Stopped, places: u32) -> Self {
+        let bound = Bound::new(stopped.lower_bound, stopped.upper_bound);
+        Self::Stopped(bound.in_places(places), stopped.limit)
+    }
+
     /// The word for it in JSON.
     pub fn status(&self) -> &'static str {
         match self {
-            Self::Solved(Total::Score(Score::Unbounded)) => "unbounded",
+            Self::Solved(Total::Score(Score::Unbounded, _)) => "unbounded",
             Self::Solved(_) => "solved",
             Self::Unsolvable => "unsolvable",
             Self::Bounded(..) => "bounded",
@@ -138,18 +191,23 @@ impl Verdict {
         }
     }
 
-    /// Its solution's cost, or the plies of a game that is not drawn.
+    /// Its solution's cost in whole units, or the plies of a game that is not drawn.
     pub fn cost(&self) -> Option<Cost> {
         match self.total()? {
-            Total::Cost(cost) => Some(cost),
+            Total::Cost(cost, _) => Some(cost),
             Total::Outcome(outcome) => outcome.plies().map(Cost::from),
-            Total::Score(_) => None,
+            Total::Score(..) | Total::Expected(..) => None,
         }
     }
 
-    /// Its solution's score.
+    /// The number of its [total](Self::total), if that has this [name](Total::name).
+    pub fn number(&self, name: &str) -> Option<Number> {
+        self.total().filter(|total| total.name() == name)?.number()
+    }
+
+    /// Its solution's score, in whole units.
     pub fn score(&self) -> Option<Score> {
-        if let Some(Total::Score(score)) = self.total() { Some(score) } else { None }
+        if let Some(Total::Score(score, _)) = self.total() { Some(score) } else { None }
     }
 
     /// The limit that was reached.
@@ -173,8 +231,8 @@ impl Verdict {
         if let Error::Stopped(stopped) = &mut error {
             let exact = || Bound::new(self.cost().unwrap_or(0), self.score());
             (stopped.lower_bound, stopped.upper_bound) = match self.bound().unwrap_or_else(exact) {
-                Bound::Lower(cost) => (cost, None),
-                Bound::Upper(score) => (0, Some(score)),
+                Bound::Lower(cost, _) => (cost, None),
+                Bound::Upper(score, _) => (0, Some(score)),
             };
             stopped.stats.clone_from(stats);
         }
@@ -236,16 +294,20 @@ impl Serialize for Verdict {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("status", self.status())?;
-        map.serialize_entry("cost", &self.cost())?;
+        map.serialize_entry("cost", &self.number("cost"))?;
         if let Some(Total::Outcome(outcome)) = self.total() {
             map.serialize_entry("value", &outcome.value().to_string())?;
             map.serialize_entry("plies", &outcome.plies())?;
         }
-        self.score().map_or(Ok(()), |score| map.serialize_entry("score", &score.finite()))?;
+        if let Some(total) = self.total().filter(|total| total.name() != "cost") {
+            map.serialize_entry(total.name(), &total.number())?;
+        }
         self.limit().map_or(Ok(()), |limit| map.serialize_entry("limit", limit.name()))?;
         match self.bound() {
-            Some(Bound::Lower(cost)) => map.serialize_entry("lower_bound", &cost)?,
-            Some(Bound::Upper(score)) => map.serialize_entry("upper_bound", &score.finite())?,
+            Some(bound @ Bound::Lower(..)) => {
+                map.serialize_entry("lower_bound", &bound.finite())?
+            }
+            Some(bound) => map.serialize_entry("upper_bound", &bound.finite())?,
             None => {}
         }
         if let Self::Unsupported(reason) | Self::NotCovered(reason) = self {

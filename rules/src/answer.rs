@@ -1,19 +1,17 @@
 //! Filling the templates of `[output]`.
 
-use std::sync::Arc;
-
 use statewave::puzzle::Summary;
-use statewave::{Cost, Error, Gain, Optimal, Outcome, Problem, Search};
+use statewave::{Cost, Error, Gain, Optimal, Outcome, Search};
 use statewave_task::State;
 
 use crate::check::Type;
-use crate::distances::least_costs;
 use crate::eval::{Constants, Evaluator};
 use crate::fault::Result;
 use crate::meter::Meter;
 use crate::model::Model;
 use crate::spec::{Figure, Spec, Template};
-use crate::value::{Set, Table, Value};
+use crate::survey::Tables;
+use crate::value::Value;
 
 /// A solution, as templates see it.
 #[derive(Default)]
@@ -21,6 +19,8 @@ pub(crate) struct Line<'a> {
     pub cost: Cost,
     pub score: Gain,
     pub outcome: Option<Outcome>,
+    /// With chance: the expected units of cost or score, or the probability.
+    pub expectation: f64,
     pub states: &'a [State],
     pub labels: Vec<String>,
 }
@@ -29,10 +29,11 @@ impl Template {
     pub fn fill(&self, model: &Model, line: &Line<'_>, search: &Search) -> Result<String> {
         let (world, search) = (&model.world, &search.auxiliary());
         let last = line.states.last().map(|state| world.values(state)).transpose()?;
-        let within = |bound: &Value| within(model, bound, search);
+        let tables = Tables::new(model, search, &self.text);
         let mut evaluator = world.evaluator(last.as_deref().unwrap_or_default());
-        evaluator.within = Some(&within);
-        let counts = self.names(Figure::Ways) || self.names(Figure::OnBest);
+        evaluator.surveyor = Some(&tables);
+        let counts =
+            [Figure::Ways, Figure::OnBest, Figure::OnEvery].iter().any(|&it| self.names(it));
         let optimal = counts.then(|| search.optimal(model)).transpose()?;
         for &figure in &self.figures {
             let meter = &mut evaluator.meter;
@@ -44,8 +45,13 @@ impl Template {
                     Value::list(line.labels.iter().map(|label| (**label).into()).collect(), meter)?
                 }
                 (Figure::Path, _) => records(model, line.states, meter)?,
-                (Figure::OnBest, Some(Optimal { states, .. })) => {
-                    let mut states = states.clone();
+                (Figure::Expectation, _) => world.spec.ending.expectation(line.expectation)?,
+                (Figure::Goals, _) => number(search.count_goals(model)?),
+                (Figure::OnBest | Figure::OnEvery, Some(Optimal { states, unavoidable, .. })) => {
+                    let mut states = match figure {
+                        Figure::OnBest => states.clone(),
+                        _ => unavoidable.iter().map(|&place| states[place].clone()).collect(),
+                    };
                     states.sort_unstable();
                     records(model, &states, meter)?
                 }
@@ -80,28 +86,6 @@ impl Summary for Spec {
         let text = text.map_err(|fault| fault.into_error(&self.source))?;
         Ok(text.to_string().trim_end_matches('\n').to_owned())
     }
-}
-
-/// The table of the states that cost at most `bound` to reach.
-fn within(model: &Model, bound: &Value, search: &Search) -> Result<Value> {
-    let bound = bound.units(model.world.spec.ending.unit_places())?;
-    let mut meter = Meter::new(search);
-    let reached = least_costs(model.starts(), Some(bound), |state, steps| {
-        meter.spend(16)?;
-        model.world.moves(state, &mut |step| {
-            steps.push((step.next, step.cost.into()));
-            Ok(std::ops::ControlFlow::Continue(()))
-        })
-    })?;
-    let (states, costs): (Vec<_>, Vec<_>) = reached.into_iter().unzip();
-    let mut entries: Vec<_> = records(model, &states, &mut meter)?.members().zip(costs).collect();
-    entries.sort_unstable();
-    let (states, costs): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
-    let states = Arc::new(Set::new(states, &mut meter)?);
-    Ok(Value::Table(Arc::new(Table::new(
-        states,
-        costs.into_iter().map(|cost| model.world.spec.ending.amount(cost)),
-    ))))
 }
 
 fn number(number: impl ToString) -> Value {

@@ -35,7 +35,7 @@ impl Evaluator<'_, '_> {
 
     /// The distances in any graph, whose nodes go by their places.
     fn spread(&mut self, graph: &Distances, nodes: &Set, starts: Vec<u64>) -> Result<Table> {
-        let mut reached = least_costs(starts, None, |&place, steps| {
+        let mut reached = least_costs(starts, |&place, steps| {
             self.locals.extend(nodes.member(place));
             if self.passes(graph.nodes.filter.as_ref())? {
                 let _ = self.bind(&graph.binders, &mut |this| {
@@ -80,11 +80,10 @@ impl Distances {
     }
 }
 
-/// Each node that costs at most `bound` to reach, with its least cost. `steps` lists the
+/// Each node that can be reached, with its least cost. `steps` lists the
 /// neighbours of a node, and what they cost.
-pub(crate) fn least_costs<Node: Clone + Eq + Hash>(
+fn least_costs<Node: Clone + Eq + Hash>(
     starts: impl IntoIterator<Item = Node>,
-    bound: Option<i128>,
     mut steps: impl FnMut(&Node, &mut Vec<(Node, i128)>) -> Result<()>,
 ) -> Result<Vec<(Node, i128)>> {
     let fault = OnceCell::new();
@@ -93,8 +92,7 @@ pub(crate) fn least_costs<Node: Clone + Eq + Hash>(
         _ = steps(node, &mut next).map_err(|found| fault.set(found));
         next
     });
-    let is_within = |cost| fault.get().is_none() && bound.is_none_or(|bound| cost <= bound);
-    let reached = reached.take_while(|&(_, cost)| is_within(cost)).collect();
+    let reached = reached.take_while(|_| fault.get().is_none()).collect();
     fault.into_inner().map_or(Ok(reached), Err)
 }
 

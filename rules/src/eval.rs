@@ -10,7 +10,7 @@ use crate::fault::{Fault, Result};
 use crate::index::{Index, Indexes, Query};
 use crate::input::Input;
 use crate::meter::Meter;
-use crate::tree::{Binder, Expr, Kind, Reading, Recurrence, Reduce, Reduction};
+use crate::tree::{Binder, Expr, Kind, Reading, Recurrence, Reduce, Reduction, Survey};
 use crate::value::{Table, Value, overflow};
 
 /// What a reduction that took a shortcut counts as.
@@ -43,8 +43,14 @@ pub(crate) struct Evaluator<'a, 'r> {
     base: usize,
     pub input: Option<Input<'a, 'r>>,
     pub shortcut: Option<&'a mut dyn Shortcut>,
-    /// In a template, the table of the states within a cost.
-    pub within: Option<&'a dyn Fn(&Value) -> Result<Value>>,
+    pub surveyor: Option<&'a dyn Surveyor>,
+}
+
+/// Makes the tables about every state that a template can ask for.
+pub(crate) trait Surveyor {
+    fn within(&self, bound: &Value) -> Result<Value>;
+
+    fn by_key(&self, survey: Survey, key: &Expr) -> Result<Value>;
 }
 
 /// May know the result of a loop sooner, given the locals of its function.
@@ -65,8 +71,8 @@ type Visit<'v, 'a, 'r> = &'v mut dyn FnMut(&mut Evaluator<'a, 'r>) -> Result<Con
 
 impl<'a, 'r> Evaluator<'a, 'r> {
     pub fn new(constants: &'a Constants, state: &'a [Value], meter: Meter<'a>) -> Self {
-        let (input, shortcut, within) = (None, None, None);
-        Self { constants, state, meter, locals: Vec::new(), base: 0, input, shortcut, within }
+        let (input, shortcut, surveyor) = (None, None, None);
+        Self { constants, state, meter, locals: Vec::new(), base: 0, input, shortcut, surveyor }
     }
 
     /// Half of all expressions are names and numbers, which are not worth a call.
@@ -156,10 +162,11 @@ impl<'a, 'r> Evaluator<'a, 'r> {
                 value
             }
             Kind::Recurrence(table) => self.recurrence(table),
-            Kind::Within(bound) => {
-                let within = self.within.ok_or_else(|| Fault::new("there is no search"))?;
-                within(&self.value(bound)?)
-            }
+            Kind::Survey(survey, argument) => match (self.surveyor, survey) {
+                (None, _) => Err(Fault::new("this can be used only in `found` and `none`")),
+                (Some(surveyor), Survey::Within) => surveyor.within(&self.value(argument)?),
+                (Some(surveyor), _) => surveyor.by_key(*survey, argument),
+            },
         }
     }
 

@@ -38,7 +38,7 @@
 //! | `layout`, `packing` | Pack the variables into words, and derive ranks and bytes |
 //! | `index`, `compile` | Turn filters into look-ups, and the rules into tables and register bytecode |
 //! | `derive` | Summarise the rules for `statewave-derive` |
-//! | `model`, `resources`, `answer`, `judge`, `hints`, `picture` | Face the solvers and the user |
+//! | `model`, `resources`, `answer`, `survey`, `judge`, `hints`, `picture` | Face the solvers and the user |
 
 mod answer;
 mod check;
@@ -61,6 +61,7 @@ mod picture;
 mod resources;
 mod rules;
 mod spec;
+mod survey;
 mod syntax;
 mod tree;
 mod value;

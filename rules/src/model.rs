@@ -7,8 +7,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use statewave::scene::Picture;
 use statewave::{
-    Cost, Dense, Derivation, Dominance, Error, Gain, Game, Heuristic, Moves, Outcome, Packed,
-    Player, Problem, Scoring, Symmetry,
+    Chance, Cost, Dense, Derivation, Dominance, Error, Gain, Game, Heuristic, Measure, Moves, Odds,
+    Outcome, Packed, Player, Problem, Scoring, Symmetry,
 };
 use statewave_derive::symmetry::Group;
 use statewave_task::{Move, State};
@@ -202,6 +202,14 @@ impl Problem for Model {
         self.program.costs.clone()
     }
 
+    fn measure(&self) -> Measure {
+        self.world.spec.ending.measure
+    }
+
+    fn places(&self) -> u32 {
+        self.world.spec.ending.unit_places()
+    }
+
     fn label(&self, from: &State, mv: &Move) -> String {
         self.try_label(from, *mv).unwrap_or_else(|fault| {
             self.record(from, fault);
@@ -252,6 +260,10 @@ impl Problem for Model {
         self.world.spec.ending.is_scored.then_some(Scorer(self))
     }
 
+    fn as_chance(&self) -> Option<impl Chance<State, Move>> {
+        self.world.spec.ending.has_chance.then_some(Dice(self))
+    }
+
     #[inline(always)]
     fn as_dominance(&self) -> Option<impl Dominance<State>> {
         self.resources.as_ref()
@@ -264,7 +276,7 @@ impl Problem for Model {
 
     fn as_derivation(&self) -> Option<&dyn Derivation<State, Move>> {
         let ending = &self.world.spec.ending;
-        (ending.stuck.is_none() && !ending.is_scored && self.resources.is_none()).then_some(self)
+        (ending.is_plain_path() && !ending.is_scored && self.resources.is_none()).then_some(self)
     }
 
     fn as_picture(&self) -> Option<impl Picture<State>> {
@@ -298,6 +310,32 @@ impl Scoring<State, Move> for Scorer<'_> {
         let Self(model) = self;
         let worth = model.world.spec.ending.worth.as_ref();
         worth.and_then(|worth| model.compute(&model.program.worth, worth, goal)).unwrap_or(0)
+    }
+}
+
+struct Dice<'a>(&'a Model);
+
+impl Chance<State, Move> for Dice<'_> {
+    fn odds(&self, from: &State, _: &[Move]) -> impl IntoIterator<Item = Odds> {
+        let (Self(model), world, mut listed) = (self, &self.0.world, Vec::new());
+        if model.program.odds.visit(from, &world.search, &mut |bits, _| listed.push(bits)).is_err()
+        {
+            listed.clear();
+            let result = world.moves_by(&world.spec.odds, from, &mut |step| {
+                listed.push(step.cost);
+                Ok(Continue(()))
+            });
+            result.unwrap_or_else(|fault| model.record(from, fault));
+        }
+        let mut choice = 0;
+        listed.into_iter().filter_map(move |bits| {
+            choice += u64::from(bits == 0);
+            (bits != 0).then(|| Odds { choice, weight: f64::from_bits(bits) })
+        })
+    }
+
+    fn precision(&self) -> f64 {
+        0.1f64.powi(self.0.world.spec.ending.places as i32)
     }
 }
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use statewave::puzzle::{Expected, Params, Puzzle, Rejection, SolutionOf, Summary};
 use statewave::text::{Reader, Source};
-use statewave::{Cost, Error, Score, Search};
+use statewave::{Cost, Error, Expectation, Score, Search};
 
 use crate::answer::Line;
 use crate::fault::Fault;
@@ -84,6 +84,7 @@ impl Puzzle for Rules {
         if let Some(solution) = solution {
             line.score = solution.score().and_then(Score::finite).unwrap_or(0);
             (line.cost, line.outcome) = (solution.cost(), solution.outcome());
+            line.expectation = solution.expectation().map_or(0.0, Expectation::value);
             line.states = solution.states();
             if template.needs_path() && line.states.is_empty() {
                 return Err(Error::Unsupported("this spec's answer needs the path".into()));
@@ -106,6 +107,10 @@ impl Puzzle for Rules {
 
     fn needs_plies(&self) -> bool {
         self.0.output.found.names(Figure::Cost)
+    }
+
+    fn places(&self) -> u32 {
+        self.0.ending.unit_places()
     }
 
     fn steps(

@@ -46,8 +46,18 @@ pub(crate) enum Kind {
     Distances(Box<Distances>),
     /// Only ever the whole of a constant.
     Recurrence(Box<Recurrence>),
-    /// In a template, the states that cost at most this much to reach.
-    Within(Box<Expr>),
+    /// In a template, a table about every state.
+    Survey(Survey, Box<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Survey {
+    /// The states that cost at most so much to reach, and their costs.
+    Within,
+    /// For each value of a key, which reads a state and no local name, the least cost of having it.
+    Costs,
+    /// Likewise, the start from which it costs least.
+    Origins,
 }
 
 /// `distances(starts, step for node in nodes, binders)`.
@@ -150,7 +160,7 @@ impl Kind {
                 bound.chain([&graph.step, &graph.starts]).collect()
             }
             Self::Recurrence(table) => vec![&table.keys, &table.entry],
-            Self::Within(bound) => vec![bound],
+            Self::Survey(_, argument) => vec![argument],
         }
     }
 }
@@ -171,6 +181,20 @@ impl Expr {
     /// What tells it from every other expression, while its spec lasts.
     pub fn address(&self) -> usize {
         std::ptr::from_ref(self).addr()
+    }
+
+    /// Whether a test holds anywhere in it, or in the functions that it calls.
+    pub fn contains(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        let (mut open, mut called) = (vec![self], foldhash::HashSet::default());
+        while let Some(expr) = open.pop() {
+            match &expr.kind {
+                _ if test(expr) => return true,
+                Kind::Call(body, _) if called.insert(body.address()) => open.push(body),
+                _ => {}
+            }
+            open.extend(expr.kind.parts());
+        }
+        false
     }
 
     /// Its two sides, if it is an `and`.

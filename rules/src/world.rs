@@ -17,6 +17,7 @@ use crate::input::Instance;
 use crate::layout::{Layout, Placed, Slot};
 use crate::meter::Meter;
 use crate::spec::{Action, Constant, Spec, Variable};
+use crate::syntax::is_name;
 use crate::tree::Expr;
 use crate::value::{Keys, Value};
 
@@ -202,6 +203,7 @@ impl World {
                 });
             let flow = flow.map_err(|fault| {
                 let bound = action.binders.iter().zip(&evaluator.locals);
+                let bound = bound.filter(|(binder, _)| is_name(&binder.name));
                 let bound =
                     bound.map(|(binder, value)| format!(", {} = {}", binder.name, value.brief()));
                 let (name, bound) = (action.name.escape_debug(), bound.collect::<String>());

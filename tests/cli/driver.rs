@@ -20,8 +20,8 @@ fn following_the_hints_gives_the_optimum() {
         let (best, mut session) = (best.unwrap(), job.play(1).unwrap());
         let (_, first) = session.hint().unwrap().unwrap();
         let promised = match first.prospect {
-            Prospect::Cost(cost) => Total::Cost(cost),
-            Prospect::Score(score) => Total::Score(score),
+            Prospect::Cost(cost) => Total::Cost(cost, 0),
+            Prospect::Score(score) => Total::Score(score, 0),
             Prospect::Outcome(outcome) => Total::Outcome(outcome),
             other => panic!("{name}: {other:?}"),
         };
@@ -32,8 +32,10 @@ fn following_the_hints_gives_the_optimum() {
         }
         let end = session.position();
         match best {
-            Total::Cost(cost) => assert_eq!(end.cost, cost.into(), "{name}"),
-            Total::Score(score) => assert_eq!(end.score, score.finite().map(i128::from), "{name}"),
+            Total::Cost(cost, _) => assert_eq!(end.cost, cost.into(), "{name}"),
+            Total::Score(score, _) => {
+                assert_eq!(end.score, score.finite().map(Into::into), "{name}")
+            }
             _ => assert_eq!(end.standing, "Player 1 wins"),
         }
     }

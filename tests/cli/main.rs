@@ -12,6 +12,7 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod play;
+mod questions;
 mod rules;
 mod run;
 mod show;

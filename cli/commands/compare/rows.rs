@@ -1,7 +1,7 @@
 //! The forms of a comparison.
 
 use serde::Serialize;
-use statewave::{Score, Stats};
+use statewave::Stats;
 use statewave_driver::{Bound, Comparison, Row, Verdict, units};
 
 use crate::console;
@@ -47,7 +47,10 @@ pub(super) fn for_people(groups: &[Group]) -> Sheet {
             };
             let Stats { expanded, stored, time, peak_bytes, .. } = row.stats;
             let mut figures = [
-                cell(row.verdict.cost()) + &cell(row.verdict.score()),
+                row.verdict.total().map_or_else(String::new, |total| match total.number() {
+                    None if total.name() == "score" => "unbounded".to_owned(),
+                    number => cell(number),
+                }),
                 units::count(expanded),
                 units::count(stored),
                 units::time(time),
@@ -65,7 +68,7 @@ pub(super) fn for_people(groups: &[Group]) -> Sheet {
     }
     let names = ["input", "solver", "store", "status"].map(|name| (name, false));
     let mut verdicts = groups.iter().flat_map(|group| &group.rows).map(|row| &row.verdict);
-    let total = if verdicts.any(|verdict| verdict.score().is_some()) { "score" } else { "cost" };
+    let total = verdicts.find_map(Verdict::total).map_or("cost", |total| total.name());
     let figures =
         [total, "expanded", "stored", "time", "ratio", "memory", "ratio"].map(|name| (name, true));
     Sheet { columns: names.into_iter().chain(figures).chain([("note", false)]).collect(), rows }
@@ -81,14 +84,14 @@ pub(super) fn for_programs(groups: &[Group]) -> Sheet {
             &row.solver,
             &row.store,
             &status,
-            &cell(row.verdict.cost()),
+            &cell(row.verdict.number("cost")),
             &expanded,
             &generated,
             &stored,
             &seconds,
             &peak_bytes,
             &row.note,
-            &cell(row.verdict.score().and_then(Score::finite)),
+            &cell(row.verdict.number("score").or(row.verdict.number("probability"))),
             &row.weight,
             &cell(row.verdict.bound().and_then(Bound::finite)),
             &cell(row.verdict.gap().map(|gap| format!("{gap:.4}"))),

@@ -128,7 +128,7 @@ impl Job {
         });
         let Answer { verdict, stats, .. } = result.or_else(|error| match error.for_users() {
             Error::Unsupported(why) => Ok(Answer::new(Verdict::Unsupported(why), Stats::default())),
-            error => Answer::at_limit(error),
+            error => Answer::at_limit(error, self.driver.puzzle.places()),
         })?;
         if verdict.limit() == Some(Limit::Cancelled) {
             return Err(Limit::Cancelled.into());

@@ -1,6 +1,6 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use serde_json::json;
-use statewave::{Cost, Error, Limit, Search, StateGraph, Ways};
+use serde_json::{Number, json};
+use statewave::{Error, Limit, Search, StateGraph, Ways};
 
 use crate::answer;
 use crate::erased::{Farthest, Instance, Layers};
@@ -10,7 +10,7 @@ use crate::lanes::Take;
 /// What `explore` is asked beside the states at each depth.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Questions {
-    /// The number of shortest solutions.
+    /// The number of distinct goals, and of shortest solutions.
     pub count: bool,
     /// The states farthest from any goal, and the number that reach none.
     pub hardest: bool,
@@ -25,7 +25,9 @@ pub struct Census {
     /// The states at each depth, and any limit that was reached.
     pub layers: Layers,
     /// The cost of the shortest solutions, and their number.
-    pub solutions: Option<(Option<Cost>, Ways)>,
+    pub solutions: Option<(Option<Number>, Ways)>,
+    /// The number of distinct goal states.
+    pub goals: Option<u64>,
     /// The states farthest from any goal.
     pub hardest: Option<Farthest>,
     /// The graph. Only its components are serialised.
@@ -69,8 +71,9 @@ impl Census {
         };
         self.layers = prepared.explore(search)?;
         // The shortest solutions may lie well within a limit that the whole space exceeds.
-        self.solutions = ask.count.then(|| prepared.count_solutions(search)).transpose()?;
+        self.solutions = ask.count.then(|| prepared.count_solutions(search)).transpose()?.flatten();
         if self.layers.stopped.is_none() {
+            self.goals = ask.count.then(|| prepared.count_goals(search)).transpose()?;
             self.hardest = ask.hardest.then(|| prepared.hardest(search)).transpose()?;
         }
         graphed
@@ -94,6 +97,7 @@ impl Serialize for Census {
         if let Some(stopped) = stopped {
             map.serialize_entry("limit", stopped.limit.name())?;
         }
+        self.goals.map_or(Ok(()), |goals| map.serialize_entry("goals", &goals))?;
         if let Some((cost, ways)) = &self.solutions {
             map.serialize_entry("cost", cost)?;
             map.serialize_entry("shortest_solutions", &ways.to_string())?;

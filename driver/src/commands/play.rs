@@ -1,11 +1,13 @@
 use std::time::Duration;
 
 use serde::Serialize;
+use serde_json::Number;
 use statewave::text::{quote, unknown_name};
-use statewave::{Cost, Error, Film, Gain, Play, Prospect, Search, Value};
+use statewave::{Amount, Error, Film, Play, Prospect, Score, Search, Value};
 
 use crate::driver::Driver;
 use crate::job::Job;
+use crate::verdict::number;
 
 /// The time for each question to the engine, where the options set none.
 const THINKING_TIME: Duration = Duration::from_secs(10);
@@ -33,17 +35,17 @@ pub struct Position {
     /// In a game: 1 if the player who began is to move, and otherwise 2.
     pub player: Option<u8>,
     /// The cost so far.
-    pub cost: u128,
+    pub cost: Number,
     /// If the puzzle has scores: what stopping here would score, in a game for player 1.
-    pub score: Option<i128>,
+    pub score: Option<Number>,
     /// The labels of the moves made.
     pub line: Vec<String>,
     /// The labels of the legal moves.
     pub moves: Vec<String>,
     /// The cost of each legal move.
-    pub move_costs: Vec<Cost>,
+    pub move_costs: Vec<Number>,
     /// The gain of each legal move.
-    pub move_gains: Vec<Gain>,
+    pub move_gains: Vec<Number>,
 }
 
 /// The record of how good a move is.
@@ -97,12 +99,12 @@ impl Session {
             standing: self.standing(),
             is_goal: play.is_goal(),
             player: self.player(),
-            cost: self.cost(),
-            score: play.score(),
+            cost: self.number(self.cost()),
+            score: play.score().map(|score| self.number(score)),
             line: play.line().iter().map(|made| made.label.clone()).collect(),
             moves: choices.iter().map(|choice| choice.label.clone()).collect(),
-            move_costs: choices.iter().map(|choice| choice.cost).collect(),
-            move_gains: choices.iter().map(|choice| choice.gain).collect(),
+            move_costs: choices.iter().map(|choice| self.number(choice.cost.into())).collect(),
+            move_gains: choices.iter().map(|choice| self.number(choice.gain.into())).collect(),
         }
     }
 
@@ -264,21 +266,28 @@ impl Session {
             .map(Prospect::loss)
             .min()
             .flatten();
-        Ok(prospects.into_iter().map(|prospect| Mark::new(prospect, least)).collect())
+        Ok(prospects
+            .into_iter()
+            .map(|prospect| Mark::new(prospect, least, self.driver.puzzle.places()))
+            .collect())
     }
 
     fn player(&self) -> Option<u8> {
         self.play.is_first_player_s_turn().map(|is_first| if is_first { 1 } else { 2 })
     }
 
-    fn cost(&self) -> u128 {
-        self.play.line().iter().map(|made| u128::from(made.cost)).sum()
+    fn cost(&self) -> i128 {
+        self.play.line().iter().map(|made| i128::from(made.cost)).sum()
+    }
+
+    fn number(&self, units: i128) -> Number {
+        number(units, self.driver.puzzle.places())
     }
 
     fn standing(&self) -> String {
         let (play, is_over) = (&self.play, self.play.choices().is_empty());
-        let total =
-            play.score().map_or(format!("cost {}", self.cost()), |it| format!("score {it}"));
+        let (name, units) = play.score().map_or(("cost", self.cost()), |score| ("score", score));
+        let total = format!("{name} {}", self.number(units));
         match (self.player(), play.outcome().map(|outcome| outcome.value())) {
             _ if play.needs_start() => "Choose a start".to_owned(),
             (Some(_), Some(Value::Draw)) => "A draw".to_owned(),
@@ -296,16 +305,22 @@ impl Session {
 }
 
 impl Mark {
-    fn new(prospect: Prospect, least: Option<i128>) -> Self {
+    fn new(prospect: Prospect, least: Option<i128>, places: u32) -> Self {
+        let shown = |units| Amount { units, places };
         let excess = prospect.loss().zip(least).map(|(own, least)| own - least);
         let ranked = |rest: String| match excess {
             None => ("open", rest),
             Some(0) => ("best", format!("best: {rest}")),
-            Some(excess) if excess < 1 << 66 => ("worse", format!("{excess} worse: {rest}")),
+            Some(excess) if excess < 1 << 66 => {
+                ("worse", format!("{} worse: {rest}", shown(excess)))
+            }
             Some(_) => ("worse", format!("worse: {rest}")),
         };
         let (status, text) = match prospect {
-            Prospect::Cost(cost) => ranked(format!("{cost} to go")),
+            Prospect::Cost(cost) => ranked(format!("{} to go", shown(cost.into()))),
+            Prospect::Score(Score::Finite(score)) => {
+                ranked(format!("{} to gain", shown(score.into())))
+            }
             Prospect::Score(score) => ranked(format!("{score} to gain")),
             Prospect::Outcome(outcome) => match outcome.value() {
                 Value::Win => ("win", format!("a {outcome}")),

@@ -34,7 +34,7 @@ impl Job {
                 Error::Unsupported(reason) if index > 0 => {
                     Err(Error::Unsupported(format!("instance {}: {reason}", index + 1)))
                 }
-                error => Answer::at_limit(error),
+                error => Answer::at_limit(error, self.driver.puzzle.places()),
             });
             Ok(Answer { log, ..answer? })
         };
@@ -63,7 +63,8 @@ impl Job {
                 Err(error) => Box::new(std::iter::once(Err(error.clone()))),
             };
             for (answer, number) in answers.zip(1..) {
-                let answer = with_preparation(answer, &preparation).or_else(Answer::at_limit)?;
+                let answer = with_preparation(answer, &preparation)
+                    .or_else(|error| Answer::at_limit(error, self.driver.puzzle.places()))?;
                 let (solution, log) = (answer.verdict.total().map(|_| number), Log::clone(&log));
                 take(Answer {
                     instance: Some(index + 1),

@@ -13,9 +13,10 @@ use std::sync::Arc;
 use crate::amounts::gain_of;
 use crate::model::Generator;
 use crate::scene::{Board, Picture, Piece};
+use crate::space::View;
 use crate::{
-    Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Moves, Outcome, Packed, Player, Problem,
-    Reversible, Scoring, Search, State, Symmetry, Table,
+    Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Measure, Moves, Outcome, Packed, Player,
+    Problem, Reversible, Scoring, Search, State, Symmetry, Table,
 };
 
 /// What [`State`] asks for, as an object.
@@ -250,6 +251,10 @@ pub(super) struct AnyProblem<'p> {
     /// In place of the problem's own starts.
     start: Option<AnyState>,
     costs: RangeInclusive<Cost>,
+    measure: Measure,
+    places: u32,
+    /// Its odds are not passed on: every outcome is just a move here.
+    pub has_chance: bool,
     is_undoable: bool,
     bound: Option<u64>,
     width: Option<usize>,
@@ -269,12 +274,15 @@ impl<'p> AnyProblem<'p> {
             object: problem,
             start: None,
             costs: problem.costs(),
+            measure: problem.measure(),
+            places: problem.places(),
+            has_chance: problem.as_chance().is_some(),
             is_undoable: problem.is_undoable(),
             bound: problem.as_dense().map(|dense| dense.bound()),
             width: problem.as_packed().map(|packed| packed.width()),
             symmetry: problem.as_symmetry().map(|symmetry| symmetry.is_required()),
             is_reversible: problem.as_reversible().is_some(),
-            has_heuristic: problem.as_heuristic().is_some(),
+            has_heuristic: View::new(problem, false).abilities().heuristic,
             is_game: problem.as_game().is_some(),
             is_scored: problem.as_scoring().is_some(),
             has_picture: problem.as_picture().is_some(),
@@ -326,6 +334,14 @@ impl Problem for AnyProblem<'_> {
 
     fn costs(&self) -> RangeInclusive<Cost> {
         self.costs.clone()
+    }
+
+    fn measure(&self) -> Measure {
+        self.measure
+    }
+
+    fn places(&self) -> u32 {
+        self.places
     }
 
     fn is_undoable(&self) -> bool {

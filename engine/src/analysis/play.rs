@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::erased::{AnyProblem, AnyState, AnyTable, ProblemObject};
 use crate::{
-    Cost, Error, Gain, Game, Limit, Outcome, Problem, Score, Scoring, Search, Solution, Value,
-    list_moves,
+    Cost, Error, Gain, Game, Limit, Measure, Outcome, Problem, Score, Scoring, Search, Solution,
+    Value, list_moves,
 };
 
 /// The most starts that are offered.
@@ -119,12 +119,17 @@ impl Play {
     /// Begins at the start.
     ///
     /// # Errors
-    /// [`Error::Unsupported`] if there is no start or more than a thousand, or the problem's fault.
+    /// [`Error::Unsupported`] if there is no start or more than a thousand, or if the problem has
+    /// chance or does not add its costs up; or the problem's fault.
     pub fn new<P: Problem + 'static>(problem: Arc<P>) -> Result<Self, Error> {
         Self::of(problem)
     }
 
     fn of(object: Arc<dyn ProblemObject>) -> Result<Self, Error> {
+        if object.erased().has_chance || object.erased().measure() != Measure::Total {
+            let reason = "to be played, a puzzle must add its costs up, and have no chance";
+            return Err(Error::Unsupported(reason.to_owned()));
+        }
         let mut seen = HashSet::new();
         let starts = object.starts().filter(|it| seen.insert(it.clone()));
         let mut openings = Vec::from_iter(starts.take(MOST_STARTS + 1).map(|to| {

@@ -60,7 +60,7 @@ impl Search {
         };
         let mut shoot = |state: Option<&P::State>| frames.add(problem, picture.as_ref(), state);
         let (solution, ending) = match &report.status {
-            Status::Solved(solution) => (Some(solution), Ending::of(solution)),
+            Status::Solved(solution) => (Some(solution), Ending::of(solution, problem.measure())),
             Status::Bounded(found) => {
                 let stopped = found.stopped(&report.stats);
                 (Some(&found.solution), Ending::Bounded(found.to_string(), stopped))
@@ -68,15 +68,17 @@ impl Search {
             Status::Stopped(stop) => (None, Ending::Stopped(stop.clone())),
             Status::Unsolvable => (None, Ending::Unsolvable),
         };
-        shoot(solution.map_or(start.as_ref(), |solution| solution.states().first()));
+        shoot(solution.and_then(|solution| solution.states().first()).or(start.as_ref()));
         // In a game, what the opponent gains counts against the score.
-        let (mut moves, mut sign) = (Vec::new(), 1);
+        let (mut moves, mut sign, mut cost) = (Vec::new(), 1, 0);
         for step in solution.iter().flat_map(|solution| solution.steps()) {
             if let Status::Solved(solution) = &report.status {
                 let explain = |error| after_search(error, solution.cost(), &report.stats);
                 search.check_limits().map_err(explain)?;
             }
-            let amount = i128::from(step.cost) + sign * i128::from(step.gain);
+            let before = cost;
+            cost = problem.measure().extend(before, step.cost).ok_or(Error::Overflow)?;
+            let amount = i128::from(cost - before) + sign * i128::from(step.gain);
             moves.push((escape::line(&problem.label(step.from, step.mv)), amount));
             shoot(Some(step.to));
             if let Some(game) = problem.as_game()
@@ -122,8 +124,8 @@ impl Film {
         frames: Frames,
     ) -> Result<Self, Error> {
         let (is_game, is_scored) = (problem.as_game().is_some(), problem.as_scoring().is_some());
-        let film =
-            Self { title: "Solution".into(), ending, stats, moves, frames, is_game, is_scored };
+        let (title, places) = ("Solution".into(), problem.places());
+        let film = Self { title, ending, stats, moves, frames, is_game, is_scored, places };
         problem.fault().map_or(Ok(film), Err)
     }
 }

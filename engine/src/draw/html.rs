@@ -14,6 +14,8 @@ struct Data<'a> {
     view: Option<String>,
     verdict: String,
     measure: &'a str,
+    /// The decimal places of the costs.
+    places: u32,
     /// Each distinct move's label and cost. JavaScript would round a cost that was a number.
     moves: Vec<(&'a str, String)>,
     played: Vec<usize>,
@@ -88,7 +90,14 @@ fn moves(film: &Film) -> Data<'_> {
             moves.len() - 1
         })
     }));
-    Data { moves, played, verdict: film.verdict(), measure: film.measure(), ..Data::default() }
+    Data {
+        moves,
+        played,
+        verdict: film.verdict(),
+        measure: film.measure(),
+        places: film.places,
+        ..Data::default()
+    }
 }
 
 fn scenes<'a>(stage: &Stage, effort: &Effort<'_>, moves: Data<'a>) -> Data<'a> {

@@ -19,7 +19,9 @@ mod tests;
 mod visits;
 
 use crate::text::counted;
-use crate::{Cost, Error, Outcome, Score, Search, Solution, Stats, Stopped};
+use crate::{
+    Amount, Cost, Error, Expectation, Measure, Outcome, Score, Search, Solution, Stats, Stopped,
+};
 use effort::Effort;
 use stage::Stage;
 
@@ -41,6 +43,8 @@ pub struct Film {
     moves: Vec<(String, i128)>,
     is_game: bool,
     is_scored: bool,
+    /// The decimal places of costs and gains.
+    places: u32,
     frames: Frames,
 }
 
@@ -67,6 +71,7 @@ enum Ending {
     Solved(Cost),
     Played(Outcome),
     Scored(Score),
+    Expected(Measure, Expectation),
     /// With what is known of the gap.
     Bounded(String, Option<Stopped>),
     Unsolvable,
@@ -76,7 +81,10 @@ enum Ending {
 }
 
 impl Ending {
-    fn of<S, M>(solution: &Solution<S, M>) -> Self {
+    fn of<S, M>(solution: &Solution<S, M>, measure: Measure) -> Self {
+        if let Some(expectation) = solution.expectation() {
+            return Self::Expected(measure, expectation);
+        }
         let played = solution.score().map(Self::Scored).or(solution.outcome().map(Self::Played));
         played.unwrap_or(Self::Solved(solution.cost()))
     }
@@ -158,21 +166,32 @@ impl Film {
     }
 
     fn verdict(&self) -> String {
+        let (shown, moves) =
+            (|units| Amount { units, places: self.places }, counted(self.moves.len(), "move"));
         match &self.ending {
-            Ending::Solved(cost) => format!("Cost {cost} in {}", counted(self.moves.len(), "move")),
+            Ending::Solved(cost) => format!("Cost {} in {moves}", shown((*cost).into())),
+            Ending::Expected(Measure::Probability, value) => format!("Probability {value}"),
+            Ending::Expected(_, units) => {
+                let name = if self.is_scored { "score" } else { "cost" };
+                format!("Expected {name} {}", units.value() / 10f64.powi(self.places as i32))
+            }
             Ending::Played(outcome) => format!("For the side to move: {outcome}"),
-            Ending::Scored(score) if self.is_game => format!("For the side to move: score {score}"),
+            Ending::Scored(Score::Finite(score)) if self.is_game => {
+                format!("For the side to move: score {}", shown((*score).into()))
+            }
             Ending::Scored(Score::Unbounded) => {
                 "Unbounded score: this path has a cycle that gains".into()
             }
-            Ending::Scored(score) => {
-                format!("Score {score} in {}", counted(self.moves.len(), "move"))
+            Ending::Scored(Score::Finite(score)) => {
+                format!("Score {} in {moves}", shown((*score).into()))
             }
             Ending::Bounded(gap, _) => format!("The {gap}"),
             Ending::Told(standing) => standing.clone(),
             Ending::Unsolvable => "No solution".to_owned(),
             Ending::Stopped(stop) if self.is_scored => format!("No answer, {stop}"),
-            Ending::Stopped(stop) => format!("No answer, {stop}: lower bound {}", stop.lower_bound),
+            Ending::Stopped(stop) => {
+                format!("No answer, {stop}: lower bound {}", shown(stop.lower_bound.into()))
+            }
         }
     }
 

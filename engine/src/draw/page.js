@@ -20,6 +20,7 @@ const shade = /** @type {HTMLInputElement} */ (byId("shade"));
 // Costs and gains have 64 bits, which a number cannot hold.
 const totals = [0n];
 film.played.forEach((move, at) => (totals[at + 1] = totals[at] + BigInt(film.moves[move][1])));
+const totalAt = (at) => `${film.places ? Number(totals[at]) / 10 ** film.places : totals[at]}`;
 
 let current = 0;
 let zoom = 1;
@@ -54,7 +55,7 @@ function listMoves() {
   list.replaceChildren();
   for (let at = Math.max(0, current - LISTED); at <= Math.min(last, current + LISTED); at++) {
     const item = list.appendChild(document.createElement("li"));
-    for (const text of [at, labelOf(at), totals[at]]) {
+    for (const text of [at, labelOf(at), totalAt(at)]) {
       item.appendChild(document.createElement("span")).textContent = `${text}`;
     }
     item.onclick = () => seek(at);
@@ -74,7 +75,7 @@ function show(wanted) {
   current = frame;
   follow();
   slider.value = byId("frame").textContent = `${frame}`;
-  byId("cost").textContent = `${totals[frame]}`;
+  byId("cost").textContent = totalAt(frame);
   byId("label").textContent = labelOf(frame);
   for (const id of ["first", "back"]) byId(id).ariaDisabled = `${frame === 0}`;
   for (const id of ["next", "last"]) byId(id).ariaDisabled = `${frame === last}`;

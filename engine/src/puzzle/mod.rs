@@ -54,6 +54,11 @@ pub trait Puzzle: Send + Sync + 'static {
         true
     }
 
+    /// The decimal [places](Problem::places) that all its problems have.
+    fn places(&self) -> u32 {
+        0
+    }
+
     /// The label and cost of each move as the player makes it. Override this where one move of the
     /// model stands for several real ones.
     fn steps(

@@ -6,7 +6,7 @@ use super::operators::{could_hold, signature};
 use super::{Checker, Type, expected, member};
 use crate::fault::{Fault, Result};
 use crate::syntax::{Name, Syntax};
-use crate::tree::{Binder, Expr, Kind, Part, Reading, Reduce, Reduction};
+use crate::tree::{Binder, Expr, Kind, Part, Reading, Reduce, Reduction, Survey};
 use crate::value::{DIRECTIONS, Math, Op, Value};
 
 pub(super) const CONSTANTS: [&str; 8] = ["U", "R", "D", "L", "DIRS", "KING", "KNIGHT", "DIRS3"];
@@ -21,7 +21,7 @@ enum Builtin {
     Reduce(Reduction),
     Read(Reading),
     Distances,
-    Within,
+    Survey(Survey),
 }
 
 const fn part(is_block: bool, repeats: bool) -> Builtin {
@@ -33,7 +33,7 @@ const fn math(math: Math) -> Builtin {
 }
 
 /// Each function: its name, its parameters, how many of them it takes, and what it is.
-static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 59] = [
+static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 61] = [
     ("abs", "n", 1..=1, Builtin::Plain(Op::Abs)),
     ("all", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::All)),
     ("any", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Any)),
@@ -43,6 +43,7 @@ static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 59] = [
     ("ceil", "x", 1..=1, math(Math::Ceil)),
     ("cells", "grid[, chars]", 1..=2, Builtin::Plain(Op::Cells)),
     ("code", "ch", 1..=1, Builtin::Plain(Op::Code)),
+    ("costs", "key", 1..=1, Builtin::Survey(Survey::Costs)),
     ("count", "grid, chars, corner, size", 4..=4, Builtin::Plain(Op::Count)),
     ("decimal", "range", 1..=1, Builtin::Read(Reading::Decimal)),
     ("decimals", "range", 1..=1, Builtin::Read(Reading::Decimals)),
@@ -73,6 +74,7 @@ static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 59] = [
     ("max", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Max)),
     ("min", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Min)),
     ("numbers", "text", 1..=1, Builtin::Plain(Op::Numbers)),
+    ("origins", "key", 1..=1, Builtin::Survey(Survey::Origins)),
     ("paint", "grid, cells, ch", 3..=3, Builtin::Plain(Op::Paint)),
     ("position", "items, member", 2..=2, Builtin::Plain(Op::Position)),
     ("pow", "a, b", 2..=2, Builtin::Plain(Op::Pow)),
@@ -90,7 +92,7 @@ static FUNCTIONS: [(&str, &str, RangeInclusive<usize>, Builtin); 59] = [
     ("sum", "items", 1..=usize::MAX, Builtin::Reduce(Reduction::Sum)),
     ("upper", "text", 1..=1, Builtin::Plain(Op::Upper)),
     ("values", "table", 1..=1, Builtin::Plain(Op::Values)),
-    ("within", "cost", 1..=1, Builtin::Within),
+    ("within", "cost", 1..=1, Builtin::Survey(Survey::Within)),
     ("word", "alphabet", 1..=1, Builtin::Read(Reading::Word)),
     ("words", "alphabet", 1..=1, Builtin::Read(Reading::Words)),
 ];
@@ -127,9 +129,9 @@ impl Checker {
         if !arity.contains(&arguments.len()) {
             return Err(super::wrong_arguments(name, parameters, arguments.len(), at));
         }
-        let misplaced = |place| Err(Fault::at(at, format!("`{name}` can be used only in {place}")));
         match builtin {
             Builtin::Distances => return self.distances(&arguments[0], &arguments[1], at),
+            Builtin::Survey(survey) => return self.survey(*survey, name, &arguments[0], at),
             Builtin::Read(Reading::Part(part)) if self.reading => {
                 return self.part(*part, arguments.first(), at);
             }
@@ -167,15 +169,7 @@ impl Checker {
             (Builtin::Read(reading), _) if self.reading => {
                 self.read(reading.clone(), arguments, at)
             }
-            (Builtin::Read(_), _) => misplaced("`input`"),
-            _ => {
-                let Some((state, cost)) = self.searched.clone() else {
-                    return misplaced("`found` and `none`, where moves have costs");
-                };
-                let ty =
-                    signature(&arguments, std::slice::from_ref(&cost), state.table(cost.clone()))?;
-                self.make(Kind::Within(Box::new(arguments.remove(0))), ty, at)
-            }
+            _ => Err(Fault::at(at, format!("`{name}` can be used only in `input`"))),
         }
     }
 

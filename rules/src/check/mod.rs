@@ -21,7 +21,7 @@ use statewave::text::unknown_name;
 
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, DEEPEST, Form, Name, Syntax, too_deep};
-use crate::tree::{Binder, Expr, Kind, Needs, Reduce, Reduction};
+use crate::tree::{Binder, Expr, Kind, Needs, Reduce, Reduction, Survey};
 use crate::value::{Op, Value};
 
 /// The most local names in scope at once: one for each bit of [`Needs::locals`].
@@ -51,6 +51,8 @@ pub(crate) struct Checker {
     pub reading: bool,
     /// In a template that may search, the types of a state and of a cost.
     pub searched: Option<(Type, Type)>,
+    /// In a template, the names that others have, and why this one lacks them.
+    pub lacking: Option<(&'static [&'static str], &'static str)>,
     /// The names of `[let]` that are not defined yet, and the one that is being checked.
     pub pending: Vec<String>,
     pub defining: Option<String>,
@@ -98,6 +100,11 @@ impl Checker {
                 at,
                 format!("`{name}` uses itself; there is no recursion, but {advice}"),
             );
+        }
+        if let Some((_, reason)) =
+            self.lacking.filter(|(names, _)| !called && names.contains(&name))
+        {
+            return Fault::at(at, format!("there is no `{name}` {reason}"));
         }
         if self.pending.iter().any(|later| later == name) {
             let advice = if self.reading { "`input` comes before `[let]`" } else { "move that up" };
@@ -360,7 +367,7 @@ impl Checker {
             }
             Kind::Reduce(reduce) => levels += 2 * reduce.binders.len(),
             Kind::Distances(graph) => levels += 4 + 2 * graph.binders.len(),
-            Kind::Read(..) | Kind::Within(_) => needs.input = true,
+            Kind::Read(..) | Kind::Survey(..) => needs.input = true,
             _ => {}
         }
         for part in kind.parts() {
@@ -369,6 +376,7 @@ impl Checker {
             needs.input |= part.needs.input;
             deepest = deepest.max(part.depth);
         }
+        needs.state &= !matches!(kind, Kind::Survey(Survey::Costs | Survey::Origins, _));
         if matches!(kind, Kind::Reduce(_) | Kind::Distances(_) | Kind::Recurrence(_)) {
             needs.locals &= ((1u128 << self.locals.len()) - 1) as u64;
         }

@@ -1,11 +1,11 @@
-//! The two ways to make a table: `distances`, and a `[let]` with a key in brackets.
+//! The ways to make a table: `distances`, a `[let]` with a key in brackets, and a search.
 
 use std::sync::Arc;
 
 use super::{Checker, Type, expected, member};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Form, Name, Syntax};
-use crate::tree::{Distances, Expr, Kind, Recurrence};
+use crate::tree::{Distances, Expr, Kind, Recurrence, Survey};
 
 /// The type of a table's entries is found by trying, and settles within so many rounds.
 const ROUNDS: usize = 8;
@@ -51,6 +51,34 @@ impl Checker {
         };
         let graph = Distances { starts, nodes, node, binders, step, fields, places };
         self.make(Kind::Distances(Box::new(graph)), key.table(cost), at)
+    }
+
+    pub(super) fn survey(
+        &mut self,
+        survey: Survey,
+        name: &str,
+        argument: &Syntax,
+        at: usize,
+    ) -> Result<Expr> {
+        let Some((state, cost)) = self.searched.take() else {
+            let place = "`found` and `none`, where moves have costs and no chance";
+            return Err(Fault::at(at, format!("`{name}` can be used only in {place}")));
+        };
+        let argument = match survey {
+            Survey::Within => self.typed(argument, &Type::Decimal),
+            _ => self.function(&[], &[], argument),
+        };
+        self.searched = Some((state.clone(), cost.clone()));
+        let argument = argument?;
+        let ty = match survey {
+            Survey::Within => state.table(cost),
+            _ if !argument.needs.state => {
+                return Err(expected("what tells states apart, such as a variable", &argument));
+            }
+            Survey::Costs => argument.ty.clone().table(cost),
+            Survey::Origins => argument.ty.clone().table(state),
+        };
+        self.make(Kind::Survey(survey, Box::new(argument)), ty, at)
     }
 
     /// The table `name[key in collection] = entry`, in which `name` is the table so far.

@@ -37,6 +37,7 @@ use self::graph::{Bounds, Node};
 use self::lower::{Grounding, Lowering};
 use self::stop::{Allowance, Lowered, Stop};
 use crate::fault::Result;
+use crate::spec::Action;
 use crate::tree::{Expr, Needs};
 use crate::value::Value;
 use crate::world::World;
@@ -63,6 +64,8 @@ pub(crate) struct Compiled {
 pub(crate) struct Program {
     pub moves: Generator,
     pub costs: RangeInclusive<Cost>,
+    /// With chance, the actions that list the odds.
+    pub odds: Generator,
     pub reached: Formula,
     pub won: Formula,
     pub worth: Formula,
@@ -132,6 +135,14 @@ impl Program {
                     explain(stop, "the actions")
                         .map(|()| (Generator::absent(), stated_costs(world)))
                 })?;
+                let odds = match &world.spec.odds[..] {
+                    [] => None,
+                    odds => attempt(world, copies, allowance, |it| generator(it, odds))
+                        .map_or_else(
+                            |stop| explain(stop, "`chance`").map(|()| None),
+                            |it| Ok(Some(it.0)),
+                        )?,
+                };
                 let Bounds { least, most } = costs.unwrap_or(Bounds::of(1));
                 let mut compile = |expr: &Option<Expr>, key: &str| {
                     let Some(expr) = expr else { return Ok(Formula::default()) };
@@ -143,6 +154,7 @@ impl Program {
                 };
                 Ok(Self {
                     moves,
+                    odds: odds.unwrap_or_else(Generator::absent),
                     costs: least.max(0) as Cost..=most.max(0) as Cost,
                     reached: compile(
                         &ending.reached,
@@ -190,7 +202,14 @@ const UNSTORED: &str =
     "this action goes through or stores a value that has too many forms to tabulate";
 
 fn moves(lowering: &mut Lowering<'_>) -> Lowered<(Generator, Option<Bounds>)> {
-    let (actions, mut rules) = (&lowering.world.spec.actions, Vec::new());
+    generator(lowering, &lowering.world.spec.actions)
+}
+
+fn generator(
+    lowering: &mut Lowering<'_>,
+    actions: &[Action],
+) -> Lowered<(Generator, Option<Bounds>)> {
+    let mut rules = Vec::new();
     let mut grounding = Grounding { lowering, costs: None };
     for action in actions {
         rules.extend(grounding.action(action).map_err(|stop| match stop {

@@ -11,7 +11,7 @@ use std::ops::ControlFlow::Continue;
 
 use statewave::puzzle::{Expected, Rejection};
 use statewave::text::{Reader, quote};
-use statewave::{Cost, Gain, Problem, Score, Scoring};
+use statewave::{Cost, Gain, Measure, Problem, Score, Scoring};
 use statewave_task::State;
 
 use super::tolerance::is_within;
@@ -114,7 +114,10 @@ impl<'a> Listing<'a> {
             (Err(rejection), None) => return Ok(Err(rejection)),
             (Ok(best), _) => best,
         };
-        let verdict = match (spec.ending.is_scored, self.model.costs() == (1..=1)) {
+        let verdict = match (
+            spec.ending.is_scored,
+            self.model.costs() == (1..=1) && spec.ending.is_plain_path(),
+        ) {
             _ if spec.ending.has_decimals => self.decimal_verdict(price, end, expected)?,
             (true, _) => expected.valid_score(Gain::try_from(-price).map_err(|_| overflow())?),
             (_, is_unit) => {
@@ -157,11 +160,12 @@ impl<'a> Listing<'a> {
         })
     }
 
-    /// What a move adds to the price of a reading.
-    fn price(&self, cost: Cost) -> Price {
-        match self.model.world.spec.ending.is_scored {
-            true => -Price::from(cost.cast_signed()),
-            false => cost.into(),
+    /// The price of a reading after one more move.
+    fn after(&self, price: Price, cost: Cost) -> Price {
+        match self.model.measure() {
+            Measure::GreatestStep => price.max(cost.into()),
+            _ if self.model.world.spec.ending.is_scored => price - Price::from(cost.cast_signed()),
+            _ => price + Price::from(cost),
         }
     }
 
@@ -216,7 +220,7 @@ impl<'a> Listing<'a> {
                 let Some(end) = skip(text, from, &label) else {
                     return Ok(Continue(()));
                 };
-                let (cost, parent) = (so_far + self.price(step.cost), Some((index, label)));
+                let (cost, parent) = (self.after(so_far, step.cost), Some((index, label)));
                 let reading = Reading { state: step.next.clone(), cost, parent };
                 // Moves that print nothing could be repeated for ever.
                 if end == at && !is_cheapest(silent.entry((at, step.next.clone())), cost) {
@@ -259,7 +263,7 @@ impl<'a> Listing<'a> {
         let labels = chain.iter().filter_map(|reading| Some(reading.parent.clone()?.1)).collect();
         let (cost, score) =
             (price.try_into().unwrap_or(Cost::MAX), (-price).try_into().unwrap_or(0));
-        let line = Line { cost, score, outcome: None, states: &states, labels };
+        let line = Line { cost, score, states: &states, labels, ..Line::default() };
         let world = &self.model.world;
         Ok(tidy(&world.spec.output.found.fill(self.model, &line, &world.search)?))
     }

@@ -263,15 +263,17 @@ impl Shown<'_> {
 
     /// What a template makes of the line so far.
     fn fill(&mut self, template: &Template) -> Result<String> {
-        let searches = [Figure::Ways, Figure::OnBest, Figure::States].map(|it| template.names(it));
-        self.work += WORK_OF_A_STATE * self.states.len()
-            + WORK_OF_A_SEARCH * usize::from(searches.contains(&true));
+        let searches =
+            [Figure::Ways, Figure::OnBest, Figure::OnEvery, Figure::States, Figure::Goals];
+        let searches = searches.iter().any(|&it| template.names(it)) || template.text.needs.input;
+        self.work += WORK_OF_A_STATE * self.states.len() + WORK_OF_A_SEARCH * usize::from(searches);
         let line = Line {
             cost: self.expected.cost().unwrap_or(0),
             score: self.expected.score().and_then(Score::finite).unwrap_or(0),
             outcome: self.outcome,
             states: &self.states,
             labels: self.labels.clone(),
+            ..Line::default()
         };
         let text = template.fill(self.model, &line, &self.model.world.search)?;
         self.work += text.len();

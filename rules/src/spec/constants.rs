@@ -63,6 +63,9 @@ pub(super) fn lets(
     for entry in top.named("let")? {
         let ((name, head), body) = (syntax::signature(&entry.key_snippet())?, entry.expression()?);
         checker.defining = Some(name.text.clone());
+        // It may name a part of a template, but a table is filled before any search.
+        checker.searched =
+            (!matches!(head, Head::Table(_))).then_some((Type::Unknown, Type::Unknown));
         let mut value = match &head {
             Head::Plain => checker.function(&[], &[], &body)?,
             Head::Function(names) => {
@@ -72,7 +75,9 @@ pub(super) fn lets(
         };
         let definition = match head {
             Head::Function(names) => Definition::Function(Some(names.into()), Arc::new(body)),
-            _ if value.needs.state => Definition::Function(None, Arc::new(body)),
+            _ if value.needs.state || value.needs.input => {
+                Definition::Function(None, Arc::new(body))
+            }
             _ => {
                 if let Some(param) = params.get(&name.text).cloned() {
                     let given = overridden(checker, &param, &value);
@@ -85,7 +90,8 @@ pub(super) fn lets(
         };
         checker.define(&name, definition)?;
     }
-    (checker.pending, checker.defining) = (Vec::new(), None);
+    (checker.pending, checker.defining, checker.searched) = (Vec::new(), None, None);
+    checker.forget_functions();
     Ok(constants)
 }
 

@@ -78,6 +78,12 @@ pub(super) const VARIABLE: &[Key] = &[
 pub(super) const ACTION: &[Key] = &[
     key("for", Text, "Its parameters: `name in collection` or `name = value`, each with any `if`."),
     key("if", Expression, "When it can be made."),
+    key("chance", Text, "Parameters that chance picks, once the player has chosen the move."),
+    key(
+        "weight",
+        Expression,
+        "How likely an outcome of `chance` is, beside the others. The default is 1.",
+    ),
     key(
         "do",
         Text,
@@ -97,11 +103,17 @@ pub(super) const SYMMETRY: &[Key] = &[
 const PLACES: Key = key(
     "places",
     Expression,
-    "The decimal places to which costs and gains count. The default is 9.",
+    "The decimal places to which costs, gains and expectations count. The default is 9.",
 );
 
+pub(super) const MEASURE: [&str; 3] = ["total", "greatest-step", "probability"];
 pub(super) const GOAL: &[Key] = &[
-    key("when", Expression, "Holds in a goal.").needing(Required),
+    key("when", Expression, "Holds in a goal. An answer about every state needs none."),
+    key(
+        "measure",
+        Word(&MEASURE),
+        "What counts of a path: its total, its dearest move, or its odds.",
+    ),
     key("always", Expression, "States that break it are dropped, starts included."),
     key("worth", Expression, "What stopping at a goal adds to the score, which is maximised."),
     key("heuristic", Expression, "At most the cost still to pay, or at least the score to come."),
@@ -124,8 +136,8 @@ pub(super) const OUTPUT: &[Key] = &[
     key(
         "found",
         Text,
-        "With a solution. It sees `moves`, `path` and `states`, and `cost`, `on_best` and `ways`, \
-         or `score`, or in a game `value` and `plies`.",
+        "With a solution. It sees `moves`, `path`, `states` and `goals`, and `cost`, `on_best`, \
+         `on_every` and `ways`, or `score`, or `probability`, or in a game `value` and `plies`.",
     ),
     key("none", Text, "With no solution. The default is `unsolvable`."),
     key("unbounded", Text, "With a cycle that gains for ever. The default is `unbounded`."),

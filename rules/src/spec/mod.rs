@@ -1,7 +1,9 @@
 //! A spec, parsed and checked. Nothing here depends on an input.
 
+mod chance;
 mod constants;
 mod effects;
+mod ending;
 mod entry;
 mod keys;
 pub(crate) mod mistakes;
@@ -17,12 +19,13 @@ pub(crate) use picture::{COLOURS, Ground, Layer, NUMBERED_COLOURS, SHAPES, Scene
 
 use std::sync::Arc;
 
-use statewave::Outcome;
 use statewave::puzzle::Params;
 use statewave::text::Source;
+use statewave::{Measure, Outcome};
 use toml::de::DeTable;
 
 use self::effects::Scope;
+use self::ending::Question;
 use self::entry::Table;
 use crate::check::{Checker, Definition, Type};
 use crate::fault::{Fault, Result};
@@ -41,6 +44,8 @@ pub(crate) struct Spec {
     /// Theirs, which are the fields of a state as a record.
     pub names: Arc<[String]>,
     pub actions: Vec<Action>,
+    /// With chance, one for each action, whose costs list the [odds](chance) of its moves.
+    pub odds: Vec<Action>,
     /// Of these, only the parameters and the assignments count.
     pub symmetries: Vec<Action>,
     pub ending: Ending,
@@ -138,6 +143,17 @@ pub(crate) struct Ending {
     /// Whether a cost, a gain or a worth is a decimal, and the places to which those count.
     pub has_decimals: bool,
     pub places: u32,
+    pub measure: Measure,
+    pub has_chance: bool,
+    /// Whether no goal was stated, so that every state is one.
+    pub is_open: bool,
+}
+
+impl Ending {
+    /// Whether a solution is a path whose costs or gains add up, as all derivation assumes.
+    pub fn is_plain_path(&self) -> bool {
+        self.stuck.is_none() && !self.has_chance && self.measure == Measure::Total
+    }
 }
 
 impl Spec {
@@ -162,7 +178,7 @@ impl Spec {
         let (variables, types) = play::variables(&mut checker, &state)?;
         let actions = top.get("action").map(|entry| entry.table()).transpose()?;
         let actions = actions.map(|table| table.entries).unwrap_or_default();
-        let is_scored = play::is_scored(&top, &actions);
+        let question = Question::of(&top);
         let cost = actions.iter().find_map(|action| action.table().ok()?.get("cost"));
         let ignored_cost = top.get("game").and(cost).map(|cost| cost.at());
         let names: Arc<[String]> = variables.iter().map(|variable| variable.name.clone()).collect();
@@ -170,10 +186,11 @@ impl Spec {
         let effects = effects::named(&mut checker, &top, &variables)?;
         let scope = Scope { variables: &variables, effects: &effects };
         let actions =
-            actions.iter().map(|entry| play::action(&mut checker, entry, scope, &state, is_scored));
-        let mut actions = actions.collect::<Result<Vec<_>>>()?;
+            actions.iter().map(|entry| play::action(&mut checker, entry, scope, &state, question));
+        let (mut actions, odds): (Vec<_>, Vec<_>) = actions.collect::<Result<_>>()?;
+        let odds = odds.into_iter().flatten().collect();
         let symmetries = play::symmetries(&mut checker, &top, scope, &state)?;
-        let mut ending = play::ending(&mut checker, &top, is_scored)?;
+        let mut ending = ending::ending(&mut checker, &top, question)?;
         units::convert(&mut checker, &mut actions, &mut ending)?;
         let output = output::templates(&mut checker, &top, &ending, &state)?;
         let scenery = picture::scenery(&mut checker, &top, &variables)?;
@@ -186,6 +203,7 @@ impl Spec {
             variables,
             names,
             actions,
+            odds,
             symmetries,
             ending,
             output,

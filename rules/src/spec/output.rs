@@ -1,5 +1,6 @@
 //! `[output]`.
 
+use super::ending::missing_goal;
 use super::entry::{Entry, Table};
 use super::{Ending, keys, stateless};
 use crate::check::{Checker, Type};
@@ -7,6 +8,7 @@ use crate::fault::{Fault, Result};
 use crate::syntax::{self, Name, Snippet};
 use crate::tree::{Expr, Kind, Needs};
 use crate::value::{Math, Op, Value};
+use statewave::Measure;
 
 /// Something that a template can say about the solution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +18,10 @@ pub(crate) enum Figure {
     Moves,
     Path,
     OnBest,
+    OnEvery,
+    Goals,
+    /// With chance, the expected cost or score, or the probability.
+    Expectation,
     Ways,
     Value,
     States,
@@ -114,27 +120,11 @@ pub(super) fn templates(
     if top.get("cases").is_none() {
         table.without(&["last", "total"], "goes with `[cases]`")?;
     }
-    let states = || state.clone().list();
-    let mut names = vec![
-        ("states", Figure::States, Type::Int),
-        ("moves", Figure::Moves, Type::Text.list()),
-        ("path", Figure::Path, states()),
-    ];
-    let plies = |name| (name, Figure::Cost, Type::Int);
-    let (default, more) = match (ending.is_scored, ending.stuck) {
-        (true, _) => ("${score}", vec![("score", Figure::Score, ending.amount_type())]),
-        (_, Some(_)) => {
-            ("${value}", vec![plies("cost"), plies("plies"), ("value", Figure::Value, Type::Text)])
-        }
-        (_, None) => {
-            checker.searched = Some((state.clone(), ending.amount_type()));
-            let ways = ("ways", Figure::Ways, Type::Int);
-            let cost = ("cost", Figure::Cost, ending.amount_type());
-            ("${cost}", vec![cost, ("on_best", Figure::OnBest, states()), ways])
-        }
-    };
-    names.extend(more);
-    let mut template = |key, default, names: &[(&str, Figure, Type)]| {
+    let (default, names, lack) = figures(ending, state);
+    let has_costs = !(ending.is_scored || ending.has_chance) && ending.stuck.is_none();
+    checker.searched = has_costs.then(|| (state.clone(), ending.amount_type()));
+    let mut template = |key, default, names: &[Named]| {
+        checker.lacking = Some((FIGURES, if key == "found" { lack } else { "without a solution" }));
         let snippet = match table.get(key) {
             Some(entry) => entry.snippet()?,
             None => Snippet::standing_at(default, 0),
@@ -144,13 +134,24 @@ pub(super) fn templates(
         checker.locals.clear();
         Ok::<_, Fault>(Template { text, figures: names.iter().map(|name| name.1).collect() })
     };
-    let found = template("found", default, &names)?;
+    let missing_goal = || missing_goal(top).filter(|_| ending.is_open).map_or(Ok(()), Err);
+    if table.get("found").is_none() {
+        missing_goal()?;
+    }
+    let mut found = template("found", default, &names)?;
+    if found.text.needs.state || !(found.text.needs.input || found.names(Figure::States)) {
+        missing_goal()?;
+    }
+    if ending.has_chance {
+        found.text = stateless(found.text)?;
+    }
     let mut pathless = |key, default| {
         let template = template(key, default, &names[..1])?;
         Ok::<_, Fault>(Template { text: stateless(template.text)?, ..template })
     };
     let (none, unbounded) = (pathless("none", "unsolvable")?, pathless("unbounded", "unbounded")?);
-    checker.searched = None;
+    (checker.searched, checker.lacking) = (None, None);
+    checker.forget_functions();
     let state = table.get("state").map(|key| checker.check(&syntax::template(&key.snippet()?)?));
     let state = state.transpose()?;
     let summing = table.at_most_one("last", "total")?.map(|entry| summing(checker, &entry, &found));
@@ -166,6 +167,64 @@ pub(super) fn templates(
     let summing = summing.transpose()?;
     let tolerance = table.get("tolerance").map(|entry| tolerance(checker, &entry)).transpose()?;
     Ok(Output { found, none, unbounded, state, summing, accepts_any, tolerance })
+}
+
+/// The names that some template sees.
+const FIGURES: &[&str] = &[
+    "cost",
+    "score",
+    "probability",
+    "moves",
+    "path",
+    "goals",
+    "on_best",
+    "on_every",
+    "ways",
+    "value",
+    "plies",
+];
+
+type Named = (&'static str, Figure, Type);
+
+/// The default of `found`; what it sees, of which `none` sees the first; and why it sees no more.
+fn figures(ending: &Ending, state: &Type) -> (&'static str, Vec<Named>, &'static str) {
+    let (states, amount) = (state.clone().list(), ending.amount_type());
+    let mut names = vec![("states", Figure::States, Type::Int)];
+    if ending.is_open {
+        return ("", names, "without a goal");
+    }
+    names.push(("goals", Figure::Goals, Type::Int));
+    if ending.has_chance {
+        let (default, name) = match ending.measure {
+            Measure::Probability => ("${probability}", "probability"),
+            _ if ending.is_scored => ("${score}", "score"),
+            _ => ("${cost}", "cost"),
+        };
+        names.push((name, Figure::Expectation, amount));
+        return (default, names, "in this answer about chance");
+    }
+    names.extend([
+        ("moves", Figure::Moves, Type::Text.list()),
+        ("path", Figure::Path, states.clone()),
+    ]);
+    if ending.is_scored {
+        names.push(("score", Figure::Score, amount));
+        return ("${score}", names, "here, where the answer is a score");
+    }
+    names.push(("cost", Figure::Cost, amount));
+    if ending.stuck.is_some() {
+        names.extend([("plies", Figure::Cost, Type::Int), ("value", Figure::Value, Type::Text)]);
+        return ("${value}", names, "here, in a game that is won or lost");
+    }
+    if ending.measure == Measure::GreatestStep {
+        return ("${cost}", names, "here, where a path counts as its greatest step");
+    }
+    names.extend([
+        ("on_best", Figure::OnBest, states.clone()),
+        ("on_every", Figure::OnEvery, states),
+        ("ways", Figure::Ways, Type::Int),
+    ]);
+    ("${cost}", names, "here, where the answer is a least cost")
 }
 
 fn tolerance(checker: &mut Checker, entry: &Entry<'_>) -> Result<f64> {

@@ -1,12 +1,12 @@
-//! `[state]`, `[action]`, `[goal]` and `[game]`.
+//! `[state]`, `[action]` and `[symmetry]`.
 
 use std::sync::Arc;
 
-use statewave::Outcome;
-
+use super::chance::Lottery;
 use super::effects::Scope;
+use super::ending::Question;
 use super::entry::{Entry, Table};
-use super::{Action, Ending, Variable, keys, optional, stateless, units};
+use super::{Action, Variable, keys, optional, stateless};
 use crate::check::{Checker, Definition, Type, expected};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Name};
@@ -91,29 +91,30 @@ pub(super) fn stored(checker: &mut Checker, value: Expr, place: &Type) -> Result
     if fits { Ok(value) } else { Err(expected(wanted, &value)) }
 }
 
-/// Whether an action has a `gain`, or the end a `worth`.
-pub(super) fn is_scored(top: &Table<'_>, actions: &[Entry<'_>]) -> bool {
-    let has = |entry: &Entry<'_>, key| entry.table().is_ok_and(|table| table.get(key).is_some());
-    actions.iter().any(|action| has(action, "gain"))
-        || ["goal", "game"].iter().filter_map(|key| top.get(key)).any(|end| has(&end, "worth"))
-}
-
+/// An action and, in a spec with chance, the one that lists its odds.
 pub(super) fn action(
     checker: &mut Checker,
     entry: &Entry<'_>,
     scope: Scope<'_>,
     state: &Type,
-    is_scored: bool,
-) -> Result<Action> {
+    Question { is_scored, has_chance }: Question,
+) -> Result<(Action, Option<Action>)> {
     let table = entry.table_of(keys::ACTION)?;
     if is_scored {
         table.without(&["cost"], "plays no part beside a score; make it a negative `gain`")?;
     }
-    let binders = match table.get("for") {
-        Some(entry) => checker.binders(&syntax::binders(&entry.snippet()?)?)?,
-        None => Vec::new(),
+    if table.get("chance").is_none() {
+        table.without(&["weight"], "goes with `chance`")?;
+    }
+    let lottery = has_chance.then(|| Lottery::of(&table, entry.at())).transpose()?;
+    let (binders, guard) = match &lottery {
+        Some(lottery) => (lottery.parameters(checker)?, None),
+        None => {
+            let written = table.get("for").map(|entry| syntax::binders(&entry.snippet()?));
+            let binders = checker.binders(&written.transpose()?.unwrap_or_default())?;
+            (binders, optional(checker, &table, "if", &Type::Bool)?)
+        }
     };
-    let guard = optional(checker, &table, "if", &Type::Bool)?;
     let effect = scope.check(checker, &syntax::effect(&table.require("do")?.snippet()?)?)?;
     let mut looks_ahead = !checker.knows("next");
     if looks_ahead {
@@ -127,7 +128,9 @@ pub(super) fn action(
     }
     checker.locals.clear();
     let (name, at) = (entry.key.to_owned(), entry.at());
-    Ok(Action { name, at, binders, guard, effect, cost, say, looks_ahead })
+    let action = Action { name, at, binders, guard, effect, cost, say, looks_ahead };
+    let odds = lottery.map(|lottery| lottery.odds(checker, &action)).transpose()?;
+    Ok((action, odds))
 }
 
 fn cost_and_label(
@@ -154,53 +157,11 @@ pub(super) fn symmetries(
     let declared = top.get("symmetry").map(|entry| entry.table()).transpose()?;
     let symmetry = |entry: &Entry<'_>| {
         entry.table_of(keys::SYMMETRY)?;
-        let symmetry = action(checker, entry, scope, state, false)?;
+        let (symmetry, _) = action(checker, entry, scope, state, Question::default())?;
         if symmetry.plain().is_none() {
             return Err(Fault::at(symmetry.effect_at(), "a symmetry has only plain assignments"));
         }
         Ok(symmetry)
     };
     declared.iter().flat_map(|table| &table.entries).map(symmetry).collect()
-}
-
-pub(super) fn ending(checker: &mut Checker, top: &Table<'_>, is_scored: bool) -> Result<Ending> {
-    let entry = top.either("goal", "game")?;
-    if entry.key == "goal" {
-        let table = entry.table_of(keys::GOAL)?;
-        return Ok(Ending {
-            reached: Some(checker.typed(&table.require("when")?.expression()?, &Type::Bool)?),
-            always: optional(checker, &table, "always", &Type::Bool)?,
-            heuristic: optional(checker, &table, "heuristic", &Type::Decimal)?,
-            worth: optional(checker, &table, "worth", &Type::Decimal)?,
-            places: units::places(&table, checker)?,
-            is_scored,
-            ..Ending::default()
-        });
-    }
-    let table = entry.table_of(keys::GAME)?;
-    match is_scored {
-        true => table.without(&["lost", "won", "stuck"], "is for games without scores; use `over`"),
-        false => table.without(&["over"], "is for games with a `gain` or a `worth`"),
-    }?;
-    let outcomes = [Outcome::win(0), Outcome::loss(0), Outcome::DRAW];
-    let stuck = table.get("stuck").map(|key| key.choice(keys::STUCK, outcomes)).transpose()?;
-    Ok(Ending {
-        reached: optional(checker, &table, if is_scored { "over" } else { "lost" }, &Type::Bool)?,
-        won: optional(checker, &table, "won", &Type::Bool)?,
-        stuck: stuck.or(Some(Outcome::DRAW)),
-        worth: optional(checker, &table, "worth", &Type::Decimal)?,
-        turn: table.get("turn").map(|entry| turn(checker, top, &entry)).transpose()?,
-        places: units::places(&table, checker)?,
-        is_scored,
-        ..Ending::default()
-    })
-}
-
-fn turn(checker: &mut Checker, top: &Table<'_>, entry: &Entry<'_>) -> Result<Expr> {
-    top.without(&["symmetry"], "does not go with `turn`")?;
-    let turn = checker.check(&entry.expression()?)?;
-    match turn.ty {
-        Type::Int | Type::Bool | Type::Char => Ok(turn),
-        _ => Err(expected("the player to move, as an integer, a boolean or a character", &turn)),
-    }
 }

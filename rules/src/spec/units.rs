@@ -50,12 +50,19 @@ pub(super) fn convert(
 impl Ending {
     /// The type of a cost or a score in a template.
     pub fn amount_type(&self) -> Type {
-        if self.has_decimals { Type::Decimal } else { Type::Int }
+        if self.has_decimals || self.has_chance { Type::Decimal } else { Type::Int }
     }
 
     /// The decimal places of one unit of cost or gain.
     pub fn unit_places(&self) -> u32 {
         if self.has_decimals { self.places } else { 0 }
+    }
+
+    /// An expected cost or score in units, or a probability, to the digits that are proved.
+    pub fn expectation(&self, units: f64) -> Result<Value> {
+        let value = units / 10f64.powi(self.unit_places() as i32);
+        let places = self.places.saturating_sub((value.abs() as u64).max(1).ilog10());
+        Value::of_units(Value::of_float(value)?.units(places)?, places)
     }
 
     /// The cost or the score that so many units stand for.

@@ -27,6 +27,8 @@ pub(crate) enum Math {
     Parse,
     /// The sum of a list.
     Total,
+    /// The bits of the nearest float, by which compiled code carries a weight.
+    Bits,
 }
 
 /// The length of the decimal at the start of a text, as in `-12`, `.5` or `2.5e+02`; or 0.
@@ -125,6 +127,7 @@ impl Math {
         match (self, second) {
             (Self::Parse, _) => Value::parse_decimal(first.to_string().trim())
                 .ok_or_else(|| Fault::new(format!("{} is not a number that fits", first.brief()))),
+            (Self::Bits, _) => Ok(Value::Int(first.float()?.to_bits().cast_signed())),
             (Self::Total, _) => first.members().try_fold(Value::Int(0), |sum, item| {
                 Op::Add.on_decimals(sum.decimal()?, item.decimal()?)
             }),

@@ -15,6 +15,7 @@ fn the_specs_in_the_docs_pass_their_tests() {
         "docs/rules-reference.md",
         "docs/rules-input.md",
         "docs/rules-pictures.md",
+        "docs/rules-questions.md",
     ] {
         assert!(blocks(&file(page), "toml").map(run_tests).sum::<usize>() >= 2, "{page}");
     }

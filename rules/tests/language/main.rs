@@ -15,6 +15,7 @@ mod judging;
 mod library;
 mod limits;
 mod pictures;
+mod questions;
 mod reading;
 mod scores;
 mod tables;

@@ -85,7 +85,7 @@ fn mistakes_with_tables() {
             "t = 'distances([1], U for v in 1..=2)'",
             "or a record with `to` and `cost`, found a vector",
         ),
-        ("t = 'within(1)'", "`within` can be used only in `found` and `none`"),
+        ("'t[i in [1]]' = 'within(i)'", "`within` can be used only in `found` and `none`"),
     ] {
         let found = with_lets(lets, "t");
         assert!(found.starts_with("spec.toml:") && found.contains(expected), "{found}");
