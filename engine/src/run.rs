@@ -122,6 +122,17 @@ impl<'a, T> Run<'a, T> {
     }
 }
 
+/// Does work that has no [`Pace`], and so never pauses.
+#[inline]
+pub(crate) fn at_once<T>(work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return result;
+        }
+    }
+}
+
 impl Pace {
     /// As [`Run::step`], within the steps of this run, to whose work it counts. If this run is
     /// stopped, so is that one. Its bounds are not passed on, since they may be another problem's.

@@ -2,8 +2,6 @@
 //!
 //! Cells are `(row, column)` from the top left.
 
-use crate::model::Absent;
-
 /// Describes a puzzle's states as scenes: one fixed board, and the pieces on it.
 pub trait Picture<S>: Send + Sync {
     /// What stays the same in every state. It is asked for once.
@@ -219,15 +217,6 @@ pub enum Colour {
     Blue,
     Purple,
     Brown,
-}
-
-impl<S> Picture<S> for Absent {
-    fn board(&self) -> Board {
-        match *self {}
-    }
-    fn pieces(&self, _: &S) -> Vec<Piece> {
-        match *self {}
-    }
 }
 
 impl<S, T: Picture<S>> Picture<S> for &T {

@@ -62,6 +62,24 @@ impl<S: Eq + Hash + Clone, F: FnMut(&S) -> I, I: IntoIterator<Item = S>> BySteps
         Some((parent, (self.successors)(&self.tree[parent].state).into_iter()))
     }
 
+    /// Adds successors of the last state expanded, up to the first new one that is `wanted`.
+    #[inline(always)]
+    fn add_until(
+        &mut self,
+        mut moves: I::IntoIter,
+        wanted: &mut impl FnMut(&S) -> bool,
+    ) -> Option<Id> {
+        let (tree, parent) = (&mut self.tree, self.expanded - 1);
+        let depth = tree[parent].label + 1;
+        let found = moves.find_map(|next| {
+            tree.add(hash_state(&next), next, parent, depth)
+                .ok()
+                .filter(|&id| wanted(&tree[id].state))
+        })?;
+        self.rest = Some(moves);
+        Some(found)
+    }
+
     /// Adds the next successors of one depth, and tells whether there were any states to expand.
     #[inline(never)]
     fn add_batch(&mut self) -> bool {
@@ -117,16 +135,27 @@ where
                 self.add_batch().then_some(())?;
                 continue;
             }
-            let (parent, mut moves) = self.next_moves()?;
-            let depth = self.tree[parent].label + 1;
-            while let Some(next) = moves.next() {
-                if let Ok(id) = self.tree.add(hash_state(&next), next, parent, depth) {
-                    self.given += 1;
-                    if wanted(&self.tree[id].state) {
-                        self.rest = Some(moves);
-                        return Some(id);
+            let found = match self.rest.take() {
+                Some(rest) => self.add_until(rest, &mut wanted),
+                None if self.expanded == self.given => return None,
+                None => {
+                    let moves = (self.successors)(&self.tree[self.expanded].state).into_iter();
+                    self.expanded += 1;
+                    // A loop that cannot be broken off is unrolled, and a fifth faster.
+                    if moves.size_hint().1.is_some_and(|most| most <= BATCH) {
+                        let (parent, tree) = (self.expanded - 1, &mut self.tree);
+                        let depth = tree[parent].label + 1;
+                        for next in moves {
+                            _ = tree.add(hash_state(&next), next, parent, depth);
+                        }
+                        continue;
                     }
+                    self.add_until(moves, &mut wanted)
                 }
+            };
+            self.given = self.tree.len() as Id;
+            if found.is_some() {
+                return found;
             }
         }
     }

@@ -9,8 +9,8 @@ use super::order::{ByCost, BySteps, Order};
 /// cost, cheapest first. [`reach`] and [`reach_by_steps`] make one.
 ///
 /// It asks for a state's successors only when it needs them, so the space may be infinite. A
-/// search by steps takes them one by one, so even those of one state may be endless; once it holds
-/// 16,384 states, it takes 128 at a time.
+/// search by steps takes at most 128 at a time, so even those of one state may be endless. Until it
+/// holds 16,384 states, it takes them one by one from an iterator that may have more.
 ///
 /// ```
 /// use statewave::closures::reach_by_steps;

@@ -1,6 +1,7 @@
 //! What a [`Problem`](super::Problem) may offer beyond its moves.
 
 use super::{Cost, Moves};
+use crate::scene::{Board, Picture, Piece};
 
 /// A numbering of the states. The dense store keeps no states, only flat columns indexed by rank.
 ///
@@ -111,6 +112,15 @@ impl<S> Heuristic<S> for Absent {
 
 impl<S> Symmetry<S> for Absent {
     fn canonicalize(&self, _: &mut S) {}
+}
+
+impl<S> Picture<S> for Absent {
+    fn board(&self) -> Board {
+        match *self {}
+    }
+    fn pieces(&self, _: &S) -> Vec<Piece> {
+        match *self {}
+    }
 }
 
 impl<S, T: Dense<S>> Dense<S> for &T {

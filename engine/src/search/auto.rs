@@ -15,8 +15,9 @@ const FEW_RANKS: u64 = 1 << 14;
 pub(super) const SMALL_SEARCH: u64 = 1000;
 /// The moves by which a way may exceed its estimate before that says anything of the heuristic.
 const DETOUR: u64 = 16;
-/// The most states of a game that is analysed whole though its size is unknown.
-const SMALL_GAME: u64 = 1 << 20;
+/// The states for which a game of unknown size is analysed whole, and then the expansions for which
+/// alpha-beta search may go on among cycles, in one round after another.
+const GAME_ROUNDS: [u64; 2] = [1 << 16, 1 << 20];
 
 /// The solver that suits a problem.
 pub(super) fn solver(abilities: &Abilities) -> Solver {
@@ -89,7 +90,7 @@ impl Job<'_> {
         }
 
         match is_auto && abilities.game && !self.is_best_left_whole() {
-            true => self.analyse_or_prune(solver, meter).await,
+            true => Box::pin(self.analyse_or_prune(solver, meter)).await,
             false => self.run(solver, u64::MAX, meter).await,
         }
     }
@@ -127,13 +128,20 @@ impl Job<'_> {
             meter.state_limit = states.min(limit);
             self.run(solver, patience, meter).await
         };
-        let mut result = afresh(whole, u64::MAX, SMALL_GAME, meter).await;
-        if met(&result, Limit::States) && SMALL_GAME < limit {
-            result = afresh(Solver::AlphaBeta, SMALL_GAME, limit, meter).await;
-            if met(&result, Limit::States) {
-                result = afresh(whole, u64::MAX, limit, meter).await;
+        let mut rounds = GAME_ROUNDS.into_iter().filter(|&states| states < limit);
+        let mut result = loop {
+            let Some(states) = rounds.next() else {
+                break afresh(whole, u64::MAX, limit, meter).await;
+            };
+            let result = afresh(whole, u64::MAX, states, meter).await;
+            if !met(&result, Limit::States) {
+                break result;
             }
-        }
+            let result = afresh(Solver::AlphaBeta, states, limit, meter).await;
+            if !met(&result, Limit::States) {
+                break result;
+            }
+        };
         if met(&result, Limit::Memory) && meter.stats.solver == whole {
             result = afresh(Solver::AlphaBeta, u64::MAX, limit, meter).await;
         }

@@ -54,7 +54,7 @@ impl Job<'_> {
             #[cfg(feature = "files")]
             if search.disk.is_some() {
                 search.check_packed("a search on disk", abilities, true)?;
-                return self.packed(None, meter).await;
+                return Box::pin(self.packed(None, meter)).await;
             }
             meter.stats.solver = match search.solver {
                 Solver::Auto => auto::solver(abilities),

@@ -4,6 +4,8 @@
 //! times that: more than most searches that programs make. So where the store is left to `auto`, a
 //! search begins here, and starts again in a store only if it proves not to be small.
 
+use std::task::Poll;
+
 use super::auto::SMALL_SEARCH;
 use super::job::Solved;
 use crate::limits::Meter;
@@ -19,10 +21,15 @@ pub(super) async fn solve<P: Problem>(
     meter: &mut Meter<'_>,
 ) -> Solved {
     let mut search = Small::new(view, solver);
-    let goal = search.run(meter).await;
-    search.count(meter);
-    meter.memory.take(search.tree.size())?;
-    let Small { tree, .. } = search;
+    let goal = loop {
+        match search.advance(meter) {
+            Ok(Poll::Pending) => meter.pause().await?,
+            Ok(Poll::Ready(goal)) => break Ok(goal),
+            Err(error) => break Err(error),
+        }
+    };
+    let tree = &search.tree;
+    meter.memory.take(tree.size())?;
     let draft =
         |goal| Draft::new(Solution::of_cost(tree[goal].label.cost), Selection::of(tree.path(goal)));
     Ok(goal?.map(draft))
@@ -39,78 +46,76 @@ struct Small<'p, P: Problem> {
     /// Breadth first there is none, since states are expanded in order of arrival.
     queue: Option<OrderedQueue<Cost>>,
     is_informed: bool,
-    /// The state being expanded, and its cost.
-    from: (Id, Cost),
-    generated: u64,
+    /// Breadth first, a goal's cost is known as soon as it is met. Those before this have been tested.
+    tested: Id,
     /// Whether a state was left out, for its number or for a cost that does not fit.
     is_outgrown: bool,
 }
 
+/// Takes the moves from one state, which has this id and cost.
+struct Branching<'a, 'p, P: Problem> {
+    search: &'a mut Small<'p, P>,
+    from: (Id, Cost),
+    generated: u64,
+}
+
 impl<'p, P: Problem> Small<'p, P> {
     fn new(view: View<'p, P>, solver: Solver) -> Self {
-        let queue = (solver != Solver::Bfs).then(|| OrderedQueue::with_capacity(32));
-        let is_informed = solver == Solver::AStar;
-        Self {
+        let mut search = Self {
             view,
             tree: Tree::new(),
-            queue,
-            is_informed,
-            from: (NO_ID, 0),
-            generated: 0,
+            queue: (solver != Solver::Bfs).then(|| OrderedQueue::with_capacity(32)),
+            is_informed: solver == Solver::AStar,
+            tested: 0,
             is_outgrown: false,
+        };
+        for (mut start, count) in view.problem.starts().into_iter().zip(0..=SMALL_SEARCH) {
+            search.is_outgrown |= count == SMALL_SEARCH;
+            search.offer(&mut start, NO_ID, 0);
         }
+        search
     }
 
-    fn count(&self, meter: &mut Meter<'_>) {
-        (meter.stats.stored, meter.stats.generated) = (self.tree.len() as u64, self.generated);
-    }
-
-    /// The nearest goal.
-    async fn run(&mut self, meter: &mut Meter<'_>) -> Result<Option<Id>, Error> {
-        let problem = self.view.problem;
-        for (mut start, count) in problem.starts().into_iter().zip(0..=SMALL_SEARCH) {
-            self.is_outgrown |= count == SMALL_SEARCH;
-            self.offer(&mut start, NO_ID, 0);
-        }
-        let (mut generator, mut tested) = (Generator::new(problem), 0);
-        while !self.is_outgrown {
-            let id = match &mut self.queue {
-                Some(queue) => queue.pop(),
-                None => Some(meter.stats.expanded as Id).filter(|&id| id < self.tree.len() as Id),
+    /// Goes on towards the nearest goal, until the limits or the step are due to be looked at.
+    #[inline(never)]
+    fn advance(&mut self, meter: &mut Meter<'_>) -> Result<Poll<Option<Id>>, Error> {
+        let most = meter.slice().expansions.clamp(1, SMALL_SEARCH) as usize;
+        let (problem, last) =
+            (self.view.problem, meter.stats.expanded + meter.watch().grant(most)? as u64);
+        let mut generator = Generator::new(problem);
+        let (mut expanded, mut end) = (meter.stats.expanded, Poll::Pending);
+        let mut branching = Branching { search: self, from: (NO_ID, 0), generated: 0 };
+        while expanded < last && !branching.search.is_outgrown {
+            let Self { tree, queue, tested, .. } = &mut *branching.search;
+            let (id, mut known) = match queue {
+                Some(queue) => queue.pop().map_or((NO_ID, 0..0), |id| (id, id..id + 1)),
+                None => (expanded as Id, std::mem::replace(tested, tree.len() as Id)..*tested),
             };
-            let Some(id) = id else { return Ok(None) };
-            if std::mem::replace(&mut self.tree[id].label.is_closed, true) {
-                continue;
+            let goal = known.find(|&id| problem.is_goal(&tree[id].state));
+            if goal.is_some() || id >= tree.len() as Id {
+                end = Poll::Ready(goal);
+                break;
             }
-            // Breadth first, a goal's cost is known as soon as it is met.
-            let mut known = match self.queue {
-                Some(_) => id..id + 1,
-                None => std::mem::replace(&mut tested, self.tree.len() as Id)..tested,
-            };
-            if let Some(goal) = known.find(|&id| problem.is_goal(&self.tree[id].state)) {
-                return Ok(Some(goal));
+            let node = &mut tree[id];
+            if !std::mem::replace(&mut node.label.is_closed, true) {
+                let from = node.state.clone();
+                (branching.from, expanded) = ((id, node.label.cost), expanded + 1);
+                generator.successors(&from, &mut branching);
             }
-            let (from, so_far) = (self.tree[id].state.clone(), self.tree[id].label.cost);
-            if !self.is_informed {
-                meter.prove(so_far)?;
-            }
-            if meter.is_due() {
-                self.count(meter);
-                meter.suspend().await?;
-            }
-            meter.tick()?;
-            meter.stats.expanded += 1;
-            self.from = (id, so_far);
-            generator.successors(&from, self);
-            generator.check()?;
         }
-        Err(Limit::States.into())
+        let Branching { from: (_, so_far), generated, .. } = branching;
+        (meter.stats.expanded, meter.stats.stored) = (expanded, self.tree.len() as u64);
+        meter.stats.generated += generated;
+        generator.check()?;
+        if !self.is_informed {
+            meter.prove(so_far.max(meter.lower_bound))?;
+        }
+        if self.is_outgrown { Err(Limit::States.into()) } else { Ok(end) }
     }
 
     #[inline(always)]
     fn offer(&mut self, state: &mut P::State, parent: Id, cost: Cost) {
-        if cost == Cost::MAX || self.tree.len() as u64 == SMALL_SEARCH {
-            self.is_outgrown = true;
+        if self.is_outgrown {
             return;
         }
         self.view.canonicalize(state);
@@ -123,6 +128,7 @@ impl<'p, P: Problem> Small<'p, P> {
                 known
             }
         };
+        self.is_outgrown |= cost == Cost::MAX || u64::from(id) >= SMALL_SEARCH;
         if self.queue.is_some() {
             self.open(id, cost);
         }
@@ -137,10 +143,10 @@ impl<'p, P: Problem> Small<'p, P> {
     }
 }
 
-impl<P: Problem> Receiver<P::State, P::Move> for Small<'_, P> {
+impl<P: Problem> Receiver<P::State, P::Move> for Branching<'_, '_, P> {
     #[inline(always)]
     fn receive(&mut self, _: P::Move, cost: Cost, next: &mut P::State) {
         self.generated += 1;
-        self.offer(next, self.from.0, self.from.1.saturating_add(cost));
+        self.search.offer(next, self.from.0, self.from.1.saturating_add(cost));
     }
 }

@@ -5,13 +5,14 @@ use std::cell::RefCell;
 use super::job::{Job, Solvable, Solved, forward};
 use super::{small, strategy};
 use crate::limits::{Meter, Pending};
+use crate::run::at_once;
 use crate::solvers::{self, Walker, Wanted};
 use crate::space::{
     AnyView, Draft, FALSE_HEURISTIC, Space, Subject, View, Watcher, false_claim, misestimate,
 };
 use crate::store::{Batch, Selection};
 use crate::{
-    Bounded, Cost, Error, Heuristic, Problem, Report, Run, Search, Solution, Solver, Status,
+    Bounded, Cost, Error, Heuristic, Pace, Problem, Report, Run, Search, Solution, Solver, Status,
 };
 
 type ReportOn<P> = Report<<P as Problem>::State, <P as Problem>::Move>;
@@ -23,7 +24,12 @@ impl Search {
     /// If the solver or the store does not fit the problem, the problem breaks a law or the cost
     /// overflows. A limit is a [`Status`], not an error.
     pub fn solve<P: Problem>(&self, problem: &P) -> Result<Report<P::State, P::Move>, Error> {
-        self.wait(self.start(problem))
+        let has_own_way = self.derivation(problem).is_some() || self.strategy(problem).is_some();
+        if has_own_way || self.progress.is_some() {
+            return self.wait(self.start(problem));
+        }
+        // With nobody to pause for, a search of a microsecond is spared the making of a run.
+        at_once(self.solve_plainly(problem, None, None))
     }
 
     /// As [`solve`](Self::solve), calling `watch` with each state that is expanded.
@@ -58,19 +64,26 @@ impl Search {
             return strategy::timed(own.start(search, self.solver, watch));
         }
         let search = self.clone();
-        Run::new(async move |pace| {
-            let (view, mut meter) = (View::new(problem, search.symmetry), search.meter(Some(pace)));
-            let watcher = watch.map(|watch| {
-                move |batch: Batch<'_>| {
-                    let states = batch.ids.iter().copied().map(view.states(batch.keys));
-                    states.for_each(|state| watch(&state));
-                }
-            });
-            let watcher = watcher.as_ref().map(|watcher| watcher as Watcher<'_>);
-            let subject = Subject { watcher, ..view.subject() };
-            let solved = Job { search: &search, subject, problem: &view }.solve(&mut meter).await;
-            search.report(view, solved, &mut meter).or_else(Report::of_stop)
-        })
+        Run::new(async move |pace| search.solve_plainly(problem, watch, Some(pace)).await)
+    }
+
+    async fn solve_plainly<P: Problem>(
+        &self,
+        problem: &P,
+        watch: Option<&dyn Fn(&P::State)>,
+        pace: Option<&Pace>,
+    ) -> Result<ReportOn<P>, Error> {
+        let (view, mut meter) = (View::new(problem, self.symmetry), self.meter(pace));
+        let watcher = watch.map(|watch| {
+            move |batch: Batch<'_>| {
+                let states = batch.ids.iter().copied().map(view.states(batch.keys));
+                states.for_each(|state| watch(&state));
+            }
+        });
+        let watcher = watcher.as_ref().map(|watcher| watcher as Watcher<'_>);
+        let subject = Subject { watcher, ..view.subject() };
+        let solved = Job { search: self, subject, problem: &view }.solve(&mut meter).await;
+        self.report(view, solved, &mut meter).or_else(Report::of_stop)
     }
 
     /// The `count` nearest goals and their costs, nearest first; fewer if there are no more. Paths

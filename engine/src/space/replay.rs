@@ -102,7 +102,10 @@ fn replay<P: Problem>(
         });
         let (mv, cost, next) = cheapest.ok_or_else(fickle)?;
         if has_costs {
-            solution.cost = abilities.measure.extend(solution.cost, cost).ok_or(Error::Overflow)?;
+            let Some(total) = abilities.measure.extend(solution.cost, cost) else {
+                return Err(Error::Overflow);
+            };
+            solution.cost = total;
         }
         solution.states.push(std::mem::replace(&mut from, next));
         solution.moves.push(mv);
