@@ -21,6 +21,7 @@ const IDLE_KEYS: [&str; 7] = ["title", "params", "search", "io", "output", "pict
 const FORMER_KEYS: [&str; 6] = ["input", "let", "state", "action", "goal", "game"];
 /// How the former name of a rules spec begins.
 const FORMER: &str = "rules ";
+const INSTANCE: &str = "instance";
 
 impl Spec {
     /// Its puzzle, or a fingerprint of its rules that comments and layout do not change.
@@ -88,6 +89,11 @@ impl InputName {
 
     /// Its former name, with which its name begins in any layout.
     pub fn former(&self, index: usize) -> String {
-        format!("instance {} of input {}", index + 1, self.items)
+        format!("{INSTANCE} {} of input {}", index + 1, self.items)
+    }
+
+    /// Whether an identity is that of some instance of some input.
+    pub fn names(identity: &str) -> bool {
+        identity.starts_with(INSTANCE)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use statewave::text::fingerprint;
-use statewave::{Cost, Dense, Moves, Problem, Reversible, Tables};
+use statewave::{Cost, Dense, Moves, Problem, Reversible};
 
 use super::payment::Payment;
 use super::tokens::Family;
@@ -195,7 +195,7 @@ fn identity(rules: &[(Product, Cost)], goals: &[Vec<Vec<usize>>], places: &[Vec<
         list(&mut std::iter::once(*rest as u32));
         product.iter().for_each(|steps| list(&mut steps.iter().flatten().copied()));
     }
-    format!("{} {}", Tables::DERIVED, fingerprint(&bytes))
+    format!("derived pattern {}", fingerprint(&bytes))
 }
 
 impl Block {

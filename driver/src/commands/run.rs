@@ -3,6 +3,7 @@ use statewave::{Error, Log, Search, Solver, Stats};
 use crate::answer::{Answer, Detail, Listing};
 use crate::driver::Driver;
 use crate::erased::Prepared;
+use crate::identity::InputName;
 use crate::job::Job;
 use crate::lanes::Take;
 use crate::verdict::Verdict;
@@ -113,9 +114,15 @@ impl Job {
     ) -> Result<Answer, Error> {
         let tables = &self.driver.tables;
         let identity = prepared.identity().unwrap_or_else(|| self.table_name(index));
-        let is_saved = tables.saved().iter().any(|table| table.identity == identity);
+        let saved = tables.saved();
+        let is_saved = saved.iter().any(|table| table.identity == identity);
+        // Rules ask for their pattern databases only while they search, and save nothing else.
+        let has_patterns = match self.driver.spec.puzzle_name() {
+            Some(_) => tables.serves_preparation(),
+            None => !saved.iter().all(|table| InputName::names(&table.identity)),
+        };
         let search = search.clone().identity(&identity);
-        match is_saved || !tables.serves_preparation() {
+        match is_saved || !has_patterns {
             true => prepared.solve(&search.solver(Solver::Retrograde), detail),
             false => prepared.solve(&search, detail),
         }

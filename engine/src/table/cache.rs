@@ -36,23 +36,14 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Tables {
-    /// How the identities of derived pattern databases begin.
-    pub const DERIVED: &str = "derived pattern";
-
     /// An empty collection.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Whether an [auxiliary](crate::Search::auxiliary) search has asked for a table, as one does
-    /// for a pattern database, or they come from a file of derived ones.
+    /// for a pattern database. A problem that needs those is usually too large for a table of its own.
     pub fn serves_preparation(&self) -> bool {
-        #[cfg(feature = "files")]
-        if self.is_opened()
-            && self.saved().iter().any(|own| own.identity.starts_with(Self::DERIVED))
-        {
-            return true;
-        }
         self.serves_preparation.load(Ordering::Relaxed)
     }
 
