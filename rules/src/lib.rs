@@ -63,6 +63,7 @@ mod rules;
 mod spec;
 mod survey;
 mod syntax;
+mod task;
 mod tree;
 mod value;
 mod world;

@@ -7,7 +7,7 @@
 //! | [`bytecode`] | Turns guards into tables and the rest into register bytecode, and runs both |
 //!
 //! The first and the last know only the second. [`constants`] sends the inner loops of `[let]`
-//! through the same stages.
+//! through the same stages, and [`task`] makes a task for derivation of what the first two give.
 //!
 //! Compiled code has no errors of its own. It gives up, and the [`World`] decides; so does it for
 //! the rare rules that have no form as bytecode, and while [`Compiled`] puts off those that are slow
@@ -18,11 +18,13 @@ mod constants;
 mod graph;
 mod lower;
 mod stop;
+mod task;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use bytecode::Formula;
 pub(crate) use constants::Folder;
+pub(crate) use task::ground;
 #[cfg(test)]
 pub(crate) use tests::random::spec as random_spec;
 
@@ -210,7 +212,8 @@ fn generator(
     actions: &[Action],
 ) -> Lowered<(Generator, Option<Bounds>)> {
     let mut rules = Vec::new();
-    let mut grounding = Grounding { lowering, costs: None };
+    let always = lowering.world.spec.ending.always.as_ref();
+    let mut grounding = Grounding { lowering, always, costs: None };
     for action in actions {
         rules.extend(grounding.action(action).map_err(|stop| match stop {
             Stop::Unsupported => Stop::Obstacle(action.effect_at(), UNSTORED),

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use statewave_task::gcd;
+
 use super::{DIRECTIONS, Op, Set, Value, overflow, text};
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
@@ -103,14 +105,6 @@ impl Op {
             }
         })
     }
-}
-
-pub(crate) fn gcd(a: i64, b: i64) -> u64 {
-    let (mut a, mut b) = (a.unsigned_abs(), b.unsigned_abs());
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }
 
 fn join(

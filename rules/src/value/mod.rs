@@ -9,10 +9,9 @@ mod show;
 mod table;
 mod text;
 
-pub(crate) use builtins::gcd;
 pub(crate) use decimal::{Math, decimal_length};
 pub(crate) use grid::{Frame, Grid};
-pub(crate) use ops::{Op, floor_div, floor_mod, overflow};
+pub(crate) use ops::{Op, overflow};
 pub(crate) use set::{Algebra, Set, combinations};
 pub(crate) use table::Table;
 

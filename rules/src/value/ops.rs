@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use statewave_task::{floor_div, floor_mod};
+
 use super::{Algebra, Frame, Math, Set, Value};
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
@@ -76,19 +78,6 @@ pub(crate) enum Op {
 
 pub(crate) fn overflow() -> Fault {
     Fault::new("overflow: the result does not fit in 64 bits")
-}
-
-/// The quotient rounded down, unless it is undefined or overflows.
-#[inline]
-pub(crate) fn floor_div(a: i64, b: i64) -> Option<i64> {
-    Some(a.checked_div(b)? - i64::from(a % b != 0 && (a < 0) != (b < 0)))
-}
-
-/// The remainder of [`floor_div`], which has the sign of `b`.
-#[inline]
-pub(crate) fn floor_mod(a: i64, b: i64) -> Option<i64> {
-    let rest = (b != 0).then(|| a.wrapping_rem(b))?;
-    Some(if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest })
 }
 
 impl Op {

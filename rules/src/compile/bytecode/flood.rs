@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::compile::graph::Table;
+use crate::compile::graph::Lookup;
 
 /// The steps from some cells of one word to those of another, or of the same.
 #[derive(Debug)]
@@ -28,9 +28,9 @@ pub(super) struct Flood(Vec<[Vec<Steps>; 2]>);
 
 impl Flood {
     /// From a table of four neighbours for each cell, in which a cell stands for those it lacks.
-    pub fn new(neighbours: &Table, words: usize) -> Self {
+    pub fn new(neighbours: &Lookup, words: usize) -> Self {
         let mut masks = BTreeMap::<_, u64>::new();
-        for entry in 0..neighbours.len() {
+        for entry in 0..neighbours.size() {
             let (from, to) = (entry as usize / 4, neighbours.get(entry as i64) as usize);
             if from != to {
                 let rotation = (to.wrapping_sub(from) % 64) as u32;

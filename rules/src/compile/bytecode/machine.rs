@@ -8,7 +8,7 @@ use statewave::Search;
 use statewave_task::State;
 
 use super::flood::Flood;
-use crate::compile::graph::{Arith, Table, put};
+use crate::compile::graph::{Arith, Lookup, put};
 use crate::value::Frame;
 
 pub(super) type Register = u16;
@@ -46,7 +46,7 @@ pub(super) struct Instruction {
 #[derive(Debug, Default)]
 pub(super) struct Code {
     pub instructions: Vec<Instruction>,
-    pub tables: Vec<Arc<Table>>,
+    pub tables: Vec<Arc<Lookup>>,
     /// For each table of neighbours.
     pub floods: Vec<Option<Flood>>,
     pub frames: Vec<Frame>,

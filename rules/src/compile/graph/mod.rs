@@ -4,14 +4,11 @@
 //! which remove most checks and give the range of costs. A chain of operations that depends on
 //! one small number becomes a single look-up.
 
-mod arith;
 mod rule;
 mod simplify;
-mod table;
 
-pub(crate) use arith::{Arith, Bounds};
 pub(crate) use rule::{Rule, Step};
-pub(crate) use table::Table;
+pub(crate) use statewave_task::{Arith, Bounds, Lookup};
 
 use std::sync::Arc;
 
@@ -148,12 +145,15 @@ pub(crate) struct Facts {
 pub(crate) struct Graph {
     nodes: Vec<Facts>,
     known: HashMap<Form, Node>,
-    pub tables: Vec<Arc<Table>>,
-    table_ids: HashMap<Arc<Table>, TableId>,
+    pub tables: Vec<Arc<Lookup>>,
+    table_ids: HashMap<Arc<Lookup>, TableId>,
     /// The entries of tables that it has computed.
     pub tabulated: u64,
     /// The longest chain of operands, which passes over the graph recurse along.
     pub depth: u32,
+    /// Whether it is to be reasoned about and not run. It then has no loops and no tables of its own
+    /// making, and reaches the elements of an array one by one.
+    pub is_literal: bool,
 }
 
 impl std::ops::Index<Node> for Graph {
@@ -165,7 +165,7 @@ impl std::ops::Index<Node> for Graph {
 }
 
 impl Graph {
-    pub fn new() -> Self {
+    pub fn new(is_literal: bool) -> Self {
         let (known, table_ids) = Default::default();
         let mut graph = Self {
             nodes: Vec::new(),
@@ -174,6 +174,7 @@ impl Graph {
             table_ids,
             tabulated: 0,
             depth: 0,
+            is_literal,
         };
         let truths = [graph.constant(0), graph.constant(1)];
         debug_assert_eq!(truths, [Node::FALSE, Node::TRUE]);
@@ -197,7 +198,7 @@ impl Graph {
         self.insert(Form::Carried { id: self.nodes.len() as u32, bounds }, bounds)
     }
 
-    pub fn table(&mut self, table: Table) -> TableId {
+    pub fn table(&mut self, table: Lookup) -> TableId {
         let (table, next) = (Arc::new(table), TableId(self.tables.len() as u32));
         let id = *self.table_ids.entry(Arc::clone(&table)).or_insert(next);
         if id == next {
@@ -218,7 +219,7 @@ impl Graph {
                 self.constant(self.compute(&form, &mut |operand| self[operand].bounds.least))
             }
             Some(basis)
-                if self.tabulated < MOST_TABULATED
+                if self.may_tabulate()
                     && (matches!(form, Form::Lookup(..))
                         || operands.iter().any(|&o| o != basis)) =>
             {
@@ -230,15 +231,19 @@ impl Graph {
         node
     }
 
+    fn may_tabulate(&self) -> bool {
+        !self.is_literal && self.tabulated < MOST_TABULATED
+    }
+
     /// A comparison of a cell of a large map with a constant, as a table of truths or, if it holds
     /// in one cell, as a comparison of places.
     fn narrow(&mut self, form: &Form) -> Option<Node> {
         let &Form::Binary(test, entry, other) = form else { return None };
         let Form::Lookup(table, index) = self[entry].form else { return None };
-        let is_wanted = test.negated().is_some() && self.tabulated < MOST_TABULATED;
+        let is_wanted = test.negated().is_some() && self.may_tabulate();
         let other = self.as_constant(other).filter(|_| is_wanted)?;
         let truths = self.tables[table.0 as usize].tested(|entry| test.apply(entry, other) != 0)?;
-        self.tabulated += truths.len() / 8;
+        self.tabulated += truths.size() / 8;
         if let Some(place) = truths.only_true() {
             return Some(self.with(Arith::Eq, index, place));
         }
@@ -269,7 +274,7 @@ impl Graph {
         if values.windows(2).all(|pair| step(pair) == Some(1)) {
             return self.offset(basis, values[0].wrapping_sub(least));
         }
-        let table = Table::new(least, values);
+        let table = Lookup::new(least, values);
         let (bounds, table) = (table.bounds, self.table(table));
         self.insert(Form::Lookup(table, basis), bounds)
     }

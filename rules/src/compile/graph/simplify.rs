@@ -1,9 +1,7 @@
 //! Making nodes, with the algebra that keeps them few.
 
-use super::arith::Arith::{self, *};
-use super::arith::Bounds;
-use super::table::Table;
-use super::{Form, Graph, Node, mask_of};
+use super::Arith::{self, *};
+use super::{Bounds, Form, Graph, Lookup, Node, mask_of};
 
 impl Graph {
     pub fn binary(&mut self, arith: Arith, a: Node, b: Node) -> Node {
@@ -170,7 +168,7 @@ impl Graph {
 
     /// One of some numbers, by its place.
     pub fn lookup(&mut self, index: Node, values: impl IntoIterator<Item = i64>) -> Node {
-        let table = self.table(Table::new(0, values));
+        let table = self.table(Lookup::new(0, values));
         self.make(Form::Lookup(table, index))
     }
 
@@ -222,10 +220,11 @@ impl Graph {
                 self.binary(Add, picked, by)
             }
             Form::Field { most, .. }
-                if let Some(words) = inner(&|form| match *form {
-                    Form::Field { of, most: other, .. } if other == most => Some(of),
-                    _ => None,
-                }) =>
+                if !self.is_literal
+                    && let Some(words) = inner(&|form| match *form {
+                        Form::Field { of, most: other, .. } if other == most => Some(of),
+                        _ => None,
+                    }) =>
             {
                 let shift = |form: &Form| {
                     if let Form::Field { shift, .. } = *form { shift.into() } else { 0 }

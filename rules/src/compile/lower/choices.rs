@@ -10,7 +10,7 @@ use super::Lowering;
 use super::cache::{Purpose, Shared};
 use super::term::{Sort, Term};
 use crate::compile::graph::Arith::{Add, Eq, Ge, Mul, Sub};
-use crate::compile::graph::{Bounds, Form, Node, Table, TableId};
+use crate::compile::graph::{Bounds, Form, Lookup, Node, TableId};
 use crate::compile::stop::{Lowered, Stop};
 use crate::value::{Members, Set, Value};
 
@@ -47,7 +47,7 @@ impl Lowering<'_> {
     pub(super) fn column(&mut self, values: Vec<Value>) -> Lowered<Column> {
         self.spend(values.len() as u64 / 4)?;
         let mut table = |number: &dyn Fn(&Value) -> Option<i64>| {
-            self.graph.table(Table::new(0, values.iter().filter_map(number)))
+            self.graph.table(Lookup::new(0, values.iter().filter_map(number)))
         };
         Ok(match values.first().map(|first| (Sort::of(first), first.vector())) {
             Some((_, Some(_))) => {
@@ -120,7 +120,7 @@ impl Lowering<'_> {
                 let place = collection.position(value, &mut this.meter)?;
                 places.push(place.map_or(-1, |place| place as i64));
             }
-            Ok((this.graph.table(Table::new(0, places)), collection.clone()))
+            Ok((this.graph.table(Lookup::new(0, places)), collection.clone()))
         })?;
         Ok(self.graph.make(Form::Lookup(table, place)))
     }
@@ -141,8 +141,8 @@ impl Lowering<'_> {
         let ends = places().skip(1).chain(places().next_back());
         let lengths = starts.windows(2).map(|ends| Bounds::of((ends[1] - ends[0]).into()));
         Runs {
-            first: self.graph.table(Table::new(0, places())),
-            last: self.graph.table(Table::new(0, ends.map(|end| end - 1))),
+            first: self.graph.table(Lookup::new(0, places())),
+            last: self.graph.table(Lookup::new(0, ends.map(|end| end - 1))),
             lengths: lengths.reduce(Bounds::hull).unwrap_or(Bounds::of(0)),
         }
     }
@@ -178,7 +178,7 @@ impl Lowering<'_> {
     pub fn len_of_choice(&mut self, place: Node, collections: &Rc<[Value]>) -> Lowered<Node> {
         let table = self.cached(collections, Purpose::Lengths, |this| {
             this.spend(collections.len() as u64 / 4)?;
-            Ok(this.graph.table(Table::new(0, collections.iter().map(|it| it.len() as i64))))
+            Ok(this.graph.table(Lookup::new(0, collections.iter().map(|it| it.len() as i64))))
         })?;
         Ok(self.graph.make(Form::Lookup(table, place)))
     }
@@ -231,7 +231,7 @@ impl Lowering<'_> {
             let codes: Vec<_> =
                 runs.flat_map(|(run, it)| keys(it).map(move |key| code(run, key))).collect();
             this.spend(codes.len() as u64)?;
-            Ok((Arc::new(universe), this.graph.table(Table::of_places(&codes))))
+            Ok((Arc::new(universe), this.graph.table(Lookup::of_places(&codes))))
         })?;
         // A key that is in none has the place -1, and so the code that each run leaves unused.
         let (key, run) = (

@@ -17,6 +17,8 @@ const MOST_RULES: u64 = 1 << 12;
 /// Collects the rules of some actions.
 pub(crate) struct Grounding<'a, 'w> {
     pub lowering: &'a mut Lowering<'w>,
+    /// What must hold after each move.
+    pub always: Option<&'w Expr>,
     /// Bounds on the costs of the moves so far.
     pub costs: Option<Bounds>,
 }
@@ -148,7 +150,7 @@ impl Grounding<'_, '_> {
         }
         let bounds = self.lowering.graph[cost].bounds;
         self.costs = Some(self.costs.map_or(bounds, |costs| costs.hull(bounds)));
-        let is_live = match &self.lowering.world.spec.ending.always {
+        let is_live = match self.always {
             Some(always) => {
                 let after = self.lowering.state_after(&next)?;
                 // What is remembered of the old state does not hold in the new.

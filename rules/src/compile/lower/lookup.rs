@@ -6,7 +6,7 @@ use super::Lowering;
 use super::cache::Purpose;
 use super::term::{Sort, Term};
 use crate::compile::graph::Arith::{Add, Ge, Max, Min, Mul, Ne, Sub};
-use crate::compile::graph::{Bounds, Form, Node, Table, TableId};
+use crate::compile::graph::{Bounds, Form, Lookup, Node, TableId};
 use crate::compile::stop::{Lowered, Stop};
 use crate::layout::MOST_NUMBERED_CELLS;
 use crate::value::{self, Frame, Grid, Keys, Set, Value};
@@ -139,7 +139,7 @@ impl Lowering<'_> {
                     _ => i64::MIN,
                 };
                 let codes: Vec<_> = places.iter().zip(values()).map(code).collect();
-                let table = Table::of_places(&codes);
+                let table = Lookup::of_places(&codes);
                 places =
                     codes.iter().map(|&code| if code < 0 { -1 } else { table.get(code) }).collect();
                 steps.push((set, this.graph.table(table)));
@@ -188,13 +188,13 @@ impl Lowering<'_> {
                 // One more entry stands for everything outside.
                 let mut table = vec![0; frame.area() as usize + 1];
                 codes.flatten().for_each(|code| table[code as usize] = 1);
-                Table::of_bytes(0, table)
+                Lookup::of_bytes(0, table)
             }
             (Purpose::Membership, _) => return Ok(None),
             _ => {
                 self.afford::<[i64; 9]>(collection.len())?;
                 let Some(codes) = codes.collect::<Option<Vec<_>>>() else { return Ok(None) };
-                Table::of_places(&codes)
+                Lookup::of_places(&codes)
             }
         };
         Ok(Some(Locator { frame, table: self.graph.table(table) }))
@@ -217,7 +217,7 @@ impl Lowering<'_> {
                 let codes = row.iter().map(|&ch| i64::from(u32::from(ch)));
                 codes.chain(std::iter::repeat_n(0, frame.columns as usize - row.len()))
             });
-            Ok(this.graph.table(Table::new(0, codes)))
+            Ok(this.graph.table(Lookup::new(0, codes)))
         })?;
         let (row, column) = self.parts(cell)?;
         let place = self.graph.make(Form::Cell(frame, row, column));
@@ -240,7 +240,7 @@ impl Lowering<'_> {
         let sums = grid.sums(chars, &mut self.meter)?;
         let table = self.cached(&sums, Purpose::Sums, |this| {
             this.afford::<i64>(sums.len() as u64)?;
-            Ok(this.graph.table(Table::new(0, sums.iter().map(|&sum| sum.into()))))
+            Ok(this.graph.table(Lookup::new(0, sums.iter().map(|&sum| sum.into()))))
         })?;
         let (frame, graph) = (grid.frame(), &mut self.graph);
         let (bottom, right) = (graph.binary(Max, bottom, top), graph.binary(Max, right, left));

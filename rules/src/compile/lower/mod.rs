@@ -67,9 +67,18 @@ pub(crate) struct Lowering<'w> {
 
 impl<'w> Lowering<'w> {
     pub fn new(world: &'w World, copies: u64, allowance: Allowance) -> Lowered<Self> {
+        Self::on(Graph::new(false), world, copies, allowance)
+    }
+
+    /// One whose graph is [literal](Graph::is_literal).
+    pub fn literal(world: &'w World, allowance: Allowance) -> Lowered<Self> {
+        Self::on(Graph::new(true), world, u64::MAX, allowance)
+    }
+
+    fn on(graph: Graph, world: &'w World, copies: u64, allowance: Allowance) -> Lowered<Self> {
         let mut this = Self {
             world,
-            graph: Graph::new(),
+            graph,
             meter: Meter::new(&world.search),
             state: Vec::new(),
             locals: Vec::new(),

@@ -8,7 +8,7 @@ use super::cache::Purpose;
 use super::choices::{Column, Runs};
 use super::term::{Item, Term};
 use crate::compile::graph::Arith::Le;
-use crate::compile::graph::{Bounds, Carry, Form, Node, Table, TableId};
+use crate::compile::graph::{Bounds, Carry, Form, Lookup, Node, TableId};
 use crate::compile::stop::{Lowered, Stop};
 use crate::index::Query;
 use crate::tree::{Binder, Expr};
@@ -128,7 +128,7 @@ impl Lowering<'_> {
         }
         let (mut runs, places) = self.cached(&index, Purpose::Joined, |this| {
             this.spend(index.places.len() as u64 / 4)?;
-            let places = Table::new(0, index.places.iter().map(|&place| place.into()));
+            let places = Lookup::new(0, index.places.iter().map(|&place| place.into()));
             Ok((this.runs(&index.starts), this.graph.table(places)))
         })?;
         runs.lengths.least = 0;
@@ -149,7 +149,7 @@ impl Lowering<'_> {
     /// Whether to unroll a sequence whose loop met a stop. Each member then has fewer values.
     pub fn can_unroll(&self, stop: &Stop, sequence: &Sequence) -> bool {
         matches!(stop, Stop::Unsupported | Stop::Obstacle(..))
-            && self.longest(sequence) <= MOST_UNROLLED
+            && (self.graph.is_literal || self.longest(sequence) <= MOST_UNROLLED)
     }
 
     /// The most members of a sequence that are unrolled because they are the same in every state.
@@ -202,6 +202,9 @@ impl Lowering<'_> {
 
     /// Opens a loop over a sequence that can have members.
     pub fn walk(&mut self, sequence: &Sequence) -> Lowered<Walk> {
+        if self.graph.is_literal {
+            return Err(Stop::Unsupported);
+        }
         let (extent, mut first) = (self.extent(sequence), sequence.first);
         let beyond = match &sequence.source {
             Source::Bits(_, words) => words.len() as i64 * 64,

@@ -8,7 +8,7 @@ use super::Lowering;
 use super::cache::Purpose;
 use super::term::{Item, SetTerm, Term};
 use crate::compile::graph::Arith::{self, And, Eq, Ones, Or, Shl, Shr};
-use crate::compile::graph::{Form, Node, Table};
+use crate::compile::graph::{Form, Lookup, Node};
 use crate::compile::stop::{Lowered, Stop};
 use crate::value::{Algebra, DIRECTIONS, Set, Value};
 
@@ -322,7 +322,7 @@ impl Lowering<'_> {
                     next.and_then(|next| universe.place(&next.into())).unwrap_or(own) as i64
                 })
             });
-            Ok(this.graph.table(Table::new(0, neighbours)))
+            Ok(this.graph.table(Lookup::new(0, neighbours)))
         })?;
         let (start, count) = (self.place_in(&universe, start)?, words.len());
         let flood = self.graph.make(Form::Flood(table, start, words));

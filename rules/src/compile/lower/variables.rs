@@ -159,6 +159,16 @@ impl Lowering<'_> {
                 continue;
             };
             for (part, number) in numbers.into_iter().enumerate() {
+                if self.graph.is_literal {
+                    for (at, slot) in (own.start as i64..).zip(run) {
+                        let (field, is_it) = (slot.fields[part], self.graph.with(Eq, place, at));
+                        let old = self.get(field, words);
+                        let new = self.graph.select(is_it, number, old);
+                        words[field.word] =
+                            self.graph.put(words[field.word], new, field.shift, field.most);
+                    }
+                    continue;
+                }
                 let field = |at: usize| own.contains(&at).then(|| slots[at].fields[part]);
                 let fields = || (0..slots.len()).map(field);
                 let shift =

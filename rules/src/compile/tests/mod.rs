@@ -1,6 +1,7 @@
 //! Compiled code against the tree walker.
 
 pub(super) mod random;
+mod task;
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::Continue;

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use super::arith::Bounds;
+use crate::Bounds;
 
 /// Beyond this many entries, truths are packed as bits so that they stay in the cache.
 const FEW: usize = 1 << 14;
@@ -13,11 +13,12 @@ const ENTRIES_A_KEY: u64 = 8;
 
 /// A function of one number, by look-up. Numbers outside the table take its last entry.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Table {
+pub struct Lookup {
     first: i64,
     /// The index of the last entry.
     last: u64,
     entries: Entries,
+    /// Those of its entries.
     pub bounds: Bounds,
 }
 
@@ -31,7 +32,7 @@ enum Entries {
     Hashed(Vec<(i64, i64)>),
 }
 
-impl Table {
+impl Lookup {
     /// The values at `first` and the numbers after it.
     pub fn new(first: i64, values: impl IntoIterator<Item = i64>) -> Self {
         let (mut values, mut bytes) = (values.into_iter(), Vec::new());
@@ -43,6 +44,7 @@ impl Table {
         Self { first, last: words.len() as u64 - 1, entries: Entries::Words(words), bounds }
     }
 
+    /// As [`new`](Self::new), for entries that are bytes.
     pub fn of_bytes(first: i64, mut bytes: Vec<u8>) -> Self {
         bytes.resize(bytes.len().max(1), 0);
         let ends =
@@ -76,7 +78,8 @@ impl Table {
         Self { first: span.least, last, entries, bounds: Bounds::new(-1, len as i64 - 1) }
     }
 
-    pub fn len(&self) -> u64 {
+    /// How many entries it has, which is never 0.
+    pub fn size(&self) -> u64 {
         self.last + 1
     }
 
@@ -101,6 +104,7 @@ impl Table {
             .then(|| self.first.wrapping_add_unsigned(place))
     }
 
+    /// The entry for a number.
     #[inline(always)]
     pub fn get(&self, number: i64) -> i64 {
         let index = (number.wrapping_sub(self.first) as u64).min(self.last) as usize;

@@ -1,10 +1,12 @@
-//! Operations on two machine words. All are total: what the language calls an error is tested
+//! Operations on two machine words. All are total: what a front end calls an error is tested
 //! apart, so that any of them may be moved, shared or tabulated.
 
-use crate::value::{floor_div, floor_mod, gcd};
+use crate::Bounds;
 
+/// An operation on two numbers. Sums and products wrap, and division by zero gives 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Arith {
+#[expect(missing_docs, reason = "most names say it all")]
+pub enum Arith {
     Add,
     Sub,
     Mul,
@@ -43,6 +45,7 @@ pub(crate) enum Arith {
 }
 
 impl Arith {
+    /// Its result.
     #[inline(always)]
     pub fn apply(self, a: i64, b: i64) -> i64 {
         match self {
@@ -152,35 +155,24 @@ impl Arith {
     }
 }
 
-/// The least and the greatest that a number can be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Bounds {
-    pub least: i64,
-    pub most: i64,
+/// The quotient rounded down, unless it is undefined or overflows.
+#[inline]
+pub fn floor_div(a: i64, b: i64) -> Option<i64> {
+    Some(a.checked_div(b)? - i64::from(a % b != 0 && (a < 0) != (b < 0)))
 }
 
-impl Bounds {
-    pub const ANY: Self = Self::new(i64::MIN, i64::MAX);
-    pub const TRUTH: Self = Self::new(0, 1);
+/// The remainder of [`floor_div`], which has the sign of `b`.
+#[inline]
+pub fn floor_mod(a: i64, b: i64) -> Option<i64> {
+    let rest = (b != 0).then(|| a.wrapping_rem(b))?;
+    Some(if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest })
+}
 
-    pub const fn new(least: i64, most: i64) -> Self {
-        Self { least, most }
+/// The greatest common divisor, which is 0 only for two zeros.
+pub fn gcd(a: i64, b: i64) -> u64 {
+    let (mut a, mut b) = (a.unsigned_abs(), b.unsigned_abs());
+    while b != 0 {
+        (a, b) = (b, a % b);
     }
-
-    pub fn of(number: i64) -> Self {
-        Self::new(number, number)
-    }
-
-    pub fn hull(self, other: Self) -> Self {
-        Self::new(self.least.min(other.least), self.most.max(other.most))
-    }
-
-    /// How many numbers lie within, up to `u64::MAX`.
-    pub fn count(self) -> u64 {
-        if self.most < self.least { 0 } else { self.most.abs_diff(self.least).saturating_add(1) }
-    }
-
-    pub fn is_truth(self) -> bool {
-        self.hull(Self::TRUTH) == Self::TRUTH
-    }
+    a
 }
