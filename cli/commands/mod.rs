@@ -3,6 +3,7 @@
 mod audit;
 mod check;
 mod compare;
+mod explain;
 mod explore;
 mod list;
 mod play;
@@ -48,6 +49,7 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     Explore(explore::Args),
+    Explain(explain::Args),
     Audit(audit::Args),
     Show(show::Args),
     Play(play::Args),
@@ -116,6 +118,7 @@ fn dispatch(terminal: &Terminal, command: Command, program: &str) -> Result<Exit
         Command::Check(args) => return Ok(check::main(terminal, &args)),
         Command::Test(args) => return test::main(terminal, &args),
         Command::Explore(args) => return explore::main(terminal, &args),
+        Command::Explain(args) => return explain::main(terminal, &args),
         Command::Audit(args) => return audit::main(terminal, &args),
         Command::Show(args) => return show::main(terminal, &args),
         Command::Play(args) => return play::main(terminal, &args),

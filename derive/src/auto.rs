@@ -10,12 +10,16 @@ use crate::equipped::Equipped;
 use crate::landmarks::Landmarks;
 use crate::model::{Model, Watcher};
 use crate::patterns;
-use crate::race::{Answer, Attempt, Effort, Next, Race, Rival};
+use crate::race::{Answer, Attempt, Effort, Grant, Next, Race, Rival};
+use crate::restate::{Finding, Restatement};
+use crate::work::obstacle;
 
 /// With more ranks than this, the search as stated ends soon only by luck.
 const MANY_RANKS: u64 = 1 << 32;
 /// The work that may then go into deriving before the search has earned it.
 pub(crate) const ADVANCE: u64 = 1 << 25;
+/// What restating is given, but no more than a search of every rank would take.
+const RESTATING: Grant = Grant { work: 1 << 27, after: 1 << 22 };
 /// The most goals from which to search backwards.
 const MOST_GOALS: usize = 1 << 8;
 
@@ -37,6 +41,8 @@ pub(crate) async fn auto(setting: Setting<'_>, pace: &Pace) -> Result<Answer, Er
 
     // The visits of several searches would make no picture.
     let setting = Setting { watcher: None, ..setting };
+    let work = model.ranks.map_or(RESTATING.work, |ranks| RESTATING.work.min(ranks / 2));
+    race.enter(restated(setting).granted(Grant { work, ..RESTATING }));
     if model.is_plain {
         race.enter(analysed(setting, move |analysis| {
             vec![
@@ -60,6 +66,31 @@ pub(crate) async fn auto(setting: Setting<'_>, pace: &Pace) -> Result<Answer, Er
 /// The search that would run if nothing were derived.
 pub(crate) fn stated(Setting { model, search, watcher }: Setting<'_>) -> Attempt<'_> {
     Attempt::new(model.start_as_stated(search, watcher), model.effort())
+}
+
+/// A search of what the [passes](crate::restate) make of the task.
+fn restated(Setting { model, search, .. }: Setting<'_>) -> Rival<'_> {
+    let mut task = None;
+    Rival::new("a restatement", move |work| {
+        let task = match &task {
+            Some(task) => task,
+            None => task.insert(model.task(work)?),
+        };
+        let restatement = Restatement::new(task, work)?;
+        let (found, missed): (Vec<_>, Vec<_>) =
+            restatement.findings.iter().partition(|it| it.applies);
+        missed.into_iter().for_each(|finding| search.note(finding));
+        if !restatement.applies() {
+            return obstacle("no pass applies");
+        }
+        let notes = found.into_iter().map(Finding::to_string).collect();
+        let effort = Effort { generated: restatement.effort, ..Effort::default() };
+        let is_favoured = restatement.is_promising;
+        let run = Run::new(async move |pace| {
+            model.report(search, restatement.solve(search, pace).await?)
+        });
+        Ok(Next::Search(Attempt { notes, is_favoured, ..Attempt::new(run, effort) }))
+    })
 }
 
 /// The rivals that need the analysis of the rules, which is made once for all of them.

@@ -5,6 +5,7 @@
 //! | The problem is seen as rules that test and write single cells | `model`, `summary` |
 //! | Invariants sharpen the rules, and show the pieces | `analysis` |
 //! | Abilities follow | `backward`, `patterns`, `landmarks`, `pruning`, `symmetry`, `equipped` |
+//! | Or the task is restated, as an expert would | `restate`, `explain` |
 //! | Searches use them, as far as counted work shows that it pays | `auto`, `race`, `strategy`, `work` |
 //! | `engine audit` tests them | `audit` |
 //!
@@ -17,12 +18,14 @@ mod audit;
 mod auto;
 mod backward;
 mod equipped;
+mod explain;
 mod landmarks;
 mod model;
 mod patterns;
 mod pruning;
 mod race;
 mod random;
+mod restate;
 mod strategy;
 pub mod summary;
 pub mod symmetry;

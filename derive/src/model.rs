@@ -9,9 +9,10 @@ use statewave::{
     Audit, Cost, Dense, Error, Exploration, Heuristic, Packed, Problem, Run, Search, Symmetry,
     Table, visit_moves,
 };
-use statewave_task::{Move, State};
+use statewave_task::{Move, State, Task};
 
 use crate::race::{Answer, Effort};
+use crate::restate::Found;
 use crate::summary::{Cells, Rule, Summaries};
 use crate::work::{Derived, Work};
 
@@ -19,6 +20,9 @@ use crate::work::{Derived, Work};
 pub trait Grounded: Problem<State = State, Move = Move> {
     /// Its cells, and what its moves and its goal come to there.
     fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)>;
+
+    /// Its variables and operators.
+    fn task(&self, work: &mut Work<'_>) -> Derived<Task>;
 
     /// The renamings that generate its [symmetry](Problem::as_symmetry).
     fn renamings(&self) -> &[Rule] {
@@ -42,6 +46,7 @@ pub(crate) type Watcher<'a> = Option<&'a dyn Fn(&State)>;
 /// The methods of a [`Grounded`] problem and of its abilities, as an object.
 pub trait Oracle: Send + Sync {
     fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)>;
+    fn task(&self, work: &mut Work<'_>) -> Derived<Task>;
     fn renamings(&self) -> &[Rule];
     fn effort(&self) -> Effort;
     fn sharers(&self) -> u64;
@@ -65,6 +70,9 @@ pub trait Oracle: Send + Sync {
     fn unpack(&self, bytes: &[u8], state: &mut State);
     fn canonicalize(&self, state: &mut State);
 
+    /// The answer to the problem, from that to a restatement of its task.
+    fn report(&self, search: &Search, found: Found) -> Result<Answer, Error>;
+
     // These take a search that asks for no strategy.
     fn start_as_stated<'a>(&'a self, search: &Search, watcher: Watcher<'a>) -> Run<'a, Answer>;
     fn table_as_stated(&self, search: &Search) -> Run<'_, Table<State>>;
@@ -75,6 +83,10 @@ pub trait Oracle: Send + Sync {
 impl<P: Grounded> Oracle for P {
     fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)> {
         Grounded::summarise(self, work)
+    }
+
+    fn task(&self, work: &mut Work<'_>) -> Derived<Task> {
+        Grounded::task(self, work)
     }
 
     fn renamings(&self) -> &[Rule] {
@@ -139,6 +151,12 @@ impl<P: Grounded> Oracle for P {
 
     fn canonicalize(&self, state: &mut State) {
         self.as_symmetry().inspect(|symmetry| symmetry.canonicalize(state));
+    }
+
+    fn report(&self, search: &Search, found: Found) -> Result<Answer, Error> {
+        let sign = if self.as_scoring().is_some() { -1 } else { 1 };
+        let best = found.path.map(|path| (path.cost * sign, path.states));
+        search.report_on(self, best, found.stopped, found.stats)
     }
 
     fn start_as_stated<'a>(&'a self, search: &Search, watcher: Watcher<'a>) -> Run<'a, Answer> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Number;
 #[cfg(feature = "cluster")]
 use statewave::Peers;
-use statewave::puzzle::{Expected, Puzzle, Rejection, SolutionOf, Summary};
+use statewave::puzzle::{Expected, Explanation, Puzzle, Rejection, SolutionOf, Summary};
 use statewave::text::Reader;
 use statewave::{
     Audit, Cancel, Cost, Error, Exploration, Film, Measure, Play, Problem, Report, Search,
@@ -40,6 +40,7 @@ pub(crate) trait Prepared: Send + Sync {
     fn identity(&self) -> Option<String>;
     fn is_game(&self) -> bool;
     fn hints(&self, search: &Search) -> Vec<String>;
+    fn explain(&self, search: &Search) -> Result<Explanation, Error>;
     fn solve(&self, search: &Search, detail: Detail) -> Result<Answer, Error>;
     #[cfg(feature = "cluster")]
     fn solve_among(
@@ -241,6 +242,10 @@ impl<Z: Puzzle> Prepared for Ready<Z> {
 
     fn hints(&self, search: &Search) -> Vec<String> {
         self.puzzle.hints(&*self.problem, &search.auxiliary())
+    }
+
+    fn explain(&self, search: &Search) -> Result<Explanation, Error> {
+        self.puzzle.explain(&*self.problem, &search.auxiliary())
     }
 
     fn solve(&self, search: &Search, detail: Detail) -> Result<Answer, Error> {

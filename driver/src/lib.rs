@@ -52,6 +52,7 @@ pub use cluster::Membership;
 pub use commands::audit::Review;
 pub use commands::check::{Ruling, TestResult};
 pub use commands::compare::{Comparison, Entrants, Row};
+pub use commands::explain::Account;
 pub use commands::explore::{Census, Questions};
 pub use commands::play::{Mark, Position, Replay, Session};
 pub use commands::table::TableFile;

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use statewave::puzzle::{Expected, Params, Puzzle, Rejection, SolutionOf, Summary};
+use statewave::puzzle::{Expected, Explanation, Params, Puzzle, Rejection, SolutionOf, Summary};
 use statewave::text::{Reader, Source};
 use statewave::{Cost, Error, Expectation, Score, Search};
 
@@ -99,6 +99,13 @@ impl Puzzle for Rules {
 
     fn hints(&self, model: &Model, _: &Search) -> Vec<String> {
         crate::hints::hints(model)
+    }
+
+    fn explain(&self, model: &Model, search: &Search) -> Result<Explanation, Error> {
+        match self.0.ending.is_plain_path() {
+            true => statewave_derive::Model::new(model).explain(search),
+            false => Ok(Explanation::default()),
+        }
     }
 
     fn needs_path(&self) -> bool {

@@ -7,7 +7,7 @@ mod rival;
 mod shares;
 
 pub use rival::Effort;
-pub(crate) use rival::{Attempt, Method, Next, Pending, Rival};
+pub(crate) use rival::{Attempt, Grant, Method, Next, Pending, Rival};
 
 use std::future::poll_fn;
 
@@ -199,6 +199,15 @@ impl<'a> Race<'a> {
     fn end(&mut self, at: usize, result: Result<Answer, Error>) -> Option<Result<Answer, Error>> {
         let is_stated = self.stated() == Some(at);
         result.iter().for_each(|answer| self.stats += &answer.stats);
+        // One that cannot tell leaves the answer to the others.
+        if let Err(Error::Unsupported(reason)) = &result
+            && !is_stated
+            && self.rivals.len() + usize::from(self.stopped.is_some()) > 1
+        {
+            self.search.note(format_args!("given up: {reason}"));
+            self.retire(at);
+            return None;
+        }
         let Some((limit, lower, upper)) = stop_of(&result) else {
             if result.is_ok() && !is_stated && self.stated().is_some() {
                 self.search.note(format_args!("answered with {}", self.rivals[at].name));

@@ -100,6 +100,13 @@ impl Effort {
     }
 }
 
+/// Work for one preparation, and the work of the race after which it is given.
+#[derive(Clone, Copy)]
+pub(crate) struct Grant {
+    pub work: u64,
+    pub after: u64,
+}
+
 pub(crate) struct Rival<'a> {
     /// What it derives, as in "not derived: backward moves".
     pub(super) name: &'static str,
@@ -107,6 +114,8 @@ pub(crate) struct Rival<'a> {
     /// Its search or, while it has none, the work that its preparation should take.
     pub(super) attempt: Option<Attempt<'a>>,
     pub(super) price: u64,
+    /// Work that its preparation is given in one piece, once the race has done so much.
+    pub(super) grant: Option<Grant>,
     /// However far it trails, the leader does at most this many times its work.
     pub(super) most_behind: f64,
     /// All its work, and the part that went into searching.
@@ -129,7 +138,24 @@ impl<'a> Rival<'a> {
     pub fn of(name: &'static str, method: impl Method<'a> + 'a) -> Self {
         let (attempt, spent, searched, curve, notes) = Default::default();
         let (method, price, most_behind) = (Box::new(method), FIRST_PRICE, 128.0);
-        Self { name, method, attempt, price, most_behind, spent, searched, curve, notes }
+        Self {
+            name,
+            method,
+            attempt,
+            price,
+            grant: None,
+            most_behind,
+            spent,
+            searched,
+            curve,
+            notes,
+        }
+    }
+
+    /// Gives it a grant in place of any part in the advance. That suits a preparation which is nearly
+    /// always either quick or well worth it, and would be wasted if it were cut short again and again.
+    pub fn granted(self, grant: Grant) -> Self {
+        Self { grant: Some(grant), ..self }
     }
 
     /// Gives it at least one part in so many of the leader's work.

@@ -4,7 +4,7 @@
 //! search as stated, all the others together get a small share, so deriving costs little where it
 //! does not help. Behind any other leader, a rival gets the less, the more work it would need.
 
-use super::rival::Rival;
+use super::rival::{Grant, Rival};
 
 /// While the search as stated leads, the others together do one part in this many of the work.
 const SHARE: u64 = 16;
@@ -79,7 +79,17 @@ impl Shares {
             let price = if rival.attempt.is_some() { 0 } else { rival.price };
             let owed = (rival.spent + price) as f64 * weights[at];
             let (account, credit) = match rival.has_searched() {
-                false if price <= advance => (Account::Advance, advance),
+                false
+                    if let Some(Grant { work, after }) = rival.grant
+                        && self.total >= after
+                        && price <= work =>
+                {
+                    return Some((
+                        0.0,
+                        Turn { rival: at, credit: work / 2, account: Account::Earned },
+                    ));
+                }
+                false if price <= advance && rival.grant.is_none() => (Account::Advance, advance),
                 true if stated != Some(leader) => {
                     (owed < rivals[leader].spent as f64).then_some((Account::Earned, u64::MAX))?
                 }

@@ -56,8 +56,14 @@ impl Pace {
         *known = bound.max(*known);
     }
 
+    /// Brings the run's [`Progress`] up to date with a search that is not the engine's.
+    pub fn tell(&self, update: impl FnOnce(&mut Progress)) {
+        update(&mut self.progress.borrow_mut());
+    }
+
+    /// Counts the work of such a search against the step, as so many expansions.
     #[inline]
-    pub(crate) fn count(&self, expansions: u64) {
+    pub fn count(&self, expansions: u64) {
         self.work.update(|work| work + expansions);
         self.slice
             .update(|it| Slice { expansions: it.expansions.saturating_sub(expansions), ..it });

@@ -15,6 +15,18 @@ use crate::{Cost, Error, Problem, Search, Solution};
 pub type SolutionOf<Z> =
     Solution<<<Z as Puzzle>::Problem as Problem>::State, <<Z as Puzzle>::Problem as Problem>::Move>;
 
+/// What a puzzle has worked out about one of its problems without searching it, a sentence each.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// What holds, and makes the search smaller.
+    pub found: Vec<String>,
+    /// What would have, and what stands in its way.
+    pub missed: Vec<String>,
+    /// Why there is no solution, if that is known.
+    pub obstruction: Option<String>,
+}
+
 /// A kind of puzzle and its file formats. The value holds the settings.
 ///
 /// An input is [read](Self::read) into instances, each is [prepared](Self::prepare) into a
@@ -76,6 +88,15 @@ pub trait Puzzle: Send + Sync + 'static {
     fn hints(&self, problem: &Self::Problem, search: &Search) -> Vec<String> {
         let _ = (problem, search);
         Vec::new()
+    }
+
+    /// What can be said of a problem before it is searched, for `engine explain`.
+    ///
+    /// # Errors
+    /// At a limit of `search`.
+    fn explain(&self, problem: &Self::Problem, search: &Search) -> Result<Explanation, Error> {
+        let _ = (problem, search);
+        Ok(Explanation::default())
     }
 
     /// Reads someone's answer to one instance from `output`, and judges it. The default compares

@@ -4,8 +4,8 @@ use crate::limits::{Instant, Meter};
 use crate::space::{Draft, View};
 use crate::store::Selection;
 use crate::{
-    Audit, Bounded, Error, Exploration, Problem, Report, Run, Search, Solution, Solver, Status,
-    Table,
+    Audit, Bounded, Error, Exploration, Limit, Problem, Report, Run, Score, Search, Solution,
+    Solver, Stats, Status, Stopped, Table,
 };
 
 /// A problem's own way to do the work of [`Search`]: by other problems, made on the way, that stand
@@ -44,6 +44,39 @@ impl Search {
     /// backward moves, pattern databases and move pruning for itself. The default is to use it.
     pub fn derive(self, derives: bool) -> Self {
         Self { derives, ..self }
+    }
+
+    /// The report on a search that was not the engine's. `best` is its best solution: the cost or the
+    /// score, and the states from a start to a goal. Unless it was `stopped`, that is the optimum.
+    ///
+    /// # Errors
+    /// [`Error::Model`] if they are no solution of `problem`, or a worse one.
+    pub fn report_on<P: Problem>(
+        &self,
+        problem: &P,
+        best: Option<(i64, Vec<P::State>)>,
+        mut stopped: Option<Stopped>,
+        stats: Stats,
+    ) -> Result<Report<P::State, P::Move>, Error> {
+        let (total, mut states) = best.unzip();
+        let mut summary = total.map(|total| match problem.as_scoring() {
+            Some(_) => Solution::<(), ()>::of_score(Score::Finite(total)),
+            None => Solution::of_cost(total.unsigned_abs()),
+        });
+        if let Some(dear) = summary.take_if(|it| self.cost.is_some_and(|most| it.cost > most)) {
+            let (limit, lower_bound, stats) = (Limit::Cost, dear.cost, stats.clone());
+            stopped.get_or_insert(Stopped { limit, lower_bound, upper_bound: None, stats });
+        }
+        // One state says that there is a path to be given.
+        summary.iter_mut().for_each(|summary| summary.states.extend(self.path.then_some(())));
+        let status = match (summary, stopped) {
+            (Some(solution), None) => Status::Solved(solution),
+            (Some(solution), Some(Stopped { limit, lower_bound, upper_bound, .. })) => {
+                Status::Bounded(Bounded { solution, lower_bound, upper_bound, limit: Some(limit) })
+            }
+            (None, stopped) => stopped.map_or(Status::Unsolvable, Status::Stopped),
+        };
+        Report { status, stats }.replay(problem, |_| states.take().unwrap_or_default())
     }
 
     /// The problem's strategy if it is wanted, and the search to give it.

@@ -12,9 +12,10 @@ mod tests;
 use statewave::{Audit, Error, Exploration, Problem, Report, Run, Search, Solver, Strategy, Table};
 use statewave_derive::summary::{Cells, Rule, Summaries};
 use statewave_derive::{Derived, Effort, Grounded, Work};
-use statewave_task::{Move, State};
+use statewave_task::{Move, State, Task};
 
 use self::numbering::Numbering;
+use crate::compile::ground;
 use crate::model::Model;
 use crate::world::World;
 
@@ -30,6 +31,10 @@ fn summarise(world: &World, work: &mut Work<'_>) -> Derived<(Cells, Summaries)> 
 impl Grounded for Model {
     fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)> {
         summarise(&self.world, work)
+    }
+
+    fn task(&self, work: &mut Work<'_>) -> Derived<Task> {
+        ground(&self.world, &self.starts, work)
     }
 
     fn renamings(&self) -> &[Rule] {

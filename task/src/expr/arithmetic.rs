@@ -1,5 +1,6 @@
 //! Building numbers.
 
+use super::evaluate::MOST_SCANNED;
 use super::{Expr, Exprs, Form, Sum};
 use crate::{Arith, Bounds};
 
@@ -148,6 +149,17 @@ impl Exprs {
 
     /// An entry of the table at a place.
     pub fn lookup(&mut self, table: usize, index: Expr) -> Expr {
+        // Entries that rise or fall evenly, as any two do, are arithmetic.
+        let (bounds @ Bounds { least, most }, entries) = (self.bounds(index), self.table(table));
+        if (2..=MOST_SCANNED).contains(&bounds.count()) {
+            let step = |at: i64| entries.get(at + 1).checked_sub(entries.get(at));
+            if let Some(first) =
+                step(least).filter(|&it| (least..most).all(|at| step(at) == Some(it)))
+            {
+                let constant = entries.get(least).wrapping_sub(first.wrapping_mul(least));
+                return self.sum(constant, [(index, first)]);
+            }
+        }
         self.make(Form::Lookup(table, index))
     }
 }

@@ -4,7 +4,7 @@ use super::{Expr, Exprs, Form, Var};
 use crate::Bounds;
 
 /// The most entries of a table that are looked at for their bounds.
-const MOST_SCANNED: u64 = 64;
+pub(super) const MOST_SCANNED: u64 = 64;
 
 impl Exprs {
     /// Its value, where each variable holds what `held` says. An unknown part counts as 0.

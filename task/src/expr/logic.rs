@@ -1,7 +1,7 @@
 //! Building truths.
 
 use super::{Expr, Exprs, Form, Sum};
-use crate::{Bounds, gcd};
+use crate::{Arith, Bounds, gcd};
 
 impl Exprs {
     /// Whether a number lies within bounds.
@@ -17,6 +17,22 @@ impl Exprs {
                 if let Some(test) = self.sum_within(&sum, own, bounds) {
                     return test;
                 }
+            }
+            Form::Binary(arith @ (Arith::Min | Arith::Max), a, b)
+                if bounds.least == own.least || bounds.most == own.most =>
+            {
+                let is_floor = bounds.most == own.most;
+                let side = if is_floor {
+                    Bounds::at_least(bounds.least)
+                } else {
+                    Bounds::at_most(bounds.most)
+                };
+                let tests = [a, b].map(|operand| self.within(operand, side));
+                return if is_floor == (arith == Arith::Min) {
+                    self.all(tests)
+                } else {
+                    self.any(tests)
+                };
             }
             Form::Select(test, a, b) if self.as_constant(a).or(self.as_constant(b)).is_some() => {
                 let (a, b) = (self.within(a, bounds), self.within(b, bounds));

@@ -41,6 +41,10 @@ struct Parts {
 
 /// The task that a world states. That of a game has its moves, and no goal.
 pub(crate) fn ground(world: &World, starts: &[State], work: &mut Work<'_>) -> Derived<Task> {
+    let ending = &world.spec.ending;
+    if ending.stuck.is_none() && !ending.is_plain_path() {
+        return obstacle("the costs of a path do not simply add up");
+    }
     let mut task = variables(world, work)?;
     if (starts.len() * task.variables.len()) as u64 > MOST_IN_STARTS {
         return obstacle("there are too many starts");
