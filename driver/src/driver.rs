@@ -88,6 +88,12 @@ impl Driver {
         &self.spec
     }
 
+    /// The decimal places of its costs and scores. The engine's own types, such as
+    /// [`Progress`](statewave::Progress) and [`Stopped`](statewave::Stopped), count in units of the last.
+    pub fn places(&self) -> u32 {
+        self.puzzle.places()
+    }
+
     /// Has the host read an input, within the memory limit.
     ///
     /// # Errors

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use statewave::text::{Reader, Source};
-use statewave::{Error, Log, Search};
+use statewave::{Error, Log, Search, Tables};
 
 use crate::disk::Folders;
 use crate::driver::Driver;
@@ -73,7 +73,7 @@ impl Job {
         &self.files
     }
 
-    /// The job of one instance alone, whose number counts from 1.
+    /// The job of one instance alone, whose number counts from 1. It uses no saved table and no disk.
     ///
     /// # Errors
     /// If there is no such instance.
@@ -81,8 +81,10 @@ impl Job {
         self.instance(number)?;
         self.instances = vec![self.instances.swap_remove(number - 1)];
         // Stored files know an instance by its place in the whole input.
-        (self.driver.table_file, self.driver.given.disk, self.driver.options.disk) =
-            (None, None, None);
+        if self.driver.table_file.take().is_some() {
+            self.driver.tables = Tables::new();
+        }
+        (self.driver.given.disk, self.driver.options.disk) = (None, None);
         Ok(self)
     }
 

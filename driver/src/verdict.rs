@@ -117,7 +117,8 @@ impl Bound {
     }
 
     /// The same units, as those of the last of some decimal places.
-    pub(crate) fn in_places(self, places: u32) -> Self {
+    #[must_use]
+    pub fn in_places(self, places: u32) -> Self {
         match self {
             Self::Lower(cost, _) => Self::Lower(cost, places),
             Self::Upper(score, _) => Self::Upper(score, places),

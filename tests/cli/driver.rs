@@ -48,6 +48,7 @@ fn an_answer_is_replayed_to_its_first_bad_move() {
         ("40 -++", 3, None),
         ("-, +,\n+", 3, None),
         ("20 -+-", 2, Some("move 3, `-`, is 20 worse: 0 to gain")),
+        ("40 - ? +", 1, Some("move 2, `?`, cannot be made there")),
         ("40 -+?", 2, Some("move 3, `?`, cannot be made there")),
     ] {
         let replay = session.replay(answer).unwrap();

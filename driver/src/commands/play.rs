@@ -74,6 +74,15 @@ pub struct Replay {
     pub fault: Option<String>,
 }
 
+/// One way to read an answer as moves.
+#[derive(Default)]
+struct Reading<'a> {
+    line: Vec<usize>,
+    unread: &'a str,
+    /// Whether all of it was read, and leads to a goal.
+    is_whole: bool,
+}
+
 impl Job {
     /// Begins to play the instance with a number, from 1.
     ///
@@ -191,9 +200,10 @@ impl Session {
             readings.push(self.read(rest)?);
             rest = rest.trim_start_matches(|ch: char| !ch.is_whitespace()).trim_start();
         }
-        // A heading may read like a move, so the reading that gets farthest counts.
-        let farthest = readings.into_iter().filter(|(line, _)| !line.is_empty());
-        let (line, unread) = farthest.min_by_key(|(_, unread)| unread.len()).unwrap_or_default();
+        // A heading may read like a move, so a reading that ends at a goal comes first.
+        let best = readings.into_iter().rev().max_by_key(|it| (it.is_whole, it.line.len()));
+        let Reading { line, unread, .. } =
+            best.filter(|it| !it.line.is_empty()).unwrap_or_default();
         let search = self.search();
         for (made, &index) in line.iter().enumerate() {
             let marks = self.marks_within(&search)?;
@@ -214,8 +224,8 @@ impl Session {
         Ok(Replay { made: line.len(), fault })
     }
 
-    /// The moves from the start that a text begins with, and the rest of it. Play is left at the start.
-    fn read<'a>(&mut self, mut text: &'a str) -> Result<(Vec<usize>, &'a str), Error> {
+    /// The moves from the start that a text begins with. Play is left at the start.
+    fn read<'a>(&mut self, mut text: &'a str) -> Result<Reading<'a>, Error> {
         let mut line = Vec::new();
         while self.play.undo()? {}
         loop {
@@ -229,8 +239,9 @@ impl Session {
             line.push(index);
             self.play.choose(index)?;
         }
+        let is_whole = text.is_empty() && self.play.is_goal();
         while self.play.undo()? {}
-        Ok((line, text))
+        Ok(Reading { line, unread: text, is_whole })
     }
 
     /// The position, for drawing.

@@ -19,7 +19,8 @@ const shade = /** @type {HTMLInputElement} */ (byId("shade"));
 
 // Costs and gains have 64 bits, which a number cannot hold.
 const totals = [0n];
-film.played.forEach((move, at) => (totals[at + 1] = totals[at] + BigInt(film.moves[move][1])));
+for (const move of film.played) totals.push(totals[totals.length - 1] + BigInt(film.moves[move][1]));
+/** @param {number} at */
 const totalAt = (at) => `${film.places ? Number(totals[at]) / 10 ** film.places : totals[at]}`;
 
 let current = 0;

@@ -5,6 +5,7 @@
  * @typedef {object} Film
  * @property {?string} view The layers of the board, as SVG in which all text is escaped.
  * @property {string} verdict How it ends, in words.
+ * @property {number} places The decimal places of a cost, whose last is its unit.
  * @property {string} measure What the moves add up to.
  * @property {[string, string][]} moves The label and cost of each distinct move.
  * @property {number[]} played The solution, as indices into `moves`.
@@ -53,7 +54,7 @@ export class Scene {
     this.stretches = this.ends.map(() => this.part("trail").appendChild(svgElement("polyline")));
     /** For each frame, the latest one up to it that has a focus, or -1. */
     this.focused = new Int32Array(frames.length);
-    frames.forEach(([x], at) => (this.focused[at] = x ? at : (this.focused[at - 1] ?? -1)));
+    for (const [at, [x]] of frames.entries()) this.focused[at] = x ? at : (this.focused[at - 1] ?? -1);
   }
 
   /** @param {string} id */
