@@ -12,12 +12,12 @@ use crate::model::{Model, Watcher};
 use crate::patterns;
 use crate::race::{Answer, Attempt, Effort, Grant, Next, Race, Rival};
 use crate::restate::{Finding, Restatement};
-use crate::work::obstacle;
+use crate::work::{Work, obstacle};
 
 /// With more ranks than this, the search as stated ends soon only by luck.
-const MANY_RANKS: u64 = 1 << 32;
-/// The work that may then go into deriving before the search has earned it.
-pub(crate) const ADVANCE: u64 = 1 << 25;
+const MANY_RANKS: u64 = 1 << 28;
+/// What the analysis and each estimate are then given: about a tenth of a second at most.
+pub(crate) const ESTIMATING: Grant = Grant { work: 1 << 24, after: 1 << 21 };
 /// What restating is given, but no more than a search of every rank would take.
 const RESTATING: Grant = Grant { work: 1 << 27, after: 1 << 22 };
 /// The most goals from which to search backwards.
@@ -35,16 +35,16 @@ pub(crate) struct Setting<'a> {
 /// Solves a problem in whichever way turns out to be quickest.
 pub(crate) async fn auto(setting: Setting<'_>, pace: &Pace) -> Result<Answer, Error> {
     let Setting { model, search, .. } = setting;
-    let is_vast = model.ranks.is_none_or(|ranks| ranks > MANY_RANKS);
-    let mut race = Race::new(search, if is_vast { ADVANCE } else { 0 });
+    let grant = model.ranks.is_none_or(|ranks| ranks > MANY_RANKS).then_some(ESTIMATING);
+    let mut race = Race::new(search);
     race.enter_stated(stated(setting));
 
     // The visits of several searches would make no picture.
     let setting = Setting { watcher: None, ..setting };
     let work = model.ranks.map_or(RESTATING.work, |ranks| RESTATING.work.min(ranks / 2));
-    race.enter(restated(setting).granted(Grant { work, ..RESTATING }));
+    race.enter(restated(setting).granted(Some(Grant { work, ..RESTATING })));
     if model.is_plain {
-        race.enter(analysed(setting, move |analysis| {
+        race.enter(analysed(setting, grant, move |analysis| {
             vec![
                 patterns::rival(setting, analysis, Solver::Auto),
                 landmarks(setting, analysis),
@@ -70,13 +70,8 @@ pub(crate) fn stated(Setting { model, search, watcher }: Setting<'_>) -> Attempt
 
 /// A search of what the [passes](crate::restate) make of the task.
 fn restated(Setting { model, search, .. }: Setting<'_>) -> Rival<'_> {
-    let mut task = None;
     Rival::new("a restatement", move |work| {
-        let task = match &task {
-            Some(task) => task,
-            None => task.insert(model.task(work)?),
-        };
-        let restatement = Restatement::new(task, work)?;
+        let restatement = Restatement::new(&*model.task(work)?, work)?;
         let (found, missed): (Vec<_>, Vec<_>) =
             restatement.findings.iter().partition(|it| it.applies);
         missed.into_iter().for_each(|finding| search.note(finding));
@@ -96,10 +91,17 @@ fn restated(Setting { model, search, .. }: Setting<'_>) -> Rival<'_> {
 /// The rivals that need the analysis of the rules, which is made once for all of them.
 pub(crate) fn analysed<'a>(
     setting: Setting<'a>,
+    grant: Option<Grant>,
     rivals: impl Fn(&Arc<Analysis>) -> Vec<Rival<'a>> + 'a,
 ) -> Rival<'a> {
     let name = "estimates and backward moves";
-    Rival::new(name, move |work| Ok(Next::Rivals(rivals(&setting.model.analyse(work)?))))
+    let prepare = move |work: &mut Work<'_>| {
+        let analysis = setting.model.analyse(work)?;
+        // An estimate that must take errors for goals seldom tells much.
+        let grant = grant.filter(|_| analysis.hazards.is_empty());
+        Ok(Next::Rivals(rivals(&analysis).into_iter().map(|own| own.granted(grant)).collect()))
+    };
+    Rival::new(name, prepare).granted(grant)
 }
 
 /// A* with the landmark-cut estimate.
@@ -115,6 +117,8 @@ pub(crate) fn landmarks<'a>(setting: Setting<'a>, analysis: &Arc<Analysis>) -> R
         });
         Ok(Next::Search(Attempt { notes, ..Attempt::new(run, effort) }))
     })
+    // Pattern databases catch up as they grow, and landmarks stay as they are.
+    .handicapped(4.0)
 }
 
 /// Blind search from both ends.

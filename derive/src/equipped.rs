@@ -137,6 +137,11 @@ impl Reversible<State> for Reversed<'_> {
 
     #[inline(always)]
     fn predecessors(&self, state: &State, out: &mut impl Moves<State, ()>) {
+        if self.1.is_undoable {
+            // The model keeps any error of its own.
+            _ = self.0.each_move(state, &mut |_, cost, next| push(out, (), cost, next));
+            return;
+        }
         self.1.each_predecessor(self.0, state, &mut |cost, earlier| push(out, (), cost, earlier));
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! | Step | Modules |
 //! |---|---|
-//! | The problem is seen as rules that test and write single cells | `model`, `summary` |
+//! | The task is seen as rules that test and write single cells | `model`, `summary` |
 //! | Invariants sharpen the rules, and show the pieces | `analysis` |
 //! | Abilities follow | `backward`, `patterns`, `landmarks`, `pruning`, `symmetry`, `equipped` |
 //! | Or the task is restated, as an expert would | `restate`, `explain` |
@@ -27,10 +27,13 @@ mod race;
 mod random;
 mod restate;
 mod strategy;
-pub mod summary;
-pub mod symmetry;
+mod summary;
+mod symmetry;
+#[cfg(test)]
+mod tests;
 mod work;
 
 pub use model::{Grounded, Model};
 pub use race::Effort;
+pub use symmetry::{Claims, Group, Verdict};
 pub use work::{Derived, Halt, Work, obstacle};

@@ -4,6 +4,7 @@
 //! search that derives nothing would feel that, so it runs on the problem's own type.
 
 use std::ops::{Deref, RangeInclusive};
+use std::sync::{Arc, OnceLock};
 
 use statewave::{
     Audit, Cost, Dense, Error, Exploration, Heuristic, Packed, Problem, Run, Search, Symmetry,
@@ -13,20 +14,17 @@ use statewave_task::{Move, State, Task};
 
 use crate::race::{Answer, Effort};
 use crate::restate::Found;
-use crate::summary::{Cells, Rule, Summaries};
+use crate::symmetry::Group;
 use crate::work::{Derived, Work};
 
 /// A problem that can show its rules.
 pub trait Grounded: Problem<State = State, Move = Move> {
-    /// Its cells, and what its moves and its goal come to there.
-    fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)>;
-
     /// Its variables and operators.
     fn task(&self, work: &mut Work<'_>) -> Derived<Task>;
 
-    /// The renamings that generate its [symmetry](Problem::as_symmetry).
-    fn renamings(&self) -> &[Rule] {
-        &[]
+    /// Its [symmetry](Problem::as_symmetry), which is a group that has been [proved](crate::Claims).
+    fn group(&self) -> Option<&Group> {
+        None
     }
 
     /// About the [`Work`] that its moves take.
@@ -45,9 +43,8 @@ pub(crate) type Watcher<'a> = Option<&'a dyn Fn(&State)>;
 
 /// The methods of a [`Grounded`] problem and of its abilities, as an object.
 pub trait Oracle: Send + Sync {
-    fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)>;
     fn task(&self, work: &mut Work<'_>) -> Derived<Task>;
-    fn renamings(&self) -> &[Rule];
+    fn group(&self) -> Option<&Group>;
     fn effort(&self) -> Effort;
     fn sharers(&self) -> u64;
 
@@ -81,16 +78,12 @@ pub trait Oracle: Send + Sync {
 }
 
 impl<P: Grounded> Oracle for P {
-    fn summarise(&self, work: &mut Work<'_>) -> Derived<(Cells, Summaries)> {
-        Grounded::summarise(self, work)
-    }
-
     fn task(&self, work: &mut Work<'_>) -> Derived<Task> {
         Grounded::task(self, work)
     }
 
-    fn renamings(&self) -> &[Rule] {
-        Grounded::renamings(self)
+    fn group(&self) -> Option<&Group> {
+        Grounded::group(self)
     }
 
     fn effort(&self) -> Effort {
@@ -179,6 +172,7 @@ impl<P: Grounded> Oracle for P {
 /// A [`Grounded`] problem, as the searches that derive see it.
 pub struct Model<'a> {
     oracle: &'a dyn Oracle,
+    task: OnceLock<Arc<Task>>,
     pub(crate) costs: RangeInclusive<Cost>,
     /// The bound of its ranks and the bytes of a packed state, if it has those abilities.
     pub(crate) ranks: Option<u64>,
@@ -194,6 +188,7 @@ impl<'a> Model<'a> {
     pub fn new(problem: &'a impl Grounded) -> Self {
         Self {
             oracle: problem,
+            task: OnceLock::new(),
             costs: problem.costs(),
             ranks: problem.as_dense().map(|dense| dense.bound()),
             width: problem.as_packed().map(|packed| packed.width()),
@@ -201,6 +196,15 @@ impl<'a> Model<'a> {
             has_estimate: problem.as_heuristic().is_some(),
             is_plain: problem.as_scoring().is_none() && problem.as_dominance().is_none(),
         }
+    }
+
+    /// The task, which is grounded for whoever asks first.
+    pub(crate) fn task(&self, work: &mut Work<'_>) -> Derived<Arc<Task>> {
+        if let Some(task) = self.task.get() {
+            return Ok(Arc::clone(task));
+        }
+        let task = Arc::new(self.oracle.task(work)?);
+        Ok(Arc::clone(self.task.get_or_init(|| task)))
     }
 
     pub(crate) fn is_stuck(&self, state: &State) -> bool {

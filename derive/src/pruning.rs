@@ -117,6 +117,15 @@ impl Pruning {
     }
 }
 
+#[cfg(test)]
+impl Pruning {
+    /// Forbids every second move, as a fault might.
+    pub fn prune_all(&mut self) {
+        let rules = self.analysis.rules.len();
+        self.blocks.iter_mut().for_each(|block| block.following[..rules].fill(0));
+    }
+}
+
 impl Block {
     fn new(Analysis { cells, rules, .. }: &Analysis, block: &[Rule]) -> Self {
         let allowed = (0..cells.facts()).map(|fact| {

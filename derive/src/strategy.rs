@@ -6,11 +6,13 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
 
-use statewave::{Audit, Error, Exploration, Pace, Report, Run, Search, Solver, Stats, Table};
+use statewave::{
+    Audit, Error, Exploration, Pace, Report, Run, Search, Solver, Stats, Table, Tables,
+};
 use statewave_task::{Move, State};
 
 use crate::analysis::Analysis;
-use crate::auto::{self, ADVANCE, Setting, auto};
+use crate::auto::{self, Setting, auto};
 use crate::backward::Backward;
 use crate::equipped::Equipped;
 use crate::model::Model;
@@ -43,43 +45,18 @@ impl<'a> Model<'a> {
         solver: Solver,
         watcher: Option<&'a dyn Fn(&State)>,
     ) -> Run<'a, Report<State, Move>> {
-        use Solver::{AStar, Auto, Beam, Bidirectional, DepthFirst, IdaStar, Retrograde};
-        let search = if solver == Auto { search.weight(1.0) } else { search };
+        let search = if solver == Solver::Auto { search.weight(1.0) } else { search };
         Run::new(async move |pace| {
-            let (model, search) = (&self, &search);
-            let setting = Setting { model, search, watcher };
-            let finish = async |problem: Equipped<'_>| {
-                pace.adopt(search.start_watching(&problem, watcher)).await
-            };
-            match solver {
-                Auto => return auto(setting, pace).await,
-                _ if !model.is_plain => {}
-                AStar | IdaStar => return guided(setting, solver, pace).await,
-                DepthFirst | Beam => {
-                    let fixed = async |analysis: &_, work: &mut Work<'_>, pace: &Pace| {
-                        Guide::new(analysis, MODEST, work, pace).await
-                    };
-                    let what = "pattern databases";
-                    if let Some(guide) =
-                        model.derive((search, pace), what, UNASKED_WORK, fixed).await?
-                    {
-                        search.note(guide.describe());
-                        return finish(Equipped::informed(model, &guide.estimator)).await;
-                    }
+            let setting = Setting { model: &self, search: &search, watcher };
+            match solve(setting, solver, pace).await {
+                // Pattern databases only save time, so an answer does not need those of a file.
+                Err(Error::NotCovered(_)) if solver != Solver::Retrograde => {
+                    search.warn("the file has no pattern databases that fit, so they are derived");
+                    let search = &search.clone().tables(&Tables::new());
+                    solve(Setting { search, ..setting }, solver, pace).await
                 }
-                Bidirectional => {
-                    let backward = model.backward(search, MOST_GOALS, Work::MOST)?;
-                    let backward =
-                        backward.map_err(|reason| refusal(solver, "backward moves", &reason))?;
-                    search.note(&backward);
-                    return finish(Equipped::reversible(model, &backward)).await;
-                }
-                Retrograde if let Some(backward) = model.backward_for_a_table(search)? => {
-                    return finish(Equipped::reversible(model, &backward)).await;
-                }
-                _ => {}
+                result => result,
             }
-            pace.adopt(model.start_as_stated(search, watcher)).await
         })
     }
 
@@ -143,8 +120,8 @@ impl<'a> Model<'a> {
     }
 
     pub(crate) fn analyse(&self, work: &mut Work<'_>) -> Derived<Arc<Analysis>> {
-        let (cells, summaries) = self.summarise(work)?;
-        Analysis::new(cells, summaries, &self.starts(), self.renamings(), work).map(Arc::new)
+        let renamings = self.group().map_or(&[][..], |group| &group.generators);
+        Analysis::new(&*self.task(work)?, renamings, work).map(Arc::new)
     }
 
     /// Derives something that a search can do without. `allowed` is for the analysis.
@@ -199,14 +176,47 @@ impl<'a> Model<'a> {
     }
 }
 
+async fn solve(setting: Setting<'_>, solver: Solver, pace: &Pace) -> Result<Answer, Error> {
+    use Solver::{AStar, Auto, Beam, Bidirectional, DepthFirst, IdaStar, Retrograde};
+    let Setting { model, search, watcher } = setting;
+    let finish =
+        async |problem: Equipped<'_>| pace.adopt(search.start_watching(&problem, watcher)).await;
+    match solver {
+        Auto => return auto(setting, pace).await,
+        _ if !model.is_plain => {}
+        AStar | IdaStar => return guided(setting, solver, pace).await,
+        DepthFirst | Beam => {
+            let fixed = async |analysis: &_, work: &mut Work<'_>, pace: &Pace| {
+                Guide::new(analysis, MODEST, work, pace).await
+            };
+            let what = "pattern databases";
+            if let Some(guide) = model.derive((search, pace), what, UNASKED_WORK, fixed).await? {
+                search.note(guide.describe());
+                return finish(Equipped::informed(model, &guide.estimator)).await;
+            }
+        }
+        Bidirectional => {
+            let backward = model.backward(search, MOST_GOALS, Work::MOST)?;
+            let backward = backward.map_err(|reason| refusal(solver, "backward moves", &reason))?;
+            search.note(&backward);
+            return finish(Equipped::reversible(model, &backward)).await;
+        }
+        Retrograde if let Some(backward) = model.backward_for_a_table(search)? => {
+            return finish(Equipped::reversible(model, &backward)).await;
+        }
+        _ => {}
+    }
+    pace.adopt(model.start_as_stated(search, watcher)).await
+}
+
 /// A* or IDA* by name: a race of the estimates that there are, the author's among them.
 async fn guided(setting: Setting<'_>, solver: Solver, pace: &Pace) -> Result<Answer, Error> {
     let Setting { model, search, watcher } = setting;
-    let mut race = Race::new(search, ADVANCE);
+    let mut race = Race::new(search);
     if model.has_estimate {
         race.enter_stated(auto::stated(setting));
     }
-    race.enter(auto::analysed(setting, move |analysis| {
+    race.enter(auto::analysed(setting, Some(auto::ESTIMATING), move |analysis| {
         // IDA* would compute the landmarks of a state again on every visit.
         let landmarks = (solver == Solver::AStar).then(|| auto::landmarks(setting, analysis));
         [patterns::rival(setting, analysis, solver)].into_iter().chain(landmarks).collect()

@@ -125,7 +125,9 @@ impl<Z: Puzzle> Instance for Read<Z> {
     fn prepare(&self, search: &Search) -> Result<Box<dyn Prepared>, Error> {
         let problem = self.0.prepare(&self.1, &search.auxiliary()).map_err(|mut error| {
             // What a search within the preparation proved says nothing of the puzzle's optimum.
-            if let Error::Stopped(stopped) = &mut error {
+            if let Error::Stopped(stopped) = &mut error
+                && !stopped.is_vouched
+            {
                 stopped.lower_bound = 0;
             }
             error

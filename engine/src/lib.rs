@@ -99,8 +99,6 @@ pub use model::{
 };
 pub use report::{Bounded, Report, Solution, Status, Step};
 pub use run::Run;
-#[doc(hidden)]
-pub use search::Derivation;
 pub use search::{Abstraction, Field, Log, PatternDatabase, Search, Solutions, Strategy};
 pub use stats::Stats;
 pub use table::{DepthCount, Table, TableInfo, Tables};

@@ -85,7 +85,13 @@ impl<S, M> Bounded<S, M> {
     /// The limit that stopped the search, as [`Status::Stopped`] would have told it.
     pub fn stopped(&self, stats: &Stats) -> Option<Stopped> {
         let Self { lower_bound, upper_bound, .. } = *self;
-        Some(Stopped { limit: self.limit?, lower_bound, upper_bound, stats: stats.clone() })
+        Some(Stopped {
+            limit: self.limit?,
+            lower_bound,
+            upper_bound,
+            stats: stats.clone(),
+            is_vouched: false,
+        })
     }
 }
 

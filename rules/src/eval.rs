@@ -6,6 +6,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::{Arc, OnceLock};
 
+use crate::common::Common;
 use crate::fault::{Fault, Result};
 use crate::index::{Index, Indexes, Query};
 use crate::input::Input;
@@ -25,12 +26,13 @@ pub(crate) struct Constants {
     /// The constant parts of other expressions, each evaluated when first needed.
     pub memos: Vec<OnceLock<Value>>,
     pub indexes: Indexes,
+    pub common: Arc<Common>,
 }
 
 impl Constants {
     pub fn new(named: Vec<Value>, memos: usize) -> Self {
         let memos = std::iter::repeat_with(OnceLock::new).take(memos).collect();
-        Self { named, memos, indexes: Indexes::default() }
+        Self { named, memos, ..Self::default() }
     }
 }
 

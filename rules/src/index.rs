@@ -7,7 +7,7 @@
 //! An index never hides an error. It is used only if every key has a value, and if nothing that
 //! could fail is tested before the key.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 
@@ -67,6 +67,12 @@ struct Entry {
     built: Option<Option<Arc<Index>>>,
 }
 
+impl Indexes {
+    fn entries(&self) -> MutexGuard<'_, HashMap<(usize, usize), Entry>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 impl Query<'_> {
     /// Whether it filters a long constant collection.
     #[inline]
@@ -82,22 +88,42 @@ impl Query<'_> {
         meter: &mut Meter<'a>,
         at_once: bool,
     ) -> Result<Option<Arc<Index>>> {
-        let entries = || constants.indexes.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let entries = || constants.indexes.entries();
         let key = (self.binders.as_ptr().addr(), self.binders[0].source.at);
+        let is_common = || !constants.common.varies(self.indexed());
         match entries().entry(key).or_default() {
             Entry { built: Some(index), .. } => return Ok(index.clone()),
-            Entry { searches, .. } if !at_once && *searches < SEARCHES => {
+            Entry { searches, .. } if !at_once && *searches < SEARCHES && !is_common() => {
                 *searches += 1;
                 return Ok(None);
             }
             _ => {}
         }
+        let common = Some(&constants.common.indexes).filter(|_| is_common());
+        let known = common.and_then(|common| common.entries().get(&key)?.built.clone());
+        let index = known.map_or_else(|| self.built(constants, meter), Ok)?;
+        common.inspect(|common| {
+            _ = common.entries().entry(key).or_default().built.get_or_insert(index.clone())
+        });
+        Ok(entries().entry(key).or_default().built.get_or_insert(index).clone())
+    }
+
+    /// The source, and all the keys that an index of it could have.
+    fn indexed(&self) -> impl Iterator<Item = &Expr> {
+        let joins = self.tests().into_iter().filter_map(|(test, _)| join(test, self.local));
+        joins.flat_map(|join| join.keys).map(|(key, _)| key).chain([&self.binders[0].source])
+    }
+
+    fn built<'a>(
+        &self,
+        constants: &'a Constants,
+        meter: &mut Meter<'a>,
+    ) -> Result<Option<Arc<Index>>> {
         let mut evaluator = Evaluator::new(constants, &[], Meter::allowing(0));
         std::mem::swap(&mut evaluator.meter, meter);
         let index = self.best(&mut evaluator);
         *meter = evaluator.meter;
-        let index = index?.map(Arc::new);
-        Ok(entries().entry(key).or_default().built.get_or_insert(index).clone())
+        Ok(index?.map(Arc::new))
     }
 
     /// The tests that come before any error could, each with the number of locals in its scope.

@@ -34,14 +34,15 @@
 //! | Module | Does |
 //! |---|---|
 //! | `spec`, `syntax`, `check` | Parse the TOML and its expressions, and check them into a typed `tree` |
-//! | `input`, `world`, `effects`, `eval`, `distances`, `value` | Read an input, evaluate the constants, and define what the rules mean |
+//! | `input`, `common`, `world`, `effects`, `eval`, `distances`, `value` | Read an input, evaluate the constants, and define what the rules mean |
 //! | `layout`, `packing` | Pack the variables into words, and derive ranks and bytes |
 //! | `index`, `compile` | Turn filters into look-ups, and the rules into tables and register bytecode |
-//! | `derive` | Summarise the rules for `statewave-derive` |
+//! | `derive` | Hand the ground task to `statewave-derive`, and try the claims of `[symmetry]` |
 //! | `model`, `resources`, `answer`, `survey`, `judge`, `hints`, `picture` | Face the solvers and the user |
 
 mod answer;
 mod check;
+mod common;
 mod compile;
 mod derive;
 mod distances;

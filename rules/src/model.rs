@@ -7,10 +7,10 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use statewave::scene::Picture;
 use statewave::{
-    Chance, Cost, Dense, Derivation, Dominance, Error, Gain, Game, Heuristic, Measure, Moves, Odds,
-    Outcome, Packed, Player, Problem, Scoring, Symmetry,
+    Chance, Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Measure, Moves, Odds, Outcome,
+    Packed, Player, Problem, Scoring, Strategy, Symmetry,
 };
-use statewave_derive::symmetry::Group;
+use statewave_derive::Group;
 use statewave_task::{Move, State};
 
 use crate::compile::{Compiled, Formula};
@@ -274,9 +274,8 @@ impl Problem for Model {
         self.symmetry.as_ref()
     }
 
-    fn as_derivation(&self) -> Option<&dyn Derivation<State, Move>> {
-        let ending = &self.world.spec.ending;
-        (ending.is_plain_path() && !ending.is_scored && self.resources.is_none()).then_some(self)
+    fn as_strategy(&self) -> Option<&dyn Strategy<State, Move>> {
+        self.world.spec.ending.is_plain_path().then_some(self)
     }
 
     fn as_picture(&self) -> Option<impl Picture<State>> {

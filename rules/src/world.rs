@@ -4,8 +4,8 @@
 //! how to word an error.
 
 use std::ops::ControlFlow::{self, Continue};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use statewave::{Cost, Search};
 use statewave_task::State;
@@ -28,8 +28,6 @@ pub(crate) struct World {
     pub search: Search,
     /// The steps that have gone into evaluating moves and conditions.
     pub interpreted: AtomicU64,
-    /// How many instances of the input are sure to share their tables.
-    pub sharers: u64,
 }
 
 /// One move, while its parameters are still bound.
@@ -58,7 +56,10 @@ impl Step<'_, '_> {
 
 impl World {
     pub fn new(spec: &Arc<Spec>, instance: &Instance, search: &Search) -> Result<Self> {
-        let constants = Constants::new(instance.values.clone(), spec.memos);
+        let constants = Constants {
+            common: Arc::clone(&instance.common),
+            ..Constants::new(instance.values.clone(), spec.memos)
+        };
         let layout = Layout::new(Vec::new());
         let mut world = Self {
             spec: Arc::clone(spec),
@@ -66,9 +67,13 @@ impl World {
             layout,
             search: search.clone(),
             interpreted: AtomicU64::new(0),
-            sharers: instance.sharers,
         };
         for Constant { name, value } in &spec.constants {
+            let shared = instance.common.constant(world.constants.named.len());
+            if let Some(value) = shared.and_then(OnceLock::get) {
+                world.constants.named.push(value.clone());
+                continue;
+            }
             let value =
                 search.stage("constants", || world.constant(value)).inspect_err(|fault| {
                     if fault.is_limit() {
@@ -77,6 +82,7 @@ impl World {
                             .note(format_args!("stopped while computing `{name}` of `[let]`"));
                     }
                 })?;
+            shared.inspect(|shared| _ = shared.set(value.clone()));
             world.constants.named.push(value);
         }
         let (mut evaluator, mut bits) = (world.evaluator(&[]), 0);

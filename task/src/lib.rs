@@ -34,4 +34,4 @@ pub use expr::{Expr, Exprs, Form, Substitution, Sum, Var};
 pub use field::Field;
 pub use lookup::Lookup;
 pub use state::{Move, State};
-pub use task::{Operator, Origin, Task, Values, Variable};
+pub use task::{Grouping, Operator, Origin, Task, Values, Variable};

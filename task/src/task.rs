@@ -1,5 +1,6 @@
 //! Variables, operators, starts and a goal.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{Bounds, Expr, Exprs, Field, State, Substitution, Var};
@@ -24,6 +25,32 @@ pub struct Variable {
     pub field: Field,
     /// What its numbers mean.
     pub values: Values,
+}
+
+/// Variables that belong together.
+#[derive(Clone, Debug)]
+pub enum Grouping {
+    /// The elements of an array, whose equal values mean the same.
+    Array {
+        /// As people know it.
+        name: String,
+        /// The elements.
+        variables: Range<Var>,
+    },
+    /// Flags of which only so many are ever set.
+    Limit {
+        /// The flags.
+        flags: Range<Var>,
+        /// The most that are set.
+        most: usize,
+    },
+    /// A row and, in the next variable, a column, which are one position on a map.
+    Position {
+        /// The first of the two.
+        row: Var,
+        /// Whether the position can be each place, row by row.
+        places: Arc<[bool]>,
+    },
 }
 
 /// The part of a problem's statement that something comes from.
@@ -106,6 +133,8 @@ pub struct Task {
     pub exprs: Exprs,
     /// Add to these with [`declare`](Self::declare).
     pub variables: Vec<Variable>,
+    /// What is known of how they belong together.
+    pub groupings: Vec<Grouping>,
     /// The moves, and the errors.
     pub operators: Vec<Operator>,
     /// The number in each variable, for each start.
@@ -127,6 +156,7 @@ impl Default for Task {
         Self {
             exprs: Exprs::default(),
             variables: Vec::new(),
+            groupings: Vec::new(),
             operators: Vec::new(),
             starts: Vec::new(),
             always: Expr::TRUE,

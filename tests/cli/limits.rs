@@ -46,6 +46,14 @@ fn one_instance_at_a_limit_loses_no_other_s_answer() {
 }
 
 #[test]
+fn a_limit_within_the_preparation_keeps_what_it_has_proved_of_the_board() {
+    let board = "14 5 9 2 18 8 23 19 12 17 15 0 10 20 4 6 11 21 1 7 24 3 16 22 13\n";
+    let ran = engine("run sliding-tiles --time-limit 1s --memory-limit 1GiB", board);
+    let bound: u64 = ran.out.trim().rsplit(' ').next().unwrap().parse().unwrap();
+    assert!(ran.code == 3 && bound > 60, "{ran:?}");
+}
+
+#[test]
 fn an_input_larger_than_the_memory_limit_is_not_read() {
     let input = "2 1\n..\n..".to_owned() + &"\n".repeat(40 << 20);
     let folder = Folder::new().with("in", &input);

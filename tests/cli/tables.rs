@@ -92,7 +92,8 @@ fn tables_of_format_1_still_answer() {
         let read = |extension| std::fs::read(table.with_extension(extension)).unwrap();
         let with = |folder: Folder, name| folder.with(name, read(name));
         let folder = ["table", "toml", "in", "ans"].into_iter().fold(Folder::new(), with);
-        folder.engine("run toml in --table table -o out", "").answer();
+        let ran = folder.engine("run toml in --table table -o out", "");
+        assert!(ran.code == 0 && !ran.err.contains("no pattern databases"), "{table:?}: {ran:?}");
         assert_eq!(folder.engine("check toml in out ans", "").code, 0, "{table:?}");
     }
 }

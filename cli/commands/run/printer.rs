@@ -72,6 +72,10 @@ impl<'a> Printer<'a> {
     /// Tells what belongs on standard error. If there is no answer, gives the line that stands for it.
     fn tell_of(&mut self, Answer { verdict, stats, log, hints, .. }: &Answer) -> Option<String> {
         self.exit = self.exit.or(verdict.limit().map_or(Exit::OK, Exit::at));
+        // The statistics have them among their notes.
+        for warning in log.warnings().into_iter().filter(|_| !self.wants_stats) {
+            console::tell(format!("note: {}", plain(&warning)));
+        }
         match verdict {
             Verdict::Stopped(bound, limit) => {
                 let line = format!("{}: {bound}", console::reached(*limit));

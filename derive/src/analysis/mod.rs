@@ -4,7 +4,7 @@ mod invariants;
 pub(crate) mod pieces;
 
 use foldhash::{HashMap, HashSet};
-use statewave_task::State;
+use statewave_task::Task;
 
 use self::invariants::Invariants;
 use self::pieces::{conserved, keep_symmetric};
@@ -32,20 +32,16 @@ pub(crate) struct Analysis {
 
 impl Analysis {
     /// The images of lawful states under `renamings` are lawful too.
-    pub fn new(
-        cells: Cells,
-        summaries: Summaries,
-        starts: &[State],
-        renamings: &[Rule],
-        work: &mut Work<'_>,
-    ) -> Derived<Self> {
-        if starts.is_empty() {
+    pub fn new(task: &Task, renamings: &[Rule], work: &mut Work<'_>) -> Derived<Self> {
+        if task.starts.is_empty() {
             return obstacle("there is no start");
         }
+        let (cells, starts) = (Cells::new(task, work)?, &task.starts);
         work.spend(starts.len().saturating_mul(cells.len()))?;
         work.search.check_room((starts.len() * cells.len() * size_of::<usize>()) as u64)?;
-        let starts: Vec<_> = starts.iter().map(|start| cells.read(start)).collect();
-        let Summaries { rules: loose, goals: cases, hazards: risks, doubt } = summaries;
+        let starts: Vec<_> = starts.iter().map(|start| cells.read(&task.pack(start))).collect();
+        let Summaries { rules: loose, goals: cases, hazards: risks, doubt } =
+            Summaries::new(task, &cells, work)?;
         let changes: Vec<_> = loose.iter().chain(renamings).collect();
         let mut invariants = Invariants::new(&cells, &starts, &changes, work)?;
         let (mut rules, mut seen) = (Vec::new(), HashSet::default());
@@ -66,16 +62,9 @@ impl Analysis {
             are_goals_exact &= is_exact;
         }
         let (mut hazards, mut seen) = (Vec::new(), HashSet::default());
-        for Hazard { region, line, is_opaque } in risks {
+        for Hazard { region, line } in risks {
             let Some(region) = invariants.tighten(&cells, &region, work)? else { continue };
-            if is_opaque {
-                return obstacle(format!("line {line} depends on too much of the state"));
-            }
-            hazards.extend(seen.insert(region.clone()).then_some(Hazard {
-                region,
-                line,
-                is_opaque,
-            }));
+            hazards.extend(seen.insert(region.clone()).then_some(Hazard { region, line }));
         }
         let doubt = doubt.filter(|_| rules.iter().any(|rule| !rule.is_exact));
         Ok(Self { cells, starts, rules, goals, are_goals_exact, hazards, invariants, doubt })

@@ -84,7 +84,7 @@ impl Carriage {
             };
             let old = cells[cell].first + number;
             let is_alike = |&new: &usize| {
-                cells[cells.owners[new]].variable == cells[cell].variable
+                cells[cells.owners[new]].array == cells[cell].array
                     && cells.label(new) == cells.label(old)
             };
             match made.iter().position(is_alike) {

@@ -12,9 +12,9 @@ use crate::work::{Derived, Work};
 /// The most values of a cell that are counted.
 const MOST_VALUES: usize = 8;
 
-/// Counts the cells of one variable that hold one value.
+/// Counts the cells of one array that hold one value.
 pub(crate) struct Counter {
-    pub variable: usize,
+    pub array: usize,
     /// The cells, each with the number that counts.
     counted: Vec<(Reader, usize)>,
     /// The estimate for each count.
@@ -26,14 +26,17 @@ impl Counter {
     pub fn best(analysis: &Analysis, known: Cost, work: &mut Work<'_>) -> Derived<Option<Self>> {
         let (cells, mut candidates) = (&analysis.cells, BTreeMap::<_, Vec<_>>::new());
         for (index, cell) in cells.all.iter().enumerate().filter(|own| own.1.len() <= MOST_VALUES) {
-            for (number, value) in cell.labels.iter().enumerate().skip(cell.is_flag.into()) {
-                candidates.entry((cell.variable, value)).or_default().push((index, number));
+            for number in cell.is_flag.into()..cell.len() {
+                candidates
+                    .entry((cell.array, cell.label(number)))
+                    .or_default()
+                    .push((index, number));
             }
         }
         let (start, mut best) = (cells.state(&analysis.starts[0]), (known, None));
-        for ((variable, _), counted) in candidates.into_iter().filter(|own| own.1.len() > 1) {
+        for ((array, _), counted) in candidates.into_iter().filter(|own| own.1.len() > 1) {
             work.spend(counted.len() * (analysis.rules.len() + analysis.ends().count()))?;
-            let counter = Self::new(analysis, variable, &counted);
+            let counter = Self::new(analysis, array, &counted);
             let estimate = counter.estimate(|word| start.word(word)).unwrap_or(Cost::MAX);
             if estimate >= best.0 && estimate > 0 {
                 best = (estimate, Some(counter));
@@ -42,7 +45,7 @@ impl Counter {
         Ok(best.1)
     }
 
-    fn new(analysis: &Analysis, variable: usize, counted: &[(usize, usize)]) -> Self {
+    fn new(analysis: &Analysis, array: usize, counted: &[(usize, usize)]) -> Self {
         let cells = &analysis.cells;
         // The least and the most that a cell adds to the count, in a region and after an effect.
         let adds = |region: &Region, (cell, number): (usize, usize)| {
@@ -88,7 +91,7 @@ impl Counter {
         };
         let estimates = (0..=counted.len() as i64).map(estimate).collect();
         let counted = counted.iter().map(|&(cell, number)| (Reader::new(&cells[cell]), number));
-        Self { variable, counted: counted.collect(), estimates }
+        Self { array, counted: counted.collect(), estimates }
     }
 
     #[inline]

@@ -112,9 +112,10 @@ impl Guide {
             _ if databases.is_additive => ", added",
             _ => ", of which the greatest counts",
         };
-        let counted = self.estimator.counter.as_ref().map(|counter| {
-            format!("; a count in `{}`", self.analysis.cells.names[counter.variable])
-        });
+        let counted =
+            self.estimator.counter.as_ref().map(|counter| {
+                format!("; a count in `{}`", self.analysis.cells.names[counter.array])
+            });
         let start = match self.first_estimate() {
             Some(estimate) => format!("estimated at {estimate}"),
             None => "a dead end".to_owned(),

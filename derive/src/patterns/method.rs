@@ -134,13 +134,16 @@ impl<'a> Growing<'a> {
         let effort =
             Effort { generated: own.generated + guide.estimator.effort() + authors, ..own };
         let (states, chosen) = (guide.states(), Rc::clone(&self.solver));
+        let is_small = guide.entries == SMALLEST;
         let searches = Searches { setting: self.setting, guide, pruning: self.pruning.clone() };
         let run = Run::new(async move |pace| match solver {
             Solver::Auto => searches.better_of_two(probe, &chosen, pace).await,
             solver => searches.finish(solver, searches.start(solver), pace).await,
         });
-        // The tables grow once the search has spent half of what that takes.
-        let patience = self.next.map_or(u64::MAX, |(_, work)| LEAST_SEARCH.max(work / 2));
+        // The tables grow once the search has spent half of what that takes, or all of it if the
+        // search is A* for good, which has more to lose by starting again.
+        let part = if self.solver.get() == Solver::AStar && !is_small { 1 } else { 2 };
+        let patience = self.next.map_or(u64::MAX, |(_, work)| LEAST_SEARCH.max(work / part));
         Attempt { patience, states, notes, ..Attempt::new(run, effort) }
     }
 }

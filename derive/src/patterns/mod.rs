@@ -11,6 +11,8 @@ mod pattern;
 mod payment;
 mod tokens;
 
+#[cfg(test)]
+pub(crate) use counting::Counter;
 pub(crate) use estimate::{Estimator, Indices, Reader};
 pub(crate) use guide::Guide;
 pub(crate) use method::rival;

@@ -189,7 +189,7 @@ fn lone_cells(analysis: &Analysis) -> Vec<Kind> {
         kinds.extend((is_alone && facts.len() > 1).then(|| Kind::new(analysis, (facts, 1), image)));
     }
     // Where the elements of an array always differ, as with `place[tile]`, values are the places.
-    let variable = |kind: &Kind| cells[cells.owners[kind.facts[0]]].variable;
+    let variable = |kind: &Kind| cells[cells.owners[kind.facts[0]]].array;
     let mut next_place = cells.len();
     for array in kinds.chunk_by_mut(|a, b| variable(a) == variable(b)) {
         let mut alike = BTreeMap::<_, (usize, Vec<usize>)>::new();

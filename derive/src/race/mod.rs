@@ -45,10 +45,9 @@ pub(crate) struct Race<'a> {
 }
 
 impl<'a> Race<'a> {
-    /// `advance` is the work that preparations may take before the search has earned it.
-    pub fn new(search: &'a Search, advance: u64) -> Self {
+    pub fn new(search: &'a Search) -> Self {
         let (rivals, lower_bound, upper_bound, stats, stopped, obstacle) = Default::default();
-        let (shares, most_work, states) = (Shares::new(advance), u64::MAX, f64::INFINITY);
+        let (shares, most_work, states) = (Shares::default(), u64::MAX, f64::INFINITY);
         Self {
             search,
             rivals,
@@ -66,7 +65,8 @@ impl<'a> Race<'a> {
     /// Enters the search that would run if nothing were derived. It starts alone, and the user's
     /// limit on its states ends the race.
     pub fn enter_stated(&mut self, attempt: Attempt<'a>) {
-        let mut rival = Rival::new(STATED, |_| Err(Halt::Exhausted)).at_most_behind(32);
+        let mut rival =
+            Rival::new(STATED, |_| Err(Halt::Exhausted)).at_most_behind(32).handicapped(0.5);
         rival.attempt = Some(attempt);
         self.rivals.insert(0, rival);
     }
@@ -129,7 +129,7 @@ impl<'a> Race<'a> {
                 return None;
             }
             Err(Halt::Exhausted) if allowed < most => {
-                rival.price = 2 * allowed;
+                rival.price = allowed;
                 return None;
             }
             Err(Halt::Error(Error::Stopped(mut stop))) => {

@@ -118,6 +118,8 @@ pub(crate) struct Rival<'a> {
     pub(super) grant: Option<Grant>,
     /// However far it trails, the leader does at most this many times its work.
     pub(super) most_behind: f64,
+    /// The work that it would need counts this many times, when the leader is chosen.
+    pub(super) handicap: f64,
     /// All its work, and the part that went into searching.
     pub(super) spent: u64,
     searched: u64,
@@ -145,6 +147,7 @@ impl<'a> Rival<'a> {
             price,
             grant: None,
             most_behind,
+            handicap: 1.0,
             spent,
             searched,
             curve,
@@ -152,15 +155,20 @@ impl<'a> Rival<'a> {
         }
     }
 
-    /// Gives it a grant in place of any part in the advance. That suits a preparation which is nearly
-    /// always either quick or well worth it, and would be wasted if it were cut short again and again.
-    pub fn granted(self, grant: Grant) -> Self {
-        Self { grant: Some(grant), ..self }
+    /// Lets its first preparation wait for a grant. That suits one which is nearly always either
+    /// quick or well worth it, and would be wasted if it were cut short again and again.
+    pub fn granted(self, grant: Option<Grant>) -> Self {
+        Self { grant, ..self }
     }
 
     /// Gives it at least one part in so many of the leader's work.
     pub fn at_most_behind(self, times: u32) -> Self {
         Self { most_behind: times.into(), ..self }
+    }
+
+    /// Lets it lead only if it needs so many times less work than the others.
+    pub fn handicapped(self, handicap: f64) -> Self {
+        Self { handicap, ..self }
     }
 
     /// Searches for so much work, or for a usual turn. Returns whether the search is over.

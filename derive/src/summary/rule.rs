@@ -8,8 +8,7 @@ use super::{Cells, Mask, Region, only};
 
 /// What a rule writes in a cell.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Effect {
-    /// This number.
+pub(crate) enum Effect {
     Set(usize),
     /// The entry of a table for what a cell held. Entries that the guard excludes mean nothing.
     Copy(usize, Arc<[usize]>),
@@ -19,8 +18,7 @@ pub enum Effect {
 
 /// An action with its parameters bound. Every move of the puzzle is one that some rule allows.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Rule {
-    /// Where it applies.
+pub(crate) struct Rule {
     pub guard: Region,
     /// In the order of the cells.
     pub writes: Vec<(usize, Effect)>,
@@ -56,18 +54,17 @@ impl Rule {
         Self { guard: Region::default(), writes: Vec::new(), cost: 0, is_exact: true }
     }
 
-    /// What it writes in a cell.
     pub fn effect(&self, cell: usize) -> Option<&Effect> {
         let at = self.writes.binary_search_by_key(&cell, |&(cell, _)| cell).ok()?;
         Some(&self.writes[at].1)
     }
 
-    pub(crate) fn written(&self) -> Vec<usize> {
+    pub fn written(&self) -> Vec<usize> {
         self.writes.iter().map(|&(cell, _)| cell).collect()
     }
 
     /// About the work of going through it once.
-    pub(crate) fn size(&self, cells: &Cells) -> usize {
+    pub fn size(&self, cells: &Cells) -> usize {
         let written = self.writes.iter().map(|&(cell, _)| cells[cell].len());
         8 + 2 * self.guard.masks().len() + written.sum::<usize>()
     }
@@ -101,7 +98,7 @@ impl Rule {
     }
 
     /// A quick test that rules out most of the rules that can never come next.
-    pub(crate) fn may_precede(&self, cells: &Cells, next: &Self) -> bool {
+    pub fn may_precede(&self, cells: &Cells, next: &Self) -> bool {
         self.writes.iter().all(|(cell, effect)| match effect {
             Effect::Set(number) => next.guard.mask(cells, *cell).contains(*number),
             _ => true,
@@ -109,7 +106,7 @@ impl Rule {
     }
 
     /// This exact rule and then another, as one, unless the other can never follow.
-    pub(crate) fn then(&self, cells: &Cells, next: &Self) -> Option<Self> {
+    pub fn then(&self, cells: &Cells, next: &Self) -> Option<Self> {
         let mut guard = self.guard.clone();
         for (cell, mask) in next.guard.masks() {
             let is_possible = match self.origin(*cell)? {
@@ -142,7 +139,7 @@ impl Rule {
     }
 
     /// Some states in which both of two exact rules apply, and lead to the same state.
-    pub(crate) fn agreement(&self, cells: &Cells, other: &Self) -> Option<Region> {
+    pub fn agreement(&self, cells: &Cells, other: &Self) -> Option<Region> {
         let mut region = self.guard.clone();
         for (cell, mask) in other.guard.masks() {
             region.narrow(cells, *cell, mask).then_some(())?;

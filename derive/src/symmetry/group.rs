@@ -14,7 +14,7 @@ const MOST_IMAGES: usize = 1 << 10;
 
 /// A one-to-one map of states: for each cell, the cell that it comes from and a table of numbers.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Renaming(Vec<(usize, Arc<[usize]>)>);
+pub(super) struct Renaming(Vec<(usize, Arc<[usize]>)>);
 
 impl Renaming {
     /// That of a rule, if the rule is one.
@@ -96,12 +96,12 @@ pub struct Group {
     /// Without the identity.
     images: Vec<Renaming>,
     /// The renamings that it was made from.
-    pub generators: Vec<Rule>,
+    pub(crate) generators: Vec<Rule>,
 }
 
 impl Group {
     /// The group of some renamings, each beside its rule.
-    pub fn new(
+    pub(super) fn new(
         cells: Cells,
         generators: Vec<(Rule, Renaming)>,
         work: &mut Work<'_>,

@@ -117,9 +117,6 @@ impl Search {
     /// # Errors
     /// If the problem itself fails, and [`Error::Stopped`] at a limit.
     pub fn audit<P: Problem>(&self, problem: &P, states: usize) -> Result<Audit, Error> {
-        if let Some((derivation, search)) = self.derivation(problem) {
-            return derivation.audit(&search, states);
-        }
         match self.strategy(problem) {
             Some((strategy, search)) => strategy.audit(&search, states),
             None => self.audit_any(&AnyProblem::new(problem), states),

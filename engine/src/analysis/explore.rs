@@ -61,9 +61,6 @@ impl Search {
         &self,
         problem: &'p P,
     ) -> Run<'p, Exploration<P::State>> {
-        if let Some((derivation, search)) = self.derivation(problem) {
-            return Run::new(async move |_| derivation.explore(&search));
-        }
         if let Some((strategy, search)) = self.strategy(problem) {
             return strategy.start_exploring(search);
         }

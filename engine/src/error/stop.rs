@@ -37,6 +37,7 @@ impl From<Limit> for Error {
     #[cold]
     fn from(limit: Limit) -> Self {
         Self::Stopped(Box::new(Stopped {
+            is_vouched: false,
             limit,
             lower_bound: 0,
             upper_bound: None,
@@ -57,6 +58,9 @@ pub struct Stopped {
     pub upper_bound: Option<Score>,
     /// The work done.
     pub stats: Stats,
+    /// Whether a puzzle's [preparation](crate::puzzle::Puzzle::prepare) says that `lower_bound` holds
+    /// for its instance. If not, the bound may be that of a helping search, and is dropped.
+    pub is_vouched: bool,
 }
 
 impl fmt::Display for Stopped {

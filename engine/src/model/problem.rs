@@ -140,12 +140,6 @@ pub trait Problem: Send + Sync {
         None::<Absent>
     }
 
-    /// Works out further abilities from the problem's rules.
-    #[doc(hidden)]
-    fn as_derivation(&self) -> Option<&dyn crate::Derivation<Self::State, Self::Move>> {
-        None
-    }
-
     /// Takes over the problem's searches, to work out further abilities on the way.
     fn as_strategy(&self) -> Option<&dyn crate::Strategy<Self::State, Self::Move>> {
         None

@@ -25,6 +25,7 @@ pub struct Log(Arc<Mutex<Written>>);
 #[derive(Debug, Default)]
 struct Written {
     notes: Vec<String>,
+    warnings: Vec<String>,
     stages: Vec<(&'static str, Duration)>,
     /// The time of all the stages together.
     total: Duration,
@@ -40,6 +41,11 @@ impl Log {
     /// The notes so far, in order, each once.
     pub fn notes(&self) -> Vec<String> {
         self.entries().notes.clone()
+    }
+
+    /// Those of the notes that are [warnings](Search::warn).
+    pub fn warnings(&self) -> Vec<String> {
+        self.entries().warnings.clone()
     }
 
     /// The name and the time of each stage, in the order in which they first began.
@@ -93,6 +99,15 @@ impl Search {
         let (line, mut entries) = (line.to_string(), log.entries());
         if !entries.notes.contains(&line) {
             entries.notes.push(line);
+        }
+    }
+
+    /// Adds a [note](Self::note) that the user should see without asking, such as that something
+    /// they stated is not used.
+    pub fn warn(&self, line: impl Display) {
+        self.note(&line);
+        if let Some(log) = &self.log {
+            log.entries().warnings.push(line.to_string());
         }
     }
 

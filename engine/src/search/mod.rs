@@ -2,7 +2,6 @@
 
 mod auto;
 mod claims;
-mod derivation;
 mod field;
 mod fit;
 mod job;
@@ -17,7 +16,6 @@ mod solve;
 mod strategy;
 mod table;
 
-pub use derivation::Derivation;
 pub use field::Field;
 pub use log::Log;
 pub use pattern::{Abstraction, PatternDatabase};

@@ -24,7 +24,7 @@ impl Search {
     /// If the solver or the store does not fit the problem, the problem breaks a law or the cost
     /// overflows. A limit is a [`Status`], not an error.
     pub fn solve<P: Problem>(&self, problem: &P) -> Result<Report<P::State, P::Move>, Error> {
-        let has_own_way = self.derivation(problem).is_some() || self.strategy(problem).is_some();
+        let has_own_way = self.strategy(problem).is_some();
         if has_own_way || self.progress.is_some() {
             return self.wait(self.start(problem));
         }
@@ -53,13 +53,6 @@ impl Search {
         problem: &'p P,
         watch: Option<&'p dyn Fn(&P::State)>,
     ) -> Run<'p, Report<P::State, P::Move>> {
-        if let Some((derivation, search)) = self.derivation(problem).filter(|_| !self.is_on_disk())
-        {
-            let solver = self.solver;
-            return strategy::timed(Run::new(async move |_| {
-                derivation.solve(&search, solver, watch)
-            }));
-        }
         if let Some((own, search)) = self.strategy(problem).filter(|_| !self.is_on_disk()) {
             return strategy::timed(own.start(search, self.solver, watch));
         }

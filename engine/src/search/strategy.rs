@@ -65,7 +65,13 @@ impl Search {
         });
         if let Some(dear) = summary.take_if(|it| self.cost.is_some_and(|most| it.cost > most)) {
             let (limit, lower_bound, stats) = (Limit::Cost, dear.cost, stats.clone());
-            stopped.get_or_insert(Stopped { limit, lower_bound, upper_bound: None, stats });
+            stopped.get_or_insert(Stopped {
+                limit,
+                lower_bound,
+                upper_bound: None,
+                stats,
+                is_vouched: false,
+            });
         }
         // One state says that there is a path to be given.
         summary.iter_mut().for_each(|summary| summary.states.extend(self.path.then_some(())));
@@ -77,6 +83,11 @@ impl Search {
             (None, stopped) => stopped.map_or(Status::Unsolvable, Status::Stopped),
         };
         Report { status, stats }.replay(problem, |_| states.take().unwrap_or_default())
+    }
+
+    /// Whether the tables that a strategy builds would be saved to a file.
+    pub fn fills_a_file(&self) -> bool {
+        self.derives && self.tables.as_ref().is_some_and(|own| own.is_saved() && !own.is_opened())
     }
 
     /// The problem's strategy if it is wanted, and the search to give it.

@@ -20,9 +20,6 @@ impl Search {
 
     /// As [`table`](Self::table), a step at a time.
     pub fn start_table<'p, P: Problem>(&self, problem: &'p P) -> Run<'p, Table<P::State>> {
-        if let Some((derivation, search)) = self.derivation(problem) {
-            return Run::new(async move |_| derivation.table(&search));
-        }
         if let Some((strategy, search)) = self.strategy(problem) {
             return strategy.start_table(search);
         }

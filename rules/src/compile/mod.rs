@@ -24,18 +24,16 @@ mod tests;
 
 pub(crate) use bytecode::Formula;
 pub(crate) use constants::Folder;
-pub(crate) use task::ground;
-#[cfg(test)]
-pub(crate) use tests::random::spec as random_spec;
+pub(crate) use task::{ground, ground_with_claims};
 
 use std::ops::{Deref, RangeInclusive};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use statewave::Cost;
 
 use self::bytecode::Generator;
-use self::graph::{Bounds, Node};
+use self::graph::{Bounds, Masking, Node};
 use self::lower::{Grounding, Lowering};
 use self::stop::{Allowance, Lowered, Stop};
 use crate::fault::Result;
@@ -52,6 +50,9 @@ const FIRST_STEPS: u64 = 1 << 20;
 const STEPS_A_MEMBER: u64 = 32;
 /// A range is long at no cost, so no constant counts for more members than this.
 const MOST_COUNTED: u64 = 1 << 24;
+/// The members of a large constant, and the most cases that divide the steps for compiling with one.
+const LARGE: u64 = 1 << 15;
+const MOST_PARTS: u64 = 1 << 10;
 
 /// The best program so far. A part that is slow to compile starts out interpreted, and gets a
 /// larger allowance each time that the interpreter has worked as long. So a small search never
@@ -63,8 +64,11 @@ pub(crate) struct Compiled {
     allowance: Mutex<Option<Allowance>>,
 }
 
+/// The move generator, and bounds on the costs of its moves if it has any.
+pub(crate) type CompiledMoves = (Arc<Generator>, Option<Bounds>);
+
 pub(crate) struct Program {
-    pub moves: Generator,
+    pub moves: Arc<Generator>,
     pub costs: RangeInclusive<Cost>,
     /// With chance, the actions that list the odds.
     pub odds: Generator,
@@ -133,9 +137,9 @@ impl Program {
         world
             .search
             .stage("compiling", || {
-                let (moves, costs) = attempt(world, copies, allowance, moves).or_else(|stop| {
+                let (moves, costs) = shared_moves(world, copies, allowance).or_else(|stop| {
                     explain(stop, "the actions")
-                        .map(|()| (Generator::absent(), stated_costs(world)))
+                        .map(|()| (Arc::new(Generator::absent()), stated_costs(world)))
                 })?;
                 let odds = match &world.spec.odds[..] {
                     [] => None,
@@ -188,6 +192,24 @@ fn first_allowance(world: &World) -> Allowance {
     Allowance(FIRST_STEPS + size(world))
 }
 
+/// Compiles the moves, unless another case of the input has. Only what the first attempt gives is
+/// shared, so that a case gets the same code whichever cases ran before it.
+fn shared_moves(world: &World, copies: &[u64], allowance: Allowance) -> Lowered<CompiledMoves> {
+    let common = &world.constants.common;
+    let is_first = allowance.0 == first_allowance(world).0;
+    let Some(shared) = common.moves.as_ref().filter(|_| is_first) else {
+        // Compiling reads all of a large constant. Each of many cases gets its part of that time.
+        let shared =
+            world.constants.named.iter().enumerate().filter(|own| common.constant(own.0).is_some());
+        let is_large = is_first && shared.map(|own| own.1.weight()).any(|weight| weight > LARGE);
+        let parts = if is_large { common.cases.min(MOST_PARTS) } else { 1 };
+        return attempt(world, copies, Allowance(allowance.0 / parts), moves);
+    };
+    let known =
+        shared.get().cloned().map_or_else(|| attempt(world, copies, allowance, moves), Ok)?;
+    Ok(shared.get_or_init(|| known).clone())
+}
+
 /// Compiles with the first of some numbers of copies whose code is not too large.
 fn attempt<T>(
     world: &World,
@@ -203,8 +225,9 @@ fn attempt<T>(
 const UNSTORED: &str =
     "this action goes through or stores a value that has too many forms to tabulate";
 
-fn moves(lowering: &mut Lowering<'_>) -> Lowered<(Generator, Option<Bounds>)> {
-    generator(lowering, &lowering.world.spec.actions)
+fn moves(lowering: &mut Lowering<'_>) -> Lowered<CompiledMoves> {
+    let (moves, costs) = generator(lowering, &lowering.world.spec.actions)?;
+    Ok((Arc::new(moves), costs))
 }
 
 fn generator(
@@ -245,5 +268,7 @@ fn formula(
 ) -> Lowered<Formula> {
     let (sound, value) = lowering.scoped(lower)?;
     lowering.spend(0)?;
-    Formula::new(&lowering.graph, words, sound, value.unwrap_or(Node::ZERO))
+    let mut masking = Masking::new(&mut lowering.graph);
+    let [sound, value] = [sound, value.unwrap_or(Node::ZERO)].map(|node| masking.node(node));
+    Formula::new(&lowering.graph, words, sound, value)
 }

@@ -1,8 +1,11 @@
 //! From a whole input to its instances.
 
+use std::sync::Arc;
+
 use statewave::text::{Reader, quote};
 
 use super::{Input, Shared};
+use crate::common::Common;
 use crate::eval::{Constants, Evaluator};
 use crate::fault::{Fault, Result};
 use crate::index::Indexes;
@@ -19,8 +22,7 @@ const STEPS_A_BYTE: u64 = 64;
 #[derive(Debug)]
 pub struct Instance {
     pub(crate) values: Vec<Value>,
-    /// How many instances of its input differ from it only in their starts.
-    pub(crate) sharers: u64,
+    pub(crate) common: Arc<Common>,
 }
 
 /// An input, and the values read from it so far.
@@ -38,10 +40,13 @@ pub(crate) fn instances(spec: &Spec, reader: &mut Reader<'_>) -> Result<Vec<Inst
     match &spec.cases {
         Some(cases) => {
             let cases = progress.cases(cases)?;
-            let sharers = crate::derive::survey::sharers(spec, &cases);
-            Ok(cases.into_iter().map(|values| Instance { values, sharers }).collect())
+            let common = Common::new(spec, &cases);
+            Ok(cases
+                .into_iter()
+                .map(|values| Instance { values, common: Arc::clone(&common) })
+                .collect())
         }
-        None => Ok(vec![Instance { values: progress.constants.named, sharers: 1 }]),
+        None => Ok(vec![Instance { values: progress.constants.named, common: Arc::default() }]),
     }
 }
 

@@ -102,6 +102,12 @@ pub(crate) struct Action {
 }
 
 impl Action {
+    /// All the expressions that decide its moves.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        let binders = self.binders.iter().flat_map(Binder::parts);
+        binders.chain(&self.guard).chain(self.effect.exprs()).chain([&self.cost])
+    }
+
     /// Its assignments, if they are all of its effect and nothing else reads the next state.
     pub fn plain(&self) -> Option<&[Write]> {
         match &self.effect {

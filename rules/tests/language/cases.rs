@@ -70,3 +70,27 @@ fn the_moves_of_each_case_are_judged_apart() {
     }
     assert!(run(&spec("", "accept = 'any'"), "1").contains("only moves can be judged valid"));
 }
+
+/// What the cases share is prepared once, so each way to differ must still tell them apart.
+#[test]
+fn cases_on_one_graph_share_only_what_is_the_same() {
+    let roads: String =
+        (1..=40).map(|from| format!("{from} {} {}\n", from + 1, from % 3)).collect();
+    for (filter, cost, expected) in [
+        ("r.from == at", "r.toll", "3 3 3"),
+        ("r.from == at", "r.toll * rate", "6 3 9"),
+        ("r.from == at", "r.toll + extra", "15 9 21"),
+        ("r.from + k == at + 1", "r.toll", "unsolvable 3 unsolvable"),
+    ] {
+        let spec = format!(
+            "input = 'roads = [{{from = int(1..=41), to = int(1..=41), toll = int(0..=9)}} for i in 0..<40]'
+             cases.input = 's = int(1..=41); t = int(1..=41); k = int(1..=3)'
+             let = {{ rate = 'k', unit = 'len(roads) / 20', extra = 'unit * k' }}
+             state.at = {{ in = '1..=41', start = 's' }}
+             action.go = {{ for = 'r in roads if {filter}', do = 'at = r.to', cost = '{cost}' }}
+             goal.when = 'at == t'"
+        );
+        let answers = run(&spec, &format!("{roads}1 4 2\n2 5 1\n10 13 3"));
+        assert_eq!(answers.replace('\n', " "), expected, "{filter}, {cost}");
+    }
+}

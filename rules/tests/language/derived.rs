@@ -106,7 +106,7 @@ fn no_estimate_hides_that_a_domain_is_too_small() {
         );
     }
     let (refusal, _) = solve(spec, "", search().solver(Solver::Bidirectional));
-    assert!(refusal.contains("line 10 may leave a domain"), "{refusal}");
+    assert!(refusal.contains("line 8 may leave a domain"), "{refusal}");
 }
 
 #[test]
@@ -128,6 +128,84 @@ fn instances_share_pattern_databases() {
     };
     let first = names("6  2 1 4 3 6 5");
     assert!(first.contains("derived pattern") && first == names("6  6 1 2 3 4 5"), "{first}");
+}
+
+/// A saved pattern database is found by its identity, which follows from every choice on the way to
+/// it. These are the sums of the identities that the first release with such files made.
+#[test]
+fn pattern_databases_keep_the_identities_under_which_they_were_saved() {
+    for (name, expected) in [
+        ("blocks", 0xd1c430bbcb3fe809),
+        ("box-pushes", 0x8ec4cec87e5ecb69),
+        ("box-steps", 0xcd459a6694e865d3),
+        ("hanoi-sets", 0xc3f1b0a50c1e3426),
+        ("hanoi", 0x9b091ea7484258e2),
+        ("pancakes-burnt", 0x8bc0b089403fb06c),
+        ("pancakes-heavy", 0x53ff2a40d2646a15),
+        ("pancakes-places", 0x3d3097d61d511802),
+        ("pancakes", 0x25879a01d415894f),
+        ("peg-array", 0xa4a6290eb6b1b89a),
+        ("peg-solitaire", 0x073bbd858e315353),
+        ("pocket-cube", 0xf2e9a174e9dff7d3),
+        ("sliding-tiles", 0x6a23145e0c6eb835),
+        ("tiles-blank", 0x919a9ea5fffd4490),
+        ("tiles-heavy", 0x22af430bc3d432ca),
+        ("tiles-places", 0x4e381a286bf6e7f0),
+        ("tiles-search", 0x6a23145e0c6eb835),
+        ("topspin", 0x259800118b9c4dac),
+    ] {
+        let (tables, spec) = (Tables::new(), hard(name));
+        let test = &spec.parse::<toml::Table>().unwrap()["test"][0];
+        solve(
+            &spec,
+            test["input"].as_str().unwrap(),
+            search().tables(&tables).solver(Solver::Beam).cost_limit(0),
+        );
+        let names = format!("{tables:?}");
+        let numbers =
+            names.split("pattern ").skip(1).map(|own| u64::from_str_radix(&own[..16], 16));
+        assert_eq!(numbers.map(Result::unwrap).fold(0, u64::wrapping_add), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_search_of_rules_can_be_stepped_while_it_derives() {
+    let model = Case::new(&hard("pancakes"), "11  2 4 6 8 10 1 3 5 7 11 9").unwrap().model;
+    let (mut run, mut steps) = (search().start(&model), 0);
+    while !run.step(1000) {
+        steps += 1;
+    }
+    let [stepped, whole] = [run.finish(), search().solve(&model)].map(Result::unwrap);
+    assert!(steps > 10 && stepped.stats.expanded == whole.stats.expanded, "{steps}");
+}
+
+#[test]
+fn a_limit_within_a_table_says_nothing_of_that_table() {
+    let model = Case::new(&hard("pancakes"), "12  2 1 3 4 5 6 7 8 9 10 11 12").unwrap().model;
+    let answer = search().solver(Solver::Beam).state_limit(2000).solve(&model).unwrap();
+    assert_eq!(answer.into_solution().unwrap().unwrap().cost(), 1);
+    let answer = search().solver(Solver::AStar).state_limit(100).solve(&model).unwrap();
+    let Status::Stopped(stop) = answer.status else { panic!("{answer:?}") };
+    assert!(stop.lower_bound <= 1 && stop.stats.solver != Solver::Retrograde, "{stop:?}");
+}
+
+#[test]
+fn a_symmetry_serves_scores_and_is_never_dropped_without_a_word() {
+    let spec = |better: &str| {
+        format!(
+            "state.heap = {{ for = 'i in 0..<3', in = '0..=6', start = 6{better} }}
+             action.take = {{ for = 'i in 0..<3, k in 1..=2 if k <= heap[i]', do = 'heap[i] -= k', gain = 'k * k' }}
+             goal.when = 'true'
+             symmetry.alike = {{ for = 'i in 1..<3', do = 'heap[0] = heap[i]; heap[i] = heap[0]' }}"
+        )
+    };
+    for (better, warnings) in [("", 0), (", better = 'more'", 1)] {
+        let log = Log::new();
+        let case = Case::with(&spec(better), "", Params::new(), search().logged_to(&log)).unwrap();
+        let is_used = statewave::Problem::as_symmetry(&case.model).is_some();
+        assert_eq!((log.warnings().len(), is_used), (warnings, warnings == 0), "{:?}", log.notes());
+        assert_eq!(case.solve().unwrap().0, "36");
+    }
 }
 
 #[test]

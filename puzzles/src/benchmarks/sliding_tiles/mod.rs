@@ -11,7 +11,7 @@ mod tests;
 
 use statewave::puzzle::{Configure, Expected, Params, Puzzle, Rejection, SolutionOf};
 use statewave::text::Reader;
-use statewave::{Cost, Error, Limit, Problem, Search, Solver, Status};
+use statewave::{Cost, Error, Limit, Problem, Search, Solver};
 
 use self::board::{Frame, Goal, Tiles};
 use self::model::Sliding;
@@ -76,11 +76,14 @@ impl Puzzle for SlidingTiles {
             problem.patterns = Some(build(sizes[1])?);
             return Ok(problem);
         }
+        let mut known = 0;
         for (size, trial) in sizes.into_iter().zip(TRIALS) {
-            if is_solved_within(&problem, trial, search)? {
+            let is_solved = is_solved_within(&problem, trial, search, &mut known);
+            if is_solved.map_err(|error| with_bound(error, known))? {
                 break;
             }
-            let Some(patterns) = if_affordable(build(size))? else { break };
+            let patterns = if_affordable(build(size)).map_err(|error| with_bound(error, known))?;
+            let Some(patterns) = patterns else { break };
             problem.patterns = Some(patterns);
         }
         Ok(problem)
@@ -119,11 +122,24 @@ impl Puzzle for SlidingTiles {
 
 /// Whether IDA* settles the board in so many expansions. The answer depends on the board alone,
 /// never on which tables other boards have had built, so neither do the moves that are printed.
-fn is_solved_within(problem: &Sliding, expansions: u64, search: &Search) -> Result<bool, Error> {
+/// `known` is raised to the bound that it proves.
+fn is_solved_within(
+    problem: &Sliding,
+    expansions: u64,
+    search: &Search,
+    known: &mut Cost,
+) -> Result<bool, Error> {
     let trial = search.auxiliary().solver(Solver::IdaStar).keep_path(false).state_limit(expansions);
-    match trial.solve(problem)?.status {
-        Status::Stopped(stop) if stop.limit == Limit::States => Ok(false),
-        Status::Stopped(stop) => Err(Error::Stopped(Box::new(stop))),
-        _ => Ok(true),
+    let Err(error) = trial.solve(problem)?.into_solution() else { return Ok(true) };
+    let Error::Stopped(stop) = &error else { return Err(error) };
+    *known = stop.lower_bound.max(*known);
+    if stop.limit == Limit::States { Ok(false) } else { Err(error) }
+}
+
+/// Gives a limit the bound that the trials have proved of the board.
+fn with_bound(mut error: Error, known: Cost) -> Error {
+    if let Error::Stopped(stop) = &mut error {
+        (stop.lower_bound, stop.is_vouched) = (known, true);
     }
+    error
 }

@@ -3,10 +3,11 @@
 use statewave::{Cost, Moves, Search};
 use statewave_task::{Move, State};
 
+use super::checks;
 use super::emit::Emitter;
 use super::guards::{GuardTables, Spend};
 use super::machine::{Code, Exit, FOR_FORMULAS, FOR_MOVES, Machine, Opcode};
-use crate::compile::graph::{Arith, Form, Graph, Node, Rule, Step, mask_of};
+use crate::compile::graph::{Arith, Form, Graph, Masking, Node, Rule, Step, mask_of};
 use crate::compile::stop::Lowered;
 
 /// What to do for a rule that has passed the guard tables.
@@ -29,21 +30,30 @@ type Words<'a> = (u64, Option<(&'a Machine<'a>, &'a [super::machine::Register])>
 
 impl Generator {
     pub fn new(
-        mut rules: Vec<Rule>,
+        rules: Vec<Rule>,
         words: usize,
         graph: &mut Graph,
         spend: Spend<'_>,
     ) -> Lowered<Self> {
+        let mut rules = checks::set_apart(rules, graph);
         let lengths: Vec<_> = rules.iter().map(Vec::len).collect();
         let tables = rules.chunks_mut(64).map(|block| GuardTables::new(block, graph, spend));
         let tables = tables.collect::<Lowered<Vec<_>>>()?;
+        let is_whole =
+            Vec::from_iter(rules.iter().zip(lengths).map(|(rule, len)| rule.len() == len));
+        let mut masking = Masking::new(graph);
+        // What is direct is read off the nodes as they are.
+        let masked = Vec::from_iter(rules.iter().map(|rule| masking.rule(rule)));
         let graph = &*graph;
+        let either = |(rule, masked): (Rule, Rule)| {
+            if direct(graph, &rule).is_some() { rule } else { masked }
+        };
+        let rules = Vec::from_iter(rules.into_iter().zip(masked).map(either));
         let is_coded = |rule: &&Rule| direct(graph, rule).is_none();
         let mut emitter = Emitter::new(graph, words);
-        emitter.share(rules.iter().filter(is_coded))?;
+        emitter.share_among_few(rules.iter().filter(is_coded), passing(&tables, words))?;
         // Rules that the tables cannot refuse need no dispatch, while they follow the shared code.
-        let leading =
-            rules.iter().zip(lengths).take_while(|(rule, len)| rule.len() == *len).count();
+        let leading = is_whole.iter().take_while(|&&is_whole| is_whole).count();
         let leading = if rules[..leading].iter().any(|rule| is_coded(&rule)) { leading } else { 0 };
         rules[..leading].iter().try_for_each(|rule| emitter.rule(rule))?;
         emitter.stop(Opcode::Halt)?;
@@ -183,10 +193,22 @@ impl Generator {
             }
             if resume.is_none() {
                 let Some((guards, next)) = blocks.next() else { return Exit::Halt };
-                (passing, effects) = (guards.passing(state.first), next);
+                (passing, effects) = (guards.passing(state), next);
             }
         }
     }
+}
+
+/// A guess at how many rules pass the tables in a state.
+fn passing(tables: &[GuardTables], words: usize) -> usize {
+    const SAMPLES: usize = 16;
+    let mut random = fastrand::Rng::with_seed(0);
+    let sample = |_| {
+        let state =
+            State { first: random.u64(..), rest: (1..words).map(|_| random.u64(..)).collect() };
+        tables.iter().map(|guards| guards.passing(&state).count_ones() as usize).sum::<usize>()
+    };
+    (0..SAMPLES).map(sample).sum::<usize>().div_ceil(SAMPLES)
 }
 
 /// The effect of a rule that only sets, clears and flips fixed bits of a one-word state.

@@ -3,16 +3,20 @@
 //! Most conditions in a guard look at few bits of the state. Those that fit into the same two
 //! windows share a table, which gives for each content of the windows the rules that they all let
 //! pass. A few look-ups then replace hundreds of branches, none of which could be predicted.
+//! An `or` that is too wide for one table fails where tables show that all its sides do.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::compile::graph::{Form, Graph, Node, Rule, Step, mask_of};
+use statewave_task::State;
+
+use crate::compile::graph::{Arith, Form, Graph, Node, Rule, Step, Support, mask_of};
 use crate::compile::stop::Lowered;
 
 /// The bits of the two windows together.
 const BITS: u32 = 12;
 /// The most operations in a condition that is tabulated.
 const HEAVIEST: u32 = 64;
+const HEAVIEST_OR: u32 = 8 * HEAVIEST;
 const MOST_TABLES: usize = 32;
 /// The most conditions that are weighed against each other for a place in a table.
 const MOST_WEIGHED: usize = 128;
@@ -59,10 +63,82 @@ impl Windows {
     }
 }
 
+/// For each content of some windows, the rules whose conditions hold there.
+struct Table {
+    word: usize,
+    windows: Windows,
+    rules: Box<[u64]>,
+}
+
+impl Table {
+    /// Tables for as many of some conditions as there is room for. Each condition comes with the
+    /// bit of a rule that needs it. Also returns those that the tables test.
+    fn all(
+        tests: impl IntoIterator<Item = (Node, u64)>,
+        graph: &mut Graph,
+        spend: Spend<'_>,
+    ) -> Lowered<(Vec<Self>, BTreeSet<Node>)> {
+        let (mut words, mut tables, mut taken) =
+            (BTreeMap::<_, Conditions>::new(), Vec::new(), BTreeSet::new());
+        for (test, rule) in tests {
+            let Some(Support { word, bits }) = support(graph, test) else { continue };
+            *words.entry(word).or_default().entry(bits).or_default().entry(test).or_default() |=
+                rule;
+        }
+        for (word, mut conditions) in words {
+            while tables.len() < MOST_TABLES
+                && let Some(bits) = gather(&conditions)
+            {
+                let own: Conditions =
+                    conditions.extract_if(.., |own, _| own & !bits == 0).collect();
+                taken.extend(own.values().flat_map(BTreeMap::keys));
+                tables.push(Self::new((word, Windows::around(bits)), &own, graph, spend)?);
+            }
+        }
+        Ok((tables, taken))
+    }
+
+    fn new(
+        (word, windows): (usize, Windows),
+        conditions: &Conditions,
+        graph: &mut Graph,
+        spend: Spend<'_>,
+    ) -> Lowered<Self> {
+        spend(1 << (BITS - 4))?;
+        let (node, mut table) =
+            (graph.make(Form::Word(word)), vec![u64::MAX; 1 << windows.width()]);
+        for (&own, tests) in conditions {
+            let (own, mut passing) = (windows.read(own), vec![u64::MAX; table.len()]);
+            let weight: u32 = tests.keys().map(|&test| graph[test].weight).sum();
+            spend((u64::from(weight) << own.count_ones()) / 8 + table.len() as u64 / 64)?;
+            for number in (0..table.len()).filter(|number| number & !own == 0) {
+                let given = (node, windows.word(number) as i64);
+                let failing = tests.iter().filter(|(test, _)| graph.evaluate(**test, given) == 0);
+                failing.for_each(|(_, rules)| passing[number] &= !rules);
+            }
+            table
+                .iter_mut()
+                .enumerate()
+                .for_each(|(number, rules)| *rules &= passing[number & own]);
+        }
+        Ok(Self { word, windows, rules: table.into() })
+    }
+
+    #[inline(always)]
+    fn read(&self, word: u64) -> u64 {
+        self.rules[self.windows.read(word)]
+    }
+}
+
 /// Tells which of up to 64 rules may apply.
 pub(super) struct GuardTables {
     all: u64,
-    tables: Vec<(Windows, Box<[u64]>)>,
+    /// The tables of the first word, and of the others.
+    first: Vec<Table>,
+    rest: Vec<Table>,
+    /// The rules that have a wide `or`, and the tables of the opposites of its sides.
+    either: u64,
+    opposites: Vec<Table>,
 }
 
 /// The conditions that depend on some bits, each with the rules that need it.
@@ -71,49 +147,35 @@ type Conditions = BTreeMap<u64, BTreeMap<Node, u64>>;
 impl GuardTables {
     /// Takes the filters that it can test out of the rules.
     pub fn new(rules: &mut [Rule], graph: &mut Graph, spend: Spend<'_>) -> Lowered<Self> {
-        let (mut conditions, mut tables) = (Conditions::new(), Vec::new());
-        for (index, rule) in rules.iter().enumerate() {
-            for test in leading_filters(rule) {
-                let Some(bits) = support(graph, test) else { continue };
-                *conditions.entry(bits).or_default().entry(test).or_default() |= 1 << index;
-            }
-        }
-        let (word, mut taken) = (graph.make(Form::Word(0)), BTreeSet::new());
-        while tables.len() < MOST_TABLES
-            && let Some(bits) = gather(&conditions)
-        {
-            spend(1 << (BITS - 4))?;
-            let windows = Windows::around(bits);
-            let mut table = vec![u64::MAX; 1 << windows.width()];
-            for (own, tests) in conditions.extract_if(.., |own, _| own & !bits == 0) {
-                taken.extend(tests.keys().copied());
-                let (own, mut passing) = (windows.read(own), vec![u64::MAX; table.len()]);
-                let weight: u32 = tests.keys().map(|&test| graph[test].weight).sum();
-                spend((u64::from(weight) << own.count_ones()) / 8 + table.len() as u64 / 64)?;
-                for number in (0..table.len()).filter(|number| number & !own == 0) {
-                    let given = (word, windows.word(number) as i64);
-                    let failing =
-                        tests.iter().filter(|(test, _)| graph.evaluate(**test, given) == 0);
-                    failing.for_each(|(_, rules)| passing[number] &= !rules);
-                }
-                table
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(number, rules)| *rules &= passing[number & own]);
-            }
-            tables.push((windows, table.into()));
-        }
-        for rule in rules.iter_mut() {
+        let bits = || (0..u64::BITS).map(|at| 1u64 << at);
+        let tests = rules
+            .iter()
+            .zip(bits())
+            .flat_map(|(rule, bit)| leading_filters(rule).map(move |test| (test, bit)));
+        let (tables, taken) = Table::all(tests, graph, spend)?;
+        let wide = |rule: &Rule| {
+            leading_filters(rule).find_map(|test| Some((test, opposites(graph, test)?)))
+        };
+        let wide = Vec::from_iter(rules.iter().map(wide));
+        let sides = wide.iter().zip(bits()).flat_map(|(own, bit)| {
+            own.iter().flat_map(move |own| own.1.iter().map(move |&side| (side, bit)))
+        });
+        let ((opposites, opposed), mut either) = (Table::all(sides, graph, spend)?, 0);
+        for ((rule, wide), bit) in rules.iter_mut().zip(wide).zip(bits()) {
+            let wide =
+                wide.filter(|own| own.1.iter().all(|side| opposed.contains(side))).map(|own| own.0);
+            either |= if wide.is_some() { bit } else { 0 };
             let rest = rule.split_off(leading_filters(rule).count());
-            rule.retain(|step| !matches!(step, Step::Filter(test) if taken.contains(test)));
+            rule.retain(|step| !matches!(step, Step::Filter(test) if taken.contains(test) || wide == Some(*test)));
             rule.extend(rest);
         }
-        Ok(Self { all: u64::MAX >> (64 - rules.len()), tables })
+        let (first, rest) = tables.into_iter().partition(|table| table.word == 0);
+        Ok(Self { all: u64::MAX >> (64 - rules.len()), first, rest, either, opposites })
     }
 
     /// How many look-ups a state takes.
     pub fn len(&self) -> usize {
-        self.tables.len()
+        self.first.len() + self.rest.len() + self.opposites.len()
     }
 
     /// Never lets the first few rules pass.
@@ -121,13 +183,60 @@ impl GuardTables {
         Self { all: self.all >> count << count, ..self }
     }
 
-    /// A bit for each rule whose tabulated filters hold in a state with this first word.
+    /// A bit for each rule whose tabulated filters hold in a state.
     #[inline(always)]
-    pub fn passing(&self, word: u64) -> u64 {
-        self.tables
-            .iter()
-            .fold(self.all, |rules, (windows, table)| rules & table[windows.read(word)])
+    pub fn passing(&self, state: &State) -> u64 {
+        let rules =
+            self.first.iter().fold(self.all, |rules, table| rules & table.read(state.first));
+        if self.either | self.rest.len() as u64 == 0 { rules } else { self.narrowed(rules, state) }
     }
+
+    #[inline(never)]
+    fn narrowed(&self, rules: u64, state: &State) -> u64 {
+        let holding = |rules: u64, tables: &[Table]| match rules {
+            0 => 0,
+            _ => {
+                tables.iter().fold(rules, |rules, table| rules & table.read(state.word(table.word)))
+            }
+        };
+        let rules = holding(rules, &self.rest);
+        rules & !holding(rules & self.either, &self.opposites)
+    }
+}
+
+/// Whether the tables can take a filter, if they have room.
+pub(super) fn is_tabular(graph: &mut Graph, test: Node) -> bool {
+    support(graph, test).is_some() || opposites(graph, test).is_some()
+}
+
+/// Conditions that all hold just when one does. What fits one table is not taken apart.
+pub(super) fn conjuncts(graph: &mut Graph, test: Node) -> Vec<Node> {
+    let sides = match graph[test].form {
+        _ if graph[test].has_loop || support(graph, test).is_some() => return vec![test],
+        Form::All(ref sides) => sides.clone(),
+        Form::Binary(Arith::Eq, truth, Node::FALSE)
+            if let Form::Any(sides) = &graph[truth].form =>
+        {
+            sides.clone().into_iter().map(|side| graph.not(side)).collect()
+        }
+        _ => return vec![test],
+    };
+    sides.into_iter().flat_map(|side| conjuncts(graph, side)).collect()
+}
+
+/// For an `or` that no one table can take: conditions that tables can, and that all hold just when
+/// it fails.
+fn opposites(graph: &mut Graph, test: Node) -> Option<Vec<Node>> {
+    let is_or = match graph[test].form {
+        Form::Binary(Arith::Eq, truth, Node::FALSE) => matches!(graph[truth].form, Form::All(_)),
+        ref form => matches!(form, Form::Any(_)),
+    };
+    if !is_or || graph[test].weight > HEAVIEST_OR || support(graph, test).is_some() {
+        return None;
+    }
+    let opposite = graph.not(test);
+    Some(conjuncts(graph, opposite))
+        .filter(|sides| sides.iter().all(|&side| support(graph, side).is_some()))
 }
 
 /// A filter after a check must wait for it, or an error could go unseen.
@@ -136,8 +245,8 @@ fn leading_filters(rule: &Rule) -> impl Iterator<Item = Node> {
 }
 
 /// The bits that a condition depends on, if it can be tabulated.
-fn support(graph: &Graph, test: Node) -> Option<u64> {
-    let fits = |&bits: &u64| Windows::around(bits).width() <= BITS;
+fn support(graph: &Graph, test: Node) -> Option<Support> {
+    let fits = |own: &Support| Windows::around(own.bits).width() <= BITS;
     graph[test].support.filter(fits).filter(|_| graph[test].weight <= HEAVIEST)
 }
 

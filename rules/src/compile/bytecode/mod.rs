@@ -1,5 +1,6 @@
 //! The third stage: from the graph to guard tables and register bytecode, and running them.
 
+mod checks;
 mod emit;
 mod flood;
 mod formula;

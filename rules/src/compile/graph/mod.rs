@@ -4,11 +4,15 @@
 //! which remove most checks and give the range of costs. A chain of operations that depends on
 //! one small number becomes a single look-up.
 
+mod masks;
 mod rule;
 mod simplify;
+mod support;
 
+pub(crate) use masks::Masking;
 pub(crate) use rule::{Rule, Step};
 pub(crate) use statewave_task::{Arith, Bounds, Lookup};
+pub(crate) use support::Support;
 
 use std::sync::Arc;
 
@@ -132,8 +136,8 @@ pub(crate) struct Facts {
     pub bounds: Bounds,
     /// The small number that it is, or is one operation on.
     pub basis: Option<Node>,
-    /// The bits of the first word that it depends on, if it is simple and depends on nothing else.
-    pub support: Option<u64>,
+    /// The bits of one word that it depends on, if it is simple and depends on nothing else.
+    pub support: Option<Support>,
     /// The operations in it, counting shared ones each time.
     pub weight: u32,
     pub has_loop: bool,
@@ -219,7 +223,7 @@ impl Graph {
                 self.constant(self.compute(&form, &mut |operand| self[operand].bounds.least))
             }
             Some(basis)
-                if self.may_tabulate()
+                if (self.may_tabulate() || self.is_opaque(basis))
                     && (matches!(form, Form::Lookup(..))
                         || operands.iter().any(|&o| o != basis)) =>
             {
@@ -229,6 +233,12 @@ impl Graph {
         };
         self.known.insert(form, node);
         node
+    }
+
+    /// Whether it is a number of a literal graph that cannot be reasoned about in any case.
+    fn is_opaque(&self, number: Node) -> bool {
+        self.is_literal
+            && matches!(self[number].form, Form::Assume(place, _) if matches!(self[place].form, Form::NextOne(..)))
     }
 
     fn may_tabulate(&self) -> bool {
@@ -313,20 +323,6 @@ impl Graph {
         self.nodes.push(facts);
         self.known.insert(form, node);
         node
-    }
-
-    fn support(&self, form: &Form) -> Option<u64> {
-        use Arith::{And, Covers, Lacks, Meets, Misses};
-        let is_state = |node: Node| self[node].form == Form::Word(0);
-        match *form {
-            Form::Word(0) => Some(u64::MAX),
-            Form::Field { of, shift, most } if is_state(of) => Some(mask_of(most) << shift),
-            Form::Binary(And | Covers | Lacks | Meets | Misses, a, b) if is_state(a) => {
-                Some(self.as_constant(b)? as u64)
-            }
-            _ if !form.is_simple() => None,
-            _ => form.operands().iter().try_fold(0, |bits, &node| Some(bits | self[node].support?)),
-        }
     }
 
     fn bounds(&self, form: &Form) -> Bounds {

@@ -107,7 +107,7 @@ impl Graph {
         }
     }
 
-    fn junction(&mut self, parts: impl IntoIterator<Item = Node>, is_all: bool) -> Node {
+    pub(super) fn junction(&mut self, parts: impl IntoIterator<Item = Node>, is_all: bool) -> Node {
         let (neutral, decisive) =
             if is_all { (Node::TRUE, Node::FALSE) } else { (Node::FALSE, Node::TRUE) };
         let mut flat = Vec::new();

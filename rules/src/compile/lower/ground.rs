@@ -6,13 +6,15 @@ use std::sync::Arc;
 use super::Lowering;
 use super::sequence::Shape;
 use super::term::{Item, Term};
-use crate::compile::graph::{Arith, Bounds, Node, Rule, Step};
+use crate::compile::graph::{Arith, Bounds, Form, Node, Rule, Step};
 use crate::compile::stop::{Lowered, Stop};
 use crate::spec::Action;
-use crate::tree::{Binder, Expr};
+use crate::tree::{Binder, Expr, Kind};
 
 /// The most rules that unrolling makes of one action.
 const MOST_RULES: u64 = 1 << 12;
+/// The most values of a parameter that get rules of their own.
+const MOST_CASES: u64 = 9;
 
 /// Collects the rules of some actions.
 pub(crate) struct Grounding<'a, 'w> {
@@ -121,7 +123,16 @@ impl Grounding<'_, '_> {
                 }
             }
         }
-        let (items, mut rules) = (self.lowering.unroll(&sequence)?, Vec::new());
+        let (mut items, mut rules) = (self.lowering.unroll(&sequence)?, Vec::new());
+        let local = self.lowering.locals.len();
+        let mut later =
+            rest.iter().flat_map(Binder::parts).chain(&binder.filter).chain(&action.guard);
+        if let [item] = &items[..]
+            && later.any(|expr| is_scan(expr, local))
+            && let Some(cases) = self.cases(item, room.min(copies))
+        {
+            items = cases;
+        }
         self.filter(rule, Node::TRUE)?;
         let count = items.len().max(1) as u64;
         self.lowering.copies /= count;
@@ -131,6 +142,22 @@ impl Grounding<'_, '_> {
         self.lowering.copies = copies;
         result?;
         Ok(if rules.is_empty() { Self::dead(rule) } else { rules })
+    }
+
+    /// An item for each value of a small number that one element of the state decides. The guard
+    /// tables then pick the case, in which a scan that depends on the number has fixed bounds.
+    fn cases(&mut self, item: &Item, room: u64) -> Option<Vec<Item>> {
+        let (graph, &Term::Scalar(sort, number)) = (&mut self.lowering.graph, &item.term) else {
+            return None;
+        };
+        let (bounds, basis) = (graph[number].bounds, &graph[graph[number].basis?]);
+        let is_element = matches!(basis.form, Form::Field { .. }) && basis.support.is_some();
+        let is_wanted = is_element && !graph.is_literal && bounds.count() <= room.min(MOST_CASES);
+        let case = |value| {
+            let tests = [item.present, graph.with(Arith::Eq, number, value)];
+            Item { present: graph.all(tests), term: Term::Known(sort.value(value)) }
+        };
+        is_wanted.then(|| (bounds.least..=bounds.most).map(case).collect())
     }
 
     fn finish(&mut self, action: &Action, rule: &mut Rule) -> Lowered<Vec<Rule>> {
@@ -168,4 +195,17 @@ impl Grounding<'_, '_> {
         rule.push(Step::Move(cost, next.words));
         Ok(vec![take(rule)])
     }
+}
+
+/// Whether an expression has a reduction over the state that depends on a local name.
+fn is_scan(expr: &Expr, local: usize) -> bool {
+    let is_own = match &expr.kind {
+        Kind::Reduce(_) => expr.needs.state,
+        Kind::Call(body, arguments) => {
+            arguments.iter().enumerate().any(|(at, own)| own.uses_local(local) && is_scan(body, at))
+        }
+        _ => false,
+    };
+    expr.uses_local(local)
+        && (is_own || expr.kind.parts().into_iter().any(|part| is_scan(part, local)))
 }

@@ -143,6 +143,13 @@ impl Lowering<'_> {
             }
             _ => reduce.reduction,
         };
+        if reduction != reduce.reduction
+            && self.graph.is_literal
+            && let Some(least) =
+                self.tried(|this| this.least_of_flood(&reduce.binders[0].source))?
+        {
+            return self.or_else(Some(least), reduce);
+        }
         let fold = Fold { reduction, item: &reduce.item, of_item };
         let Partial { sound, total, chosen } = self.partial(&fold, &reduce.binders)?;
         self.require(sound)?;
@@ -151,6 +158,23 @@ impl Lowering<'_> {
         }
         let best = (!chosen.is_empty()).then(|| self.graph.term(sort, &chosen));
         self.or_else(best.map(|term| Item { present: total, term }), reduce)
+    }
+
+    /// The least member of a set that a flood fills, by its place. A chain of unknown choices would
+    /// hide that its row and its column belong together.
+    fn least_of_flood(&mut self, set: &Expr) -> Lowered<Item> {
+        let set = self.lower(set)?.as_set().ok_or(Stop::Unsupported)?;
+        let (universe, words) = self.bits(&set)?;
+        if !words.iter().any(|&word| self.graph[word].has_loop) {
+            return Err(Stop::Unsupported);
+        }
+        let filled = Vec::from_iter(words.iter().map(|&word| self.graph.with(Arith::Ne, word, 0)));
+        let place = self.graph.make(Form::NextOne(Node::ZERO, words));
+        let place = self.graph.assume(place, Bounds::new(0, universe.len() as i64 - 1));
+        Ok(Item {
+            present: self.graph.any(filled),
+            term: self.member_at(&Value::Set(universe), place)?,
+        })
     }
 
     /// The chosen item where there is one, and elsewhere the default or an error.

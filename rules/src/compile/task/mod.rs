@@ -2,28 +2,25 @@
 //! variables in the place of words.
 
 mod translate;
+mod variables;
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-use statewave_derive::{Derived, Halt, Work, obstacle};
-use statewave_task::{Expr, Field, Operator, Origin, State, Task, Values, Variable};
+use statewave_derive::{Claims, Derived, Halt, Work, obstacle};
+use statewave_task::{Expr, Operator, Origin, State, Task};
 
 use self::translate::Translation;
+use self::variables::variables;
 use super::first_allowance;
 use super::graph::{Node, Rule, Step};
 use super::lower::{Grounding, Lowering};
 use super::stop::{Lowered, Stop};
-use crate::layout::{Coding, Slot};
+use crate::spec::Action;
 use crate::tree;
-use crate::value::Value;
 use crate::world::World;
 
-const MOST_VARIABLES: u64 = 1 << 16;
 /// The most numbers in all the starts together.
 const MOST_IN_STARTS: u64 = 1 << 22;
-/// A domain of more values than this is known by their places.
-const MOST_NAMED: u64 = 1 << 12;
 /// The units of work in a step of lowering, and in a step of building expressions.
 const LOWERING: u64 = 2;
 const BUILDING: usize = 4;
@@ -37,14 +34,34 @@ struct Parts {
     always: Node,
     goal: Checked,
     worth: Checked,
+    /// If they are wanted: the rules of each `[symmetry]`, and what it must keep, with its place.
+    renamings: Vec<Vec<Rule>>,
+    observed: Vec<(Checked, usize)>,
 }
 
 /// The task that a world states. That of a game has its moves, and no goal.
 pub(crate) fn ground(world: &World, starts: &[State], work: &mut Work<'_>) -> Derived<Task> {
-    let ending = &world.spec.ending;
-    if ending.stuck.is_none() && !ending.is_plain_path() {
+    if world.spec.ending.stuck.is_none() && !world.spec.ending.is_plain_path() {
         return obstacle("the costs of a path do not simply add up");
     }
+    ground_all(world, starts, false, work).map(|(task, _)| task)
+}
+
+/// As [`ground`], with what `[symmetry]` claims of the task.
+pub(crate) fn ground_with_claims(
+    world: &World,
+    starts: &[State],
+    work: &mut Work<'_>,
+) -> Derived<(Task, Claims)> {
+    ground_all(world, starts, true, work)
+}
+
+fn ground_all(
+    world: &World,
+    starts: &[State],
+    has_claims: bool,
+    work: &mut Work<'_>,
+) -> Derived<(Task, Claims)> {
     let mut task = variables(world, work)?;
     if (starts.len() * task.variables.len()) as u64 > MOST_IN_STARTS {
         return obstacle("there are too many starts");
@@ -52,9 +69,9 @@ pub(crate) fn ground(world: &World, starts: &[State], work: &mut Work<'_>) -> De
     task.starts = starts.iter().map(|start| task.unpack(start)).collect();
     task.is_scored = world.spec.ending.is_scored;
     let mut allowance = first_allowance(world);
-    let (lowering, Parts { actions, always, goal, worth }) = loop {
+    let (lowering, Parts { actions, always, goal, worth, renamings, observed }) = loop {
         let mut lowering = Lowering::literal(world, allowance).map_err(|stop| halt(world, stop))?;
-        let parts = lower(&mut lowering);
+        let parts = lower(&mut lowering, has_claims);
         work.spend((lowering.meter.spent() * LOWERING) as usize)?;
         match parts {
             Err(Stop::Postponed) => allowance = allowance.next(),
@@ -66,13 +83,22 @@ pub(crate) fn ground(world: &World, starts: &[State], work: &mut Work<'_>) -> De
         Arc::new(Origin { name: name.to_owned(), line: world.spec.source.place(at).line() })
     };
     let mut translation = Translation::new(&lowering.graph, task);
-    for (action, rules) in world.spec.actions.iter().zip(actions) {
-        let origin = origin(&action.name, action.at);
-        for rule in rules {
-            add_operators(&mut translation, &rule, &origin);
-            work.spend(translation.task.exprs.take_steps() * BUILDING)?;
+    let mut operators = |actions: &[Action], rules: Vec<Vec<Rule>>| {
+        for (action, rules) in actions.iter().zip(rules) {
+            let origin = origin(&action.name, action.at);
+            for rule in rules {
+                add_operators(&mut translation, &rule, &origin);
+                work.spend(translation.task.exprs.take_steps() * BUILDING)?;
+            }
         }
-    }
+        Derived::Ok(std::mem::take(&mut translation.task.operators))
+    };
+    let (moves, renamings) =
+        (operators(&world.spec.actions, actions)?, operators(&world.spec.symmetries, renamings)?);
+    translation.task.operators = moves;
+    let observed = observed.into_iter().flat_map(|((sound, value), at)| [(sound, at), (value, at)]);
+    let observed = observed.map(|(node, at)| (translation.number(node), origin("goal", at).line));
+    let claims = Claims { renamings, observed: observed.collect() };
     let [always, goal_is_sound, goal, worth_is_sound, worth] =
         [always, goal.0, goal.1, worth.0, worth.1].map(|node| translation.number(node));
     let mut task = translation.task;
@@ -86,7 +112,7 @@ pub(crate) fn ground(world: &World, starts: &[State], work: &mut Work<'_>) -> De
     let failing = (error != Expr::FALSE).then(|| Operator::failing(error, &task.goal_origin));
     task.operators.extend(failing);
     work.spend(task.exprs.take_steps() * BUILDING)?;
-    Ok(task)
+    Ok((task, claims))
 }
 
 fn halt(world: &World, stop: Stop) -> Halt {
@@ -101,55 +127,7 @@ fn halt(world: &World, stop: Stop) -> Halt {
     })
 }
 
-/// A task with a variable for each field of the state, and for each member of a subset.
-fn variables(world: &World, work: &mut Work<'_>) -> Derived<Task> {
-    let count = |slot: &Slot| if let Coding::Bits(_) = slot.coding { slot.domain.len() } else { 2 };
-    let count: u64 = world.layout.slots().map(count).sum();
-    let is_huge = |slot: &Slot| slot.coding == Coding::Place && slot.bits() > 60;
-    if count > MOST_VARIABLES || world.layout.slots().any(is_huge) {
-        return obstacle("the variables have too many values");
-    }
-    work.spend(32 * count as usize)?;
-    let (mut task, mut named) = (Task::default(), HashMap::<_, Values>::default());
-    let mut declare = |name, field, values| _ = task.declare(Variable { name, field, values });
-    for (variable, placed) in world.spec.variables.iter().zip(&world.layout.variables) {
-        for (place, Slot { domain, coding, fields }) in placed.slots.iter().enumerate() {
-            let name = match &placed.keys {
-                Some(keys) => format!("{}[{}]", variable.name, keys.listed[place].brief()),
-                None => variable.name.clone(),
-            };
-            match (*coding, domain.span()) {
-                (Coding::Bits(_), _) => {
-                    for (at, member) in domain.members().enumerate() {
-                        let Field { word, shift, .. } = fields[at / 64];
-                        let field = Field { word, shift: shift + at as u32 % 64, most: 1 };
-                        declare(format!("{} in {name}", member.brief()), field, Values::Flag);
-                    }
-                }
-                (Coding::Coordinates(frame), _) => {
-                    declare(format!("{name}.r"), fields[1], Values::Integers(frame.top));
-                    declare(format!("{name}.c"), fields[0], Values::Integers(frame.left));
-                }
-                (_, Some((first, _))) => declare(name, fields[0], Values::Integers(first)),
-                _ if domain.len() > MOST_NAMED => {
-                    declare(format!("place of {name}"), fields[0], Values::Integers(0));
-                }
-                _ => {
-                    let names = || domain.members().map(|member| Value::brief(&member)).collect();
-                    let values = named.entry(Arc::as_ptr(domain));
-                    declare(
-                        name,
-                        fields[0],
-                        values.or_insert_with(|| Values::Named(names())).clone(),
-                    );
-                }
-            }
-        }
-    }
-    Ok(task)
-}
-
-fn lower(lowering: &mut Lowering<'_>) -> Lowered<Parts> {
+fn lower(lowering: &mut Lowering<'_>, has_claims: bool) -> Lowered<Parts> {
     let (spec, ending) = (&lowering.world.spec, &lowering.world.spec.ending);
     let mut checked = |expr: Option<&tree::Expr>, absent: Node| -> Lowered<Checked> {
         let Some(expr) = expr else { return Ok((Node::TRUE, absent)) };
@@ -158,14 +136,27 @@ fn lower(lowering: &mut Lowering<'_>) -> Lowered<Parts> {
     };
     let goal = checked(ending.reached.as_ref().filter(|_| ending.stuck.is_none()), Node::FALSE)?;
     let worth = checked(ending.worth.as_ref(), Node::ZERO)?;
+    let ends = ending.reached.iter().chain(&ending.won).chain(&ending.worth).filter(|_| has_claims);
+    let observed = ends.map(|end| Ok((checked(Some(end), Node::ZERO)?, end.at)));
+    let observed = observed.collect::<Lowered<_>>()?;
     // An error in `always` is one of the move, so each rule must then have it in full.
     let (always, within_rules) = match checked(ending.always.as_ref(), Node::TRUE)? {
         (Node::TRUE, always) => (always, None),
         _ => (Node::TRUE, ending.always.as_ref()),
     };
     let mut grounding = Grounding { lowering, always: within_rules, costs: None };
-    let actions = spec.actions.iter().map(|action| grounding.action(action));
-    Ok(Parts { actions: actions.collect::<Lowered<_>>()?, always, goal, worth })
+    let actions =
+        spec.actions.iter().map(|action| grounding.action(action)).collect::<Lowered<_>>()?;
+    grounding.always = None;
+    let renamings = spec.symmetries.iter().filter(|_| has_claims).map(|own| grounding.action(own));
+    Ok(Parts {
+        actions,
+        always,
+        goal,
+        worth,
+        renamings: renamings.collect::<Lowered<_>>()?,
+        observed,
+    })
 }
 
 /// Adds a rule's move, and the states in which it may meet an error.

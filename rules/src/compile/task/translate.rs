@@ -226,6 +226,18 @@ impl<'g> Translation<'g> {
                 let place = self.number(place);
                 self.task.exprs.pick(place, options)
             }
+            // A flood fills its start, and stays within its cells.
+            Form::Result(flood, word)
+                if count == 1
+                    && let Form::Flood(_, start, cells) = &self.graph[flood].form =>
+            {
+                let (start, is_open) = (self.number(*start), self.slice(cells[word], slice));
+                let exprs = &mut self.task.exprs;
+                let is_start = exprs.is(start, 64 * word as i64 + i64::from(low));
+                let needs = [is_open, exprs.unknown(Bounds::TRUTH)];
+                let is_reached = exprs.all(needs);
+                exprs.any([is_start, is_reached])
+            }
             Form::Binary(Arith::Xor, ..) => self.toggled(node, slice),
             Form::Binary(arith, a, b) if count == 1 => self.bit(arith, a, b, low)?,
             _ => return None,

@@ -1,6 +1,7 @@
 //! Compiled code against the tree walker.
 
-pub(super) mod random;
+mod random;
+mod scans;
 mod task;
 
 use std::collections::BTreeSet;

@@ -10,11 +10,8 @@ use std::ops::ControlFlow::Continue;
 use statewave::puzzle::{Params, Puzzle};
 use statewave::text::Source;
 use statewave::{Cost, Error, Search, Solver};
-use statewave_derive::Work;
-use statewave_derive::summary::{Cells, Effect, Rule, Summaries};
 use statewave_task::State;
 
-use super::summarise;
 use crate::Rules;
 use crate::model::Model;
 use crate::world::World;
@@ -41,63 +38,6 @@ fn walk(world: &World, state: &State) -> Option<(bool, Moves)> {
         Ok(Continue(()))
     });
     result.and(goal).ok().map(|goal| (goal.is_true(), moves))
-}
-
-fn allows(rule: &Rule, before: &[usize], after: &[usize]) -> bool {
-    rule.guard.holds(before)
-        && (0..before.len()).all(|cell| match rule.effect(cell) {
-            None => after[cell] == before[cell],
-            Some(Effect::Set(number)) => after[cell] == *number,
-            Some(Effect::Copy(source, table)) => after[cell] == table[before[*source]],
-            Some(Effect::Any(mask)) => mask[after[cell]],
-        })
-}
-
-/// Holds summaries against the walker in one state, and returns whether they speak of it.
-fn check_summaries(world: &World, cells: &Cells, summaries: &Summaries, state: &State) -> bool {
-    let (Summaries { rules, goals, hazards, .. }, before) = (summaries, cells.read(state));
-    let context = format!("in {} of\n{}", world.describe(state), world.spec.source.text());
-    let near: Vec<_> = hazards.iter().filter(|hazard| hazard.region.holds(&before)).collect();
-    let Some((is_goal, moves)) = walk(world, state) else {
-        assert!(!near.is_empty(), "an error is no hazard {context}");
-        return true;
-    };
-    if near.iter().any(|hazard| hazard.is_opaque) {
-        return false;
-    }
-    let moves: Vec<_> = moves.iter().map(|(cost, next)| (*cost, cells.read(next))).collect();
-    for (cost, after) in &moves {
-        let is_allowed = rules.iter().any(|own| own.cost <= *cost && allows(own, &before, after));
-        assert!(is_allowed, "no rule leads to {after:?} {context}");
-    }
-    for rule in rules.iter().filter(|rule| rule.is_exact && rule.guard.holds(&before)) {
-        let is_real = moves.iter().any(|own| own.0 == rule.cost && allows(rule, &before, &own.1));
-        assert!(is_real, "{rule:?} is no move {context}");
-    }
-    let mut cases = goals.iter().filter(|(region, _)| region.holds(&before));
-    assert!(if is_goal { cases.next().is_some() } else { cases.all(|own| !own.1) }, "{context}");
-    true
-}
-
-#[test]
-fn summaries_of_random_expressions_agree_with_the_walker() {
-    let (search, mut checked) = (Search::new(), 0);
-    for seed in 0..seeds(150) {
-        let (spec, input) = crate::compile::random_spec(seed);
-        let (Ok(model), work) = (model(&spec, &input), &mut Work::new(&search, 1 << 20)) else {
-            continue;
-        };
-        let (world, mut random) = (&model.world, fastrand::Rng::with_seed(seed));
-        let Ok((cells, summaries)) = summarise(world, work) else { continue };
-        let mut open = model.starts.clone();
-        for _ in 0..25.min(25 * open.len()) {
-            let state = open[random.usize(open.len().saturating_sub(8)..open.len())].clone();
-            checked += u64::from(check_summaries(world, &cells, &summaries, &state));
-            open.extend(walk(world, &state).into_iter().flat_map(|own| own.1).map(|own| own.1));
-        }
-    }
-    println!("{checked} states");
-    assert!(checked > seeds(150) * 4, "{checked}");
 }
 
 /// All that the starts reach.

@@ -34,6 +34,16 @@ impl Emitter<'_> {
         self.share_among(&groups)
     }
 
+    /// As [`share`](Self::share), for rules of which only about so many are run for a state.
+    pub fn share_among_few<'r>(
+        &mut self,
+        rules: impl IntoIterator<Item = &'r Rule>,
+        run: usize,
+    ) -> Lowered<()> {
+        let groups: Vec<_> = rules.into_iter().map(|rule| roots(rule)).collect();
+        self.hoist(&groups, groups.len().div_ceil((2 * run).clamp(2, SHARE)).max(2))
+    }
+
     pub(super) fn share_among(&mut self, groups: &[Vec<Node>]) -> Lowered<()> {
         self.hoist(groups, groups.len().div_ceil(SHARE).max(2))
     }
