@@ -1,5 +1,5 @@
 //! Whole processes side by side: `cargo bench -p statewave-benches --bench speed -- [peers |
-//! olympiad | tasks | hard | compiler | threads | disk] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
+//! olympiad | tasks | plain | hard | compiler | threads | disk] [WORKLOAD] [--runs N] [--against DIR] [--engine PROGRAM]`.
 //! `docs/performance.md` gives the method and the figures.
 
 mod compiler;
@@ -10,6 +10,7 @@ mod models;
 mod olympiad;
 mod ours;
 mod peers;
+mod plain;
 mod questions;
 mod race;
 mod tasks;
@@ -59,6 +60,9 @@ fn main() {
     }
     if is_wanted("compiler") {
         compiler::run(&track);
+    }
+    if is_wanted("plain") {
+        plain::run(&track, option("--against").map(PathBuf::from).as_deref());
     }
     if is_wanted("hard") {
         hard::run(&track, option("--against").map(PathBuf::from).as_deref());

@@ -11,6 +11,7 @@ mod inputs;
 mod limits;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod plain;
 mod play;
 mod questions;
 mod rules;
