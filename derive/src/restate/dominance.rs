@@ -2,16 +2,17 @@
 //!
 //! **Proof condition.** Raise a resource towards its better end, and leave all else alone. Then
 //! every condition and the goal go on holding, no cost rises, resources end up no worse, and no other
-//! variable ends up different. So the richer state can copy any path of the poorer. An operator that
+//! variable ends up different. So the richer state can copy any path of the poorer, and stands
+//! still where that only tops a resource up. An operator that
 //! fails must obey this too, so that no error is dropped with the poorer state.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use statewave_task::{Arith, Bounds, Expr, Exprs, Form, Origin, Values, Var};
+use statewave_task::{Arith, Bounds, Expr, Exprs, Form, Operator, Origin, Values, Var};
 
 use super::draft::{Draft, Pass};
-use super::ranges::sides;
+use super::ranges::{Narrowing, sides};
 use crate::work::Derived;
 
 /// A variable with fewer values is better left to tell states apart. So are more variables than this.
@@ -119,6 +120,9 @@ struct Candidate {
     objections: [Option<Arc<Origin>>; 2],
     /// The variables that it has an effect on, and how.
     effects: Vec<(Var, Trend, Arc<Origin>)>,
+    /// The variables that topping it up draws on, whether more of them must then be better, and the trend
+    /// of the condition, which counts after all if that is not so.
+    draws: Vec<(Var, bool, Trend, Arc<Origin>)>,
 }
 
 impl Candidate {
@@ -201,6 +205,11 @@ impl Draft<'_, '_> {
         loop {
             let before = objections(&candidates);
             for at in 0..candidates.len() {
+                for (other, is_more, trend, origin) in candidates[at].draws.clone() {
+                    if !candidates.iter().any(|it| it.variable == other && it.allows(is_more)) {
+                        candidates[at].welcome(trend, &origin);
+                    }
+                }
                 for (other, trend, origin) in candidates[at].effects.clone() {
                     let other = candidates.iter().find(|it| it.variable == other);
                     let [less, more] =
@@ -226,17 +235,73 @@ impl Draft<'_, '_> {
         Ok(candidates)
     }
 
+    /// Whether an operator only moves a variable up to the limit that a part of its condition sets, for
+    /// a cost and by drawing on other variables. A state beyond the limit does as well by standing still.
+    fn only_tops_up(
+        &self,
+        operator: &Operator,
+        variable: Var,
+        part: Expr,
+        narrowing: &mut Narrowing<'_>,
+    ) -> bool {
+        let (exprs, (number, sides)) = (&self.task.exprs, sides(&self.task.exprs, part));
+        let (Some(new), &[(sign, constant)]) = (operator.effect(variable), &sides[..]) else {
+            return false;
+        };
+        let stays_within = |within: &[Bounds]| {
+            let Bounds { least, most } = exprs.range(new, within);
+            least.saturating_mul(sign).min(most.saturating_mul(sign)).saturating_add(constant) >= -1
+        };
+        exprs.as_variable(number) == Some(variable)
+            && self.change(operator, variable).is_none_or(|change| change * sign < 0)
+            && exprs.range(operator.cost, &self.ranges).least >= 0
+            && operator
+                .effects
+                .iter()
+                .all(|it| it.0 == variable || self.change(operator, it.0).is_some())
+            && narrowing.under(part, stays_within) == Some(true)
+    }
+
     fn candidate(&mut self, variable: Var) -> Derived<Candidate> {
         let (task, down) = (&self.task, Bounds::of(-1));
-        let known = HashMap::default();
+        let (known, mut narrowing) =
+            (HashMap::default(), Narrowing::new(&task.exprs, &self.ranges));
         let mut trends = Trends { exprs: &task.exprs, ranges: &self.ranges, variable, known };
-        let mut candidate = Candidate { variable, objections: [None, None], effects: Vec::new() };
+        let mut candidate = Candidate {
+            variable,
+            objections: [None, None],
+            effects: Vec::new(),
+            draws: Vec::new(),
+        };
         for operator in &task.operators {
             if !candidate.allows(false) && !candidate.allows(true) {
                 break;
             }
-            self.work.spend(4 + operator.effects.len())?;
-            candidate.welcome(trends.of(operator.condition), &operator.origin);
+            self.work.spend(12 + operator.effects.len())?;
+            for part in task.exprs.conjuncts(operator.condition) {
+                let mut trend = trends.of(part);
+                if trend != Trend::FLAT
+                    && self.only_tops_up(operator, variable, part, &mut narrowing)
+                {
+                    let trend = std::mem::take(&mut trend);
+                    for &(other, _) in operator.effects.iter().filter(|it| it.0 != variable) {
+                        let is_more = self.change(operator, other) < Some(0);
+                        if !candidate
+                            .draws
+                            .iter()
+                            .any(|it| (it.0, it.1, it.2) == (other, is_more, trend))
+                        {
+                            candidate.draws.push((
+                                other,
+                                is_more,
+                                trend,
+                                Arc::clone(&operator.origin),
+                            ));
+                        }
+                    }
+                }
+                candidate.welcome(trend, &operator.origin);
+            }
             candidate.welcome(trends.of(operator.cost).times(down), &operator.origin);
             for &(written, new) in &operator.effects {
                 let trend = trends.of(new);

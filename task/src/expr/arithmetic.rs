@@ -135,8 +135,13 @@ impl Exprs {
     }
 
     /// One of some expressions by its place, or 0 if there is none there.
-    pub fn pick(&mut self, place: Expr, mut options: Vec<Expr>) -> Expr {
+    pub fn pick(&mut self, mut place: Expr, mut options: Vec<Expr>) -> Expr {
         self.steps += options.len() as u64;
+        if let Some((core, places)) = self.by_core(place) {
+            let option = |at: i64| options.get(at as usize).copied().unwrap_or(Expr::ZERO);
+            options = places.into_iter().map(option).collect();
+            place = self.offset(core, self.bounds(core).least.wrapping_neg());
+        }
         while options.last() == Some(&Expr::ZERO) {
             options.pop();
         }

@@ -13,9 +13,14 @@ impl Exprs {
             Form::Variable(variable) => held(variable),
             _ => self.value(operand, held),
         };
-        match self[expr] {
+        if let Form::Variable(_) = self[expr] { of(expr) } else { self.compute(&self[expr], &of) }
+    }
+
+    /// The value of a form that is no variable, from those of its operands.
+    #[inline(always)]
+    pub(super) fn compute(&self, form: &Form, of: &impl Fn(Expr) -> i64) -> i64 {
+        match *form {
             Form::Constant(number) => number,
-            Form::Variable(variable) => held(variable),
             Form::Sum(ref sum) => sum.terms.iter().fold(sum.constant, |total, &(term, factor)| {
                 total.wrapping_add(of(term).wrapping_mul(factor))
             }),
@@ -27,7 +32,7 @@ impl Exprs {
             Form::Pick(place, ref options) => options.get(of(place) as usize).map_or(0, |&o| of(o)),
             Form::Lookup(table, index) => self.tables[table].get(of(index)),
             Form::Binary(arith, a, b) => arith.apply(of(a), of(b)),
-            Form::Unknown(_) => 0,
+            Form::Variable(_) | Form::Unknown(_) => 0,
         }
     }
 

@@ -11,6 +11,11 @@ impl Exprs {
         if bounds.is_empty() || bounds == own {
             return if bounds == own { Expr::TRUE } else { Expr::FALSE };
         }
+        if let Form::Lookup(..) | Form::Select(..) = self[number]
+            && let Some(test) = self.within_by_core(number, bounds)
+        {
+            return test;
+        }
         match self[number] {
             Form::Sum(ref sum) if own != Bounds::ANY => {
                 let sum = sum.clone();
@@ -45,6 +50,18 @@ impl Exprs {
             _ if own.is_truth() => self.not(number),
             _ => self.make(Form::Within(number, bounds)),
         }
+    }
+
+    /// A test of a number as one of its core, if the values that pass or those that fail are a run.
+    fn within_by_core(&mut self, number: Expr, bounds: Bounds) -> Option<Expr> {
+        let (core, values) = self.by_core(number)?;
+        let least = self.bounds(core).least;
+        [true, false].into_iter().find_map(|passes| {
+            let chosen = (least..).zip(&values).filter(|it| bounds.contains(*it.1) == passes);
+            let run = chosen.clone().fold(Bounds::EMPTY, |run, it| run.hull(Bounds::of(it.0)));
+            let test = (run.count() == chosen.count() as u64).then(|| self.within(core, run))?;
+            Some(if passes { test } else { self.not(test) })
+        })
     }
 
     /// A simpler test of a sum with bounds of its `own`, if there is one.

@@ -6,6 +6,7 @@
 //! meets one shape, however the condition was written. All expressions are total; a truth is 0 or 1.
 
 mod arithmetic;
+mod cores;
 mod evaluate;
 mod logic;
 mod substitute;

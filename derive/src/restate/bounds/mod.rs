@@ -4,12 +4,15 @@
 //! |---|---|
 //! | [`prices`] | Keeping one variable's graph, and putting a price on each resource in place of its limit |
 //! | [`economy`] | Letting every operator apply at once, each paying from its own copy of the stocks |
+//! | [`prizes`] | Taking every prize as if it were the next |
 //! | [`tour`] | Joining the things that must be fetched by a spanning tree |
 //!
 //! None is used while some operator can fail, since a bound could prune the state where it does.
 
 mod economy;
 mod prices;
+mod prizes;
+mod relaxation;
 mod tour;
 
 use statewave_task::{State, Var};
@@ -35,6 +38,7 @@ impl Draft<'_, '_> {
         let mut bounds: Vec<Box<dyn Bound>> = Vec::new();
         bounds.extend(self.economy(machine, resources)?.map(|it| Box::new(it) as _));
         bounds.extend(self.prices(machine, !resources.is_empty())?.map(|it| Box::new(it) as _));
+        bounds.extend(self.prizes(machine, walkers, resources)?.map(|it| Box::new(it) as _));
         bounds.extend(self.tours(machine, walkers)?.map(|it| Box::new(it) as _));
         if let Some(failing) =
             self.task.operators.iter().find(|it| it.fails).filter(|_| !bounds.is_empty())

@@ -5,64 +5,21 @@
 //! the budget that it leaves. That is a sum over its operators, so the least is a shortest path in the
 //! graph of one variable. Every price gives a bound; those near the best at the start are kept.
 
-use std::collections::VecDeque;
-
 use statewave_task::{Bounds, Expr, Field, Operator, State, Values, Var};
 
+use super::relaxation::{GREATEST, Link, ONE, Priced, Relaxation};
 use super::{Bound, narrowed};
 use crate::restate::draft::{Draft, Pass};
 use crate::restate::machine::Machine;
 use crate::restate::ranges::{Narrowing, sides, size};
 use crate::restate::walks::spent_values;
-use crate::work::{Derived, Work};
+use crate::work::Derived;
 
-/// Prices are fractions with this denominator. They, costs and budgets stay below `GREATEST`, so no
-/// sum overflows.
-const ONE: i128 = 1 << 20;
-const GREATEST: i64 = 1 << 46;
 const MOST_BUDGETS: usize = 6;
-/// How often, on average, a shortest-path search may look at each edge. More means a gaining cycle.
-const MOST_PASSES: usize = 16;
-/// The multiples of the best prices that are kept, in hundredths.
-const NEAR: [i128; 13] = [100, 97, 103, 93, 107, 85, 115, 70, 140, 50, 200, 400, 0];
 
 /// A constant, and multiples of variables.
 #[derive(Clone, PartialEq)]
 struct Linear<V>(i64, Vec<(V, i64)>);
-
-struct Link {
-    from: usize,
-    cost: i64,
-    /// What it adds to each budget.
-    changes: Vec<i64>,
-}
-
-/// What is left of a task: a graph, whose edges have costs and change budgets.
-struct Relaxation {
-    /// By the place that they lead to.
-    links: Vec<Vec<Link>>,
-    /// The operators that apply in any place and stay there.
-    loops: Vec<Link>,
-    goals: Vec<usize>,
-    /// The place of the first start, and its budgets.
-    start: (usize, Vec<i64>),
-}
-
-/// The least priced cost from each place to a goal.
-struct Priced {
-    /// Whether costs count at all. If not, a bound above 0 shows a dead end.
-    counts_costs: bool,
-    prices: Vec<i128>,
-    least: Vec<Option<i128>>,
-}
-
-impl Priced {
-    fn at(&self, place: usize, budgets: &[i64]) -> Option<i128> {
-        let worth: i128 =
-            self.prices.iter().zip(budgets).map(|(price, &left)| price * left as i128).sum();
-        Some(self.least.get(place).copied()?? - worth)
-    }
-}
 
 pub(super) struct Prices {
     place: Field,
@@ -268,115 +225,5 @@ impl Draft<'_, '_> {
             |it: &Linear<Var>| it.1.iter().fold(it.0, |sum, &(v, factor)| sum + start[v] * factor);
         let start = (place.map_or(0, |it| start[it] as usize), budgets.iter().map(left).collect());
         Ok(Some(Relaxation { links, loops, goals, start }))
-    }
-}
-
-impl Relaxation {
-    /// The tables to keep, the best first, unless every price leaves a gaining cycle.
-    fn tables(&self, work: &mut Work<'_>) -> Derived<Option<Vec<Priced>>> {
-        let count = self.start.1.len();
-        let mut best = (self.worth(&vec![0; count], work)?, vec![0; count]);
-        let mut offer = |prices: Vec<i128>, best: &mut (Option<i128>, Vec<i128>)| -> Derived<()> {
-            let worth = self.worth(&prices, work)?;
-            if worth > best.0 {
-                *best = (worth, prices);
-            }
-            Ok(())
-        };
-        // The bound is concave in the prices: find the size of each, and then move them in ever smaller steps.
-        for (at, power) in
-            (0..count).flat_map(|at| (0..=44).step_by(2).map(move |power| (at, power)))
-        {
-            let mut prices = best.1.clone();
-            prices[at] = 1 << power;
-            offer(prices, &mut best)?;
-        }
-        for round in 0..if count > 1 { 40 } else { 10 } {
-            let step = 256 >> if count > 1 { round / 4 } else { round }.min(8);
-            let largest = best.1.iter().copied().max().unwrap_or(0);
-            for (at, other, sign) in
-                (0..count).flat_map(|a| (0..count).flat_map(move |b| [(a, b, 1), (a, b, -1)]))
-            {
-                // One price alone, or one against another so that the worth of the budgets stays.
-                let (mut prices, left) =
-                    (best.1.clone(), |at: usize| self.start.1[at].abs().max(1) as i128);
-                let change = sign * if prices[at] > 0 { prices[at] } else { largest / 16 } * step
-                    / if sign > 0 { 256 } else { 256 + step };
-                prices[at] += change;
-                prices[other] -= if other == at { 0 } else { change * left(at) / left(other) };
-                if change != 0 && prices.iter().all(|price| (0..GREATEST.into()).contains(price)) {
-                    offer(prices, &mut best)?;
-                }
-            }
-        }
-        let mut near: Vec<Vec<_>> =
-            NEAR.iter().map(|share| best.1.iter().map(|it| it * share / 100).collect()).collect();
-        for (at, share) in
-            (0..count).flat_map(|at| [0, 70, 140].map(|share| (at, share))).filter(|_| count > 1)
-        {
-            near.push(
-                (0..count)
-                    .map(|it| best.1[it] * if it == at { share } else { 100 } / 100)
-                    .collect(),
-            );
-        }
-        let mut tables = Vec::<Priced>::new();
-        for prices in near.into_iter().filter(|_| best.0.is_some()) {
-            if tables.iter().all(|table| table.prices != prices) {
-                tables.extend(self.solve(true, prices, work)?);
-            }
-        }
-        for at in (0..count).filter(|_| best.0.is_some()) {
-            tables.extend(self.solve(
-                false,
-                (0..count).map(|it| (it == at).into()).collect(),
-                work,
-            )?);
-        }
-        Ok(best.0.map(|_| tables))
-    }
-
-    /// The bound at the start, if these prices give one.
-    fn worth(&self, prices: &[i128], work: &mut Work<'_>) -> Derived<Option<i128>> {
-        let table = self.solve(true, prices.to_vec(), work)?;
-        Ok(table.map(|table| table.at(self.start.0, &self.start.1).unwrap_or(i128::MAX)))
-    }
-
-    /// Bellman and Ford's algorithm, backwards from the goals.
-    fn solve(
-        &self,
-        counts_costs: bool,
-        prices: Vec<i128>,
-        work: &mut Work<'_>,
-    ) -> Derived<Option<Priced>> {
-        let length = |link: &Link| {
-            let paid: i128 =
-                prices.iter().zip(&link.changes).map(|(price, &it)| price * it as i128).sum();
-            if counts_costs { link.cost as i128 * ONE - paid } else { -paid }
-        };
-        if self.loops.iter().any(|link| length(link) < 0) {
-            return Ok(None);
-        }
-        let (mut least, mut is_open) =
-            (vec![None; self.links.len()], vec![false; self.links.len()]);
-        let mut open = VecDeque::from(self.goals.clone());
-        open.iter().for_each(|&goal| (least[goal], is_open[goal]) = (Some(0), true));
-        let whole = self.links.iter().map(|links| 1 + links.len()).sum::<usize>();
-        let mut looks = 0;
-        while let Some(place) = open.pop_front().filter(|_| looks <= MOST_PASSES * whole) {
-            is_open[place] = false;
-            looks += 1 + self.links[place].len();
-            for link in &self.links[place] {
-                let through = least[place].map(|rest: i128| rest + length(link));
-                if least[link.from].is_none() || through < least[link.from] {
-                    least[link.from] = through;
-                    if !std::mem::replace(&mut is_open[link.from], true) {
-                        open.push_back(link.from);
-                    }
-                }
-            }
-        }
-        work.spend(looks + self.loops.len() + self.links.len())?;
-        Ok((looks <= MOST_PASSES * whole).then_some(Priced { counts_costs, prices, least }))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use statewave_task::{Bounds, Expr, Exprs, Form, Operator, Var, gcd};
+use statewave_task::{Bounds, Expr, Exprs, Form, Operator, Task, Var, gcd};
 
 use super::bag::{GREATEST, Row};
 use crate::restate::draft::Draft;
@@ -88,8 +88,41 @@ impl Changes {
         counted.is_some_and(|(_, terms)| terms.iter().all(|it| (it.1 > 0) == (terms[0].1 > 0)))
     }
 
-    /// The row that a bag meets just if a truth holds after it.
-    pub fn row(&self, exprs: &Exprs, truth: Expr) -> Option<Row> {
+    /// The rows that a bag meets just if a truth holds after it.
+    pub fn rows(&self, task: &Task, truth: Expr) -> Option<Vec<Row>> {
+        self.row(&task.exprs, truth).map(|row| vec![row]).or_else(|| self.supports(task, truth))
+    }
+
+    /// For a truth about two variables that are written once: each value of one needs one of those
+    /// of the other that go with it.
+    fn supports(&self, task: &Task, truth: Expr) -> Option<Vec<Row>> {
+        let [a, b] = task.exprs.reads([truth])[..] else { return None };
+        let [Kind::Written(own, true), Kind::Written(other, true)] =
+            [a, b].map(|it| &self.kinds[it])
+        else {
+            return None;
+        };
+        let mut numbers: Vec<_> = own.iter().map(|it| it.1).chain([self.start[a]]).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        let row = |number: i64| {
+            let fits =
+                |theirs: i64| task.exprs.value(truth, &|it| if it == a { number } else { theirs });
+            let (is_start, fits_start) = (i64::from(number == self.start[a]), fits(self.start[b]));
+            let mut terms = BTreeMap::<_, i64>::new();
+            other.iter().for_each(|it| *terms.entry(it.0).or_default() += fits(it.1) - fits_start);
+            own.iter().for_each(|it| {
+                *terms.entry(it.0).or_default() -= i64::from(it.1 == number) - is_start
+            });
+            Row::new(
+                terms.into_iter().filter(|it| it.1 != 0).collect(),
+                Bounds::at_least(is_start - fits_start),
+            )
+        };
+        Some(numbers.into_iter().map(row).collect())
+    }
+
+    fn row(&self, exprs: &Exprs, truth: Expr) -> Option<Row> {
         if let Some(variable) = exprs.only_variable(truth)
             && let Kind::Turned(terms, modulus) = &self.kinds[variable]
         {
@@ -103,6 +136,18 @@ impl Changes {
             return Some(Row::new(terms, bounds.solved(1, start)));
         }
         let options = if let Form::Any(parts) = &exprs[truth] { &parts[..] } else { &[truth] };
+        if let Some(counted) =
+            options.iter().map(|&it| self.counted(exprs, it)).collect::<Option<Vec<_>>>()
+        {
+            let (holding, mut terms) =
+                (counted.iter().map(|it| it.0).sum::<i64>(), BTreeMap::new());
+            counted
+                .iter()
+                .flat_map(|it| &it.1)
+                .for_each(|it| *terms.entry(it.0).or_default() += it.1);
+            let terms = terms.into_iter().filter(|it| it.1 != 0).collect();
+            return Some(Row::new(terms, Bounds::at_least(1 - holding)));
+        }
         let switches =
             options.iter().map(|&it| self.switch(exprs, it)).collect::<Option<Vec<_>>>()?;
         let mut turners: Vec<_> = switches.iter().flat_map(|it| &it.turners).copied().collect();

@@ -198,10 +198,10 @@ impl Reader<'_, '_, '_> {
     fn demand(&mut self, truth: Expr) -> Read<()> {
         let task = &self.draft.task;
         for part in task.exprs.conjuncts(truth) {
-            let Some(row) = self.changes.row(&task.exprs, part) else {
+            let Some(rows) = self.changes.rows(task, part) else {
                 return nearly(&task.goal_origin, "asks for more than counts of moves can tell");
             };
-            self.bag.rows.push(row);
+            self.bag.rows.extend(rows);
         }
         self.bag.limit_by_rows();
         Ok(())

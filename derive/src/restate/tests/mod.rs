@@ -120,7 +120,7 @@ fn errands_on_maps() {
     let pairs = ["walks+dominance", "walks+bounds", "walks+symmetry", "dominance+bounds"];
     let fired = compare(random::errands, 250);
     assert_fired(&fired, &pairs);
-    assert_fired(&fired, &["walks", "only walks", "goes on until", "shortest tree"]);
+    assert_fired(&fired, &["walks", "only walks", "goes on until", "shortest tree", "each prize"]);
 }
 
 #[test]

@@ -302,6 +302,18 @@ pub(super) fn bag(rng: &mut Rng) -> Task {
     }
     goal.extend(dials.iter().map(|&dial| it.is(dial, 0)));
     goal.extend(covered.iter().filter(|_| rng.bool()).map(|&flag| it.of(flag)));
+    if let [a, b, ref rest @ ..] = nodes[..]
+        && rng.bool()
+    {
+        let related = it.task.exprs.binary(
+            [Arith::Ne, Arith::Gap, Arith::Mul][rng.usize(..3)],
+            it.of(a),
+            it.of(b),
+        );
+        let clause =
+            [a, b].iter().chain(rest).map(|&node| it.is(node, rng.i64(0..2))).collect::<Vec<_>>();
+        goal.push(if rng.bool() { related } else { it.task.exprs.any(clause) });
+    }
     let filled: Vec<_> = nodes.iter().map(|&node| (it.is_not(node, 0), 1)).collect();
     let filled = it.task.exprs.sum(0, filled);
     goal.push(it.task.exprs.within(filled, Bounds::at_least(rng.i64(0..=nodes.len() as i64))));
@@ -375,6 +387,17 @@ pub(super) fn budgets(rng: &mut Rng) -> Task {
             }
             it.operator(conditions, effects, cost);
         }
+    }
+    if one_in(rng, 3) {
+        let (from, level) = (rng.i64(0..places), rng.i64(0..limit));
+        let room = if sign > 0 { Bounds::at_least(level + 1) } else { Bounds::at_most(level) };
+        let conditions = [it.is(at, from), it.within(budgets[0], room)];
+        let refill = if rng.bool() {
+            it.add(budgets[0], -sign)
+        } else {
+            it.set(budgets[0], rng.i64(0..=limit))
+        };
+        it.operator(conditions, [refill], rng.i64(0..3));
     }
     let mut goal = vec![it.is(at, places - 1)];
     goal.extend(
