@@ -175,6 +175,16 @@ impl Draft<'_, '_> {
         {
             let (name, [low_name, high_name]) =
                 (self.names([*variable]), [low, high].map(|it| &it.name));
+            let reads = |it: &&Operator| self.task.exprs.reads([it.condition]).contains(variable);
+            let failing = self.task.operators.iter().filter(|it| it.fails).find(reads);
+            if let Some(origin) = failing.map(|it| Arc::clone(&it.origin)) {
+                let text = format!(
+                    "`{}` may leave a domain or meet another error, by {name}",
+                    origin.name
+                );
+                self.stopped(Pass::Dominance, text, &origin);
+                return Ok(resources);
+            }
             let text = match low == high {
                 true => format!("`{low_name}` may suffer both from more {name} and from less"),
                 false => {

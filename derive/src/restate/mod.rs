@@ -26,6 +26,7 @@ mod simplify;
 mod symmetry;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod walks;
 
 pub use draft::{Finding, Pass};

@@ -107,22 +107,24 @@ async fn explore(
     pace: &Pace,
 ) -> Result<Found, Error> {
     let search = search.clone().keep_path(true);
+    let solver = match restated.resources.is_empty() {
+        false => Solver::Pareto,
+        true if restated.has_bound() => Solver::AStar,
+        true => Solver::Auto,
+    };
     let mut held = None;
     if restated.has_bound() {
         let mut beam = search.clone().solver(Solver::Beam).start(restated);
         pace.step(&mut beam, FIRST_LOOK).await;
-        let found = lifted(beam.stop()?, restated, task)?;
+        let mut found = lifted(beam.stop()?, restated, task)?;
+        // A beam that has dropped nothing of worth has done that solver's work.
+        found.stats.solver = solver;
         if found.stopped.is_none() {
             return Ok(found);
         }
         pace.tell(|progress| hold(task, found.path.as_ref().map(|path| path.cost), progress));
         held = Some(found);
     }
-    let solver = match restated.resources.is_empty() {
-        false => Solver::Pareto,
-        true if restated.has_bound() => Solver::AStar,
-        true => Solver::Auto,
-    };
     let mut found = lifted(
         pace.adopt(search.solver(solver).weight(1.0).start(restated)).await?,
         restated,

@@ -15,6 +15,7 @@ impl Draft<'_, '_> {
         self.use_facts()?;
         self.drop_unreachable()?;
         self.tighten()?;
+        self.limit_totals()?;
         self.fix_constants()?;
         self.drop_unread()?;
         let mut seen = HashSet::default();

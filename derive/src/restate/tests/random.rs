@@ -238,7 +238,7 @@ pub(super) fn bag(rng: &mut Rng) -> Task {
     let (mut it, mut goal) = (Builder::default(), Vec::new());
     it.task.is_scored = one_in(rng, 3);
     let orders: Vec<_> = (0..rng.usize(..3)).map(|_| rng.i64(1..9)).collect();
-    let (room, by_always) = (rng.i64(0..2) * 20, one_in(rng, 4));
+    let (room, by_always) = ([0, 20, rng.i64(0..6)][rng.usize(..3)], one_in(rng, 4));
     let bins: Vec<_> = orders.iter().map(|&order| it.variable("bin", order + room, 0)).collect();
     let (period, is_uniform, has_deadlines) = (rng.i64(2..5), rng.bool(), one_in(rng, 3));
     let dials: Vec<_> = (0..rng.usize(..6).saturating_sub(2))
@@ -280,7 +280,8 @@ pub(super) fn bag(rng: &mut Rng) -> Task {
             let (more, order) =
                 (rng.i64(0..4), order - if has_deadlines { rng.i64(0..3) } else { 0 });
             conditions.extend(
-                (more > 0 && !by_always).then(|| it.within(bin, Bounds::at_most(order - more))),
+                (more > 0 && !by_always && !(room > 0 && choice.is_some() && is_uniform))
+                    .then(|| it.within(bin, Bounds::at_most(order - more))),
             );
             effects.push(it.add(bin, more));
         }
