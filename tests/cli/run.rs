@@ -115,3 +115,9 @@ fn every_command_has_examples_and_completions() {
     let list = engine("list", "").answer();
     assert!(OLYMPIAD.iter().chain(&["rules/hanoi", "zero-one"]).all(|name| list.contains(name)));
 }
+
+#[test]
+#[cfg(not(feature = "cluster"))]
+fn hosts_says_how_to_get_a_cluster() {
+    crate::engine("run raft --hosts h --process 0", "").refused(&["--features cluster"]);
+}

@@ -9,8 +9,8 @@ use statewave::puzzle::Param;
 use statewave::text::Source;
 use statewave::{Error, Film, Medium, Progress, Search, Solver};
 use statewave_driver::{
-    Bound, Catalog, Comparison, Driver, Entrants, Host, Job, Options, Position, Questions, Session,
-    Settings, Total, Verdict, units,
+    Answer, Bound, Catalog, Comparison, Detail, Driver, Entrants, Host, Job, Options, Position,
+    Questions, Session, Settings, Total, Verdict, units,
 };
 
 use crate::gallery::gallery;
@@ -22,6 +22,8 @@ const MOST_MEMORY: u64 = 2 << 30;
 const USUAL_MEMORY: u64 = 1 << 30;
 const USUAL_TIME: Duration = Duration::from_secs(10);
 const COMPARED_TIME: Duration = Duration::from_secs(2);
+/// The most states of a search whose visits are drawn.
+const WATCHED_STATES: u64 = 100_000;
 /// The most legal moves whose results are drawn.
 const PREVIEWS: usize = 120;
 
@@ -124,12 +126,7 @@ impl Playground {
         match command {
             Command::Gallery => Ok(gallery(&self.catalog)),
             Command::Lint => self.lint(&texts, options),
-            Command::Solve => {
-                let (answer, film) = read(&self.driver(&texts, options)?, &texts)?.film(1)?;
-                Ok(
-                    json!({ "words": words(&answer.verdict), "answer": answer, "film": drawn(&film)? }),
-                )
-            }
+            Command::Solve => solve(&read(&self.driver(&texts, options)?, &texts)?),
             Command::Compare => self.compare(&texts, options),
             Command::Explore => {
                 let (questions, mut found) =
@@ -230,6 +227,34 @@ fn settings(texts: &Texts) -> Result<Settings, Error> {
         Ok((name.trim().to_owned(), Param::Untyped(value.trim().to_owned())))
     };
     texts.settings.lines().filter(|line| !line.trim().is_empty()).map(setting).collect()
+}
+
+fn solve(job: &Job) -> Result<Value, Error> {
+    let mut found = Value::Null;
+    job.run(Detail::Steps, &mut |answer| {
+        // Watching where a search goes makes it many times slower, so only a short one is made again.
+        let is_short = answer.stats.expanded <= WATCHED_STATES && answer.verdict.limit().is_none();
+        let film = match (!is_short).then(|| retraced(job, &answer)).flatten() {
+            Some(film) => film,
+            None => job.film(1)?.1,
+        };
+        found = json!({ "words": words(&answer.verdict), "answer": answer, "film": drawn(&film)? });
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+/// The film of an answer's moves, if their labels are enough to make them again.
+fn retraced(job: &Job, answer: &Answer) -> Option<Film> {
+    let mut session = job.play(1).ok()?;
+    answer.moves.iter().try_for_each(|label| session.make(label)).ok()?;
+    let (end, verdict) = (session.position(), &answer.verdict);
+    let is_same = match verdict.total() {
+        Some(Total::Cost(..)) => end.is_goal && Some(end.cost) == verdict.number("cost"),
+        Some(Total::Score(..)) => end.score == verdict.number("score"),
+        _ => true,
+    };
+    is_same.then(|| session.film(0).ok())?
 }
 
 fn play(

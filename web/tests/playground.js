@@ -52,7 +52,7 @@ scenario("the gallery has every shipped spec, and each gives a result", async (p
     .locator("#puzzle option")
     .evaluateAll((all) => all.map((it) => it.value));
   assert.deepEqual(offered.toSorted(), shipped.toSorted());
-  // A build that is not optimised reaches this limit on the largest.
+  // The largest, such as a table of chess endings, need not finish.
   await page.selectOption("#time-limit", "1s");
   for (const name of shipped) {
     await choose(page, name);
