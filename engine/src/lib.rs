@@ -92,7 +92,7 @@ pub use disk::Disk;
 #[cfg(feature = "draw")]
 pub use draw::{Film, Medium};
 pub use error::{Error, Limit, Stopped};
-pub use limits::{Cancel, Pace, Progress, measure_memory_with};
+pub use limits::{Cancel, Ledger, Pace, Progress, measure_memory_with};
 pub use model::{
     Amount, Chance, Dense, Dominance, Expectation, Game, Heuristic, Measure, Moves, Odds, Outcome,
     Packed, Player, Problem, Reversible, Scoring, State, Symmetry, Value, list_moves, visit_moves,

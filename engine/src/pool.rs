@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
-use crate::limits::{Budget, Running};
+use crate::limits::{Budget, Ledger, Running};
 
 /// As much as a main thread has, so that a problem that runs there runs on every thread.
 const STACK: usize = 8 << 20;
@@ -41,9 +41,11 @@ impl Pool {
     pub fn broadcast(&self, budget: &Arc<Budget>, work: &(dyn Fn(usize) + Sync)) {
         let Some(helpers) = self.helpers() else { return work(0) };
         let busy = &AtomicUsize::new(helpers.current_num_threads());
+        let ledger = &Ledger::current();
         helpers.in_place_scope(|scope| {
             for number in 1..=helpers.current_num_threads() {
                 scope.spawn(move |_| {
+                    let _opened = Ledger::open(ledger.clone());
                     let _running = Running::enter(budget);
                     work(number);
                     busy.fetch_sub(1, Relaxed);

@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::{Instant, machine, resident};
+use super::{Instant, Ledger, machine, resident};
 use crate::{Limit, sys};
 
 /// Stops searches from another thread. Clones share one flag.
@@ -84,7 +84,10 @@ impl Budget {
 
     /// The bytes that the process may still take.
     pub fn room(&self) -> u64 {
-        self.memory.unwrap_or(u64::MAX).min(machine::ceiling()).saturating_sub(resident())
+        let (ceiling, resident) = (machine::ceiling(), resident());
+        let own =
+            self.memory.map(|most| most.saturating_sub(Ledger::balance().unwrap_or(resident)));
+        own.unwrap_or(u64::MAX).min(ceiling.saturating_sub(resident))
     }
 
     /// Checks that the process may take so many bytes more.

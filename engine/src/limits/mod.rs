@@ -2,7 +2,7 @@
 //!
 //! Memory is not estimated but observed: searches read the process's resident size every
 //! millisecond, and ask before each large allocation. That covers heap states, preparation and
-//! whatever else the process holds.
+//! whatever else the process holds. A program that wants the last left out keeps a [`Ledger`].
 //!
 //! | Type | Job | Shared by |
 //! |---|---|---|
@@ -14,6 +14,7 @@
 
 mod budget;
 mod clock;
+mod ledger;
 mod machine;
 mod memory;
 mod meter;
@@ -26,6 +27,7 @@ use crate::Limit;
 pub(crate) use budget::Budget;
 pub use budget::Cancel;
 pub(crate) use clock::Instant;
+pub use ledger::Ledger;
 #[cfg(feature = "files")]
 pub(crate) use machine::FilesInMemory;
 pub use machine::measure_memory_with;

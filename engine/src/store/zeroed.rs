@@ -3,7 +3,7 @@ use std::ops::{Deref, DerefMut};
 use memmap2::MmapMut;
 
 use crate::Limit;
-use crate::limits::Memory;
+use crate::limits::{Ledger, Memory};
 
 /// From this size up, a buffer comes straight from the system.
 const MAPPED: usize = 128 << 10;
@@ -16,7 +16,25 @@ const LARGE_PAGE: usize = 2 << 20;
 #[derive(Debug)]
 pub(crate) enum Zeroed {
     Heap(Vec<u8>),
-    Mapped(MmapMut),
+    Mapped(Mapping),
+}
+
+/// Memory that the allocator does not see, and so cannot put on a [`Ledger`].
+#[derive(Debug)]
+pub(crate) struct Mapping(MmapMut);
+
+impl Mapping {
+    fn new(len: usize) -> Result<Self, Limit> {
+        let map = MmapMut::map_anon(len).map_err(|_| Limit::Memory)?;
+        Ledger::record(map.len() as isize);
+        Ok(Self(map))
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        Ledger::record(-(self.0.len() as isize));
+    }
 }
 
 impl Default for Zeroed {
@@ -43,7 +61,7 @@ impl Zeroed {
             bytes.resize(len, 0);
             return Ok(Self::Heap(bytes));
         }
-        MmapMut::map_anon(len).map(Self::Mapped).map_err(|_| Limit::Memory)
+        Mapping::new(len).map(Self::Mapped)
     }
 
     /// Says that the buffer will be touched all over.
@@ -60,7 +78,7 @@ impl Zeroed {
     pub fn free(&mut self, memory: &Memory) {
         match std::mem::take(self) {
             Self::Heap(bytes) => memory.free(bytes),
-            Self::Mapped(map) => memory.release(map.len()),
+            Self::Mapped(map) => memory.release(map.0.len()),
         }
     }
 
@@ -68,7 +86,7 @@ impl Zeroed {
         match self {
             Self::Heap(bytes) if bytes.is_empty() => *self = Self::new(len, memory)?,
             Self::Heap(bytes) => memory.cover(bytes, len, 0)?,
-            Self::Mapped(map) => {
+            Self::Mapped(Mapping(map)) => {
                 let mut bytes = Vec::new();
                 memory.cover(&mut bytes, len, 0)?;
                 bytes[..map.len()].copy_from_slice(map);
@@ -87,7 +105,7 @@ impl Deref for Zeroed {
     fn deref(&self) -> &[u8] {
         match self {
             Self::Heap(bytes) => bytes,
-            Self::Mapped(map) => map,
+            Self::Mapped(Mapping(map)) => map,
         }
     }
 }
@@ -97,7 +115,7 @@ impl DerefMut for Zeroed {
     fn deref_mut(&mut self) -> &mut [u8] {
         match self {
             Self::Heap(bytes) => bytes,
-            Self::Mapped(map) => map,
+            Self::Mapped(Mapping(map)) => map,
         }
     }
 }
