@@ -32,6 +32,11 @@ impl Place {
         Self { file: escape(name.chars()), line, column: column + 1, before, after }
     }
 
+    /// The name of the file, as messages show it.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
     /// The line, counted from 1.
     pub fn line(&self) -> usize {
         self.line

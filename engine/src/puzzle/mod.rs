@@ -6,7 +6,7 @@ mod judge;
 mod params;
 
 pub use judge::{Expected, Rejection, replay, replay_score};
-pub use params::{Param, Params};
+pub use params::{Data, Param, Params};
 
 use crate::text::{Reader, Room};
 use crate::{Cost, Error, Problem, Search, Solution};

@@ -18,12 +18,66 @@ pub enum Param {
     List(Vec<Param>),
     /// Text from the command line, which is read as whatever type is asked for.
     Untyped(String),
+    /// A value that a program gives. It is never read as an expression.
+    Data(Data),
+}
+
+/// Plain data, as a program holds it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Data {
+    /// True or false.
+    Boolean(bool),
+    /// A whole number.
+    Integer(i64),
+    /// Any other number, in digits with no exponent.
+    Decimal(String),
+    /// A string.
+    Text(String),
+    /// Items in order.
+    List(Vec<Data>),
+    /// Keys and their values.
+    Map(Vec<(Data, Data)>),
+}
+
+impl Display for Data {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Boolean(truth) => truth.fmt(f),
+            Self::Integer(number) => number.fmt(f),
+            Self::Decimal(digits) => digits.fmt(f),
+            Self::Text(text) => write!(f, "'{}'", text.replace('\'', "''")),
+            Self::List(items) => {
+                write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Self::Map(pairs) => {
+                let pairs = pairs.iter().map(|(key, value)| format!("{key}: {value}"));
+                write!(f, "{{{}}}", pairs.collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}
+
+impl Data {
+    /// As a spec would state it, if one can.
+    fn stated(&self) -> Option<Param> {
+        Some(match self {
+            Self::Boolean(truth) => Param::Boolean(*truth),
+            Self::Integer(number) => Param::Integer(*number),
+            Self::Text(text) => Param::Text(text.clone()),
+            Self::List(items) => {
+                Param::List(items.iter().map(Self::stated).collect::<Option<_>>()?)
+            }
+            Self::Decimal(_) | Self::Map(_) => return None,
+        })
+    }
 }
 
 impl Display for Param {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Text(text) | Self::Untyped(text) => text.fmt(f),
+            Self::Data(data) => data.fmt(f),
             Self::Integer(number) => number.fmt(f),
             Self::Boolean(truth) => truth.fmt(f),
             Self::List(items) => {
@@ -71,6 +125,17 @@ impl Params {
             self.asked.push(name.to_owned());
         }
         self.given.iter().find(|(other, ..)| other == name).map(|(_, value, _)| value)
+    }
+
+    /// A setting that only a program can give. Where none of the settings is [`Data`], the name is
+    /// not among those that [`finish`](Self::finish) accepts and suggests.
+    pub fn data(&mut self, name: &str) -> Option<&Data> {
+        let is_data = |value: &Param| matches!(value, Param::Data(_));
+        let is_stated = self.given.iter().any(|(other, value, _)| other == name && !is_data(value));
+        if is_stated || !self.given.iter().any(|(_, value, _)| is_data(value)) {
+            return None;
+        }
+        if let Param::Data(data) = self.get(name)? { Some(data) } else { None }
     }
 
     /// A string.
@@ -136,6 +201,7 @@ impl Params {
     pub fn error(&self, name: &str, message: impl Display) -> Error {
         match self.given.iter().find(|(other, ..)| other == name) {
             Some((.., Some(place))) => place.clone().error(message),
+            Some((_, Param::Data(_), _)) => Error::input(format!("{}: {message}", quote(name))),
             _ => Error::input(format!("--set {}: {message}", name.escape_debug())),
         }
     }
@@ -157,6 +223,10 @@ impl Params {
         let Some(value) = self.get(name) else { return Ok(None) };
         let found = quote(&value.to_string());
         let wrong = || format!("expected {wanted} for `{name}`, found {found}");
-        convert(value).map(Some).ok_or_else(|| self.error(name, wrong()))
+        let converted = match value {
+            Param::Data(data) => data.stated().as_ref().and_then(convert),
+            stated => convert(stated),
+        };
+        converted.map(Some).ok_or_else(|| self.error(name, wrong()))
     }
 }

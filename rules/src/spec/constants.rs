@@ -2,34 +2,98 @@
 
 use std::sync::Arc;
 
-use statewave::puzzle::{Param, Params};
+use statewave::puzzle::{Data, Param, Params};
 
 use super::entry::{Entry, Table};
-use super::{Cases, Constant, keys, optional, stateless};
+use super::{Cases, Constant, data, keys, optional, stateless};
 use crate::check::{Checker, Definition, Type};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Form, Head, Snippet, Syntax};
-use crate::tree::Expr;
+use crate::tree::{Expr, Kind, Reading};
 use crate::value::{Op, Value};
 
-/// What is read once, and what is read for each case.
-pub(super) fn input(checker: &mut Checker, top: &Table<'_>) -> Result<(Vec<Expr>, Option<Cases>)> {
+/// What is read once, and what is read for each case. Where a program gives data for a name that
+/// would be read, the data stands for the whole input, which is then one case.
+pub(super) fn input(
+    checker: &mut Checker,
+    top: &Table<'_>,
+    params: &mut Params,
+) -> Result<(Vec<Expr>, Option<Cases>)> {
     let names = top.named("let")?.into_iter().map(|entry| syntax::signature(&entry.key_snippet()));
     checker.pending = names.flatten().map(|(name, _)| name.text).collect();
     checker.reading = true;
-    let input = top.get("input").map(|entry| statements(checker, &entry, 0)).transpose()?;
-    let input = input.unwrap_or_default();
-    let cases = top.get("cases").map(|entry| cases(checker, &entry, input.len())).transpose()?;
+    let given = &mut Given { params, replaced: None, unread: None };
+    let input = top.get("input").map(|entry| statements(checker, &entry, 0, given)).transpose()?;
+    let mut input = input.unwrap_or_default();
+    let cases = top.get("cases").map(|entry| cases(checker, &entry, input.len(), given));
+    let mut cases = cases.transpose()?;
+    if let Some(replaced) = &given.replaced {
+        if let Some(unread) = &given.unread {
+            let message = format!("data stands for the whole input, so give `{unread}` too");
+            return Err(given.params.error(replaced, message).into());
+        }
+        if let Some(cases) = &mut cases {
+            (cases.count, cases.until) = (Some(checker.literal(Value::Int(1), cases.at)?), None);
+        }
+        let all = input.iter_mut().chain(cases.iter_mut().flat_map(|cases| &mut cases.input));
+        for unnamed in all.filter(|statement| reads(statement)) {
+            *unnamed = checker.literal(Value::Bool(true), unnamed.at)?;
+        }
+    }
     checker.reading = false;
     Ok((input, cases))
 }
 
+/// The data for the names of `input`.
+struct Given<'a> {
+    params: &'a mut Params,
+    /// The first name that would be read and has data, and the first that has none.
+    replaced: Option<String>,
+    unread: Option<String>,
+}
+
+impl Given<'_> {
+    fn instead(&mut self, checker: &mut Checker, name: &str, stated: Expr) -> Result<Expr> {
+        let given = self.params.data(name).map(|data| of_data(checker, name, data, &stated));
+        if reads(&stated) {
+            let first = if given.is_some() { &mut self.replaced } else { &mut self.unread };
+            first.get_or_insert_with(|| name.to_owned());
+        }
+        let Some(given) = given else { return Ok(stated) };
+        // Unlike a default in `[let]`, a reader says of what type all values are.
+        let given = given.and_then(|given| match given.ty.is_finer(&stated.ty) {
+            true => Err(crate::check::expected(&stated.ty, &given)),
+            false => Ok(given),
+        });
+        given.map_err(|fault| self.params.error(name, fault.message()).into())
+    }
+}
+
+/// Whether an expression can take text from the input.
+pub(crate) fn reads(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Read(Reading::Require, arguments) => arguments.iter().any(reads),
+        _ => expr.needs.input,
+    }
+}
+
+fn of_data(checker: &mut Checker, name: &str, data: &Data, original: &Expr) -> Result<Expr> {
+    let (value, ty) = data::value(name, data, original)?;
+    Ok(Expr { ty, ..checker.literal(value, original.at)? })
+}
+
 /// Defines the names of an `input`, as constants numbered from `first`.
-fn statements(checker: &mut Checker, entry: &Entry<'_>, first: usize) -> Result<Vec<Expr>> {
+fn statements(
+    checker: &mut Checker,
+    entry: &Entry<'_>,
+    first: usize,
+    given: &mut Given<'_>,
+) -> Result<Vec<Expr>> {
     let mut values = Vec::new();
     for (name, value) in syntax::statements(&entry.snippet()?)? {
-        let value = checker.check(&value)?;
+        let mut value = checker.check(&value)?;
         if let Some(name) = name {
+            value = given.instead(checker, &name.text, value)?;
             checker.define(&name, Definition::Constant(first + values.len(), value.ty.clone()))?;
         }
         values.push(value);
@@ -37,7 +101,12 @@ fn statements(checker: &mut Checker, entry: &Entry<'_>, first: usize) -> Result<
     Ok(values)
 }
 
-fn cases(checker: &mut Checker, entry: &Entry<'_>, first: usize) -> Result<Cases> {
+fn cases(
+    checker: &mut Checker,
+    entry: &Entry<'_>,
+    first: usize,
+    given: &mut Given<'_>,
+) -> Result<Cases> {
     let table = entry.table_of(keys::CASES)?;
     let count = optional(checker, &table, "count", &Type::Int)?;
     let until = table.at_most_one("count", "until")?.filter(|entry| entry.key == "until");
@@ -48,7 +117,7 @@ fn cases(checker: &mut Checker, entry: &Entry<'_>, first: usize) -> Result<Cases
         closing => Ok(closing),
     });
     checker.case = Some(first);
-    let input = statements(checker, &table.require("input")?, first + 1)?;
+    let input = statements(checker, &table.require("input")?, first + 1, given)?;
     Ok(Cases { count, until: until.transpose()?, input, at: entry.at() })
 }
 
@@ -80,7 +149,10 @@ pub(super) fn lets(
             }
             _ => {
                 if let Some(param) = params.get(&name.text).cloned() {
-                    let given = overridden(checker, &param, &value);
+                    let given = match &param {
+                        Param::Data(data) => of_data(checker, &name.text, data, &value),
+                        stated => overridden(checker, stated, &value),
+                    };
                     value = given.map_err(|fault| params.error(&name.text, fault.message()))?;
                 }
                 let definition = Definition::Constant(first + constants.len(), value.ty.clone());

@@ -2,6 +2,7 @@
 
 mod chance;
 mod constants;
+mod data;
 mod effects;
 mod ending;
 mod entry;
@@ -173,7 +174,7 @@ impl Spec {
     fn check(source: &Source, document: &DeTable<'_>, params: &mut Params) -> Result<Self> {
         let top = Table::new(source.text(), document, "a rules spec", 0);
         let mut checker = Checker::default();
-        let (input, cases) = constants::input(&mut checker, &top)?;
+        let (input, cases) = constants::input(&mut checker, &top, params)?;
         // `[let]` may speak of the state, whose types in turn depend on the constants.
         let state = top.named("state")?;
         for (index, entry) in state.iter().enumerate() {
