@@ -70,7 +70,7 @@ impl Given<'_> {
 }
 
 /// Whether an expression can take text from the input.
-pub(crate) fn reads(expr: &Expr) -> bool {
+fn reads(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Read(Reading::Require, arguments) => arguments.iter().any(reads),
         _ => expr.needs.input,
