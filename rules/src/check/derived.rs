@@ -10,7 +10,7 @@ use crate::value::Op;
 
 impl Checker {
     /// Applies a function of `a` and perhaps `b`, which sees none of the spec's names.
-    pub fn derived(&mut self, body: &str, arguments: Vec<Expr>, at: usize) -> Result<Expr> {
+    pub(super) fn derived(&mut self, body: &str, arguments: Vec<Expr>, at: usize) -> Result<Expr> {
         let body = syntax::expression(&Snippet::standing_at(body, at))?;
         let names = ["a", "b"].map(|text| Name { text: text.to_owned(), at });
         let types: Vec<_> = arguments.iter().map(|argument| argument.ty.clone()).collect();

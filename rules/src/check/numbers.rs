@@ -21,7 +21,7 @@ pub(super) fn result(math: Math, operands: &[Expr]) -> Result<Type> {
     match (math, operands) {
         (Math::Parse, _) => signature(operands, &[Text], Decimal),
         (Math::Total, _) => signature(operands, &[Decimal.list()], Decimal),
-        (Math::Floor | Math::Ceil | Math::Bits, _) | (Math::Round, [_]) => {
+        (Math::Floor | Math::Ceil | Math::Units { .. } | Math::Bits, _) | (Math::Round, [_]) => {
             signature(operands, &[Decimal], Int)
         }
         (Math::Round, _) => signature(operands, &[Decimal, Int], Decimal),

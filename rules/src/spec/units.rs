@@ -8,7 +8,7 @@ use super::{Action, Ending};
 use crate::check::{Checker, Type};
 use crate::fault::{Fault, Result};
 use crate::tree::{Expr, Kind};
-use crate::value::Value;
+use crate::value::{Math, Op, Value};
 
 const USUAL_PLACES: u32 = 9;
 const MOST_PLACES: i64 = 15;
@@ -32,19 +32,21 @@ pub(super) fn convert(
     let amounts: Vec<_> = amounts.collect();
     let counts_plies = ending.stuck.is_some() && !ending.is_scored;
     ending.has_decimals = !counts_plies && amounts.iter().any(|amount| amount.ty == Type::Decimal);
-    let unit = 10u64.pow(if ending.has_decimals { ending.places } else { 0 });
-    let (paying, estimating) = if ending.is_scored { ("floor", "ceil") } else { ("ceil", "floor") };
-    let mut convert = |amount: &mut Expr, rounding: &str| {
-        let body = match amount.ty {
-            // The inner rounding keeps a third times three from becoming one unit more or less.
-            Type::Decimal => format!("{rounding}(round(a * {unit}, 4))"),
-            _ if unit > 1 => format!("a * {unit}"),
-            _ => return Ok(()),
+    let places = if ending.has_decimals { ending.places } else { 0 };
+    let mut convert = |amount: &mut Expr, rounds_up: bool| {
+        let (at, mut operands) = (amount.at, vec![amount.clone()]);
+        let op = match amount.ty {
+            Type::Decimal => Op::Math(Math::Units { places, rounds_up }),
+            _ if places == 0 => return Ok(()),
+            _ => {
+                operands.push(checker.literal(Value::Int(10i64.pow(places)), at)?);
+                Op::Multiply
+            }
         };
-        checker.derived(&body, vec![amount.clone()], amount.at).map(|units| *amount = units)
+        checker.apply(op, operands, at).map(|units| *amount = units)
     };
-    amounts.into_iter().try_for_each(|amount| convert(amount, paying))?;
-    ending.heuristic.iter_mut().try_for_each(|estimate| convert(estimate, estimating))
+    amounts.into_iter().try_for_each(|amount| convert(amount, !ending.is_scored))?;
+    ending.heuristic.iter_mut().try_for_each(|estimate| convert(estimate, ending.is_scored))
 }
 
 impl Ending {

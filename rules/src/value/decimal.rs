@@ -27,6 +27,8 @@ pub(crate) enum Math {
     Parse,
     /// The sum of a list.
     Total,
+    /// A cost or a gain as whole units of the last of some places, rounded up or down.
+    Units { places: u32, rounds_up: bool },
     /// The bits of the nearest float, by which compiled code carries a weight.
     Bits,
 }
@@ -128,6 +130,15 @@ impl Math {
             (Self::Parse, _) => Value::parse_decimal(first.to_string().trim())
                 .ok_or_else(|| Fault::new(format!("{} is not a number that fits", first.brief()))),
             (Self::Bits, _) => Ok(Value::Int(first.float()?.to_bits().cast_signed())),
+            (Self::Units { places, rounds_up }, _) => {
+                // The nearer rounding keeps a third times three from becoming one unit more or less.
+                let finer = first.units(places + 4)?;
+                let units = (finer + if rounds_up { 9999 } else { 0 }).div_euclid(10_000);
+                units.try_into().map(Value::Int).map_err(|_| {
+                    let advice = "state fewer `places`";
+                    Fault::new(format!("{first} is too large to count to {places} places; {advice}"))
+                })
+            }
             (Self::Total, _) => first.members().try_fold(Value::Int(0), |sum, item| {
                 Op::Add.on_decimals(sum.decimal()?, item.decimal()?)
             }),

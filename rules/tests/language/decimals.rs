@@ -106,6 +106,8 @@ fn costs_add_up_exactly_to_their_places() {
     assert_eq!(steps("cost = 'k * k / 7.0'", "places = 2", "${cost}"), "0.45");
     assert_eq!(steps("gain = '1 / 3.0'", "worth = 1\nplaces = 3", "${score}"), "1.999");
     assert_eq!(steps("cost = 'k'", "heuristic = '(3 - x) / 2.0'", "${cost / 2}"), "1");
+    assert!(steps("cost = 1e10", "", "").contains("too large to count to 9 places; state fewer"));
+    assert_eq!(steps("cost = 10000000000.5", "places = 1", "${cost}"), "10000000000.5");
     assert!(steps("cost = -0.5", "", "").contains("the cost -0.5 is negative"));
     assert!(steps("cost = 1", "places = 16", "").ends_with("`places` is a number from 0 to 15"));
 }
