@@ -20,6 +20,7 @@ pub(crate) mod layered;
 mod multi_source;
 mod open;
 mod queue;
+mod radix;
 mod ranking;
 mod recording;
 mod retrograde;

@@ -1,6 +1,4 @@
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
+use super::radix::RadixHeap;
 use crate::limits::Meter;
 use crate::store::Id;
 use crate::{Cost, Limit};
@@ -11,7 +9,7 @@ const RING: usize = 64 * 16;
 /// A priority queue whose least key never falls.
 ///
 /// Keys near the least have a bucket each, in a ring, so the usual small costs need no comparisons;
-/// with costs of 0 and 1 it is the two-ended queue of 0-1 search. Distant keys wait in a heap.
+/// with costs of 0 and 1 it is the two-ended queue of 0-1 search. Distant keys wait in a radix heap.
 /// Equal keys come out last in, first out, which takes A* straight along a plateau.
 #[derive(Debug, Default)]
 pub(crate) struct BucketQueue {
@@ -22,7 +20,7 @@ pub(crate) struct BucketQueue {
     used_words: u16,
     /// Drained buckets, kept for their capacity.
     spare: Vec<Vec<Id>>,
-    distant: BinaryHeap<(Reverse<Cost>, Id)>,
+    distant: RadixHeap,
     len: usize,
 }
 
@@ -37,7 +35,7 @@ impl BucketQueue {
         let key = key.max(self.least);
         self.len += 1;
         if key - self.least >= RING as Cost {
-            return self.push_distant(key, id, meter);
+            return self.distant.push(key, id, &meter.memory);
         }
         let at = key as usize % RING;
         if self.used[at / 64] >> (at % 64) & 1 == 0 {
@@ -49,8 +47,7 @@ impl BucketQueue {
     /// The least key in the queue.
     #[inline]
     pub fn peek(&self) -> Option<Cost> {
-        let distant = self.distant.peek().map(|entry| entry.0.0);
-        match (self.nearest(), distant) {
+        match (self.nearest(), self.distant.peek()) {
             (Some(near), Some(distant)) => Some(near.min(distant)),
             (near, distant) => near.or(distant),
         }
@@ -71,8 +68,10 @@ impl BucketQueue {
                 self.used_words &= !(u16::from(self.used[at / 64] == 0) << (at / 64));
             }
         }
-        while batch.len() < most && self.distant.peek().is_some_and(|top| top.0.0 == self.least) {
-            batch.extend(self.distant.pop().map(|entry| entry.1));
+        while batch.len() < most
+            && let Some(id) = self.distant.pop(self.least)
+        {
+            batch.push(id);
         }
         self.len -= batch.len();
         Some(self.least)
@@ -80,7 +79,7 @@ impl BucketQueue {
 
     pub fn free(self, meter: &mut Meter<'_>) {
         self.buckets.into_iter().chain(self.spare).for_each(|bucket| meter.memory.free(bucket));
-        meter.memory.free(self.distant.into_vec());
+        self.distant.free(&meter.memory);
     }
 
     /// The least key in the ring.
@@ -108,15 +107,5 @@ impl BucketQueue {
         self.buckets[at] = self.spare.pop().unwrap_or_default();
         self.used[at / 64] |= 1 << (at % 64);
         self.used_words |= 1 << (at / 64);
-    }
-
-    fn push_distant(&mut self, key: Cost, id: Id, meter: &mut Meter<'_>) -> Result<(), Limit> {
-        if self.distant.len() == self.distant.capacity() {
-            let mut entries = std::mem::take(&mut self.distant).into_vec();
-            meter.memory.reserve(&mut entries, 1)?;
-            self.distant = entries.into();
-        }
-        self.distant.push((Reverse(key), id));
-        Ok(())
     }
 }

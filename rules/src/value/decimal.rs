@@ -28,7 +28,10 @@ pub(crate) enum Math {
     /// The sum of a list.
     Total,
     /// A cost or a gain as whole units of the last of some places, rounded up or down.
-    Units { places: u32, rounds_up: bool },
+    Units {
+        places: u32,
+        rounds_up: bool,
+    },
     /// The bits of the nearest float, by which compiled code carries a weight.
     Bits,
 }
@@ -136,7 +139,9 @@ impl Math {
                 let units = (finer + if rounds_up { 9999 } else { 0 }).div_euclid(10_000);
                 units.try_into().map(Value::Int).map_err(|_| {
                     let advice = "state fewer `places`";
-                    Fault::new(format!("{first} is too large to count to {places} places; {advice}"))
+                    Fault::new(format!(
+                        "{first} is too large to count to {places} places; {advice}"
+                    ))
                 })
             }
             (Self::Total, _) => first.members().try_fold(Value::Int(0), |sum, item| {
