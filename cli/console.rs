@@ -41,9 +41,14 @@ pub(crate) fn tell(message: impl Display) {
 
 /// Reports what ended a command.
 pub(crate) fn failure(error: &Error) -> Exit {
+    failure_in_places(error, 0)
+}
+
+/// As [`failure`], after a search whose costs have so many decimal places.
+pub(crate) fn failure_in_places(error: &Error, places: u32) -> Exit {
     match error {
         Error::Stopped(stopped) => {
-            let bound = Bound::new(stopped.lower_bound, stopped.upper_bound);
+            let bound = Bound::new(stopped.lower_bound, stopped.upper_bound).in_places(places);
             tell(format!("{stopped}: {bound}\n{}", stats_line(&stopped.stats)));
         }
         _ => tell(format!("error: {}", error.clone().for_users())),

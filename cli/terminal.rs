@@ -29,6 +29,7 @@ struct Seen {
     inputs: Vec<PathBuf>,
     /// The notes, while they are held back.
     notes: Option<Vec<String>>,
+    places: u32,
 }
 
 impl Process {
@@ -69,7 +70,13 @@ impl Terminal {
 
     pub fn driver(&self, spec: &Path, flags: &SearchArgs) -> Result<Driver, Error> {
         let driver = Driver::new(self.catalog.find(spec, &*self.host)?, flags.set.clone())?;
+        self.host.seen().places = driver.places();
         Ok(driver.options(flags.options()).host(self.host.clone()))
+    }
+
+    /// The decimal places of the costs of the latest driver.
+    pub fn places(&self) -> u32 {
+        self.host.seen().places
     }
 
     /// Opens a file that is not the puzzle's input.

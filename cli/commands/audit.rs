@@ -43,7 +43,7 @@ pub(super) fn main(terminal: &Terminal, args: &Args) -> Result<Exit, Error> {
             }
             Review::Stopped(stopped) => {
                 let error = Error::Stopped(Box::new(stopped));
-                exit = exit.or(console::failure(&error));
+                exit = exit.or(console::failure_in_places(&error, driver.places()));
                 error.to_string()
             }
         };

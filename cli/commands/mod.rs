@@ -75,8 +75,9 @@ pub(crate) fn main(catalog: Catalog, mut words: Vec<OsString>) -> Exit {
     match (Args::try_parse_from(&words), judge) {
         (Ok(Args { command }), _) => {
             let program = Path::new(&words[0]).file_stem().and_then(|name| name.to_str());
-            dispatch(&Terminal::new(catalog), command, program.unwrap_or("engine"))
-                .unwrap_or_else(|error| console::failure(&error))
+            let terminal = Terminal::new(catalog);
+            dispatch(&terminal, command, program.unwrap_or("engine"))
+                .unwrap_or_else(|error| console::failure_in_places(&error, terminal.places()))
         }
         // To a judging system, 2 would blame the contestant.
         (Err(usage), Some(judge)) if usage.use_stderr() => {

@@ -37,7 +37,7 @@ pub(super) fn main(terminal: &Terminal, args: &Args) -> Result<Exit, Error> {
                 Ok(result) => failure(test, result).inspect(|_| exit = exit.or(Exit::FAILED)),
                 Err(error) if Exit::of(&error) == Exit::INTERRUPTED => return Err(error),
                 Err(error) => {
-                    exit = exit.or(console::failure(&error));
+                    exit = exit.or(console::failure_in_places(&error, driver.places()));
                     Some("no answer".to_owned())
                 }
             };

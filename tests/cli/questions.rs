@@ -14,6 +14,8 @@ fn records_and_limits_give_decimal_costs_as_they_are() {
     assert_eq!(engine("run rules/tour --cost-limit 1", MASTS).answer().trim(), "1.00");
     let stopped = engine("run rules/tour --cost-limit 0 --adapter json", MASTS);
     assert_eq!((stopped.code, &stopped.json()[0]["lower_bound"]), (3, &json!(0.5)));
+    let told = engine("test rules/tour --cost-limit 0", "").err;
+    assert!(told.contains("lower bound 41.98"), "{told}");
     let shown = engine("show rules/tour", "2\n0 0\n0.75 0").answer();
     assert!(shown.contains("Cost 1.5 in 2 moves"), "{shown}");
 }
