@@ -4,13 +4,13 @@ use statewave::puzzle::Summary;
 use statewave::{Cost, Error, Gain, Optimal, Outcome, Search};
 use statewave_task::State;
 
-use crate::check::Type;
 use crate::eval::{Constants, Evaluator};
 use crate::fault::Result;
 use crate::meter::Meter;
 use crate::model::Model;
 use crate::spec::{Figure, Spec, Template};
-use crate::survey::Tables;
+use crate::survey::Surveys;
+use crate::types::Type;
 use crate::value::Value;
 
 /// A solution, as templates see it.
@@ -29,7 +29,7 @@ impl Template {
     pub fn fill(&self, model: &Model, line: &Line<'_>, search: &Search) -> Result<String> {
         let (world, search) = (&model.world, &search.auxiliary());
         let last = line.states.last().map(|state| world.values(state)).transpose()?;
-        let tables = Tables::new(model, search, &self.text);
+        let tables = Surveys::new(model, search, &self.text);
         let mut evaluator = world.evaluator(last.as_deref().unwrap_or_default());
         evaluator.surveyor = Some(&tables);
         let counts =

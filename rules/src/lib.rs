@@ -29,28 +29,27 @@
 //! # Ok::<(), statewave::Error>(())
 //! ```
 //!
-//! A spec passes through these modules:
+//! A spec passes through these modules, which import each other in no circle:
 //!
 //! | Module | Does |
 //! |---|---|
-//! | `spec`, `syntax`, `check` | Parse the TOML and its expressions, and check them into a typed `tree` |
-//! | `input`, `common`, `world`, `effects`, `eval`, `distances`, `value` | Read an input, evaluate the constants, and define what the rules mean |
+//! | `value`, `types`, `syntax`, `tree` | Hold values, their types, and expressions as parsed and as checked |
+//! | `check`, `spec` | Read the TOML, and check its expressions |
 //! | `layout`, `packing` | Pack the variables into words, and derive ranks and bytes |
-//! | `index`, `compile` | Turn filters into look-ups, and the rules into tables and register bytecode |
-//! | `derive` | Hand the ground task to `statewave-derive`, and try the claims of `[symmetry]` |
-//! | `model`, `resources`, `answer`, `survey`, `judge`, `hints`, `picture` | Face the solvers and the user |
+//! | `input`, `eval`, `effects`, `world` | Read an input, evaluate the constants, and define what the rules mean |
+//! | `compile` | Turn the rules into tables, register bytecode and a task |
+//! | `cases`, `derive` | Make a model of each case, and show it to `statewave-derive` |
+//! | `model`, `resources`, `answer`, `judge`, `hints`, `picture` | Face the solvers and the user |
 
 mod answer;
+mod cases;
 mod check;
-mod common;
 mod compile;
 mod derive;
-mod distances;
 mod effects;
 mod eval;
 mod fault;
 mod hints;
-mod index;
 mod input;
 mod judge;
 mod layout;
@@ -66,10 +65,11 @@ mod survey;
 mod syntax;
 mod task;
 mod tree;
+mod types;
 mod value;
 mod world;
 
-pub use input::Instance;
+pub use cases::Instance;
 pub use library::Datum;
 pub use model::Model;
 pub use rules::Rules;

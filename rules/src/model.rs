@@ -14,9 +14,8 @@ use statewave_derive::Group;
 use statewave_task::{Move, State};
 
 use crate::compile::{Compiled, Formula};
-use crate::derive::claims;
 use crate::fault::{Fault, Result};
-use crate::packing::{Form, Ranks};
+use crate::packing::{Encoding, Ranks};
 use crate::picture::Drawing;
 use crate::resources::Resources;
 use crate::tree::Expr;
@@ -28,7 +27,7 @@ pub struct Model {
     pub(crate) starts: Vec<State>,
     pub(crate) program: Compiled,
     ranks: Option<Ranks>,
-    form: Form,
+    form: Encoding,
     resources: Option<Resources>,
     pub(crate) symmetry: Option<Group>,
     drawing: OnceLock<Option<Drawing>>,
@@ -50,15 +49,18 @@ impl std::fmt::Debug for Model {
 }
 
 impl Model {
-    pub(crate) fn new(mut world: World) -> Result<Self> {
-        let (starts, program) = (world.starts()?, Compiled::new(&world)?);
-        let symmetry = claims::declared(&world, &starts)?;
+    pub(crate) fn new(
+        mut world: World,
+        starts: Vec<State>,
+        program: Compiled,
+        symmetry: Option<Group>,
+    ) -> Self {
         world.search = world.search.inheriting();
-        Ok(Self {
+        Self {
             starts,
             program,
             ranks: Ranks::new(&world.layout),
-            form: Form::new(&world.layout),
+            form: Encoding::new(&world.layout),
             resources: Resources::new(&world),
             symmetry,
             drawing: OnceLock::new(),
@@ -67,7 +69,7 @@ impl Model {
             failed: AtomicBool::new(false),
             was_stopped: AtomicBool::new(false),
             world,
-        })
+        }
     }
 
     #[cold]
@@ -283,7 +285,9 @@ impl Problem for Model {
             let drawing = Drawing::new(&self.world, self.starts.first());
             drawing.map_err(|fault| self.record(&State::default(), fault)).ok()?
         });
-        drawing.as_ref().map(|drawing| drawing.of(self))
+        drawing
+            .as_ref()
+            .map(|drawing| drawing.of(&self.world, |state, fault| self.record(state, fault)))
     }
 }
 

@@ -76,11 +76,11 @@ impl Dense<State> for Ranks {
 /// Writes the words of a state or, where that is shorter, its small subsets as sorted lists.
 pub(crate) struct Packing<'a> {
     layout: &'a Layout,
-    form: Form,
+    form: Encoding,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Form {
+pub(crate) struct Encoding {
     bytes: usize,
     has_lists: bool,
 }
@@ -92,7 +92,7 @@ fn as_list(coding: Coding, domain: u64) -> Option<(u64, u32)> {
     (most * u64::from(width) < domain).then_some((most, width))
 }
 
-impl Form {
+impl Encoding {
     pub fn new(layout: &Layout) -> Self {
         let last = layout.words() - 1;
         let plain = last * 8 + layout.used[last].div_ceil(8) as usize;

@@ -5,12 +5,11 @@ use statewave::text::{Reader, Source};
 use statewave::{Cost, Error, Expectation, Score, Search};
 
 use crate::answer::Line;
+use crate::cases::{Instance, instances};
 use crate::fault::Fault;
-use crate::input::{self, Instance};
 use crate::judge::{Listing, Shown};
 use crate::model::Model;
 use crate::spec::{Figure, Spec, mistakes, schema};
-use crate::world::World;
 
 /// A puzzle written in the rules language. See the [crate documentation](crate) for an example.
 #[derive(Clone, Debug)]
@@ -60,12 +59,11 @@ impl Puzzle for Rules {
         if let Some(at) = self.0.ignored_cost {
             input.note_at(&self.0.source.place(at), "a game counts plies, so `cost` is ignored");
         }
-        input::instances(&self.0, input).map_err(|fault| self.error(fault))
+        instances(&self.0, input).map_err(|fault| self.error(fault))
     }
 
     fn prepare(&self, instance: &Instance, search: &Search) -> Result<Model, Error> {
-        let model = World::new(&self.0, instance, search).and_then(Model::new);
-        let model = model.map_err(|fault| self.error(fault))?;
+        let model = instance.model(&self.0, search).map_err(|fault| self.error(fault))?;
         model.save_patterns(search).map(|()| model)
     }
 

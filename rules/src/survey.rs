@@ -15,7 +15,7 @@ use crate::tree::{Expr, Kind, Survey};
 use crate::value::{Set, Table, Value};
 
 /// The tables of one template, each made once.
-pub(crate) struct Tables<'a> {
+pub(crate) struct Surveys<'a> {
     model: &'a Model,
     search: &'a Search,
     /// What the one search for all the `costs` and `origins` must find.
@@ -25,7 +25,7 @@ pub(crate) struct Tables<'a> {
     made: RefCell<BTreeMap<(usize, Option<Cost>), Value>>,
 }
 
-impl<'a> Tables<'a> {
+impl<'a> Surveys<'a> {
     pub fn new(model: &'a Model, search: &'a Search, template: &Expr) -> Self {
         let has = |test: &dyn Fn(Survey, &Expr) -> bool| {
             template.contains(
@@ -60,7 +60,7 @@ impl<'a> Tables<'a> {
     }
 }
 
-impl Surveyor for Tables<'_> {
+impl Surveyor for Surveys<'_> {
     fn within(&self, bound: &Value) -> Result<Value> {
         let (world, places) = (&self.model.world, self.model.world.spec.ending.unit_places());
         let bound = bound.units(places + 3)?.div_euclid(1000).min(Cost::MAX.into()).try_into().ok();

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::check::Type;
 use crate::syntax::Pattern;
+use crate::types::Type;
 use crate::value::{Op, Value};
 
 #[derive(Clone, Debug)]

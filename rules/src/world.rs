@@ -10,10 +10,8 @@ use std::sync::{Arc, OnceLock};
 use statewave::{Cost, Search};
 use statewave_task::State;
 
-use crate::compile::Folder;
 use crate::eval::{Constants, Evaluator};
 use crate::fault::{Fault, Result};
-use crate::input::Instance;
 use crate::layout::{Layout, Placed, Slot};
 use crate::meter::Meter;
 use crate::spec::{Action, Constant, Spec, Variable};
@@ -31,7 +29,7 @@ pub(crate) struct World {
 }
 
 /// One move, while its parameters are still bound.
-pub(crate) struct Step<'s, 'a> {
+pub(crate) struct BoundMove<'s, 'a> {
     pub action: &'s Action,
     evaluator: &'s mut Evaluator<'a, 'a>,
     /// Its cost, or the bits of its gain.
@@ -39,7 +37,7 @@ pub(crate) struct Step<'s, 'a> {
     pub next: State,
 }
 
-impl Step<'_, '_> {
+impl BoundMove<'_, '_> {
     /// What `say` says, or else the action's name and parameters.
     pub fn label(&mut self) -> Result<String> {
         if let Some(say) = &self.action.say {
@@ -55,11 +53,14 @@ impl Step<'_, '_> {
 }
 
 impl World {
-    pub fn new(spec: &Arc<Spec>, instance: &Instance, search: &Search) -> Result<Self> {
-        let constants = Constants {
-            common: Arc::clone(&instance.common),
-            ..Constants::new(instance.values.clone(), spec.memos)
-        };
+    /// Adds the constants of `[let]`, each evaluated by `fold`, to those that were read.
+    pub fn new(
+        spec: &Arc<Spec>,
+        constants: Constants,
+        search: &Search,
+        fold: fn(&Self, &Expr) -> Result<Value>,
+    ) -> Result<Self> {
+        let common = Arc::clone(&constants.common);
         let layout = Layout::new(Vec::new());
         let mut world = Self {
             spec: Arc::clone(spec),
@@ -69,19 +70,16 @@ impl World {
             interpreted: AtomicU64::new(0),
         };
         for Constant { name, value } in &spec.constants {
-            let shared = instance.common.constant(world.constants.named.len());
+            let shared = common.constant(world.constants.named.len());
             if let Some(value) = shared.and_then(OnceLock::get) {
                 world.constants.named.push(value.clone());
                 continue;
             }
-            let value =
-                search.stage("constants", || world.constant(value)).inspect_err(|fault| {
-                    if fault.is_limit() {
-                        world
-                            .search
-                            .note(format_args!("stopped while computing `{name}` of `[let]`"));
-                    }
-                })?;
+            let value = search.stage("constants", || fold(&world, value)).inspect_err(|fault| {
+                if fault.is_limit() {
+                    world.search.note(format_args!("stopped while computing `{name}` of `[let]`"));
+                }
+            })?;
             shared.inspect(|shared| _ = shared.set(value.clone()));
             world.constants.named.push(value);
         }
@@ -91,13 +89,6 @@ impl World {
         });
         world.layout = Layout::new(placed.collect::<Result<_>>()?);
         Ok(world)
-    }
-
-    fn constant(&self, expr: &Expr) -> Result<Value> {
-        let mut folder = Folder::new(self);
-        let mut evaluator = Evaluator::new(&self.constants, &[], Meter::new(&self.search));
-        evaluator.shortcut = Some(&mut folder);
-        evaluator.value(expr)
     }
 
     pub fn evaluator<'a>(&'a self, state: &'a [Value]) -> Evaluator<'a, 'a> {
@@ -183,7 +174,7 @@ impl World {
     pub fn moves(
         &self,
         state: &State,
-        visit: &mut dyn FnMut(Step<'_, '_>) -> Result<ControlFlow<()>>,
+        visit: &mut dyn FnMut(BoundMove<'_, '_>) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         self.moves_by(&self.spec.actions, state, visit)
     }
@@ -193,7 +184,7 @@ impl World {
         &self,
         actions: impl IntoIterator<Item = &'a Action>,
         state: &State,
-        visit: &mut dyn FnMut(Step<'_, '_>) -> Result<ControlFlow<()>>,
+        visit: &mut dyn FnMut(BoundMove<'_, '_>) -> Result<ControlFlow<()>>,
     ) -> Result<()> {
         let values = self.values(state)?;
         let mut evaluator = self.evaluator(&values);
@@ -201,7 +192,7 @@ impl World {
             let flow =
                 evaluator.bind_where(&action.binders, action.guard.as_ref(), &mut |evaluator| {
                     let flow = match self.perform(action, state, evaluator)? {
-                        Some((cost, next)) => visit(Step { action, evaluator, cost, next })?,
+                        Some((cost, next)) => visit(BoundMove { action, evaluator, cost, next })?,
                         None => Continue(()),
                     };
                     evaluator.locals.truncate(action.binders.len());

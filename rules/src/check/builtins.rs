@@ -3,10 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::operators::{could_hold, signature};
-use super::{Checker, Type, expected, member};
+use super::{Checker, expected, member};
 use crate::fault::{Fault, Result};
 use crate::syntax::{Name, Syntax};
 use crate::tree::{Binder, Expr, Kind, Part, Reading, Reduce, Reduction, Survey};
+use crate::types::Type;
 use crate::value::{DIRECTIONS, Math, Op, Value};
 
 pub(super) const CONSTANTS: [&str; 8] = ["U", "R", "D", "L", "DIRS", "KING", "KNIGHT", "DIRS3"];
@@ -150,7 +151,9 @@ impl Checker {
                 self.make(Kind::Read(Reading::Require, arguments), ty, at)
             }
             (Builtin::Plain(Op::Subsets), _) => {
-                let items = self.convert(Some(Op::SetOf), arguments.remove(0))?;
+                let is_set = matches!(arguments[0].ty, Type::Set(_));
+                let op = if is_set { Op::SetOf } else { Op::Distinct };
+                let items = self.convert(Some(op), arguments.remove(0))?;
                 self.apply(Op::Subsets, vec![items, arguments.remove(0)], at)
             }
             (Builtin::Plain(op), _) => self.apply(op.clone(), arguments, at),
@@ -260,7 +263,7 @@ pub(super) fn result(op: &Op, arguments: &[Expr]) -> Result<Type> {
             Char | Text | Unknown => Ok(items.ty.clone()),
             _ => member(items).map(Type::list),
         },
-        (Op::SetOf, [items]) => member(items).map(Type::set),
+        (Op::SetOf | Op::Distinct, [items]) => member(items).map(Type::set),
         (Op::Size, _) => takes(&[Grid], Vector),
         (Op::Subsets, [items, sizes]) => match sizes.ty.member() {
             Some(Int | Unknown) => Ok(items.ty.clone().list()),

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Checker, Type};
+use super::Checker;
 use crate::fault::Result;
 use crate::syntax::{self, Name, Snippet};
 use crate::tree::{Expr, Kind};
+use crate::types::Type;
 use crate::value::Op;
 
 impl Checker {

@@ -9,9 +9,6 @@ mod numbers;
 mod operators;
 mod reading;
 mod tables;
-mod types;
-
-pub(crate) use types::Type;
 
 use std::collections::HashMap;
 use std::mem::replace;
@@ -22,6 +19,7 @@ use statewave::text::unknown_name;
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, DEEPEST, Form, Name, Syntax, too_deep};
 use crate::tree::{Binder, Expr, Kind, Needs, Reduce, Reduction, Survey};
+pub(crate) use crate::types::Type;
 use crate::value::{Op, Value};
 
 /// The most local names in scope at once: one for each bit of [`Needs::locals`].
@@ -333,8 +331,8 @@ impl Checker {
     }
 
     /// Checks binders, and leaves their names in scope.
-    pub fn binders(&mut self, binders: &[syntax::Binder]) -> Result<Vec<Binder>> {
-        let check = |syntax::Binder { name, iterates, source, filter }: &syntax::Binder| {
+    pub fn binders(&mut self, binders: &[syntax::Clause]) -> Result<Vec<Binder>> {
+        let check = |syntax::Clause { name, iterates, source, filter }: &syntax::Clause| {
             let source = self.check(source)?;
             self.bind(name, if *iterates { member(&source)? } else { source.ty.clone() })?;
             let filter = filter.as_ref().map(|test| self.typed(test, &Type::Bool)).transpose()?;
@@ -346,7 +344,7 @@ impl Checker {
     fn comprehension(
         &mut self,
         item: &Syntax,
-        binders: &[syntax::Binder],
+        binders: &[syntax::Clause],
         at: usize,
     ) -> Result<Expr> {
         let outer = self.locals.len();

@@ -1,9 +1,10 @@
 //! The types of arithmetic on decimals.
 
 use super::operators::signature;
-use super::{Checker, Type, expected};
+use super::{Checker, expected};
 use crate::fault::Result;
 use crate::tree::Expr;
+use crate::types::Type;
 use crate::value::{Math, Op};
 
 /// The operation that is meant where an operand is a decimal, which may hold a whole number.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Checker, Type, expected, member};
+use super::{Checker, expected, member};
 use crate::fault::{Fault, Result};
 use crate::tree::{Expr, Kind};
+use crate::types::Type;
 use crate::value::{Op, TRIPLE};
 
 impl Checker {

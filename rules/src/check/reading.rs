@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::operators::signature;
-use super::{Checker, Type, expected};
+use super::{Checker, expected};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Field, Form, Hole, Pattern, Piece, Snippet, Syntax};
 use crate::tree::{Expr, Kind, Part, Reading};
+use crate::types::Type;
 use crate::value::Op;
 
 impl Checker {

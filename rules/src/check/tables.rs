@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Checker, Type, expected, member};
+use super::{Checker, expected, member};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Form, Name, Syntax};
 use crate::tree::{Distances, Expr, Kind, Recurrence, Survey};
+use crate::types::Type;
 
 /// The type of a table's entries is found by trying, and settles within so many rounds.
 const ROUNDS: usize = 8;
@@ -85,7 +86,7 @@ impl Checker {
     pub fn recurrence(
         &mut self,
         name: &Name,
-        key: &syntax::Binder,
+        key: &syntax::Clause,
         entry: &Syntax,
     ) -> Result<Expr> {
         let source = &key.source;

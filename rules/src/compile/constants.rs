@@ -11,10 +11,10 @@ use super::graph::{Bounds, Form, Node};
 use super::lower::{Lowering, Shared, Sort, Term};
 use super::stop::{Allowance, Lowered, Stop};
 use super::{COPIES, Formula, attempt, first_allowance, formula};
-use crate::check::Type;
 use crate::eval::Shortcut;
 use crate::fault::Result;
 use crate::tree::{Binder, Expr};
+use crate::types::Type;
 use crate::value::{Set, Value};
 use crate::world::World;
 
@@ -47,8 +47,16 @@ struct Site {
     code: Option<Formula>,
 }
 
+/// Evaluates a constant of `[let]`.
+pub(crate) fn fold(world: &World, expr: &Expr) -> Result<Value> {
+    let mut folder = Folder::new(world);
+    let mut evaluator = world.evaluator(&[]);
+    evaluator.shortcut = Some(&mut folder);
+    evaluator.value(expr)
+}
+
 /// Compiles the loops that are met often while one constant is evaluated.
-pub(crate) struct Folder<'w> {
+struct Folder<'w> {
     world: &'w World,
     sites: HashMap<usize, Vec<Site>>,
     /// The constants and their members, by address, with their places.

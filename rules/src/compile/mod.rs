@@ -23,7 +23,7 @@ mod task;
 mod tests;
 
 pub(crate) use bytecode::Formula;
-pub(crate) use constants::Folder;
+pub(crate) use constants::fold;
 pub(crate) use task::{ground, ground_with_claims};
 
 use std::ops::{Deref, RangeInclusive};
@@ -65,7 +65,17 @@ pub(crate) struct Compiled {
 }
 
 /// The move generator, and bounds on the costs of its moves if it has any.
-pub(crate) type CompiledMoves = (Arc<Generator>, Option<Bounds>);
+type CompiledMoves = (Arc<Generator>, Option<Bounds>);
+
+/// Those of all the cases of an input, if they are the same.
+#[derive(Default)]
+pub(crate) struct SharedMoves(OnceLock<CompiledMoves>);
+
+impl std::fmt::Debug for SharedMoves {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SharedMoves").finish_non_exhaustive()
+    }
+}
 
 pub(crate) struct Program {
     pub moves: Arc<Generator>,
@@ -81,9 +91,9 @@ pub(crate) struct Program {
 }
 
 impl Compiled {
-    pub fn new(world: &World) -> Result<Self> {
+    pub fn new(world: &World, shared: &SharedMoves) -> Result<Self> {
         let allowance = first_allowance(world);
-        let first = Program::new(world, &COPIES, allowance)?;
+        let first = Program::new(world, shared, &COPIES, allowance)?;
         let allowance = Mutex::new(first.is_postponed.then_some(allowance.next()));
         Ok(Self { first, later: OnceLock::new(), allowance })
     }
@@ -93,7 +103,7 @@ impl Compiled {
         let Ok(mut next) = self.allowance.try_lock() else { return Ok(()) };
         let is_due = |allowance: &Allowance| world.interpreted.load(Relaxed) >= allowance.0;
         let Some(allowance) = next.filter(is_due) else { return Ok(()) };
-        let program = Program::new(world, &COPIES, allowance)?;
+        let program = Program::new(world, &SharedMoves::default(), &COPIES, allowance)?;
         *next = program.is_postponed.then_some(allowance.next());
         if !program.is_postponed {
             world.search.note("the search ran long enough, and compiling was finished");
@@ -115,7 +125,12 @@ impl Deref for Compiled {
 
 impl Program {
     /// Compiles each part with the first of some numbers of copies that works.
-    fn new(world: &World, copies: &[u64], allowance: Allowance) -> Result<Self> {
+    fn new(
+        world: &World,
+        shared: &SharedMoves,
+        copies: &[u64],
+        allowance: Allowance,
+    ) -> Result<Self> {
         let (ending, mut is_postponed) = (&world.spec.ending, false);
         let mut explain = |stop: Stop, part: &str| {
             is_postponed |= matches!(stop, Stop::Postponed);
@@ -137,10 +152,11 @@ impl Program {
         world
             .search
             .stage("compiling", || {
-                let (moves, costs) = shared_moves(world, copies, allowance).or_else(|stop| {
-                    explain(stop, "the actions")
-                        .map(|()| (Arc::new(Generator::absent()), stated_costs(world)))
-                })?;
+                let (moves, costs) =
+                    shared_moves(world, shared, copies, allowance).or_else(|stop| {
+                        explain(stop, "the actions")
+                            .map(|()| (Arc::new(Generator::absent()), stated_costs(world)))
+                    })?;
                 let odds = match &world.spec.odds[..] {
                     [] => None,
                     odds => attempt(world, copies, allowance, |it| generator(it, odds))
@@ -194,17 +210,22 @@ fn first_allowance(world: &World) -> Allowance {
 
 /// Compiles the moves, unless another case of the input has. Only what the first attempt gives is
 /// shared, so that a case gets the same code whichever cases ran before it.
-fn shared_moves(world: &World, copies: &[u64], allowance: Allowance) -> Lowered<CompiledMoves> {
+fn shared_moves(
+    world: &World,
+    SharedMoves(shared): &SharedMoves,
+    copies: &[u64],
+    allowance: Allowance,
+) -> Lowered<CompiledMoves> {
     let common = &world.constants.common;
     let is_first = allowance.0 == first_allowance(world).0;
-    let Some(shared) = common.moves.as_ref().filter(|_| is_first) else {
+    if !(common.have_same_moves && is_first) {
         // Compiling reads all of a large constant. Each of many cases gets its part of that time.
         let shared =
             world.constants.named.iter().enumerate().filter(|own| common.constant(own.0).is_some());
         let is_large = is_first && shared.map(|own| own.1.weight()).any(|weight| weight > LARGE);
         let parts = if is_large { common.cases.min(MOST_PARTS) } else { 1 };
         return attempt(world, copies, Allowance(allowance.0 / parts), moves);
-    };
+    }
     let known =
         shared.get().cloned().map_or_else(|| attempt(world, copies, allowance, moves), Ok)?;
     Ok(shared.get_or_init(|| known).clone())

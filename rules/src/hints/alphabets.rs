@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use statewave::text::quote;
 
-use crate::check::Type;
 use crate::spec::Constant;
 use crate::tree::{Binder, Expr, Kind, Needs, Reading};
+use crate::types::Type;
 use crate::value::Op;
 use crate::world::World;
 
@@ -29,7 +29,7 @@ struct Letters {
 /// `None` where they could be any.
 type Possible = Option<Letters>;
 
-struct Walk<'w> {
+struct Tracer<'w> {
     world: &'w World,
     constants: Vec<Possible>,
     variables: Vec<Possible>,
@@ -41,7 +41,7 @@ struct Walk<'w> {
 
 pub(super) fn hints(world: &World) -> Vec<String> {
     let (spec, (constants, variables, tests, visits)) = (&world.spec, Default::default());
-    let mut walk = Walk { world, constants, variables, tests, visits };
+    let mut walk = Tracer { world, constants, variables, tests, visits };
     let read =
         spec.cases.iter().flat_map(|cases| [None].into_iter().chain(cases.input.iter().map(Some)));
     let defined = spec.constants.iter().map(|Constant { value, .. }| Some(value));
@@ -90,7 +90,7 @@ fn union(all: impl IntoIterator<Item = Possible>) -> Possible {
     })
 }
 
-impl Walk<'_> {
+impl Tracer<'_> {
     fn bind(&mut self, binders: &[Binder], locals: &mut Vec<Possible>) {
         for binder in binders {
             let letters = self.letters(&binder.source, locals);

@@ -1,27 +1,22 @@
 //! Running a spec's `input` on the tolerant reader.
 
-mod cases;
 mod decimals;
 mod parts;
 mod pattern;
 mod text;
 
-pub use cases::Instance;
-pub(crate) use cases::instances;
-
 use std::sync::Arc;
 
 use statewave::text::{Alphabet, Reader, Source};
 
-use crate::eval::Evaluator;
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
 use crate::tree::Reading;
 use crate::value::{Frame, Grid, Set, Table, Value};
 
 pub(crate) struct Input<'a, 'r> {
-    reader: &'a mut Reader<'r>,
-    shared: &'a mut Shared,
+    pub reader: &'a mut Reader<'r>,
+    pub shared: &'a mut Context,
     end: End,
     /// Whether a token is known to be left on this line, which spares looking for the next.
     is_mid_line: bool,
@@ -29,7 +24,7 @@ pub(crate) struct Input<'a, 'r> {
 
 /// What all the readings of one input have in common, each part from when it is first needed.
 #[derive(Default)]
-struct Shared {
+pub(crate) struct Context {
     /// The reader's source, which grids keep for errors that are found later.
     source: Option<Arc<Source>>,
     margin: Option<text::Margin>,
@@ -37,23 +32,9 @@ struct Shared {
 
 /// Where the file, the block or the line that is being read ends.
 #[derive(Clone, Copy)]
-struct End {
+pub(crate) struct End {
     offset: usize,
     name: &'static str,
-}
-
-impl<'a, 'r> Evaluator<'a, 'r> {
-    fn input(&mut self) -> Result<&mut Input<'a, 'r>> {
-        self.input.as_mut().ok_or_else(no_input)
-    }
-
-    pub fn read(&mut self, reading: &Reading, arguments: &[Value]) -> Result<Value> {
-        self.input.as_mut().ok_or_else(no_input)?.read(reading, arguments, &mut self.meter)
-    }
-}
-
-fn no_input() -> Fault {
-    Fault::new("there is no input")
 }
 
 /// The least and the greatest of a range.
@@ -69,12 +50,12 @@ fn side(arguments: &[Value], place: usize) -> Result<Option<usize>> {
 }
 
 impl<'a, 'r> Input<'a, 'r> {
-    fn new(reader: &'a mut Reader<'r>, shared: &'a mut Shared) -> Self {
+    pub fn new(reader: &'a mut Reader<'r>, shared: &'a mut Context) -> Self {
         let end = End { offset: reader.source().text().len(), name: "the end of the file" };
         Self { reader, shared, end, is_mid_line: false }
     }
 
-    fn read(
+    pub fn read(
         &mut self,
         reading: &Reading,
         arguments: &[Value],
@@ -98,7 +79,7 @@ impl<'a, 'r> Input<'a, 'r> {
         Value::list(items, meter)
     }
 
-    fn has_more(&self) -> bool {
+    pub fn has_more(&self) -> bool {
         self.is_mid_line || self.reader.peek().is_some_and(|next| next.offset < self.end.offset)
     }
 

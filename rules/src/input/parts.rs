@@ -3,31 +3,11 @@
 use std::mem::replace;
 
 use super::{End, Input};
-use crate::eval::Evaluator;
 use crate::fault::Result;
-use crate::tree::{Expr, Part};
-use crate::value::Value;
-
-impl Evaluator<'_, '_> {
-    /// Evaluates `inside` within the next part of the input, or within each that is left.
-    pub fn part(&mut self, part: Part, inside: &Expr) -> Result<Value> {
-        let mut items = Vec::new();
-        while !part.repeats || self.input()?.has_more() {
-            let outer = self.input()?.enter(part.is_block)?;
-            let item = self.value(inside)?;
-            self.input()?.leave(outer, part.is_block)?;
-            if !part.repeats {
-                return Ok(item);
-            }
-            self.meter.push(&mut items, item)?;
-        }
-        Value::list(items, &mut self.meter)
-    }
-}
 
 impl Input<'_, '_> {
     /// Lets readings go no farther than the next part does. Returns how far they could go before.
-    pub(super) fn enter(&mut self, is_block: bool) -> Result<End> {
+    pub fn enter(&mut self, is_block: bool) -> Result<End> {
         self.expect_more(if is_block { "a block of lines" } else { "a line" })?;
         let (text, start) = (self.reader.source().text(), self.reader.offset());
         if self.reader.is_strict() && self.reader.at_line_end() {
@@ -54,7 +34,7 @@ impl Input<'_, '_> {
         Ok(replace(&mut self.end, end))
     }
 
-    pub(super) fn leave(&mut self, outer: End, is_block: bool) -> Result<()> {
+    pub fn leave(&mut self, outer: End, is_block: bool) -> Result<()> {
         if self.has_more() {
             return Err(self.reader.expected(self.end.name).into());
         }

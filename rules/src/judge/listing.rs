@@ -17,11 +17,11 @@ use statewave_task::State;
 use super::tolerance::is_within;
 use super::{Claim, tidy};
 use crate::answer::Line;
-use crate::check::Type;
 use crate::fault::Result;
 use crate::model::Model;
 use crate::spec::Template;
 use crate::tree::{Expr, Needs};
+use crate::types::Type;
 use crate::value::{decimal_length, overflow};
 
 /// A `found` template that prints the moves, after nothing but fixed text and numbers.
@@ -39,7 +39,7 @@ type Price = i128;
 const ROUNDING: f64 = 1e-9;
 
 /// A state that some moves at the start of the text lead to.
-struct Reading {
+struct Prefix {
     state: State,
     cost: Price,
     /// The reading that it extends, and the label that it adds.
@@ -196,7 +196,7 @@ impl<'a> Listing<'a> {
         let (mut open, mut silent) = (BTreeMap::new(), BTreeMap::new());
         for state in self.model.starts() {
             open.insert((at, 0, state.clone()), readings.len());
-            readings.push(Reading { state, cost: 0, parent: None });
+            readings.push(Prefix { state, cost: 0, parent: None });
         }
         while let Some(((at, moves, state), index)) = open.pop_first() {
             self.model.world.search.check_limits()?;
@@ -221,7 +221,7 @@ impl<'a> Listing<'a> {
                     return Ok(Continue(()));
                 };
                 let (cost, parent) = (self.after(so_far, step.cost), Some((index, label)));
-                let reading = Reading { state: step.next.clone(), cost, parent };
+                let reading = Prefix { state: step.next.clone(), cost, parent };
                 // Moves that print nothing could be repeated for ever.
                 if end == at && !is_cheapest(silent.entry((at, step.next.clone())), cost) {
                     return Ok(Continue(()));
@@ -255,8 +255,8 @@ impl<'a> Listing<'a> {
     }
 
     /// What the template makes of a reading.
-    fn text(&self, readings: &[Reading], last: usize, price: Price) -> Result<String> {
-        let parent = |reading: &&Reading| Some(&readings[reading.parent.as_ref()?.0]);
+    fn text(&self, readings: &[Prefix], last: usize, price: Price) -> Result<String> {
+        let parent = |reading: &&Prefix| Some(&readings[reading.parent.as_ref()?.0]);
         let mut chain: Vec<_> = std::iter::successors(Some(&readings[last]), parent).collect();
         chain.reverse();
         let states: Vec<_> = chain.iter().map(|reading| reading.state.clone()).collect();

@@ -37,7 +37,7 @@ enum Best {
 }
 
 /// A state, the move to it unless it is a start, and the total of the gains so far.
-struct Step {
+struct Waypoint {
     state: State,
     mv: Option<Move>,
     total: i128,
@@ -146,7 +146,11 @@ impl Shown<'_> {
     }
 
     /// The ways in which a best solution may go on.
-    fn after(&self, best: &Best, Step { state, total, .. }: &Step) -> Result<Vec<Step>> {
+    fn after(
+        &self,
+        best: &Best,
+        Waypoint { state, total, .. }: &Waypoint,
+    ) -> Result<Vec<Waypoint>> {
         let moves = match best {
             Best::Played(table) => table.best_moves(self.model, state)?,
             _ => {
@@ -162,13 +166,13 @@ impl Shown<'_> {
         };
         let step = |(mv, next): (Move, State)| {
             let gain = self.model.as_scoring().map_or(0, |it| it.gain(state, &mv, &next));
-            Step { state: next, mv: Some(mv), total: total + i128::from(gain) }
+            Waypoint { state: next, mv: Some(mv), total: total + i128::from(gain) }
         };
         Ok(moves.into_iter().map(step).collect())
     }
 
     /// Whether a best solution can end with this step.
-    fn is_end(&self, best: &Best, Step { state, total, .. }: &Step) -> bool {
+    fn is_end(&self, best: &Best, Waypoint { state, total, .. }: &Waypoint) -> bool {
         match (best, self.model.as_scoring(), self.expected.score().and_then(Score::finite)) {
             (Best::Cheapest(costs), ..) => {
                 self.model.is_goal(state) && Some(costs[state]) == self.expected.cost()
@@ -184,7 +188,8 @@ impl Shown<'_> {
 
     fn search(&mut self, best: &Best, starts: Vec<State>) -> Result<Result<usize, Rejection>> {
         let shows_line = self.found.names(Figure::Path) || self.found.names(Figure::Moves);
-        let starts = starts.into_iter().map(|state| Step { state, mv: None, total: 0 }).collect();
+        let starts =
+            starts.into_iter().map(|state| Waypoint { state, mv: None, total: 0 }).collect();
         // For each step of the line, those that are left to try in its place.
         let mut forks = vec![self.likeliest_last(starts)?];
         // The total at each state of the line, and the ends that have been tried.
@@ -224,7 +229,7 @@ impl Shown<'_> {
         }))
     }
 
-    fn likeliest_last(&mut self, steps: Vec<Step>) -> Result<Vec<Step>> {
+    fn likeliest_last(&mut self, steps: Vec<Waypoint>) -> Result<Vec<Waypoint>> {
         if steps.len() < 2 {
             return Ok(steps);
         }
@@ -245,7 +250,7 @@ impl Shown<'_> {
         Ok(ranked.into_iter().map(|(_, step)| step).collect())
     }
 
-    fn advance(&mut self, step: &Step) -> Result<()> {
+    fn advance(&mut self, step: &Waypoint) -> Result<()> {
         if let Some((from, mv)) =
             self.states.last().zip(step.mv).filter(|_| self.found.names(Figure::Moves))
         {

@@ -16,7 +16,7 @@ use crate::world::World;
 const MOST_NODES: u64 = 64;
 const MOST_BLANK_CELLS: i64 = 1 << 22;
 
-pub(super) enum Ground {
+pub(super) enum Backdrop {
     Grid(Arc<Grid>),
     Blank {
         size: Cell,
@@ -29,7 +29,7 @@ pub(super) enum Ground {
     },
 }
 
-impl Ground {
+impl Backdrop {
     /// `None` if the spec suggests none, or one that is too large.
     pub fn new(world: &World) -> Result<Option<Self>> {
         let (scenery, mut evaluator) = (&world.spec.scenery, world.evaluator(&[]));

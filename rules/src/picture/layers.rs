@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 use statewave::scene::{Colour, Piece, Shape};
 use statewave::text::unknown_name;
 
-use super::ground::Ground;
+use super::ground::Backdrop;
 use crate::eval::Evaluator;
 use crate::fault::{Fault, Result};
 use crate::spec::{COLOURS, Layer, NUMBERED_COLOURS, SHAPES};
@@ -16,7 +16,7 @@ use crate::world::World;
 /// The pieces of some layers in a state, from the bottom up.
 pub(super) fn pieces(
     layers: &[Layer],
-    ground: &Ground,
+    ground: &Backdrop,
     world: &World,
     state: &[Value],
 ) -> Result<Vec<Piece>> {
@@ -37,7 +37,7 @@ pub(super) fn pieces(
 /// `None` if it is off the board, or has no rows or no columns.
 fn piece(
     layer: &Layer,
-    ground: &Ground,
+    ground: &Backdrop,
     evaluator: &mut Evaluator<'_, '_>,
 ) -> Result<Option<Piece>> {
     let Some(at) = ground.cell(&evaluator.value(&layer.at)?) else { return Ok(None) };

@@ -9,12 +9,11 @@ mod variables;
 use statewave::scene::{Board, Colour, Picture, Piece, Shape, Tile};
 use statewave_task::State;
 
-use self::ground::Ground;
-use self::table::Table;
+use self::ground::Backdrop;
+use self::table::Chart;
 use self::variables::Roles;
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
-use crate::model::Model;
 use crate::value::Value;
 use crate::world::World;
 
@@ -30,16 +29,16 @@ pub(crate) struct Drawing {
 
 enum Pieces {
     /// The layers of `draw` from this one on. Those before it are still, and part of the board.
-    Layers(Ground, usize),
-    Variables(Ground, Roles),
-    Table(Table),
+    Layers(Backdrop, usize),
+    Variables(Backdrop, Roles),
+    Chart(Chart),
 }
 
 impl Drawing {
     /// `None` if the states are better told in words.
     pub fn new(world: &World, start: Option<&State>) -> Result<Option<Self>> {
         let scenery = &world.spec.scenery;
-        let (mut board, pieces) = match Ground::new(world)? {
+        let (mut board, pieces) = match Backdrop::new(world)? {
             Some(ground) if !scenery.layers.is_empty() => {
                 let still = scenery.layers.iter().take_while(|layer| layer.is_still()).count();
                 let marks = layers::pieces(&scenery.layers[..still], &ground, world, &[])?;
@@ -52,10 +51,10 @@ impl Drawing {
                 (ground.lettered(world, &taken)?, Pieces::Variables(ground, roles))
             }
             _ => {
-                let table = Table::new(world).filter(|_| world.spec.output.state.is_none());
-                let draw = |table: Table| Self {
+                let table = Chart::new(world).filter(|_| world.spec.output.state.is_none());
+                let draw = |table: Chart| Self {
                     board: table.board(),
-                    pieces: Pieces::Table(table),
+                    pieces: Pieces::Chart(table),
                     caption: None,
                 };
                 return Ok(table.map(draw));
@@ -69,8 +68,13 @@ impl Drawing {
         Ok(Some(Self { board, pieces, caption }))
     }
 
-    pub fn of<'a>(&'a self, model: &'a Model) -> impl Picture<State> {
-        Scene { drawing: self, model }
+    /// `record` takes the faults, which are told once the film is made.
+    pub fn of<'a>(
+        &'a self,
+        world: &'a World,
+        record: impl Fn(&State, Fault) + Send + Sync,
+    ) -> impl Picture<State> {
+        Scene { drawing: self, world, record }
     }
 
     fn pieces(&self, world: &World, state: &[Value]) -> Result<Vec<Piece>> {
@@ -80,7 +84,7 @@ impl Drawing {
                 layers::pieces(&scenery.layers[*still..], ground, world, state)?
             }
             Pieces::Variables(ground, roles) => roles.pieces(ground, world, state),
-            Pieces::Table(table) => table.pieces(state),
+            Pieces::Chart(table) => table.pieces(state),
         };
         if let Some((place, caption)) = self.caption.clone().zip(scenery.caption.as_ref()) {
             pieces.push(place.labelled(world.evaluator(state).value(caption)?));
@@ -104,35 +108,32 @@ fn values(world: &World, state: &State) -> Result<Vec<Value>> {
     world.layout.read(state, &mut Meter::allowing(u64::MAX))
 }
 
-struct Scene<'a> {
+struct Scene<'a, R> {
     drawing: &'a Drawing,
-    model: &'a Model,
+    world: &'a World,
+    record: R,
 }
 
-impl Scene<'_> {
-    /// Makes a fault the model's, which is told once the film is made.
+impl<R: Fn(&State, Fault)> Scene<'_, R> {
     fn failed<T: Default>(&self, state: &State, fault: Fault) -> T {
-        let words = self.model.world.describe(state);
-        self.model
-            .record(state, fault.noting(format_args!("; in the picture of the state {words}")));
+        let words = self.world.describe(state);
+        (self.record)(state, fault.noting(format_args!("; in the picture of the state {words}")));
         T::default()
     }
 }
 
-impl Picture<State> for Scene<'_> {
+impl<R: Fn(&State, Fault) + Send + Sync> Picture<State> for Scene<'_, R> {
     fn board(&self) -> Board {
         self.drawing.board.clone()
     }
 
     fn pieces(&self, state: &State) -> Vec<Piece> {
-        let world = &self.model.world;
+        let world = self.world;
         let pieces = values(world, state).and_then(|state| self.drawing.pieces(world, &state));
         pieces.unwrap_or_else(|fault| self.failed(state, fault))
     }
 
     fn focus(&self, state: &State) -> Option<Cell> {
-        self.drawing
-            .focus(&self.model.world, state)
-            .unwrap_or_else(|fault| self.failed(state, fault))
+        self.drawing.focus(self.world, state).unwrap_or_else(|fault| self.failed(state, fault))
     }
 }

@@ -15,7 +15,7 @@ const WIDEST: usize = 12;
 /// The members at each end of a domain by which its width is judged.
 const SAMPLE: u64 = 32;
 
-pub(super) struct Table {
+pub(super) struct Chart {
     names: Vec<String>,
     rows: usize,
     /// The cells across a name, and across a value.
@@ -41,7 +41,7 @@ fn letters(slot: &Slot, is_subset: bool) -> usize {
     if is_subset { lengths.map(|letters| letters + 2).sum() } else { lengths.max().unwrap_or(0) }
 }
 
-impl Table {
+impl Chart {
     pub fn new(world: &World) -> Option<Self> {
         let placed = &world.layout.variables;
         let count: usize = placed.iter().map(|variable| variable.slots.len()).sum();

@@ -3,7 +3,7 @@
 use statewave::scene::{Colour, Piece, Shape};
 
 use super::Cell;
-use super::ground::Ground;
+use super::ground::Backdrop;
 use crate::fault::Result;
 use crate::layout::Placed;
 use crate::spec::COLOURS;
@@ -30,7 +30,7 @@ fn heading(value: &Value) -> Option<char> {
     Some(['↑', '→', '↓', '←'][place])
 }
 
-fn role(ground: &Ground, variable: &Placed) -> Role {
+fn role(ground: &Backdrop, variable: &Placed) -> Role {
     let Some(domain) = variable.slots.first().map(|slot| &slot.domain) else { return Role::Hidden };
     let keys = variable.keys.as_ref().map(|keys| &keys.listed);
     if keys.is_none() && domain.members().all(|member| heading(&member).is_some()) {
@@ -45,7 +45,7 @@ fn role(ground: &Ground, variable: &Placed) -> Role {
 }
 
 /// The pieces of a position or a set of positions.
-fn place(ground: &Ground, value: &Value, size: Cell, colour: Colour, text: &str) -> Vec<Piece> {
+fn place(ground: &Backdrop, value: &Value, size: Cell, colour: Colour, text: &str) -> Vec<Piece> {
     let shape = match value {
         _ if size != (1, 1) => Shape::Planks,
         Value::Vector(..) => Shape::Disc,
@@ -57,7 +57,7 @@ fn place(ground: &Ground, value: &Value, size: Cell, colour: Colour, text: &str)
 
 impl Roles {
     /// `None` if nothing moves on the board.
-    pub fn new(ground: &Ground, world: &World) -> Result<Option<Self>> {
+    pub fn new(ground: &Backdrop, world: &World) -> Result<Option<Self>> {
         let mut roles: Vec<_> = world.layout.variables.iter().map(|it| role(ground, it)).collect();
         for (variable, size) in &world.spec.scenery.sizes {
             let (rows, columns) = world.evaluator(&[]).value(size)?.vector().unwrap_or((1, 1));
@@ -69,7 +69,7 @@ impl Roles {
         Ok(moves.then_some(Self(roles)))
     }
 
-    pub fn pieces(&self, ground: &Ground, world: &World, state: &[Value]) -> Vec<Piece> {
+    pub fn pieces(&self, ground: &Backdrop, world: &World, state: &[Value]) -> Vec<Piece> {
         let variables = Vec::from_iter(self.0.iter().copied().zip(state.iter().cloned()));
         let headings = variables.iter().filter(|(role, _)| *role == Role::Heading);
         let mut headings = headings.filter_map(|(_, value)| heading(value));
@@ -111,7 +111,7 @@ impl Roles {
     }
 
     /// The first variable that is one position.
-    pub fn focus(&self, ground: &Ground, state: &[Value]) -> Option<Cell> {
+    pub fn focus(&self, ground: &Backdrop, state: &[Value]) -> Option<Cell> {
         let mut pieces =
             self.0.iter().zip(state).filter(|(role, _)| matches!(role, Role::Pieces(_)));
         pieces.find_map(|(_, value)| ground.cell(value))

@@ -5,10 +5,11 @@
 
 use super::entry::Table;
 use super::{Action, Effect};
-use crate::check::{Checker, Type};
+use crate::check::Checker;
 use crate::fault::{Fault, Result};
-use crate::syntax::{self, Binder, Form, Name, Syntax};
+use crate::syntax::{self, Clause, Form, Name, Syntax};
 use crate::tree::{Expr, Kind};
+use crate::types::Type;
 use crate::value::{Math, Op, Value};
 
 /// What no spec can name.
@@ -18,9 +19,9 @@ const WEIGHTS: &str = "(weights)";
 /// The parts of an action that say what the player chooses, and what chance does.
 pub(super) struct Lottery {
     /// With the guard as the last filter.
-    choices: Vec<Binder>,
+    choices: Vec<Clause>,
     /// The last is the weight, which is above 0.
-    outcomes: Vec<Binder>,
+    outcomes: Vec<Clause>,
     at: usize,
 }
 
@@ -68,7 +69,7 @@ impl Lottery {
         let message = "this choice has no outcome whose weight is above 0";
         choices.push(naming(WEIGHTS, weights, Some(require(has_any, message))));
         let listed = apply(Op::Add, vec![apply(Op::List, vec![number(0, at)]), name(WEIGHTS, at)]);
-        choices.push(Binder { iterates: true, ..naming(WEIGHT, listed, None) });
+        choices.push(Clause { iterates: true, ..naming(WEIGHT, listed, None) });
         let (binders, cost) = (checker.binders(&choices)?, checker.check(&name(WEIGHT, at))?);
         checker.locals.clear();
         Ok(Action {
@@ -97,8 +98,8 @@ fn refuse_rounding(weight: &Expr) -> Result<()> {
     }
 }
 
-fn naming(text: &str, source: Syntax, filter: Option<Syntax>) -> Binder {
-    Binder { name: Name { text: text.to_owned(), at: source.at }, iterates: false, source, filter }
+fn naming(text: &str, source: Syntax, filter: Option<Syntax>) -> Clause {
+    Clause { name: Name { text: text.to_owned(), at: source.at }, iterates: false, source, filter }
 }
 
 fn name(text: &str, at: usize) -> Syntax {

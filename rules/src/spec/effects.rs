@@ -5,10 +5,11 @@ use statewave::text::unknown_name;
 use super::entry::Table;
 use super::play::stored;
 use super::{Variable, Write};
-use crate::check::{Checker, Type, wrong_arguments};
+use crate::check::{Checker, wrong_arguments};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Assignment, Form, Head, Name, Statement, Syntax};
 use crate::tree::{Binder, Expr};
+use crate::types::Type;
 use crate::value::Op;
 
 /// A change of the state. Its expressions read the state that it is applied to.
@@ -62,7 +63,7 @@ impl Effect {
 }
 
 /// One of `[effect]`. It is checked anew wherever it is used, for the types of its arguments.
-pub(super) struct Named {
+pub(super) struct NamedEffect {
     name: Name,
     parameters: Vec<Name>,
     body: Statement,
@@ -72,7 +73,7 @@ pub(super) struct Named {
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'a> {
     pub variables: &'a [Variable],
-    pub effects: &'a [Named],
+    pub effects: &'a [NamedEffect],
 }
 
 /// All of `[effect]`. Each can use those above it.
@@ -80,8 +81,8 @@ pub(super) fn named(
     checker: &mut Checker,
     top: &Table<'_>,
     variables: &[Variable],
-) -> Result<Vec<Named>> {
-    let mut effects = Vec::<Named>::new();
+) -> Result<Vec<NamedEffect>> {
+    let mut effects = Vec::<NamedEffect>::new();
     for entry in top.named("effect")? {
         let (name, parameters) = match syntax::signature(&entry.key_snippet())? {
             (name, Head::Plain) => (name, Vec::new()),
@@ -95,7 +96,7 @@ pub(super) fn named(
             (syntax::effect(&entry.snippet()?)?, Scope { variables, effects: &effects });
         let types = vec![Type::Unknown; parameters.len()];
         checker.with_locals(&parameters, &types, |checker| scope.check(checker, &body))?;
-        effects.push(Named { name, parameters, body });
+        effects.push(NamedEffect { name, parameters, body });
     }
     Ok(effects)
 }
@@ -125,7 +126,7 @@ impl Scope<'_> {
     fn rounds(
         self,
         checker: &mut Checker,
-        binders: &[syntax::Binder],
+        binders: &[syntax::Clause],
         body: &Statement,
     ) -> Result<Effect> {
         let Some((first, rest)) = binders.split_first() else { return self.check(checker, body) };
@@ -175,7 +176,7 @@ impl Scope<'_> {
             };
             return Err(Fault::at(name.at, message));
         };
-        let Named { parameters, body, .. } = &self.effects[place];
+        let NamedEffect { parameters, body, .. } = &self.effects[place];
         if parameters.len() != arguments.len() {
             let names: Vec<_> = parameters.iter().map(|name| name.text.as_str()).collect();
             return Err(wrong_arguments(&name.text, &names.join(", "), arguments.len(), name.at));

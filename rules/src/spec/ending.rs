@@ -4,9 +4,10 @@ use statewave::{Measure, Outcome};
 
 use super::entry::{Entry, Table};
 use super::{Ending, keys, optional, units};
-use crate::check::{Checker, Type, expected};
+use crate::check::{Checker, expected};
 use crate::fault::{Fault, Result};
 use crate::tree::Expr;
+use crate::types::Type;
 use crate::value::Value;
 
 /// What the actions need to know of the ending, which is checked after them.

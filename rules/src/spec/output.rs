@@ -3,10 +3,11 @@
 use super::ending::missing_goal;
 use super::entry::{Entry, Table};
 use super::{Ending, keys, stateless};
-use crate::check::{Checker, Type};
+use crate::check::Checker;
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Name, Snippet};
 use crate::tree::{Expr, Kind, Needs};
+use crate::types::Type;
 use crate::value::{Math, Op, Value};
 use statewave::Measure;
 

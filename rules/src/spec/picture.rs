@@ -5,10 +5,11 @@ use statewave::text::unknown_name;
 
 use super::entry::{Entry, Table};
 use super::{Variable, keys, optional, stateless};
-use crate::check::{Checker, Type, expected};
+use crate::check::{Checker, expected};
 use crate::fault::{Fault, Result};
 use crate::syntax;
 use crate::tree::{Binder, Expr};
+use crate::types::Type;
 
 const TILES: [(&str, Tile); 9] = [
     ("floor", Tile::Floor),

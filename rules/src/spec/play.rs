@@ -7,10 +7,11 @@ use super::effects::Scope;
 use super::ending::Question;
 use super::entry::{Entry, Table};
 use super::{Action, Variable, keys, optional, stateless};
-use crate::check::{Checker, Definition, Type, expected};
+use crate::check::{Checker, Definition, expected};
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Name};
 use crate::tree::{Binder, Expr};
+use crate::types::Type;
 use crate::value::{Op, Value};
 
 pub(super) fn variables(

@@ -5,9 +5,10 @@
 
 use super::entry::Table;
 use super::{Action, Ending};
-use crate::check::{Checker, Type};
+use crate::check::Checker;
 use crate::fault::{Fault, Result};
 use crate::tree::{Expr, Kind};
+use crate::types::Type;
 use crate::value::{Math, Op, Value};
 
 const USUAL_PLACES: u32 = 9;
@@ -35,6 +36,9 @@ pub(super) fn convert(
     let places = if ending.has_decimals { ending.places } else { 0 };
     let mut convert = |amount: &mut Expr, rounds_up: bool| {
         let (at, mut operands) = (amount.at, vec![amount.clone()]);
+        if amount.ty == Type::Decimal {
+            refuse_lost_fraction(amount)?;
+        }
         let op = match amount.ty {
             Type::Decimal => Op::Math(Math::Units { places, rounds_up }),
             _ if places == 0 => return Ok(()),
@@ -47,6 +51,26 @@ pub(super) fn convert(
     };
     amounts.into_iter().try_for_each(|amount| convert(amount, !ending.is_scored))?;
     ending.heuristic.iter_mut().try_for_each(|estimate| convert(estimate, ending.is_scored))
+}
+
+/// `1 / 2 + 0.25` is 0.25, which is never what a decimal cost means.
+fn refuse_lost_fraction(amount: &Expr) -> Result<()> {
+    match &amount.kind {
+        Kind::Apply(Op::Divide, parts) => match (&parts[0].kind, &parts[1].kind) {
+            (Kind::Literal(Value::Int(a)), Kind::Literal(Value::Int(b)))
+                if a.checked_rem(*b).is_some_and(|rest| rest != 0) =>
+            {
+                let advice = format!("`/` rounds down on integers; write `{a}.0 / {b}`");
+                Err(Fault::at(amount.at, advice))
+            }
+            _ => Ok(()),
+        },
+        Kind::Apply(Op::Add | Op::Subtract | Op::Multiply, parts) => {
+            parts.iter().try_for_each(refuse_lost_fraction)
+        }
+        Kind::If(parts) => parts[1..].iter().try_for_each(refuse_lost_fraction),
+        _ => Ok(()),
+    }
 }
 
 impl Ending {

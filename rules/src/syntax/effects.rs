@@ -2,7 +2,7 @@
 
 use super::lexer::Class;
 use super::parser::{Level, Parser, whole};
-use super::{Assignment, Binder, Name, Snippet, Syntax, within_budget};
+use super::{Assignment, Clause, Name, Snippet, Syntax, within_budget};
 use crate::fault::Result;
 
 /// A change of the state, as it is written.
@@ -16,7 +16,7 @@ pub(crate) enum Statement {
     /// With `then` between them.
     Then(Vec<Statement>),
     If(Syntax, Box<[Statement; 2]>),
-    For(Vec<Binder>, Box<Statement>),
+    For(Vec<Clause>, Box<Statement>),
 }
 
 pub(crate) fn effect(snippet: &Snippet) -> Result<Statement> {

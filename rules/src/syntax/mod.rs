@@ -62,12 +62,12 @@ pub(crate) enum Form {
     Call(String, Vec<Syntax>),
     Field(Box<Syntax>, String),
     /// A list comprehension.
-    For(Box<Syntax>, Vec<Binder>),
+    For(Box<Syntax>, Vec<Clause>),
 }
 
 /// `name in source if filter`, or `name = source if filter`.
 #[derive(Clone, Debug)]
-pub(crate) struct Binder {
+pub(crate) struct Clause {
     pub name: Name,
     pub iterates: bool,
     pub source: Syntax,
@@ -80,7 +80,7 @@ pub(crate) enum Head {
     /// `(a, b)`
     Function(Vec<Name>),
     /// `[key in collection]`
-    Table(Box<Binder>),
+    Table(Box<Clause>),
 }
 
 /// `name[index] op= value`.

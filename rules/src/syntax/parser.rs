@@ -4,7 +4,7 @@ use statewave::text::quote;
 
 use super::lexer::{Class, Token, tokens};
 use super::{
-    Assignment, Binder, DEEPEST, Form, Head, Name, Snippet, Syntax, too_deep, within_budget,
+    Assignment, Clause, DEEPEST, Form, Head, Name, Snippet, Syntax, too_deep, within_budget,
 };
 use crate::fault::{Fault, Result};
 use crate::value::{Op, TRIPLE, Value};
@@ -27,7 +27,7 @@ pub(crate) fn expression(snippet: &Snippet) -> Result<Syntax> {
     whole(snippet, Parser::expression)
 }
 
-pub(crate) fn binders(snippet: &Snippet) -> Result<Vec<Binder>> {
+pub(crate) fn binders(snippet: &Snippet) -> Result<Vec<Clause>> {
     whole(snippet, |parser| {
         let binders = parser.binders()?;
         if parser.eat(",") { parser.binder().map(|_| binders) } else { Ok(binders) }
@@ -206,7 +206,7 @@ impl<'a> Parser<'a> {
         Ok(Assignment { name, index, op, value: self.expression()? })
     }
 
-    pub fn binders(&mut self) -> Result<Vec<Binder>> {
+    pub fn binders(&mut self) -> Result<Vec<Clause>> {
         let mut binders = vec![self.binder()?];
         while matches!((self.peek(0).text, self.peek(2).text), ("," | "for", "in" | "=")) {
             self.next += 1;
@@ -215,14 +215,14 @@ impl<'a> Parser<'a> {
         Ok(binders)
     }
 
-    fn binder(&mut self) -> Result<Binder> {
+    fn binder(&mut self) -> Result<Clause> {
         let name = self.name()?;
         let iterates = self.eat("in");
         if !iterates && !self.eat("=") {
             return Err(self.expected("`in` or `=`"));
         }
         let (source, filter) = self.filtered()?;
-        Ok(Binder { name, iterates, source, filter })
+        Ok(Clause { name, iterates, source, filter })
     }
 
     fn expression(&mut self) -> Result<Syntax> {

@@ -51,17 +51,17 @@ pub(crate) enum Field {
 
 /// A pattern, and the expressions that its holes take as arguments.
 pub(crate) fn pattern(snippet: &Snippet) -> Result<(Pattern, Vec<(Field, Syntax)>)> {
-    let mut parser = Parser { snippet, next: 0, arguments: Vec::new() };
+    let mut parser = PatternParser { snippet, next: 0, arguments: Vec::new() };
     Ok((parser.pattern(0)?, parser.arguments))
 }
 
-struct Parser<'a> {
+struct PatternParser<'a> {
     snippet: &'a Snippet,
     next: usize,
     arguments: Vec<(Field, Syntax)>,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> PatternParser<'a> {
     fn rest(&self) -> &'a str {
         &self.snippet.text[self.next..]
     }

@@ -66,6 +66,13 @@ impl Op {
             }
             (Self::Len, [items]) => Int(items.len() as i64),
             (Self::ListOf, [items]) => Value::list(items.to_vec(meter)?, meter)?,
+            (Self::Distinct, [items]) => match items.to_set(meter)? {
+                set if set.len() == items.len() => Value::Set(set),
+                _ => {
+                    let advice = "take subsets of their indices, or of `set(items)`";
+                    return Err(Fault::new(format!("equal items would count once; {advice}")));
+                }
+            },
             (Self::SetOf, [items]) => Value::Set(items.to_set(meter)?),
             (Self::Sorted | Self::Reversed, [items]) => {
                 meter.spend(items.weight())?;

@@ -47,6 +47,8 @@ pub(crate) enum Op {
     Count,
     Digit,
     Dist,
+    /// The set of some items, none of which may repeat.
+    Distinct,
     Find,
     Gcd,
     Join,

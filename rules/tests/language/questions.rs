@@ -276,6 +276,8 @@ fn what_makes_no_sense_is_refused() {
         ("", found("cost"), "there is no `cost` without a goal"),
         ("", found("1"), "needs `goal` or `game`"),
         ("", "[goal]".to_owned(), "needs the key `when`"),
+        ("cost = '1 / 2 + 0.25'", goal.to_owned(), "write `1.0 / 2`"),
+        ("cost = 'len(subsets([1, 1], [1]))'", "[goal]\nwhen = false".to_owned(), "count once"),
         ("chance = 'k in 1..=2'\nweight = 'k / 3'", goal.to_owned(), "`/` rounds down on integers"),
         (
             "chance = 'k in 1..=2'\nweight = '1 - k'",

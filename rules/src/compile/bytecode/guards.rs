@@ -64,13 +64,13 @@ impl Windows {
 }
 
 /// For each content of some windows, the rules whose conditions hold there.
-struct Table {
+struct Sieve {
     word: usize,
     windows: Windows,
     rules: Box<[u64]>,
 }
 
-impl Table {
+impl Sieve {
     /// Tables for as many of some conditions as there is room for. Each condition comes with the
     /// bit of a rule that needs it. Also returns those that the tables test.
     fn all(
@@ -134,11 +134,11 @@ impl Table {
 pub(super) struct GuardTables {
     all: u64,
     /// The tables of the first word, and of the others.
-    first: Vec<Table>,
-    rest: Vec<Table>,
+    first: Vec<Sieve>,
+    rest: Vec<Sieve>,
     /// The rules that have a wide `or`, and the tables of the opposites of its sides.
     either: u64,
-    opposites: Vec<Table>,
+    opposites: Vec<Sieve>,
 }
 
 /// The conditions that depend on some bits, each with the rules that need it.
@@ -152,7 +152,7 @@ impl GuardTables {
             .iter()
             .zip(bits())
             .flat_map(|(rule, bit)| leading_filters(rule).map(move |test| (test, bit)));
-        let (tables, taken) = Table::all(tests, graph, spend)?;
+        let (tables, taken) = Sieve::all(tests, graph, spend)?;
         let wide = |rule: &Rule| {
             leading_filters(rule).find_map(|test| Some((test, opposites(graph, test)?)))
         };
@@ -160,7 +160,7 @@ impl GuardTables {
         let sides = wide.iter().zip(bits()).flat_map(|(own, bit)| {
             own.iter().flat_map(move |own| own.1.iter().map(move |&side| (side, bit)))
         });
-        let ((opposites, opposed), mut either) = (Table::all(sides, graph, spend)?, 0);
+        let ((opposites, opposed), mut either) = (Sieve::all(sides, graph, spend)?, 0);
         for ((rule, wide), bit) in rules.iter_mut().zip(wide).zip(bits()) {
             let wide =
                 wide.filter(|own| own.1.iter().all(|side| opposed.contains(side))).map(|own| own.0);
@@ -193,7 +193,7 @@ impl GuardTables {
 
     #[inline(never)]
     fn narrowed(&self, rules: u64, state: &State) -> u64 {
-        let holding = |rules: u64, tables: &[Table]| match rules {
+        let holding = |rules: u64, tables: &[Sieve]| match rules {
             0 => 0,
             _ => {
                 tables.iter().fold(rules, |rules, table| rules & table.read(state.word(table.word)))

@@ -23,7 +23,7 @@ pub(crate) struct Masking<'g> {
 }
 
 /// That some bits of a node have some values.
-struct Pattern {
+struct BitTest {
     of: Node,
     mask: u64,
     bits: u64,
@@ -191,10 +191,10 @@ impl<'g> Masking<'g> {
 
     /// Merges the parts that compare bits of one node with constants.
     fn merged(&mut self, parts: &[Node], is_all: bool) -> Vec<Node> {
-        let (mut merged, mut patterns) = (Vec::new(), Vec::<(Pattern, usize, u32)>::new());
+        let (mut merged, mut patterns) = (Vec::new(), Vec::<(BitTest, usize, u32)>::new());
         for &part in parts {
             let pattern = self.pattern(part, is_all);
-            let fits = |own: &Pattern, new: &Pattern| own.of == new.of && own.mask & new.mask == 0;
+            let fits = |own: &BitTest, new: &BitTest| own.of == new.of && own.mask & new.mask == 0;
             let known =
                 pattern.as_ref().and_then(|new| patterns.iter().rposition(|own| fits(&own.0, new)));
             match (pattern, known) {
@@ -209,7 +209,7 @@ impl<'g> Masking<'g> {
                 }
             }
         }
-        for (Pattern { of, mask, bits }, at, _) in patterns.into_iter().filter(|own| own.2 > 1) {
+        for (BitTest { of, mask, bits }, at, _) in patterns.into_iter().filter(|own| own.2 > 1) {
             merged[at] = match (bits, is_all) {
                 (0, _) => self.graph.with(if is_all { Misses } else { Meets }, of, mask as i64),
                 _ if bits == mask => {
@@ -225,10 +225,10 @@ impl<'g> Masking<'g> {
     }
 
     /// The pattern that holds just when a test has some truth.
-    fn pattern(&self, test: Node, truth: bool) -> Option<Pattern> {
+    fn pattern(&self, test: Node, truth: bool) -> Option<BitTest> {
         let (arith, subject, number) = match self.graph[test].form {
             Form::Field { of, shift, most: 1 } => {
-                return Some(Pattern { of, mask: 1 << shift, bits: u64::from(truth) << shift });
+                return Some(BitTest { of, mask: 1 << shift, bits: u64::from(truth) << shift });
             }
             Form::Binary(arith, subject, number) => {
                 (arith, subject, self.graph.as_constant(number)? as u64)
@@ -237,13 +237,13 @@ impl<'g> Masking<'g> {
         };
         match (if truth { arith } else { arith.negated()? }, &self.graph[subject].form) {
             (Eq, &Form::Field { of, shift, most }) if number <= most => {
-                Some(Pattern { of, mask: mask_of(most) << shift, bits: number << shift })
+                Some(BitTest { of, mask: mask_of(most) << shift, bits: number << shift })
             }
             (Ne, &Form::Field { of, shift, most: 1 }) if number <= 1 => {
-                Some(Pattern { of, mask: 1 << shift, bits: (1 - number) << shift })
+                Some(BitTest { of, mask: 1 << shift, bits: (1 - number) << shift })
             }
-            (Covers, _) => Some(Pattern { of: subject, mask: number, bits: number }),
-            (Misses, _) => Some(Pattern { of: subject, mask: number, bits: 0 }),
+            (Covers, _) => Some(BitTest { of: subject, mask: number, bits: number }),
+            (Misses, _) => Some(BitTest { of: subject, mask: number, bits: 0 }),
             _ => None,
         }
     }

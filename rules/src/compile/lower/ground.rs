@@ -4,7 +4,7 @@ use std::mem::{replace, take};
 use std::sync::Arc;
 
 use super::Lowering;
-use super::sequence::Shape;
+use super::sequence::Membership;
 use super::term::{Item, Term};
 use crate::compile::graph::{Arith, Bounds, Form, Node, Rule, Step};
 use crate::compile::stop::{Lowered, Stop};
@@ -105,8 +105,8 @@ impl Grounding<'_, '_> {
         let (count, copies) = (self.lowering.extent(&sequence).count(), self.lowering.copies);
         // A subset of one word, or a short range, leaves filters that the guard tables can take.
         let most = match sequence.shape() {
-            Shape::Fixed => room,
-            Shape::Subset if self.lowering.world.layout.words() == 1 => room.min(64),
+            Membership::Fixed => room,
+            Membership::Subset if self.lowering.world.layout.words() == 1 => room.min(64),
             _ => room.min(8),
         };
         if count > most.min(copies).max(1) {

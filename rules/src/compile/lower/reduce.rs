@@ -6,10 +6,10 @@
 use super::Lowering;
 use super::sequence::Sequence;
 use super::term::{Item, Sort, Term};
-use crate::check::Type;
 use crate::compile::graph::{Arith, Bounds, Carry, Form, Graph, Node};
 use crate::compile::stop::{Lowered, Stop};
 use crate::tree::{Binder, Expr, Kind, Reduce, Reduction};
+use crate::types::Type;
 use crate::value::Value;
 
 /// So many members are always unrolled.

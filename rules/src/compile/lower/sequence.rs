@@ -10,7 +10,7 @@ use super::term::{Item, Term};
 use crate::compile::graph::Arith::Le;
 use crate::compile::graph::{Bounds, Carry, Form, Lookup, Node, TableId};
 use crate::compile::stop::{Lowered, Stop};
-use crate::index::Query;
+use crate::eval::index::Query;
 use crate::tree::{Binder, Expr};
 use crate::value::{Set, Value};
 
@@ -47,7 +47,7 @@ pub(crate) struct Walk {
 
 /// How well a sequence repays unrolling.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum Membership {
     /// It has the same members in every state, or is written out.
     Fixed,
     /// It is a subset, which a loop goes through by its set bits.
@@ -68,11 +68,11 @@ impl Sequence {
         matches!(self.source, Source::Items(_))
     }
 
-    pub fn shape(&self) -> Shape {
+    pub fn shape(&self) -> Membership {
         match self.source {
-            Source::Known(_) | Source::Items(_) => Shape::Fixed,
-            Source::Bits(..) => Shape::Subset,
-            Source::Numbers | Source::Joined(_) | Source::Matches(..) => Shape::Varying,
+            Source::Known(_) | Source::Items(_) => Membership::Fixed,
+            Source::Bits(..) => Membership::Subset,
+            Source::Numbers | Source::Joined(_) | Source::Matches(..) => Membership::Varying,
         }
     }
 }
@@ -154,7 +154,7 @@ impl Lowering<'_> {
 
     /// The most members of a sequence that are unrolled because they are the same in every state.
     pub fn most_unrolled(&self, sequence: &Sequence) -> u64 {
-        if sequence.shape() == Shape::Fixed { MOST_UNROLLED.min(self.copies) } else { 1 }
+        if sequence.shape() == Membership::Fixed { MOST_UNROLLED.min(self.copies) } else { 1 }
     }
 
     /// Every number that a member can have.

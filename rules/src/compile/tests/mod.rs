@@ -14,16 +14,16 @@ use statewave::{Dense, Packed, Search};
 use statewave_task::State;
 
 use super::{Allowance, COPIES, Program};
+use crate::cases;
 use crate::fault::Result;
-use crate::input;
-use crate::packing::{Form, Ranks};
+use crate::packing::{Encoding, Ranks};
 use crate::spec::Spec;
 use crate::world::World;
 
 fn world(spec: &str, input: &str) -> Result<World> {
     let spec = Arc::new(Spec::parse(&Source::new("spec", spec), &mut Params::new())?);
-    let instance = input::instances(&spec, &mut Source::new("input", input).reader())?.remove(0);
-    World::new(&spec, &instance, &Search::new())
+    let instance = cases::instances(&spec, &mut Source::new("input", input).reader())?.remove(0);
+    instance.world(&spec, &Search::new())
 }
 
 /// How often the walker had a result, and how often the code had it too.
@@ -42,8 +42,9 @@ impl Coverage {
 
 /// Compares the two on some reachable states, with the most unrolling and with none.
 fn compare(world: &World, most_states: usize, coverage: &mut Coverage) {
-    let programs =
-        [&COPIES[..], &[1]].map(|copies| Program::new(world, copies, Allowance(u64::MAX)).unwrap());
+    let programs = [&COPIES[..], &[1]].map(|copies| {
+        Program::new(world, &Default::default(), copies, Allowance(u64::MAX)).unwrap()
+    });
     let (spec, mut random) = (&world.spec, fastrand::Rng::with_seed(0));
     let mut pending = world.starts().unwrap_or_default();
     let mut seen = BTreeSet::new();
@@ -88,7 +89,7 @@ fn compare(world: &World, most_states: usize, coverage: &mut Coverage) {
 }
 
 fn assert_round_trips(world: &World, state: &State) {
-    let packing = Form::new(&world.layout).of(&world.layout);
+    let packing = Encoding::new(&world.layout).of(&world.layout);
     let mut bytes = vec![0; packing.width()];
     packing.pack(state, &mut bytes);
     let mut unpacked = State { first: 0, rest: state.rest.iter().map(|_| u64::MAX).collect() };

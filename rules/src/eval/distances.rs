@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use statewave::closures::reach;
 
-use crate::eval::Evaluator;
+use super::Evaluator;
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
 use crate::tree::{Binder, Distances, Expr, Kind};

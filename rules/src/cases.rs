@@ -1,18 +1,23 @@
-//! From a whole input to its instances.
+//! From a whole input to its instances, and from each to its model.
 
 use std::sync::Arc;
 
+use statewave::Search;
 use statewave::text::{Reader, quote};
 
-use super::{Input, Shared};
-use crate::common::Common;
+use crate::compile::{Compiled, SharedMoves, fold};
+use crate::derive::claims;
+use crate::eval::common::Common;
+use crate::eval::index::Indexes;
 use crate::eval::{Constants, Evaluator};
 use crate::fault::{Fault, Result};
-use crate::index::Indexes;
+use crate::input::{Context, Input};
 use crate::meter::Meter;
+use crate::model::Model;
 use crate::spec::{Cases, Spec};
 use crate::tree::{Expr, Kind, Reading};
 use crate::value::Value;
+use crate::world::World;
 
 /// The steps that `input` may take: this many, and `STEPS_A_BYTE` for each byte of the input.
 const STEPS: u64 = 1 << 22;
@@ -21,8 +26,23 @@ const STEPS_A_BYTE: u64 = 64;
 /// What the input says of one case: the values of the names in a spec's `input`.
 #[derive(Debug)]
 pub struct Instance {
-    pub(crate) values: Vec<Value>,
-    pub(crate) common: Arc<Common>,
+    values: Vec<Value>,
+    common: Arc<Common>,
+    moves: Arc<SharedMoves>,
+}
+
+impl Instance {
+    pub(crate) fn world(&self, spec: &Arc<Spec>, search: &Search) -> Result<World> {
+        let read = Constants::new(self.values.clone(), spec.memos);
+        World::new(spec, Constants { common: Arc::clone(&self.common), ..read }, search, fold)
+    }
+
+    pub(crate) fn model(&self, spec: &Arc<Spec>, search: &Search) -> Result<Model> {
+        let world = self.world(spec, search)?;
+        let (starts, program) = (world.starts()?, Compiled::new(&world, &self.moves)?);
+        let symmetry = claims::declared(&world, &starts)?;
+        Ok(Model::new(world, starts, program, symmetry))
+    }
 }
 
 /// An input, and the values read from it so far.
@@ -34,20 +54,16 @@ struct Progress<'a, 'r> {
 
 pub(crate) fn instances(spec: &Spec, reader: &mut Reader<'_>) -> Result<Vec<Instance>> {
     let meter = Meter::allowing(STEPS + STEPS_A_BYTE * reader.source().text().len() as u64);
-    let (mut shared, constants) = (Shared::default(), Constants::default());
+    let (mut shared, constants) = (Context::default(), Constants::default());
     let mut progress = Progress { input: Input::new(reader, &mut shared), meter, constants };
     progress.define(&spec.input)?;
-    match &spec.cases {
-        Some(cases) => {
-            let cases = progress.cases(cases)?;
-            let common = Common::new(spec, &cases);
-            Ok(cases
-                .into_iter()
-                .map(|values| Instance { values, common: Arc::clone(&common) })
-                .collect())
-        }
-        None => Ok(vec![Instance { values: progress.constants.named, common: Arc::default() }]),
-    }
+    let cases = match &spec.cases {
+        Some(cases) => progress.cases(cases)?,
+        None => vec![progress.constants.named],
+    };
+    let (common, moves) = (Common::new(spec, &cases), Arc::<SharedMoves>::default());
+    let instance = |values| Instance { values, common: common.clone(), moves: moves.clone() };
+    Ok(cases.into_iter().map(instance).collect())
 }
 
 impl Progress<'_, '_> {

@@ -43,7 +43,7 @@ impl Type {
         matches!(self, Self::Record(names, _) if **names == TRIPLE)
     }
 
-    pub(super) fn of_literal(value: &Value) -> Self {
+    pub fn of_literal(value: &Value) -> Self {
         match value {
             Value::Int(_) => Self::Int,
             Value::Bool(_) => Self::Bool,
@@ -98,7 +98,7 @@ impl Type {
     }
 
     /// The number of types that it is made of.
-    pub(super) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         1 + match self {
             Self::List(member) | Self::Set(member) => member.size(),
             Self::Array(index, element) | Self::Table(index, element) => {

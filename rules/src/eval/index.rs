@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 
-use crate::eval::{Constants, Evaluator};
+use super::{Constants, Evaluator};
 use crate::fault::Result;
 use crate::meter::Meter;
 use crate::tree::{Binder, Expr, Kind, Needs};
@@ -59,16 +59,16 @@ pub(crate) struct Query<'a> {
 
 /// The index of each binder that has been met, by its address and its place in the spec.
 #[derive(Debug, Default)]
-pub(crate) struct Indexes(Mutex<HashMap<(usize, usize), Entry>>);
+pub(crate) struct Indexes(Mutex<HashMap<(usize, usize), Demand>>);
 
 #[derive(Debug, Default)]
-struct Entry {
+struct Demand {
     searches: u32,
     built: Option<Option<Arc<Index>>>,
 }
 
 impl Indexes {
-    fn entries(&self) -> MutexGuard<'_, HashMap<(usize, usize), Entry>> {
+    fn entries(&self) -> MutexGuard<'_, HashMap<(usize, usize), Demand>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -92,8 +92,8 @@ impl Query<'_> {
         let key = (self.binders.as_ptr().addr(), self.binders[0].source.at);
         let is_common = || !constants.common.varies(self.indexed());
         match entries().entry(key).or_default() {
-            Entry { built: Some(index), .. } => return Ok(index.clone()),
-            Entry { searches, .. } if !at_once && *searches < SEARCHES && !is_common() => {
+            Demand { built: Some(index), .. } => return Ok(index.clone()),
+            Demand { searches, .. } if !at_once && *searches < SEARCHES && !is_common() => {
                 *searches += 1;
                 return Ok(None);
             }

@@ -3,12 +3,17 @@
 //! This folds constants, fills templates and explains errors. A search runs on bytecode instead,
 //! and comes back here only for a state that the bytecode gives up on.
 
+pub(crate) mod common;
+pub(crate) mod distances;
+pub(crate) mod index;
+mod reading;
+
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::{Arc, OnceLock};
 
-use crate::common::Common;
+use self::common::Common;
+use self::index::{Index, Indexes, Query};
 use crate::fault::{Fault, Result};
-use crate::index::{Index, Indexes, Query};
 use crate::input::Input;
 use crate::meter::Meter;
 use crate::tree::{Binder, Expr, Kind, Reading, Recurrence, Reduce, Reduction, Survey};

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use crate::compile::CompiledMoves;
-use crate::index::Indexes;
+use super::index::Indexes;
 use crate::spec::{Action, Spec};
 use crate::tree::{Binder, Expr, Kind};
 use crate::value::Value;
@@ -18,8 +17,8 @@ pub(crate) struct Common {
     /// The values of those that do not.
     constants: Vec<OnceLock<Value>>,
     pub indexes: Indexes,
-    /// Only if all cases have the same variables and moves.
-    pub moves: Option<OnceLock<CompiledMoves>>,
+    /// Whether all cases have the same variables and moves.
+    pub have_same_moves: bool,
     /// Whether they differ only in their starts, and so have the same tables.
     pub have_one_goal: bool,
 }
@@ -40,8 +39,8 @@ impl Common {
             index.chain([&variable.domain]).chain(&variable.at_most)
         });
         let moves = spec.actions.iter().flat_map(Action::exprs).chain(&spec.ending.always);
-        this.moves = (!this.varies(moves.chain(variables))).then(OnceLock::new);
-        this.have_one_goal = this.moves.is_some() && !this.varies(&spec.ending.reached);
+        this.have_same_moves = !this.varies(moves.chain(variables));
+        this.have_one_goal = this.have_same_moves && !this.varies(&spec.ending.reached);
         Arc::new(this)
     }
 
