@@ -31,7 +31,10 @@ pub(crate) fn all(source: &Source, params: &Params) -> Vec<Error> {
         // These look at the very types of constants and variables, which a stand-in lacks.
         let may_follow = matches!(keys[..], ["picture", ..] | ["state", _, "better"])
             && replaced.iter().any(|path: &Vec<String>| path[0] == "let" || path[0] == "state");
-        errors.extend((is_new && !may_follow).then(|| fault.into_error(source)));
+        // An answer for every state needs no goal, but its stand-in does.
+        let lacks_goal = matches!(keys[..], [] | ["goal"])
+            && replaced.iter().any(|path| path[0] == "let" || path[0] == "output");
+        errors.extend((is_new && !may_follow && !lacks_goal).then(|| fault.into_error(source)));
         let (keys, stand_in) = match keys[..] {
             ["state", _, "better"] => (&keys[..], None),
             // Nothing can stand in for the names that these define.
