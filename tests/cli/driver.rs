@@ -2,7 +2,7 @@
 
 use statewave::text::Source;
 use statewave::{Error, Prospect};
-use statewave_driver::{Catalog, Detail, Driver, Job, Options, Plain, Total};
+use statewave_driver::{Answer, Catalog, Detail, Driver, Job, Options, Plain, Total};
 
 fn job(name: &str, options: Options) -> Job {
     let spec = Catalog::new().find(name.as_ref(), &Plain).unwrap();
@@ -16,7 +16,11 @@ fn following_the_hints_gives_the_optimum() {
     let built_in = ["lines", "sliding-tiles", "safe"].map(String::from);
     for name in names.map(|name| format!("rules/{name}")).into_iter().chain(built_in) {
         let (job, mut best) = (job(&name, Options::default()).only(1).unwrap(), None);
-        job.run(Detail::Steps, &mut |answer| Ok(best = answer.verdict.total())).unwrap();
+        let mut keep = |answer: Answer| {
+            best = answer.verdict.total();
+            Ok(())
+        };
+        job.run(Detail::Steps, &mut keep).unwrap();
         let (best, mut session) = (best.unwrap(), job.play(1).unwrap());
         let (_, first) = session.hint().unwrap().unwrap();
         let promised = match first.prospect {
