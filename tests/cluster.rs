@@ -61,7 +61,10 @@ impl Site {
 
     fn spawn(&self, name: &str, words: &str) -> Process {
         let logs = ["out", "err"].map(|kind| self.folder.path().join(format!("{name}.{kind}")));
-        let child = Command::new(env!("CARGO_BIN_EXE_engine"))
+        // A test that runs in the background would hand down an ignored SIGINT.
+        let child = Command::new("env")
+            .args(cfg!(target_os = "linux").then_some("--default-signal=INT"))
+            .arg(env!("CARGO_BIN_EXE_engine"))
             .args(words.split_whitespace())
             .current_dir(&self.folder)
             .stdin(Stdio::null())
