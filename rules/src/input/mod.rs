@@ -30,6 +30,8 @@ pub(crate) struct Context {
     margin: Option<text::Margin>,
 }
 
+const END_OF_FILE: &str = "the end of the file";
+
 /// Where the file, the block or the line that is being read ends.
 #[derive(Clone, Copy)]
 pub(crate) struct End {
@@ -51,7 +53,7 @@ fn side(arguments: &[Value], place: usize) -> Result<Option<usize>> {
 
 impl<'a, 'r> Input<'a, 'r> {
     pub fn new(reader: &'a mut Reader<'r>, shared: &'a mut Context) -> Self {
-        let end = End { offset: reader.source().text().len(), name: "the end of the file" };
+        let end = End { offset: reader.source().text().len(), name: END_OF_FILE };
         Self { reader, shared, end, is_mid_line: false }
     }
 
@@ -174,7 +176,7 @@ impl<'a, 'r> Input<'a, 'r> {
     fn grid(&mut self, arguments: &[Value]) -> Result<Value> {
         let (alphabet, columns) = (Alphabet::new(&arguments[0].to_string()), side(arguments, 2)?);
         let mut count = side(arguments, 1)?;
-        if self.is_narrowed() {
+        if self.end.name != END_OF_FILE {
             let mut ahead = self.reader.clone();
             let lines = std::iter::from_fn(|| ahead.line());
             let lines = lines.take_while(|line| line.offset < self.end.offset);

@@ -56,8 +56,8 @@ fn a_number_is_judged_as_one() {
 fn lattice(side: u32, found: &str, more: &str) -> Case {
     let spec = format!(
         "output.found = \"{found}\"\nstate.at = {{ in = '(0, 0)..=({side}, {side})', start = '(0, 0)' }}\n\
-         goal.when = 'at[0] + at[1] == {side}'\n[action.go]\n\
-         for = 'd in [(0, 1), (1, 0)] if at[0] + at[1] < {side}'\ndo = 'at += d'\n{more}"
+         goal.when = 'at.r + at.c == {side}'\n[action.go]\n\
+         for = 'd in [(0, 1), (1, 0)] if at.r + at.c < {side}'\ndo = 'at += d'\n{more}"
     );
     Case::new(&spec, "").unwrap()
 }
@@ -71,13 +71,13 @@ fn any_best_path_is_accepted_where_only_a_part_of_it_is_shown() {
     for other in ["@...\n.@..\n....\n...@", "@.@.\n@.@.\n.@..\n.@.@", "@..."] {
         assert_eq!(wrong(&knight, other), "no best solution gives this answer");
     }
-    let end = lattice(40, "${at[0]}", "");
+    let end = lattice(40, "${at.r}", "");
     assert_eq!([end.judge("0"), end.judge("17"), end.judge("40")], [Ok(()), Ok(()), Ok(())]);
     assert!(
         wrong(&end, "41").starts_with("no best") && wrong(&end, "unsolvable").starts_with("claims")
     );
     let scored =
-        lattice(3, "${score}: ${[s.at[0] for s in path]}", "gain = 'd[0] if at[0] == 0 else 0'");
+        lattice(3, "${score}: ${[s.at.r for s in path]}", "gain = 'd.r if at.r == 0 else 0'");
     assert_eq!([scored.judge("1: 0 0 0 1"), scored.judge("1: 0 1 2 2")], [Ok(()), Ok(())]);
     assert!(wrong(&scored, "1: 0 0 0 0").starts_with("no best"));
 }
@@ -85,7 +85,7 @@ fn any_best_path_is_accepted_where_only_a_part_of_it_is_shown() {
 #[test]
 fn among_too_many_paths_a_right_one_is_found_and_no_other_is_called_wrong_untried() {
     let (case, mut rng) =
-        (lattice(60, "${cost}: ${[s.at[0] for s in path]}", ""), fastrand::Rng::with_seed(1));
+        (lattice(60, "${cost}: ${[s.at.r for s in path]}", ""), fastrand::Rng::with_seed(1));
     let mut rows = vec![0];
     (0..60).for_each(|step| rows.push(rows[step] + rng.u32(..2)));
     let listed = |rows: &[u32]| rows.iter().map(|row| format!(" {row}")).collect::<String>();

@@ -52,7 +52,7 @@ fn patterns_give_typed_values() {
             "A: 1\nB: 2\n\nA: 3\nB: 4",
             "[{a = 1, b = 2}, {a = 3, b = 4}]",
         ),
-        ("lines()", " two words \n\nжук", "['two words', 'жук']"),
+        ("lines()", " two words \n\n жук", "['two words', 'жук']"),
     ]);
 }
 
