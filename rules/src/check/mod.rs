@@ -17,9 +17,9 @@ use std::sync::Arc;
 use statewave::text::unknown_name;
 
 use crate::fault::{Fault, Result};
-use crate::syntax::{self, DEEPEST, Form, Name, Syntax, too_deep};
+use crate::syntax::{self, Construct, DEEPEST, Name, Syntax, too_deep};
 use crate::tree::{Binder, Expr, Kind, Needs, Reduce, Reduction, Survey};
-pub(crate) use crate::types::Type;
+use crate::types::Type;
 use crate::value::{Op, Value};
 
 /// The most local names in scope at once: one for each bit of [`Needs::locals`].
@@ -172,34 +172,36 @@ impl Checker {
         operands.iter().map(|operand| self.check(operand)).collect()
     }
 
-    fn form(&mut self, form: &Form, at: usize) -> Result<Expr> {
+    fn form(&mut self, form: &Construct, at: usize) -> Result<Expr> {
         match form {
-            Form::Literal(value) => self.literal(value.clone(), at),
-            Form::Decimal(number) => self.make(Kind::Literal(number.clone()), Type::Decimal, at),
-            Form::Quoted(string) if string.text.contains("${") => {
+            Construct::Literal(value) => self.literal(value.clone(), at),
+            Construct::Decimal(number) => {
+                self.make(Kind::Literal(number.clone()), Type::Decimal, at)
+            }
+            Construct::Quoted(string) if string.text.contains("${") => {
                 self.check(&syntax::template(string)?)
             }
-            Form::Quoted(string) => self.literal((*string.text).into(), at),
-            Form::Name(name) => self.name(name, at),
-            Form::Apply(op, written) => {
+            Construct::Quoted(string) => self.literal((*string.text).into(), at),
+            Construct::Name(name) => self.name(name, at),
+            Construct::Apply(op, written) => {
                 let operands = self.all(written)?;
                 match is_from_the_end(op, written, &operands) {
                     true => self.derived("a[len(a) + b]", operands, at),
                     false => self.apply(op.clone(), operands, at),
                 }
             }
-            Form::And(operands) => self.connective(operands, false, at),
-            Form::Or(operands) => self.connective(operands, true, at),
-            Form::If(parts) => self.conditional(parts, at),
-            Form::Call(name, arguments) => match self.find(name) {
+            Construct::And(operands) => self.connective(operands, false, at),
+            Construct::Or(operands) => self.connective(operands, true, at),
+            Construct::If(parts) => self.conditional(parts, at),
+            Construct::Call(name, arguments) => match self.find(name) {
                 Some((rank, Definition::Function(Some(parameters), body))) => {
                     let arguments = self.all(arguments)?;
                     self.call((rank, name), &parameters, &body, arguments, at)
                 }
                 _ => self.builtin(name, arguments, at),
             },
-            Form::Field(record, name) => self.field(record, name, at),
-            Form::For(item, binders) => self.comprehension(item, binders, at),
+            Construct::Field(record, name) => self.field(record, name, at),
+            Construct::For(item, binders) => self.comprehension(item, binders, at),
         }
     }
 
@@ -391,11 +393,11 @@ impl Checker {
 /// Whether this is `list[-1]` or the like. Only an index written so counts from the end: one that
 /// turns out negative is a mistake.
 fn is_from_the_end(op: &Op, written: &[Syntax], operands: &[Expr]) -> bool {
-    let (Op::Index, [_, Syntax { form: Form::Apply(Op::Negate, number), .. }]) = (op, written)
+    let (Op::Index, [_, Syntax { form: Construct::Apply(Op::Negate, number), .. }]) = (op, written)
     else {
         return false;
     };
-    matches!(number[0].form, Form::Literal(Value::Int(1..)))
+    matches!(number[0].form, Construct::Literal(Value::Int(1..)))
         && matches!(operands[0].ty, Type::List(_) | Type::Text | Type::Char)
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::operators::signature;
 use super::{Checker, expected};
 use crate::fault::{Fault, Result};
-use crate::syntax::{self, Field, Form, Hole, Pattern, Piece, Snippet, Syntax};
+use crate::syntax::{self, Construct, Field, Hole, Pattern, Piece, Snippet, Syntax};
 use crate::tree::{Expr, Kind, Part, Reading};
 use crate::types::Type;
 use crate::value::Op;
@@ -34,7 +34,7 @@ impl Checker {
 
     /// The range of a decimal, which is no collection, as the list of its two ends.
     pub(super) fn bounds(&mut self, range: &Syntax) -> Result<Expr> {
-        let Form::Apply(Op::Through, ends) = &range.form else {
+        let Construct::Apply(Op::Through, ends) = &range.form else {
             return Err(Fault::at(range.at, "expected the range of a decimal, `least..=most`"));
         };
         let ends = ends.iter().map(|end| self.typed(end, &Type::Decimal)).collect::<Result<_>>()?;
@@ -45,7 +45,7 @@ impl Checker {
     pub(super) fn part(&mut self, part: Part, inside: Option<&Syntax>, at: usize) -> Result<Expr> {
         let inside = match inside {
             None => self.pattern(&Snippet::standing_at("${text}", at), at)?,
-            Some(Syntax { form: Form::Quoted(pattern), at }) => self.pattern(pattern, *at)?,
+            Some(Syntax { form: Construct::Quoted(pattern), at }) => self.pattern(pattern, *at)?,
             Some(reading) => self.check(reading)?,
         };
         if !inside.needs.input {

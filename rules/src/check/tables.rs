@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Checker, expected, member};
 use crate::fault::{Fault, Result};
-use crate::syntax::{self, Form, Name, Syntax};
+use crate::syntax::{self, Construct, Name, Syntax};
 use crate::tree::{Distances, Expr, Kind, Recurrence, Survey};
 use crate::types::Type;
 
@@ -17,7 +17,7 @@ impl Checker {
     pub(super) fn distances(&mut self, starts: &Syntax, graph: &Syntax, at: usize) -> Result<Expr> {
         let (starts, node) = (self.check(starts)?, self.locals.len());
         let (step, binders) = match &graph.form {
-            Form::For(step, binders) if binders[0].iterates => (step, binders),
+            Construct::For(step, binders) if binders[0].iterates => (step, binders),
             _ => {
                 let message =
                     "expected the steps from each node: `p + d for p in cells, d in DIRS`";
@@ -93,8 +93,8 @@ impl Checker {
         let keys = match (&key.filter, key.iterates) {
             (None, true) => source.clone(),
             (Some(_), true) => {
-                let item = Syntax { form: Form::Name(key.name.text.clone()), at: source.at };
-                Syntax { form: Form::For(Box::new(item), vec![key.clone()]), at: source.at }
+                let item = Syntax { form: Construct::Name(key.name.text.clone()), at: source.at };
+                Syntax { form: Construct::For(Box::new(item), vec![key.clone()]), at: source.at }
             }
             (_, false) => return Err(Fault::at(key.name.at, "expected `key in collection`")),
         };

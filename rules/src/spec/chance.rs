@@ -3,11 +3,11 @@
 //! An action's outcomes become more of its parameters, so that each is a move. A second action, with
 //! no effect, lists the odds as its costs: a 0 for each choice, and then the weights of its outcomes.
 
-use super::entry::Table;
+use super::entry::Section;
 use super::{Action, Effect};
 use crate::check::Checker;
 use crate::fault::{Fault, Result};
-use crate::syntax::{self, Clause, Form, Name, Syntax};
+use crate::syntax::{self, Clause, Construct, Name, Syntax};
 use crate::tree::{Expr, Kind};
 use crate::types::Type;
 use crate::value::{Math, Op, Value};
@@ -27,14 +27,16 @@ pub(super) struct Lottery {
 
 impl Lottery {
     /// That of any action of a spec with chance. One without the key has a single outcome.
-    pub fn of(table: &Table<'_>, at: usize) -> Result<Self> {
+    pub fn of(table: &Section<'_>, at: usize) -> Result<Self> {
         let binders =
             |key| table.get(key).map(|entry| syntax::binders(&entry.snippet()?)).transpose();
         let (mut choices, outcomes) = (binders("for")?.unwrap_or_default(), binders("chance")?);
         if let Some(guard) = table.get("if").map(|entry| entry.expression()).transpose()? {
             let mut last = choices.pop().unwrap_or_else(|| naming("(if)", number(0, at), None));
             last.filter = Some(match last.filter {
-                Some(filter) => Syntax { at: guard.at, form: Form::And(Box::new([filter, guard])) },
+                Some(filter) => {
+                    Syntax { at: guard.at, form: Construct::And(Box::new([filter, guard])) }
+                }
                 None => guard,
             });
             choices.push(last);
@@ -43,7 +45,8 @@ impl Lottery {
         let weight = table.get("weight").map_or(Ok(number(1, at)), |entry| entry.expression())?;
         let compared = |op| apply(op, vec![name(WEIGHT, weight.at), number(0, weight.at)]);
         let is_natural = require(compared(Op::AtLeast), "a weight is negative");
-        let filter = Syntax { at, form: Form::And(Box::new([is_natural, compared(Op::Unequal)])) };
+        let filter =
+            Syntax { at, form: Construct::And(Box::new([is_natural, compared(Op::Unequal)])) };
         let mut outcomes = outcomes.unwrap_or_default();
         outcomes.push(naming(WEIGHT, weight, Some(filter)));
         Ok(Self { choices, outcomes, at })
@@ -63,7 +66,7 @@ impl Lottery {
     pub fn odds(self, checker: &mut Checker, action: &Action) -> Result<Action> {
         let Self { mut choices, outcomes, at } = self;
         let bits = apply(Op::Math(Math::Bits), vec![name(WEIGHT, at)]);
-        let weights = Syntax { form: Form::For(Box::new(bits), outcomes), at };
+        let weights = Syntax { form: Construct::For(Box::new(bits), outcomes), at };
         let has_any =
             apply(Op::Greater, vec![apply(Op::Len, vec![name(WEIGHTS, at)]), number(0, at)]);
         let message = "this choice has no outcome whose weight is above 0";
@@ -103,18 +106,18 @@ fn naming(text: &str, source: Syntax, filter: Option<Syntax>) -> Clause {
 }
 
 fn name(text: &str, at: usize) -> Syntax {
-    Syntax { form: Form::Name(text.to_owned()), at }
+    Syntax { form: Construct::Name(text.to_owned()), at }
 }
 
 fn number(number: i64, at: usize) -> Syntax {
-    Syntax { form: Form::Literal(Value::Int(number)), at }
+    Syntax { form: Construct::Literal(Value::Int(number)), at }
 }
 
 fn apply(op: Op, operands: Vec<Syntax>) -> Syntax {
-    Syntax { at: operands[0].at, form: Form::Apply(op, operands) }
+    Syntax { at: operands[0].at, form: Construct::Apply(op, operands) }
 }
 
 fn require(condition: Syntax, message: &str) -> Syntax {
-    let message = Syntax { form: Form::Literal(message.into()), at: condition.at };
+    let message = Syntax { form: Construct::Literal(message.into()), at: condition.at };
     apply(Op::Require, vec![condition, message])
 }

@@ -4,19 +4,20 @@ use std::sync::Arc;
 
 use statewave::puzzle::{Data, Param, Params};
 
-use super::entry::{Entry, Table};
+use super::entry::{Entry, Section};
 use super::{Cases, Constant, data, keys, optional, stateless};
-use crate::check::{Checker, Definition, Type};
+use crate::check::{Checker, Definition};
 use crate::fault::{Fault, Result};
-use crate::syntax::{self, Form, Head, Snippet, Syntax};
+use crate::syntax::{self, Construct, Head, Snippet, Syntax};
 use crate::tree::{Expr, Kind, Reading};
+use crate::types::Type;
 use crate::value::{Op, Value};
 
 /// What is read once, and what is read for each case. Where a program gives data for a name that
 /// would be read, the data stands for the whole input, which is then one case.
 pub(super) fn input(
     checker: &mut Checker,
-    top: &Table<'_>,
+    top: &Section<'_>,
     params: &mut Params,
 ) -> Result<(Vec<Expr>, Option<Cases>)> {
     let names = top.named("let")?.into_iter().map(|entry| syntax::signature(&entry.key_snippet()));
@@ -124,7 +125,7 @@ fn cases(
 /// Defines all of `[let]`, and returns its constants, which are numbered from `first`.
 pub(super) fn lets(
     checker: &mut Checker,
-    top: &Table<'_>,
+    top: &Section<'_>,
     first: usize,
     params: &mut Params,
 ) -> Result<Vec<Constant>> {
@@ -185,8 +186,8 @@ fn overridden(checker: &mut Checker, param: &Param, original: &Expr) -> Result<E
 
 fn setting(param: &Param, at: usize) -> Result<Syntax> {
     let form = match param {
-        Param::Integer(number) => Form::Literal(Value::Int(*number)),
-        Param::List(items) => Form::Apply(
+        Param::Integer(number) => Construct::Literal(Value::Int(*number)),
+        Param::List(items) => Construct::Apply(
             Op::List,
             items.iter().map(|item| setting(item, at)).collect::<Result<_>>()?,
         ),

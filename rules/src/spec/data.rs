@@ -7,10 +7,10 @@ use std::sync::Arc;
 use statewave::puzzle::Data;
 use statewave::text::{Alphabet, Source, quote, unknown_name};
 
-use crate::check::Type;
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
 use crate::tree::{Expr, Kind};
+use crate::types::Type;
 use crate::value::{Grid, Set, Table, Value};
 
 /// The value of `data` in place of the constant `original`, and its type.

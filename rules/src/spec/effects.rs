@@ -2,12 +2,12 @@
 
 use statewave::text::unknown_name;
 
-use super::entry::Table;
+use super::entry::Section;
 use super::play::stored;
 use super::{Variable, Write};
 use crate::check::{Checker, wrong_arguments};
 use crate::fault::{Fault, Result};
-use crate::syntax::{self, Assignment, Form, Head, Name, Statement, Syntax};
+use crate::syntax::{self, Assignment, Construct, Head, Name, Statement, Syntax};
 use crate::tree::{Binder, Expr};
 use crate::types::Type;
 use crate::value::Op;
@@ -79,7 +79,7 @@ pub(super) struct Scope<'a> {
 /// All of `[effect]`. Each can use those above it.
 pub(super) fn named(
     checker: &mut Checker,
-    top: &Table<'_>,
+    top: &Section<'_>,
     variables: &[Variable],
 ) -> Result<Vec<NamedEffect>> {
     let mut effects = Vec::<NamedEffect>::new();
@@ -215,12 +215,12 @@ impl Scope<'_> {
                 format!("`{}` is hidden by a parameter of `for`", name.text),
             ));
         }
-        let mut place = Syntax { form: Form::Name(name.text.clone()), at };
+        let mut place = Syntax { form: Construct::Name(name.text.clone()), at };
         if let Some(index) = index {
             if variables[variable].index.is_none() {
                 return Err(Fault::at(at, format!("`{}` is not an array", name.text)));
             }
-            place = Syntax { form: Form::Apply(Op::Index, vec![place, index.clone()]), at };
+            place = Syntax { form: Construct::Apply(Op::Index, vec![place, index.clone()]), at };
         }
         let (old, mut value) = (checker.check(&place)?, checker.check(value)?);
         let ty = old.ty.clone();

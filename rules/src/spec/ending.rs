@@ -2,7 +2,7 @@
 
 use statewave::{Measure, Outcome};
 
-use super::entry::{Entry, Table};
+use super::entry::{Entry, Section};
 use super::{Ending, keys, optional, units};
 use crate::check::{Checker, expected};
 use crate::fault::{Fault, Result};
@@ -19,7 +19,7 @@ pub(super) struct Question {
 }
 
 impl Question {
-    pub fn of(top: &Table<'_>) -> Self {
+    pub fn of(top: &Section<'_>) -> Self {
         let has = |part, key| first_key(top, part, &[key]).is_some();
         let ends = ["goal", "game"].into_iter().filter_map(|key| top.get(key)?.table().ok());
         let has_worth = ends.filter_map(|end| end.get("worth")).next().is_some();
@@ -28,13 +28,13 @@ impl Question {
 }
 
 /// The first of some keys in any of the named tables of a part, such as the actions.
-fn first_key<'a>(top: &Table<'a>, part: &str, keys: &[&str]) -> Option<Entry<'a>> {
+fn first_key<'a>(top: &Section<'a>, part: &str, keys: &[&str]) -> Option<Entry<'a>> {
     let tables = top.get(part)?.table().ok()?.entries.into_iter().filter_map(|it| it.table().ok());
     tables.flat_map(|table| table.entries).find(|entry| keys.contains(&entry.key))
 }
 
 /// Refuses some keys wherever they stand: at the top, in the goal, in an action or in a variable.
-fn refuse(top: &Table<'_>, goal: &Table<'_>, keys: &[&str], beside: &str) -> Result<()> {
+fn refuse(top: &Section<'_>, goal: &Section<'_>, keys: &[&str], beside: &str) -> Result<()> {
     let own = keys.iter().find_map(|key| top.get(key).or(goal.get(key)));
     match own.or_else(|| first_key(top, "action", keys)).or_else(|| first_key(top, "state", keys)) {
         Some(entry) => {
@@ -44,7 +44,11 @@ fn refuse(top: &Table<'_>, goal: &Table<'_>, keys: &[&str], beside: &str) -> Res
     }
 }
 
-pub(super) fn ending(checker: &mut Checker, top: &Table<'_>, question: Question) -> Result<Ending> {
+pub(super) fn ending(
+    checker: &mut Checker,
+    top: &Section<'_>,
+    question: Question,
+) -> Result<Ending> {
     match top.at_most_one("goal", "game")? {
         Some(entry) if entry.key == "game" => game(checker, top, &entry, question.is_scored),
         entry => {
@@ -55,14 +59,14 @@ pub(super) fn ending(checker: &mut Checker, top: &Table<'_>, question: Question)
 }
 
 /// The fault of a spec that has no goal, and needs one.
-pub(super) fn missing_goal(top: &Table<'_>) -> Option<Fault> {
+pub(super) fn missing_goal(top: &Section<'_>) -> Option<Fault> {
     top.either("goal", "game").and_then(|goal| goal.table()?.require("when")).err()
 }
 
 fn goal(
     checker: &mut Checker,
-    top: &Table<'_>,
-    table: &Table<'_>,
+    top: &Section<'_>,
+    table: &Section<'_>,
     Question { is_scored, has_chance }: Question,
 ) -> Result<Ending> {
     let measures = [Measure::Total, Measure::GreatestStep, Measure::Probability];
@@ -106,7 +110,7 @@ fn goal(
 
 fn game(
     checker: &mut Checker,
-    top: &Table<'_>,
+    top: &Section<'_>,
     entry: &Entry<'_>,
     is_scored: bool,
 ) -> Result<Ending> {
@@ -130,7 +134,7 @@ fn game(
     })
 }
 
-fn turn(checker: &mut Checker, top: &Table<'_>, entry: &Entry<'_>) -> Result<Expr> {
+fn turn(checker: &mut Checker, top: &Section<'_>, entry: &Entry<'_>) -> Result<Expr> {
     top.without(&["symmetry"], "does not go with `turn`")?;
     let turn = checker.check(&entry.expression()?)?;
     match turn.ty {

@@ -6,7 +6,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::keys::Key;
 use crate::fault::{Fault, Result};
-use crate::syntax::{self, Form, Name, Snippet, Syntax};
+use crate::syntax::{self, Construct, Name, Snippet, Syntax};
 use crate::value::{Op, Value};
 
 /// A key and its value.
@@ -20,13 +20,13 @@ pub(super) struct Entry<'a> {
 
 /// The entries of a table, in the order written.
 #[derive(Default)]
-pub(super) struct Table<'a> {
+pub(super) struct Section<'a> {
     pub entries: Vec<Entry<'a>>,
     name: &'a str,
     at: usize,
 }
 
-impl<'a> Table<'a> {
+impl<'a> Section<'a> {
     pub fn new(file: &'a str, table: &'a DeTable<'a>, name: &'a str, at: usize) -> Self {
         let entries = table.iter().map(|(key, value)| Entry {
             file,
@@ -106,13 +106,13 @@ impl<'a> Entry<'a> {
         )
     }
 
-    pub fn table(&self) -> Result<Table<'a>> {
+    pub fn table(&self) -> Result<Section<'a>> {
         let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;
-        Ok(Table::new(self.file, table, self.key, self.at()))
+        Ok(Section::new(self.file, table, self.key, self.at()))
     }
 
     /// The value, as a table that has no keys but these.
-    pub fn table_of(&self, keys: &[Key]) -> Result<Table<'a>> {
+    pub fn table_of(&self, keys: &[Key]) -> Result<Section<'a>> {
         let (table, keys) = (self.table()?, keys.iter().map(|key| key.name).collect::<Vec<_>>());
         match table.entries.iter().find(|entry| !keys.contains(&entry.key)) {
             Some(entry) => Err(Fault::at(entry.at(), unknown_name("key", entry.key, &keys))),
@@ -136,18 +136,20 @@ impl<'a> Entry<'a> {
     pub fn expression(&self) -> Result<Syntax> {
         let form = match self.value.get_ref() {
             DeValue::String(_) => return syntax::expression(&self.snippet()?),
-            DeValue::Boolean(truth) => Form::Literal(Value::Bool(*truth)),
+            DeValue::Boolean(truth) => Construct::Literal(Value::Bool(*truth)),
             DeValue::Integer(number) => {
                 let number = i64::from_str_radix(number.as_str(), number.radix());
-                Form::Literal(Value::Int(number.map_err(|_| self.expected("at most 64 bits"))?))
+                Construct::Literal(Value::Int(
+                    number.map_err(|_| self.expected("at most 64 bits"))?,
+                ))
             }
             DeValue::Float(number) => {
                 let number = Value::parse_decimal(number.as_str());
-                Form::Decimal(number.ok_or_else(|| self.expected("a number that fits"))?)
+                Construct::Decimal(number.ok_or_else(|| self.expected("a number that fits"))?)
             }
             DeValue::Array(items) => {
                 let items = items.iter().map(|value| Self { value, ..*self }.expression());
-                Form::Apply(Op::List, items.collect::<Result<_>>()?)
+                Construct::Apply(Op::List, items.collect::<Result<_>>()?)
             }
             _ => return Err(self.expected("an expression in a string")),
         };

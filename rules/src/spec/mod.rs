@@ -27,10 +27,11 @@ use toml::de::DeTable;
 
 use self::effects::Scope;
 use self::ending::Question;
-use self::entry::Table;
-use crate::check::{Checker, Definition, Type};
+use self::entry::Section;
+use crate::check::{Checker, Definition};
 use crate::fault::{Fault, Result};
 use crate::tree::{Binder, Expr};
+use crate::types::Type;
 
 #[derive(Debug)]
 pub(crate) struct Spec {
@@ -172,7 +173,7 @@ impl Spec {
     }
 
     fn check(source: &Source, document: &DeTable<'_>, params: &mut Params) -> Result<Self> {
-        let top = Table::new(source.text(), document, "a rules spec", 0);
+        let top = Section::new(source.text(), document, "a rules spec", 0);
         let mut checker = Checker::default();
         let (input, cases) = constants::input(&mut checker, &top, params)?;
         // `[let]` may speak of the state, whose types in turn depend on the constants.
@@ -223,7 +224,7 @@ impl Spec {
 
 fn optional(
     checker: &mut Checker,
-    table: &Table<'_>,
+    table: &Section<'_>,
     key: &str,
     ty: &Type,
 ) -> Result<Option<Expr>> {

@@ -1,7 +1,7 @@
 //! `[output]`.
 
 use super::ending::missing_goal;
-use super::entry::{Entry, Table};
+use super::entry::{Entry, Section};
 use super::{Ending, keys, stateless};
 use crate::check::Checker;
 use crate::fault::{Fault, Result};
@@ -109,7 +109,7 @@ impl Template {
 
 pub(super) fn templates(
     checker: &mut Checker,
-    top: &Table<'_>,
+    top: &Section<'_>,
     ending: &Ending,
     state: &Type,
 ) -> Result<Output> {

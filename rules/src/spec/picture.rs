@@ -3,7 +3,7 @@
 use statewave::scene::{Colour, Tile};
 use statewave::text::unknown_name;
 
-use super::entry::{Entry, Table};
+use super::entry::{Entry, Section};
 use super::{Variable, keys, optional, stateless};
 use crate::check::{Checker, expected};
 use crate::fault::{Fault, Result};
@@ -89,7 +89,7 @@ impl Layer {
 
 pub(super) fn scenery(
     checker: &mut Checker,
-    top: &Table<'_>,
+    top: &Section<'_>,
     variables: &[Variable],
 ) -> Result<Scenery> {
     let mut scenery = Scenery::default();
@@ -167,7 +167,7 @@ fn layer(checker: &mut Checker, entry: &Entry<'_>, node: Option<&Type>) -> Resul
     Ok(layer)
 }
 
-fn template(checker: &mut Checker, table: &Table<'_>, key: &str) -> Result<Option<Expr>> {
+fn template(checker: &mut Checker, table: &Section<'_>, key: &str) -> Result<Option<Expr>> {
     table.get(key).map(|entry| checker.check(&syntax::template(&entry.snippet()?)?)).transpose()
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::chance::Lottery;
 use super::effects::Scope;
 use super::ending::Question;
-use super::entry::{Entry, Table};
+use super::entry::{Entry, Section};
 use super::{Action, Variable, keys, optional, stateless};
 use crate::check::{Checker, Definition, expected};
 use crate::fault::{Fault, Result};
@@ -136,7 +136,7 @@ pub(super) fn action(
 
 fn cost_and_label(
     checker: &mut Checker,
-    table: &Table<'_>,
+    table: &Section<'_>,
     is_scored: bool,
     at: usize,
 ) -> Result<(Expr, Option<Expr>)> {
@@ -151,7 +151,7 @@ fn cost_and_label(
 
 pub(super) fn symmetries(
     checker: &mut Checker,
-    top: &Table<'_>,
+    top: &Section<'_>,
     scope: Scope<'_>,
     state: &Type,
 ) -> Result<Vec<Action>> {

@@ -3,7 +3,7 @@
 //! Sums are then exact, and the same in any order. Costs round up and estimates down (for scores,
 //! the other way), so an estimate that is right for the decimals is right for the units too.
 
-use super::entry::Table;
+use super::entry::Section;
 use super::{Action, Ending};
 use crate::check::Checker;
 use crate::fault::{Fault, Result};
@@ -15,7 +15,7 @@ const USUAL_PLACES: u32 = 9;
 const MOST_PLACES: i64 = 15;
 
 /// `places` of `[goal]` or `[game]`.
-pub(super) fn places(table: &Table<'_>, checker: &mut Checker) -> Result<u32> {
+pub(super) fn places(table: &Section<'_>, checker: &mut Checker) -> Result<u32> {
     let Some(entry) = table.get("places") else { return Ok(USUAL_PLACES) };
     match checker.check(&entry.expression()?)?.kind {
         Kind::Literal(Value::Int(places @ 0..=MOST_PLACES)) => Ok(places as u32),

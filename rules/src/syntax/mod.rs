@@ -35,18 +35,18 @@ pub(crate) struct Name {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Syntax {
-    pub form: Form,
+    pub form: Construct,
     pub at: usize,
 }
 
 impl Syntax {
     pub fn is_range(&self) -> bool {
-        matches!(self.form, Form::Apply(Op::Through | Op::Until, _))
+        matches!(self.form, Construct::Apply(Op::Through | Op::Until, _))
     }
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Form {
+pub(crate) enum Construct {
     Literal(Value),
     /// A number with a point or an exponent, which may still be whole.
     Decimal(Value),

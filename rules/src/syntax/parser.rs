@@ -4,7 +4,7 @@ use statewave::text::quote;
 
 use super::lexer::{Class, Token, tokens};
 use super::{
-    Assignment, Clause, DEEPEST, Form, Head, Name, Snippet, Syntax, too_deep, within_budget,
+    Assignment, Clause, Construct, DEEPEST, Head, Name, Snippet, Syntax, too_deep, within_budget,
 };
 use crate::fault::{Fault, Result};
 use crate::value::{Op, TRIPLE, Value};
@@ -80,7 +80,7 @@ pub(crate) fn template(snippet: &Snippet) -> Result<Syntax> {
             index = end;
         } else {
             let plain = &rest[..rest.find("${").unwrap_or(rest.len())];
-            parts.push(Syntax { form: Form::Literal(plain.into()), at: snippet.place(index) });
+            parts.push(Syntax { form: Construct::Literal(plain.into()), at: snippet.place(index) });
             index += plain.len();
         }
     }
@@ -100,7 +100,7 @@ pub(super) fn whole<'a, T>(
 }
 
 fn apply(op: Op, operands: impl Into<Vec<Syntax>>, at: usize) -> Syntax {
-    Syntax { form: Form::Apply(op, operands.into()), at }
+    Syntax { form: Construct::Apply(op, operands.into()), at }
 }
 
 pub(super) struct Parser<'a> {
@@ -247,7 +247,7 @@ impl<'a> Parser<'a> {
         let (otherwise, filter) = self.filtered()?;
         self.depth -= 1;
         self.heighten()?;
-        Ok((Syntax { form: Form::If(Box::new([condition, value, otherwise])), at }, filter))
+        Ok((Syntax { form: Construct::If(Box::new([condition, value, otherwise])), at }, filter))
     }
 
     /// An expression whose operators all bind more tightly than `looser`.
@@ -266,8 +266,8 @@ impl<'a> Parser<'a> {
             left = match op {
                 Some(op) if text == "not" => apply(Op::Not, [apply(op, operands, at)], at),
                 Some(op) => apply(op, operands, at),
-                None if level == Level::Or => Syntax { form: Form::Or(operands.into()), at },
-                None => Syntax { form: Form::And(operands.into()), at },
+                None if level == Level::Or => Syntax { form: Construct::Or(operands.into()), at },
+                None => Syntax { form: Construct::And(operands.into()), at },
             };
         }
         self.depth -= 1;
@@ -317,7 +317,7 @@ impl<'a> Parser<'a> {
                 self.expect("]")?;
             } else if self.eat(".") {
                 let Name { text, at } = self.name()?;
-                value = Syntax { form: Form::Field(Box::new(value), text), at };
+                value = Syntax { form: Construct::Field(Box::new(value), text), at };
             } else {
                 return Ok(value);
             }
@@ -331,29 +331,31 @@ impl<'a> Parser<'a> {
         let form = match (class, text) {
             (Class::Number, _) if text.contains(['.', 'e', 'E']) => {
                 let wrong = || Fault::at(at, format!("{} is not a number that fits", quote(text)));
-                Form::Decimal(Value::parse_decimal(text).ok_or_else(wrong)?)
+                Construct::Decimal(Value::parse_decimal(text).ok_or_else(wrong)?)
             }
             (Class::Number, _) => match text.replace('_', "").parse() {
-                Ok(number) => Form::Literal(Value::Int(number)),
+                Ok(number) => Construct::Literal(Value::Int(number)),
                 Err(_) => {
                     let message = format!("{} is not a whole number of 64 bits", quote(text));
                     return Err(Fault::at(at, message));
                 }
             },
             (Class::Quoted, _) => {
-                Form::Quoted(self.snippet.part(index + 1..index + text.len() - 1))
+                Construct::Quoted(self.snippet.part(index + 1..index + text.len() - 1))
             }
             (Class::Name, _) if self.eat("(") => {
-                Form::Call(text.to_owned(), self.listed(")", Self::item)?)
+                Construct::Call(text.to_owned(), self.listed(")", Self::item)?)
             }
-            (Class::Name, _) => Form::Name(text.to_owned()),
-            (_, "true" | "false") => Form::Literal(Value::Bool(text == "true")),
+            (Class::Name, _) => Construct::Name(text.to_owned()),
+            (_, "true" | "false") => Construct::Literal(Value::Bool(text == "true")),
             (_, "(") => return self.parenthesised(at),
             (_, "[") => return self.list("]", at),
             (_, "{") if self.peek(1).text == "=" => self.record()?,
             (_, "{") => match self.list("}", at)? {
-                Syntax { form: Form::Apply(Op::List, items), .. } => Form::Apply(Op::Set, items),
-                comprehension => Form::Apply(Op::SetOf, vec![comprehension]),
+                Syntax { form: Construct::Apply(Op::List, items), .. } => {
+                    Construct::Apply(Op::Set, items)
+                }
+                comprehension => Construct::Apply(Op::SetOf, vec![comprehension]),
             },
             _ => {
                 self.next -= 1;
@@ -373,7 +375,7 @@ impl<'a> Parser<'a> {
         if !self.eat("for") {
             return Ok(value);
         }
-        Ok(Syntax { at: value.at, form: Form::For(Box::new(value), self.binders()?) })
+        Ok(Syntax { at: value.at, form: Construct::For(Box::new(value), self.binders()?) })
     }
 
     fn parenthesised(&mut self, at: usize) -> Result<Syntax> {
@@ -411,7 +413,7 @@ impl<'a> Parser<'a> {
         Ok(apply(Op::List, items, at))
     }
 
-    fn record(&mut self) -> Result<Form> {
+    fn record(&mut self) -> Result<Construct> {
         let mut names = Vec::new();
         let values = self.listed("}", |parser| {
             let Name { text, at } = parser.name()?;
@@ -423,6 +425,6 @@ impl<'a> Parser<'a> {
             parser.expect("=")?;
             parser.expression()
         })?;
-        Ok(Form::Apply(Op::Record(names.into()), values))
+        Ok(Construct::Apply(Op::Record(names.into()), values))
     }
 }
