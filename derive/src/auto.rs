@@ -19,7 +19,7 @@ const MANY_RANKS: u64 = 1 << 28;
 /// What the analysis and each estimate are then given: about a tenth of a second at most.
 pub(crate) const ESTIMATING: Grant = Grant { work: 1 << 24, after: 1 << 21 };
 /// What restating is given, but no more than a search of every rank would take.
-const RESTATING: Grant = Grant { work: 1 << 27, after: 1 << 22 };
+const RESTATING: Grant = Grant { work: 1 << 27, after: 1 << 20 };
 /// The most goals from which to search backwards.
 const MOST_GOALS: usize = 1 << 8;
 

@@ -261,7 +261,7 @@ impl<'a> Race<'a> {
             && self.stated().is_some()
         {
             self.search.note(match stop_of(&result) {
-                Some(_) => "not derived: a limit came before the search had paid for it",
+                Some(_) => "not derived: the rest, because a limit came first",
                 None => "not derived: the search was too short to pay for it",
             });
         }

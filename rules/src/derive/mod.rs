@@ -16,6 +16,10 @@ use crate::value::Op;
 
 /// About the units of work in a move that takes a search of its own.
 const FLOODING_EFFORT: u64 = 100;
+/// About those that each further word of a state adds to a move, and that the interpreter takes for
+/// each word of a state that it expands.
+const WORD_EFFORT: u64 = 6;
+const INTERPRETING_EFFORT: u64 = 4000;
 
 impl Grounded for Model {
     fn task(&self, work: &mut Work<'_>) -> Derived<Task> {
@@ -33,7 +37,9 @@ impl Grounded for Model {
         };
         let mut exprs = self.world.spec.actions.iter().flat_map(Action::exprs);
         let generated = if exprs.any(|expr| expr.contains(&floods)) { FLOODING_EFFORT } else { 2 };
-        Effort { expanded: self.program.moves.effort(), generated, stored: 0 }
+        let words = self.world.layout.words() as u64;
+        let expanded = self.program.moves.effort().unwrap_or(INTERPRETING_EFFORT * words);
+        Effort { expanded, generated: generated + WORD_EFFORT * (words - 1), stored: 0 }
     }
 
     fn sharers(&self) -> u64 {

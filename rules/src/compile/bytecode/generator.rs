@@ -83,10 +83,12 @@ impl Generator {
         Self { blocks: Vec::new(), code: Some(Code::default()) }
     }
 
-    /// About the units of work that a state takes, beside its moves. Loops count once.
-    pub fn effort(&self) -> u64 {
+    /// About the units of work that a state takes beside its moves, unless it is left to the
+    /// evaluator. Of the code, a state runs the less, the more there is.
+    pub fn effort(&self) -> Option<u64> {
         let tables: usize = self.blocks.iter().map(|(guards, _)| guards.len()).sum();
-        (tables / 4 + self.code.as_ref().map_or(0, |code| code.instructions.len().isqrt())) as u64
+        let code = self.code.as_ref().map(|code| code.instructions.len());
+        (code != Some(0)).then(|| (tables / 4 + code.unwrap_or(0).isqrt()) as u64)
     }
 
     /// Gives `out` the moves from a state, or else tells how many it gave before it gave up.
