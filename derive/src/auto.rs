@@ -110,7 +110,7 @@ pub(crate) fn landmarks<'a>(setting: Setting<'a>, analysis: &Arc<Analysis>) -> R
     Rival::new("landmarks", move |work| {
         let landmarks = Landmarks::new(&analysis, work)?;
         let effort = Effort { stored: landmarks.effort, ..model.effort() };
-        let notes = vec![landmarks.to_string()];
+        let notes = vec![landmarks.describe(model)];
         let run = Run::new(async move |pace| {
             let problem = Equipped { landmarks: Some(&landmarks), ..Equipped::bare(model) };
             pace.adopt(search.clone().solver(Solver::AStar).start_watching(&problem, watcher)).await

@@ -9,7 +9,6 @@
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::fmt;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -17,13 +16,14 @@ use statewave::Cost;
 use statewave_task::State;
 
 use crate::analysis::Analysis;
+use crate::model::Model;
 use crate::summary::{Effect, Mask, Region, Rule, only};
 use crate::work::{Derived, Work, obstacle};
 
 /// The most needs and results of all steps together.
 const MOST_LINKS: usize = 1 << 20;
 /// Greater costs count as this, so that no sum overflows.
-const MOST_COST: Cost = 1 << 32;
+const MOST_COST: Cost = 1 << 42;
 const NEVER: Cost = Cost::MAX;
 
 /// A fact, or something that stands for a choice of facts or for the use of a rule.
@@ -87,13 +87,11 @@ impl Landmarks {
         thread_local!(static BENCH: RefCell<Bench> = RefCell::default());
         BENCH.with_borrow_mut(|bench| bench.estimate(self, state))
     }
-}
 
-impl fmt::Display for Landmarks {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.first {
-            Some(cost) => write!(f, "derived: landmarks, which cost {cost} from the start"),
-            None => f.write_str("derived: landmarks, by which the start is a dead end"),
+    pub fn describe(&self, model: &Model<'_>) -> String {
+        match self.first.map(|cost| model.amount(cost)) {
+            Some(cost) => format!("derived: landmarks, which cost {cost} from the start"),
+            None => "derived: landmarks, by which the start is a dead end".to_owned(),
         }
     }
 }

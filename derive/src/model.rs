@@ -7,8 +7,8 @@ use std::ops::{Deref, RangeInclusive};
 use std::sync::{Arc, OnceLock};
 
 use statewave::{
-    Audit, Cost, Dense, Error, Exploration, Heuristic, Packed, Problem, Run, Search, Symmetry,
-    Table, visit_moves,
+    Amount, Audit, Cost, Dense, Error, Exploration, Heuristic, Packed, Problem, Run, Search,
+    Symmetry, Table, visit_moves,
 };
 use statewave_task::{Move, State, Task};
 
@@ -177,6 +177,8 @@ pub struct Model<'a> {
     /// The bound of its ranks and the bytes of a packed state, if it has those abilities.
     pub(crate) ranks: Option<u64>,
     pub(crate) width: Option<usize>,
+    /// The decimal places of its costs.
+    places: u32,
     pub(crate) is_symmetric: bool,
     pub(crate) has_estimate: bool,
     /// Whether it asks for a cheapest path, with no scores and no dominance.
@@ -192,6 +194,7 @@ impl<'a> Model<'a> {
             costs: problem.costs(),
             ranks: problem.as_dense().map(|dense| dense.bound()),
             width: problem.as_packed().map(|packed| packed.width()),
+            places: problem.places(),
             is_symmetric: problem.as_symmetry().is_some(),
             has_estimate: problem.as_heuristic().is_some(),
             is_plain: problem.as_scoring().is_none() && problem.as_dominance().is_none(),
@@ -205,6 +208,11 @@ impl<'a> Model<'a> {
         }
         let task = Arc::new(self.oracle.task(work)?);
         Ok(Arc::clone(self.task.get_or_init(|| task)))
+    }
+
+    /// A cost as the user sees it.
+    pub(crate) fn amount(&self, cost: Cost) -> Amount {
+        Amount { units: cost.into(), places: self.places }
     }
 
     pub(crate) fn is_stuck(&self, state: &State) -> bool {

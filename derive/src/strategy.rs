@@ -191,7 +191,7 @@ async fn solve(setting: Setting<'_>, solver: Solver, pace: &Pace) -> Result<Answ
             };
             let what = "pattern databases";
             if let Some(guide) = model.derive((search, pace), what, UNASKED_WORK, fixed).await? {
-                search.note(guide.describe());
+                search.note(guide.describe(model));
                 return finish(Equipped::informed(model, &guide.estimator)).await;
             }
         }

@@ -8,6 +8,7 @@ use super::counting::Counter;
 use super::estimate::Estimator;
 use super::{Plan, SMALLEST};
 use crate::analysis::Analysis;
+use crate::model::Model;
 use crate::work::{Derived, Work};
 
 /// Tables grow by this factor, up to so many entries.
@@ -104,7 +105,7 @@ impl Guide {
         Ok(larger)
     }
 
-    pub fn describe(&self) -> String {
+    pub fn describe(&self, model: &Model<'_>) -> String {
         let databases = &self.estimator.databases;
         let sizes = databases.all.iter().map(|own| own.pattern.tokens.len().to_string());
         let joined = match databases.all.len() {
@@ -117,7 +118,7 @@ impl Guide {
                 format!("; a count in `{}`", self.analysis.cells.names[counter.array])
             });
         let start = match self.first_estimate() {
-            Some(estimate) => format!("estimated at {estimate}"),
+            Some(estimate) => format!("estimated at {}", model.amount(estimate)),
             None => "a dead end".to_owned(),
         };
         format!(

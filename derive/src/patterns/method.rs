@@ -126,7 +126,7 @@ impl<'a> Growing<'a> {
     }
 
     fn attempt(&self, guide: Rc<Guide>, solver: Solver, probe: u64) -> Attempt<'a> {
-        let (model, mut notes) = (self.setting.model, vec![guide.describe()]);
+        let (model, mut notes) = (self.setting.model, vec![guide.describe(self.setting.model)]);
         if let Err(Halt::Obstacle(reason)) = self.analysis.ensure_exact() {
             notes.push(format!("estimates are weaker than they might be: {reason}"));
         }

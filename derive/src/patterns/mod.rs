@@ -9,6 +9,7 @@ mod guide;
 mod method;
 mod pattern;
 mod payment;
+mod saved;
 mod tokens;
 
 #[cfg(test)]
@@ -23,7 +24,7 @@ use std::cmp::Reverse;
 use std::iter::successors;
 use std::sync::Arc;
 
-use statewave::{Cost, Pace, Search, Store, Table, Tables};
+use statewave::{Cost, Error, Pace, Search, Store, Table, Tables};
 
 use self::pattern::Pattern;
 use self::payment::Payment;
@@ -31,7 +32,7 @@ use crate::analysis::Analysis;
 use crate::backward::least;
 use crate::random::Random;
 use crate::summary::{Effect, Region, only};
-use crate::work::{Derived, Work, obstacle};
+use crate::work::{Derived, Halt, Work, obstacle};
 
 pub(crate) const MOST_PATTERNS: usize = 8;
 /// The entries of the tables on which the choices are made.
@@ -57,8 +58,13 @@ impl Database {
         pace: &Pace,
     ) -> Derived<Self> {
         work.spend(pattern.goal_candidates())?;
-        let table =
-            pace.finish(search.auxiliary().store(Store::Dense).start_table(&pattern)).await?;
+        let table = pace.finish(search.auxiliary().store(Store::Dense).start_table(&pattern)).await;
+        let table = match table {
+            Err(missing @ Error::NotCovered(_)) => {
+                return Self::by_shape(pattern, search, work)?.ok_or(Halt::Error(missing));
+            }
+            table => table?,
+        };
         let (stats, tokens) = (table.stats(), pattern.tokens.len() as u64);
         let units = 2 * stats.generated + (4 + tokens) * stats.expanded + pattern.entries() / 16;
         work.spend(512 + units as usize).map(|()| Self { pattern, table })

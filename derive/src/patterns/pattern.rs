@@ -126,7 +126,7 @@ impl Pattern {
     }
 
     #[inline(always)]
-    fn each_predecessor(&self, index: u32, mut visit: impl FnMut(Cost, u32)) {
+    pub fn each_predecessor(&self, index: u32, mut visit: impl FnMut(Cost, u32)) {
         let (mut slots, mut rest, mut first) = ([0; MOST_TOKENS], index, 0);
         for (slot, &len) in slots.iter_mut().zip(&self.lens) {
             (*slot, rest, first) = (first + rest % len, rest / len, first + len);

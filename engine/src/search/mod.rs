@@ -244,6 +244,15 @@ impl Search {
         self.tables.as_ref().is_some_and(Tables::is_saved)
     }
 
+    /// The identity and the number of entries of each table in the file of its [`Tables`].
+    pub fn saved_tables(&self) -> Vec<(String, u64)> {
+        #[cfg(feature = "files")]
+        if let Some(tables) = &self.tables {
+            return tables.saved().into_iter().map(|info| (info.identity, info.entries)).collect();
+        }
+        Vec::new()
+    }
+
     /// Tests the time and memory limits and cancellation, for long work outside the engine. It
     /// costs about as much as reading the clock. Time counts only in a search that is
     /// [`started`](Self::started), as the one given to a puzzle's preparation is.
