@@ -151,8 +151,9 @@ impl<'p, P: Problem> View<'p, P> {
 
     #[inline(always)]
     pub fn canonicalize(self, state: &mut P::State) {
-        if let Some(symmetry) = self.problem.as_symmetry()
-            && self.symmetric
+        // The flag comes first: it is at hand, whereas the problem is a pointer away for each move.
+        if self.symmetric
+            && let Some(symmetry) = self.problem.as_symmetry()
         {
             symmetry.canonicalize(state);
         }
