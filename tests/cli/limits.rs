@@ -107,8 +107,6 @@ mod process {
     use std::os::unix::process::ExitStatusExt;
     use std::process::{Child, Command, Stdio};
 
-    use wait4::Wait4;
-
     use super::HUGE;
     use crate::Folder;
 
@@ -142,13 +140,17 @@ mod process {
             );
             let mut child = start(&script, HUGE);
             drop(child.stdin.take());
-            let usage = child.wait4().unwrap();
-            assert_eq!(usage.status.code(), Some(3));
-            assert!(
-                usage.rusage.maxrss <= (64 << 20) * 11 / 10,
-                "{solver}: {}",
-                usage.rusage.maxrss
-            );
+            // Not the usage that waiting gives, which starts at the peak of this very process.
+            let (status, mut peak) = (format!("/proc/{}/status", child.id()), 0);
+            while child.try_wait().unwrap().is_none() {
+                let text = std::fs::read_to_string(&status).unwrap_or_default();
+                let line = text.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+                let kib = line.and_then(|line| line.trim_end_matches("kB").trim().parse().ok());
+                peak = kib.unwrap_or(0).max(peak);
+                std::thread::sleep(std::time::Duration::from_millis(1));
+            }
+            assert_eq!(child.wait().unwrap().code(), Some(3));
+            assert!((16 << 10..=(64 << 10) * 11 / 10).contains(&peak), "{solver}: {peak} KiB");
         }
     }
 

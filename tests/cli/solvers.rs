@@ -174,10 +174,10 @@ fn compare_sweeps_weights_and_holds_bounds_against_optima() {
     assert!(table.contains("a-star x2") && table.contains("gap "), "{table}");
     assert!(folder.read("page.html").contains("<th>gap</th>"));
 
-    // With a ceiling that is too low, A* proves a bound below the true best.
+    // A ceiling that is too low is caught, though the answer is only bounded.
     let low = with(&KNAPSACK.replace("sum(values[i] for", "sum(1 for"));
     let ran = low.engine("compare s.toml in --solvers dynamic,a-star --weights 2", "");
-    assert!(ran.code == 1 && ran.err.contains("score 95"), "{ran:?}");
+    assert!(ran.code == 2 && ran.err.contains("can be gained"), "{ran:?}");
 }
 
 #[test]

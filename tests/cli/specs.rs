@@ -68,19 +68,26 @@ fn a_failed_test_or_audit_exits_1() {
 }
 
 /// A short way whose middle is thought dear, and a long one.
+/// Its heuristic is false only off the path that it leads to, and the states that are `lost` make it
+/// too large to be solved again without. So a search does not catch it.
 pub const OVERESTIMATE: &str = r#"
 [state]
 at = { in = "0..=2", start = "0" }
+lost = { in = "0..=9999", start = "0" }
 [action.step]
-if = "at < 2"
+if = "at < 2 and lost == 0"
 do = "at += 1"
 [action.leap]
-if = "at == 0"
+if = "at == 0 and lost == 0"
 do = "at = 2"
 cost = 5
+[action.wander]
+if = "at == 0 and lost < 9999"
+do = "lost += 1"
+cost = 0
 [goal]
 when = "at == 2"
-heuristic = "9 if at == 1 else 0"
+heuristic = "9 if at == 1 or lost > 0 else 0"
 "#;
 
 #[test]
