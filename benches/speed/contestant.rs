@@ -16,12 +16,6 @@ pub fn answer(workload: &str, who: &str, input: &str) -> u64 {
     let tiles = || Tiles::parse(&text());
     let on_heap = || ByteTiles((0..10).collect::<Vec<u8>>());
     let wide = || ByteTiles(std::array::from_fn::<u8, 64, _>(|place| place as u8));
-    let informed = |deepening| {
-        text()
-            .split("\n\n")
-            .map(|board| pathfinding::informed(&Tiles::parse(board), deepening))
-            .sum()
-    };
     match (workload, who) {
         ("maze", "pathfinding") => pathfinding::shortest(&Map::<false>::read(input)),
         ("maze", "petgraph") => peers::petgraph(&Map::<false>::read(input)),
@@ -45,8 +39,8 @@ pub fn answer(workload: &str, who: &str, input: &str) -> u64 {
         ("heap-state", _) => ours::states(search, &Recycling(on_heap())),
         ("wide-state", "pathfinding") => pathfinding::states(&wide()),
         ("wide-state", _) => ours::states(search, &Recycling(wide())),
-        ("a-star", "pathfinding") => informed(false),
-        ("ida-star", "pathfinding") => informed(true),
+        ("a-star", "pathfinding") => pathfinding::informed(&tiles(), false),
+        ("ida-star", "pathfinding") => pathfinding::informed(&tiles(), true),
         _ => panic!("no contestant {who} for {workload}"),
     }
 }

@@ -4,11 +4,8 @@ use fastrand::Rng;
 
 type Map = Vec<Vec<u8>>;
 
-/// Instances 2, 5 and 6 of Richard Korf's hundred (1985).
-const KORF: &str = "\
-    13 5 4 10\n9 12 8 14\n2 3 7 1\n0 15 11 6\n\n\
-    4 7 14 13\n10 3 9 12\n11 5 6 15\n1 2 8 0\n\n\
-    14 7 1 9\n12 3 6 15\n8 11 2 5\n10 0 4 13\n";
+/// Instance 5 of Richard Korf's hundred (1985).
+const KORF: &str = "4 7 14 13\n10 3 9 12\n11 5 6 15\n1 2 8 0\n";
 
 pub fn write(name: &str, side: usize, path: &str) {
     let mut rng = Rng::with_seed(1);

@@ -14,10 +14,8 @@ fn states(json: &str) -> String {
     serde_json::from_str::<serde_json::Value>(json).expect("a line of JSON")["states"].to_string()
 }
 
-/// The sum of the first number of each line.
-fn costs(answers: &str) -> String {
-    let cost = |line: &str| line.split_whitespace().next()?.parse::<u64>().ok();
-    answers.lines().filter_map(cost).sum::<u64>().to_string()
+fn cost(answer: &str) -> String {
+    answer.split_whitespace().next().unwrap_or_default().to_owned()
 }
 
 /// The command wherever a shipped spec states the workload, and otherwise a program on the library.
@@ -28,7 +26,7 @@ fn contestant(track: &Track, workload: &str, who: &str, input: &str) -> Contesta
     let (command, answer): (_, fn(&str) -> String) = match workload {
         "maze" if is_store => (format!("run lines --solver bfs --store {store}"), marks),
         "tiles" if is_store => (format!("explore {BOARDS} --format json --store {store}"), states),
-        "a-star" | "ida-star" if is_store => (format!("run {BOARDS} --solver {workload}"), costs),
+        "a-star" | "ida-star" if is_store => (format!("run {BOARDS} --solver {workload}"), cost),
         "hanoi" if who == "toml" => ("explore rules/hanoi --format json".to_owned(), states),
         _ => {
             return Contestant::new(
