@@ -14,8 +14,8 @@ use crate::fault::{Fault, Result};
 use crate::input::{Context, Input};
 use crate::meter::Meter;
 use crate::model::Model;
-use crate::spec::{Cases, Spec};
-use crate::tree::{Expr, Kind, Reading};
+use crate::spec::{Cases, Spec, reads};
+use crate::tree::Expr;
 use crate::value::Value;
 use crate::world::World;
 
@@ -109,14 +109,6 @@ impl Progress<'_, '_> {
             self.constants.named.truncate(shared);
         }
         Ok(instances)
-    }
-}
-
-/// Whether an expression can take text from the input.
-fn reads(expr: &Expr) -> bool {
-    match &expr.kind {
-        Kind::Read(Reading::Require, arguments) => arguments.iter().any(reads),
-        _ => expr.needs.input,
     }
 }
 

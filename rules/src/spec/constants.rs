@@ -71,7 +71,7 @@ impl Given<'_> {
 }
 
 /// Whether an expression can take text from the input.
-fn reads(expr: &Expr) -> bool {
+pub(crate) fn reads(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Read(Reading::Require, arguments) => arguments.iter().any(reads),
         _ => expr.needs.input,

@@ -14,6 +14,7 @@ mod play;
 pub(crate) mod schema;
 mod units;
 
+pub(crate) use constants::reads;
 pub(crate) use effects::Effect;
 pub(crate) use output::{Figure, Output, Template};
 pub(crate) use picture::{COLOURS, Ground, Layer, NUMBERED_COLOURS, SHAPES, Scenery};
