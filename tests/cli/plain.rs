@@ -33,20 +33,20 @@ clock = { in = "0..=limit", start = 0 }
 [action.drive]
 for  = "k in 1..=3 if town + k <= 9 and clock + k * k <= limit"
 do   = "town += k; clock += k * k"
-cost = 5
+cost = "5 + town % 2"
 [goal]
 when = "town == 9"
 "#;
 
 #[test]
 fn explain_names_what_is_found_and_the_line_that_stops_a_pass() {
-    let text = Folder::new().with("s.toml", ROADS).engine("explain s.toml", "99").answer();
+    let text = Folder::new().with("s.toml", ROADS).engine("explain s.toml", "40").answer();
     assert!(
-        text.contains("dominance: `clock` is better low") && text.contains("cost 15"),
+        text.contains("dominance: `clock` is better low") && text.contains("cost 16"),
         "{text}"
     );
     let exact = ROADS.replace("town == 9\"", "town == 9 and clock == 19\"");
-    let text = Folder::new().with("s.toml", exact).engine("explain s.toml", "99").answer();
+    let text = Folder::new().with("s.toml", exact).engine("explain s.toml", "40").answer();
     assert!(text.contains("no dominance: ") && text.contains("(line 10)"), "{text}");
 }
 

@@ -233,7 +233,12 @@ impl Draft<'_, '_> {
             }
             // One that allows both ways matters to nothing here, but must still be given just one.
             match candidates.iter_mut().find(|it| it.allows(false) && it.allows(true)) {
-                Some(free) => free.objections[0] = Some(Arc::clone(&self.task.goal_origin)),
+                Some(free) => {
+                    let starts_low =
+                        self.task.starts[0][free.variable] == self.ranges[free.variable].least;
+                    free.objections[usize::from(starts_low)] =
+                        Some(Arc::clone(&self.task.goal_origin));
+                }
                 None => break,
             }
         }
