@@ -10,7 +10,7 @@ use crate::equipped::Equipped;
 use crate::landmarks::Landmarks;
 use crate::model::{Model, Watcher};
 use crate::patterns;
-use crate::race::{Answer, Attempt, Effort, Grant, Next, Race, Rival};
+use crate::race::{Answer, Attempt, Effort, Grant, Next, Race, Rival, is_of_one_search};
 use crate::restate::{Finding, Restatement};
 use crate::work::{Work, obstacle};
 
@@ -20,6 +20,10 @@ const MANY_RANKS: u64 = 1 << 28;
 pub(crate) const ESTIMATING: Grant = Grant { work: 1 << 24, after: 1 << 21 };
 /// What restating is given, but no more than a search of every rank would take.
 const RESTATING: Grant = Grant { work: 1 << 27, after: 1 << 20 };
+/// The work of expanding a state from which restating is tried before anything else, and the most work
+/// of that try.
+const SLOW_STATE: u64 = 1 << 13;
+const FIRST_TRY: u64 = 1 << 25;
 /// The most goals from which to search backwards.
 const MOST_GOALS: usize = 1 << 8;
 
@@ -35,32 +39,44 @@ pub(crate) struct Setting<'a> {
 /// Solves a problem in whichever way turns out to be quickest.
 pub(crate) async fn auto(setting: Setting<'_>, pace: &Pace) -> Result<Answer, Error> {
     let Setting { model, search, .. } = setting;
-    let grant = model.ranks.is_none_or(|ranks| ranks > MANY_RANKS).then_some(ESTIMATING);
+    let is_vast = model.ranks.is_none_or(|ranks| ranks > MANY_RANKS);
+    // The visits of several searches would make no picture.
+    let unwatched = Setting { watcher: None, ..setting };
+    // One turn of a search whose every state is slow could take longer than all of a restated one.
+    if is_vast && model.effort().expanded >= SLOW_STATE {
+        let mut first = Race::new(search);
+        first.enter(restated(unwatched, FIRST_TRY));
+        match first.run(pace).await? {
+            Ok(Answer { status: Status::Stopped(stop), .. }) if is_of_one_search(stop.limit) => {}
+            Ok(answer) => return Ok(proved(answer)),
+            Err(_) => {}
+        }
+    }
+
     let mut race = Race::new(search);
     race.enter_stated(stated(setting));
-
-    // The visits of several searches would make no picture.
-    let setting = Setting { watcher: None, ..setting };
     let work = model.ranks.map_or(RESTATING.work, |ranks| RESTATING.work.min(ranks / 2));
-    race.enter(restated(setting).granted(Some(Grant { work, ..RESTATING })));
+    race.enter(restated(unwatched, u64::MAX).granted(Some(Grant { work, ..RESTATING })));
     if model.is_plain {
-        race.enter(analysed(setting, grant, move |analysis| {
+        race.enter(analysed(unwatched, is_vast.then_some(ESTIMATING), move |analysis| {
             vec![
-                patterns::rival(setting, analysis, Solver::Auto),
-                landmarks(setting, analysis),
-                bidirectional(setting, analysis),
+                patterns::rival(unwatched, analysis, Solver::Auto),
+                landmarks(unwatched, analysis),
+                bidirectional(unwatched, analysis),
             ]
         }));
     }
+    race.run(pace).await?.map(proved).map_err(Error::Unsupported)
+}
 
-    let mut answer = race.run(pace).await?.map_err(Error::Unsupported)?;
-    // `auto` gives nothing that is not proved.
+/// `auto` gives no solution that is not proved.
+fn proved(mut answer: Answer) -> Answer {
     if let Status::Bounded(held) = &answer.status
         && let Some(stopped) = held.stopped(&answer.stats)
     {
         answer.status = Status::Stopped(stopped);
     }
-    Ok(answer)
+    answer
 }
 
 /// The search that would run if nothing were derived.
@@ -68,10 +84,14 @@ pub(crate) fn stated(Setting { model, search, watcher }: Setting<'_>) -> Attempt
     Attempt::new(model.start_as_stated(search, watcher), model.effort())
 }
 
-/// A search of what the [passes](crate::restate) make of the task.
-fn restated(Setting { model, search, .. }: Setting<'_>) -> Rival<'_> {
+/// A search of what the [passes](crate::restate) make of the task. It is given up once they, or it, have
+/// taken more work than `patience`.
+fn restated(Setting { model, search, .. }: Setting<'_>, patience: u64) -> Rival<'_> {
     Rival::new("a restatement", move |work| {
-        let restatement = Restatement::new(&*model.task(work)?, work)?;
+        let restating = |work: &mut Work<'_>| Restatement::new(&*model.task(work)?, work);
+        let Some(restatement) = work.optional(patience, restating)? else {
+            return obstacle("that takes too long for a first try");
+        };
         let (found, missed): (Vec<_>, Vec<_>) =
             restatement.findings.iter().partition(|it| it.applies);
         missed.into_iter().for_each(|finding| search.note(finding));
@@ -84,7 +104,7 @@ fn restated(Setting { model, search, .. }: Setting<'_>) -> Rival<'_> {
         let run = Run::new(async move |pace| {
             model.report(search, restatement.solve(search, pace).await?)
         });
-        Ok(Next::Search(Attempt { notes, is_favoured, ..Attempt::new(run, effort) }))
+        Ok(Next::Search(Attempt { notes, is_favoured, patience, ..Attempt::new(run, effort) }))
     })
 }
 

@@ -61,10 +61,7 @@ fn the_tasks_of_random_specs_agree_with_the_walker() {
         let (spec, input) = random::spec(seed);
         compare(&world(&spec, &input).unwrap(), 25, &mut coverage);
     }
-    assert!(
-        coverage.walked > seeds * 4 && coverage.compiled * 3 > coverage.walked,
-        "{coverage:?}"
-    );
+    assert!(coverage.walked > seeds * 4 && coverage.compiled * 3 > coverage.walked, "{coverage:?}");
 }
 
 #[test]
