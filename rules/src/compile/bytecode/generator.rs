@@ -12,7 +12,7 @@ use crate::compile::stop::Lowered;
 
 /// What to do for a rule that has passed the guard tables.
 #[derive(Clone, Copy)]
-enum Effect {
+enum Update {
     /// The next state is `word & keep ^ flip`.
     Direct { keep: u64, flip: u64, cost: Cost },
     /// Run the code from this place.
@@ -20,7 +20,7 @@ enum Effect {
 }
 
 pub(crate) struct Generator {
-    blocks: Vec<(GuardTables, Vec<Effect>)>,
+    blocks: Vec<(GuardTables, Vec<Update>)>,
     /// It starts with what the rules share. There is none if every effect is direct.
     code: Option<Code>,
 }
@@ -57,10 +57,10 @@ impl Generator {
         let leading = if rules[..leading].iter().any(|rule| is_coded(&rule)) { leading } else { 0 };
         rules[..leading].iter().try_for_each(|rule| emitter.rule(rule))?;
         emitter.stop(Opcode::Halt)?;
-        let (mut effects, mut blocks) = (vec![Effect::Coded(0); leading], Vec::new());
+        let (mut effects, mut blocks) = (vec![Update::Coded(0); leading], Vec::new());
         for rule in &rules[leading..] {
             spend(rule.len() as u64)?;
-            effects.push(direct(graph, rule).unwrap_or(Effect::Coded(emitter.here())));
+            effects.push(direct(graph, rule).unwrap_or(Update::Coded(emitter.here())));
             if is_coded(&rule) {
                 emitter.rule(rule)?;
                 emitter.stop(Opcode::Halt)?;
@@ -184,12 +184,12 @@ impl Generator {
             }
             while passing != 0 && resume.is_none() {
                 match effects[passing.trailing_zeros() as usize] {
-                    Effect::Direct { keep, flip, cost } => {
+                    Update::Direct { keep, flip, cost } => {
                         if !visit(cost, (state.first & keep ^ flip, None)) {
                             return Exit::Yield;
                         }
                     }
-                    Effect::Coded(at) => resume = Some(at),
+                    Update::Coded(at) => resume = Some(at),
                 }
                 passing &= passing - 1;
             }
@@ -214,12 +214,12 @@ fn passing(tables: &[GuardTables], words: usize) -> usize {
 }
 
 /// The effect of a rule that only sets, clears and flips fixed bits of a one-word state.
-fn direct(graph: &Graph, rule: &Rule) -> Option<Effect> {
+fn direct(graph: &Graph, rule: &Rule) -> Option<Update> {
     let [Step::Move(cost, words)] = &rule[..] else { return None };
     let [word] = words[..] else { return None };
     let Bitwise { shift, when } = Bitwise::of(graph, word)?;
     let (keep, cost) = (when[0] ^ when[1], graph.as_constant(*cost)? as Cost);
-    (shift == 0 || keep == 0).then_some(Effect::Direct { keep, flip: when[0], cost })
+    (shift == 0 || keep == 0).then_some(Update::Direct { keep, flip: when[0], cost })
 }
 
 /// A number each of whose bits depends on one bit of the state: the one `shift` places higher.
