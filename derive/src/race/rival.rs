@@ -47,6 +47,7 @@ impl<'a, F: FnMut(&mut Work<'_>) -> Derived<Next<'a>>> Method<'a> for F {
 }
 
 /// What a preparation leads to.
+#[expect(clippy::large_enum_variant, reason = "one is made for each preparation")]
 pub(crate) enum Next<'a> {
     Search(Attempt<'a>),
     /// Rivals that needed it, and take its place.

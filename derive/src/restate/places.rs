@@ -23,12 +23,14 @@ const FEW_BITS: f64 = 6.0;
 /// An operator with more effects than this is expected to leave most variables as they are.
 const FEW_EFFECTS: usize = 8;
 
+type Effects = Vec<(Var, Expr)>;
+
 /// An operator that is to be copied for each place.
 struct Template {
     /// Without the effects below.
     operator: Operator,
     /// Effects that change nothing unless some number, which the place decides, has a given value.
-    rare: Vec<(Expr, HashMap<i64, Vec<(Var, Expr)>>)>,
+    rare: Vec<(Expr, HashMap<i64, Effects>)>,
 }
 
 impl Template {

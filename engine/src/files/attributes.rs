@@ -59,7 +59,10 @@ mod tests {
             .collect()
     }
 
-    fn rights(path: &Path) -> (u32, Vec<(Vec<u8>, Vec<u8>)>) {
+    /// A name and its value.
+    type Attribute = (Vec<u8>, Vec<u8>);
+
+    fn rights(path: &Path) -> (u32, Vec<Attribute>) {
         let file = File::open(path).unwrap();
         let with_value = |name: Vec<u8>| {
             let mut value = vec![0; LONGEST];

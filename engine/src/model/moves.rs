@@ -52,6 +52,7 @@ pub fn list_moves<P: Problem>(
 /// # Errors
 /// As [`list_moves`].
 #[inline]
+#[expect(clippy::type_complexity, reason = "the documentation should show the closure")]
 pub fn visit_moves<P: Problem>(
     problem: &P,
     state: &P::State,

@@ -7,6 +7,8 @@ use crate::solvers::{Extent, Hop, Ranking, Survey};
 use crate::space::{Space, Subject, View, fickle};
 use crate::{Cost, Error, Limit, Problem, Search, Solution, Solver, Stats};
 
+type NextSolution<P> = Solution<<P as Problem>::State, <P as Problem>::Move>;
+
 /// A lazy iterator over solutions, cheapest first. [`Search::optimal_solutions`] and
 /// [`Search::solutions`] make one.
 ///
@@ -74,7 +76,7 @@ impl<'p, P: Problem> Solutions<'p, P> {
         self.listing.has_free_cycle
     }
 
-    fn find(&mut self) -> Result<Option<Solution<P::State, P::Move>>, Error> {
+    fn find(&mut self) -> Result<Option<NextSolution<P>>, Error> {
         let (problem, view) = (self.problem, View::new(self.problem, false));
         let Some((cost, links)) = self.listing.next(&view.subject())? else { return Ok(None) };
         let _running = Running::enter(&self.listing.search.budget());

@@ -17,6 +17,8 @@ use crate::{
 
 type ReportOn<P> = Report<<P as Problem>::State, <P as Problem>::Move>;
 
+type Watch<'a, S> = Option<&'a dyn Fn(&S)>;
+
 impl Search {
     /// Finds an optimal solution, or the value of a game and a best line.
     ///
@@ -48,6 +50,7 @@ impl Search {
     }
 
     /// As [`start`](Self::start), calling `watch`, if there is one, with each state that is expanded.
+    #[expect(clippy::type_complexity, reason = "the documentation should show the closure")]
     pub fn start_watching<'p, P: Problem>(
         &self,
         problem: &'p P,
@@ -63,7 +66,7 @@ impl Search {
     async fn solve_plainly<P: Problem>(
         &self,
         problem: &P,
-        watch: Option<&dyn Fn(&P::State)>,
+        watch: Watch<'_, P::State>,
         pace: Option<&Pace>,
     ) -> Result<ReportOn<P>, Error> {
         let (view, mut meter) = (View::new(problem, self.symmetry), self.meter(pace));

@@ -84,6 +84,7 @@ impl Backdrop {
                 |part: f64| (radius + ((radius * part * 1e6).round() / 1e6).round()) as usize;
             (node, (along(-cos), along(sin)))
         };
+        #[expect(clippy::mutable_key_type, reason = "a value's caches play no part in its order")]
         let nodes = nodes.members().zip(0..).map(place).collect();
         Some(Self::Ring { side: 2 * radius as usize + 1, nodes })
     }
