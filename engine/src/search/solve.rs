@@ -17,7 +17,7 @@ use crate::{
 
 type ReportOn<P> = Report<<P as Problem>::State, <P as Problem>::Move>;
 
-type Watch<'a, S> = Option<&'a dyn Fn(&S)>;
+type MaybeWatcher<'a, S> = Option<&'a dyn Fn(&S)>;
 
 impl Search {
     /// Finds an optimal solution, or the value of a game and a best line.
@@ -66,7 +66,7 @@ impl Search {
     async fn solve_plainly<P: Problem>(
         &self,
         problem: &P,
-        watch: Watch<'_, P::State>,
+        watch: MaybeWatcher<'_, P::State>,
         pace: Option<&Pace>,
     ) -> Result<ReportOn<P>, Error> {
         let (view, mut meter) = (View::new(problem, self.symmetry), self.meter(pace));
