@@ -173,7 +173,7 @@ fn broken_boards_are_refused() {
         ("1 2 3\n4 5\n7 8 0", "in:2:3", "(3), found 2"),
         ("1 2 3\n4 5 5\n7 8 0", "in:2:5", "a second 5"),
         ("1 2 3\n4 5 6\n7 8 9", "in:3:5", "3×3 board, found 9"),
-        ("1 2 3\n4 x 6", "in:2:3", "found `x`"),
+        ("1 2 3\n4 y 6", "in:2:3", "found `y`"),
         ("1 2 3 4 5 6 7 0", "in:1:1", "25 numbers), found 8"),
         ("1 2 3 4 5 6 7 8 0\n1 2 3 4 5 6 7 0", "in:2:1", "25 numbers), found 8"),
         ("1 2 3 4 5 6 7 8 0 9", "in:1:1", "25 numbers), found 10"),
