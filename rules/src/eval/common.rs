@@ -27,7 +27,9 @@ impl Common {
     /// From the values that were read for each case.
     pub fn new(spec: &Spec, cases: &[Vec<Value>]) -> Arc<Self> {
         let [first, _, ..] = cases else { return Arc::default() };
-        let differs = |at: usize| cases.iter().any(|case| case[at] != first[at]);
+        // What the top `input` read is the same in all, and may be far too large to compare.
+        let differs =
+            |at: usize| at >= spec.input.len() && cases.iter().any(|case| case[at] != first[at]);
         let varying = (0..first.len()).map(differs).collect();
         let mut this = Self { cases: cases.len() as u64, varying, ..Self::default() };
         for constant in &spec.constants {
