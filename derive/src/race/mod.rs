@@ -65,8 +65,10 @@ impl<'a> Race<'a> {
     /// Enters the search that would run if nothing were derived. It starts alone, and the user's
     /// limit on its states ends the race.
     pub fn enter_stated(&mut self, attempt: Attempt<'a>) {
+        // Whoever limits the states expects the search to end in about the time that they take.
+        let behind = if self.search.limits_states() { 8 } else { 32 };
         let mut rival =
-            Rival::new(STATED, |_| Err(Halt::Exhausted)).at_most_behind(32).handicapped(0.5);
+            Rival::new(STATED, |_| Err(Halt::Exhausted)).at_most_behind(behind).handicapped(0.5);
         rival.attempt = Some(attempt);
         self.rivals.insert(0, rival);
     }

@@ -168,6 +168,11 @@ impl Search {
         Self { states: Some(self.states.map_or(states, |old| old.min(states))), ..self }
     }
 
+    /// Whether it has a [limit on states](Self::state_limit).
+    pub fn limits_states(&self) -> bool {
+        self.states.is_some()
+    }
+
     /// Stops once it is proved that no solution costs this much or less.
     pub fn cost_limit(self, cost: Cost) -> Self {
         Self { cost: Some(cost), ..self }
