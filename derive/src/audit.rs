@@ -7,18 +7,20 @@ use statewave::{Audit, Cost, Error, Law, Pace, Problem, Run, Search, Violation, 
 use statewave_task::State;
 
 use crate::backward::Backward;
+use crate::backward::MOST_GOALS_OF_A_TABLE;
 use crate::equipped::Equipped;
 use crate::landmarks::Landmarks;
-use crate::model::Model;
+use crate::model::Erased;
 use crate::patterns::Guide;
+use crate::patterns::MODEST;
 use crate::pruning::{Pruned, Pruning};
-use crate::strategy::{MODEST, MOST_GOALS_OF_A_TABLE, UNASKED_WORK};
+use crate::work::UNASKED_WORK;
 use crate::work::{Derived, Halt, Work};
 
 /// The pairs of moves that are tried for each state of the sample's size.
 const PAIRS_A_STATE: usize = 64;
 
-pub(crate) fn audit(model: &Model<'_>, search: &Search, states: usize) -> Result<Audit, Error> {
+pub(crate) fn audit(model: &Erased<'_>, search: &Search, states: usize) -> Result<Audit, Error> {
     let mut audit = model.audit_as_stated(search, states)?;
     if !model.is_plain {
         return Ok(audit);

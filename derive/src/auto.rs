@@ -7,9 +7,9 @@ use statewave::{Error, Pace, Run, Search, Solver, Status};
 use crate::analysis::Analysis;
 use crate::backward::Backward;
 use crate::equipped::Equipped;
+use crate::informed;
 use crate::landmarks::Landmarks;
-use crate::model::{Model, Watcher};
-use crate::patterns;
+use crate::model::{Erased, Watcher};
 use crate::race::{Answer, Attempt, Effort, Grant, Next, Race, Rival, is_of_one_search};
 use crate::restate::{Finding, Restatement};
 use crate::work::{Work, obstacle};
@@ -30,7 +30,7 @@ const MOST_GOALS: usize = 1 << 8;
 /// What every rival is given.
 #[derive(Clone, Copy)]
 pub(crate) struct Setting<'a> {
-    pub model: &'a Model<'a>,
+    pub model: &'a Erased<'a>,
     /// The user's options.
     pub search: &'a Search,
     pub watcher: Watcher<'a>,
@@ -60,7 +60,7 @@ pub(crate) async fn auto(setting: Setting<'_>, pace: &Pace) -> Result<Answer, Er
     if model.is_plain {
         race.enter(analysed(unwatched, is_vast.then_some(ESTIMATING), move |analysis| {
             vec![
-                patterns::rival(unwatched, analysis, Solver::Auto),
+                informed::rival(unwatched, analysis, Solver::Auto),
                 landmarks(unwatched, analysis),
                 bidirectional(unwatched, analysis),
             ]

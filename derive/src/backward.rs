@@ -7,10 +7,12 @@ use statewave::Cost;
 use statewave_task::State;
 
 use crate::analysis::Analysis;
-use crate::model::Model;
+use crate::model::Erased;
 use crate::summary::{Effect, Region, Rule, mask};
 use crate::work::{Derived, Work, obstacle};
 
+/// The most goals that are listed for a table.
+pub(crate) const MOST_GOALS_OF_A_TABLE: usize = 1 << 10;
 /// The most states that one rule may have been applied to, for one state after it.
 const MOST_CANDIDATES: usize = 1 << 12;
 
@@ -24,7 +26,7 @@ pub(crate) struct Backward {
 
 impl Backward {
     pub fn new(
-        model: &Model<'_>,
+        model: &Erased<'_>,
         analysis: &Arc<Analysis>,
         most_goals: usize,
         work: &mut Work<'_>,
@@ -58,7 +60,7 @@ impl Backward {
     /// Visits the lawful states with a move to `state`.
     pub fn each_predecessor(
         &self,
-        model: &Model<'_>,
+        model: &Erased<'_>,
         state: &State,
         visit: &mut dyn FnMut(Cost, &State),
     ) {
@@ -137,7 +139,7 @@ fn may_lead_to(rule: &Rule, after: &[usize]) -> bool {
 }
 
 fn list_goals(
-    model: &Model<'_>,
+    model: &Erased<'_>,
     analysis: &Analysis,
     most: usize,
     work: &mut Work<'_>,

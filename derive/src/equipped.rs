@@ -7,12 +7,12 @@ use statewave_task::{Move, State};
 
 use crate::backward::Backward;
 use crate::landmarks::Landmarks;
-use crate::model::Model;
+use crate::model::Erased;
 use crate::patterns::Estimator;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Equipped<'a> {
-    pub model: &'a Model<'a>,
+    pub model: &'a Erased<'a>,
     pub backward: Option<&'a Backward>,
     pub is_undoable: bool,
     pub estimator: Option<&'a Estimator>,
@@ -23,7 +23,7 @@ pub(crate) struct Equipped<'a> {
 
 impl<'a> Equipped<'a> {
     /// With nothing derived.
-    pub fn bare(model: &'a Model<'a>) -> Self {
+    pub fn bare(model: &'a Erased<'a>) -> Self {
         Self {
             model,
             backward: None,
@@ -34,12 +34,12 @@ impl<'a> Equipped<'a> {
         }
     }
 
-    pub fn reversible(model: &'a Model<'a>, backward: &'a Backward) -> Self {
+    pub fn reversible(model: &'a Erased<'a>, backward: &'a Backward) -> Self {
         let is_undoable = backward.is_undoable;
         Self { backward: Some(backward), is_undoable, heeds_author: false, ..Self::bare(model) }
     }
 
-    pub fn informed(model: &'a Model<'a>, estimator: &'a Estimator) -> Self {
+    pub fn informed(model: &'a Erased<'a>, estimator: &'a Estimator) -> Self {
         Self { estimator: Some(estimator), ..Self::bare(model) }
     }
 }
@@ -128,7 +128,7 @@ impl Heuristic<State> for Equipped<'_> {
     }
 }
 
-struct Reversed<'a>(&'a Model<'a>, &'a Backward);
+struct Reversed<'a>(&'a Erased<'a>, &'a Backward);
 
 impl Reversible<State> for Reversed<'_> {
     fn goals(&self) -> impl IntoIterator<Item = State> {

@@ -3,11 +3,11 @@
 use statewave::puzzle::Explanation;
 use statewave::{Error, Search};
 
-use crate::model::Model;
+use crate::model::Erased;
 use crate::restate::{Restatement, obstruction};
 use crate::work::{Derived, Work};
 
-impl Model<'_> {
+impl Erased<'_> {
     /// What can be made of the problem's task.
     ///
     /// # Errors

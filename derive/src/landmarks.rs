@@ -16,7 +16,7 @@ use statewave::Cost;
 use statewave_task::State;
 
 use crate::analysis::Analysis;
-use crate::model::Model;
+use crate::model::Erased;
 use crate::summary::{Effect, Mask, Region, Rule, only};
 use crate::work::{Derived, Work, obstacle};
 
@@ -88,7 +88,7 @@ impl Landmarks {
         BENCH.with_borrow_mut(|bench| bench.estimate(self, state))
     }
 
-    pub fn describe(&self, model: &Model<'_>) -> String {
+    pub fn describe(&self, model: &Erased<'_>) -> String {
         match self.first.map(|cost| model.amount(cost)) {
             Some(cost) => format!("derived: landmarks, which cost {cost} from the start"),
             None => "derived: landmarks, by which the start is a dead end".to_owned(),

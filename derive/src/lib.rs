@@ -6,7 +6,7 @@
 //! | Invariants sharpen the rules, and show the pieces | `analysis` |
 //! | Abilities follow | `backward`, `patterns`, `landmarks`, `pruning`, `symmetry`, `equipped` |
 //! | Or the task is restated, as an expert would | `restate`, `explain` |
-//! | Searches use them, as far as counted work shows that it pays | `auto`, `race`, `strategy`, `work` |
+//! | Searches use them, as far as counted work shows that it pays | `auto`, `informed`, `race`, `strategy`, `work` |
 //! | `engine audit` tests them | `audit` |
 //!
 //! Leaving a domain is an error, and a search that pruned the state where that happens could print
@@ -19,6 +19,7 @@ mod auto;
 mod backward;
 mod equipped;
 mod explain;
+mod informed;
 mod landmarks;
 mod model;
 mod patterns;
@@ -33,7 +34,7 @@ mod symmetry;
 mod tests;
 mod work;
 
-pub use model::{Grounded, Model};
+pub use model::{Erased, Grounded};
 pub use race::Effort;
 pub use symmetry::{Claims, Group, Verdict};
 pub use work::{Derived, Halt, Work, obstacle};

@@ -170,7 +170,7 @@ impl<P: Grounded> Oracle for P {
 }
 
 /// A [`Grounded`] problem, as the searches that derive see it.
-pub struct Model<'a> {
+pub struct Erased<'a> {
     oracle: &'a dyn Oracle,
     task: OnceLock<Arc<Task>>,
     pub(crate) costs: RangeInclusive<Cost>,
@@ -185,7 +185,7 @@ pub struct Model<'a> {
     pub(crate) is_plain: bool,
 }
 
-impl<'a> Model<'a> {
+impl<'a> Erased<'a> {
     /// Erases the type of a problem.
     pub fn new(problem: &'a impl Grounded) -> Self {
         Self {
@@ -221,7 +221,7 @@ impl<'a> Model<'a> {
     }
 }
 
-impl<'a> Deref for Model<'a> {
+impl<'a> Deref for Erased<'a> {
     type Target = dyn Oracle + 'a;
 
     #[inline(always)]
@@ -230,7 +230,7 @@ impl<'a> Deref for Model<'a> {
     }
 }
 
-impl Dense<State> for Model<'_> {
+impl Dense<State> for Erased<'_> {
     fn bound(&self) -> u64 {
         self.ranks.unwrap_or(0)
     }
@@ -246,7 +246,7 @@ impl Dense<State> for Model<'_> {
     }
 }
 
-impl Packed<State> for Model<'_> {
+impl Packed<State> for Erased<'_> {
     #[inline(always)]
     fn width(&self) -> usize {
         self.width.unwrap_or(0)
@@ -263,7 +263,7 @@ impl Packed<State> for Model<'_> {
     }
 }
 
-impl Symmetry<State> for Model<'_> {
+impl Symmetry<State> for Erased<'_> {
     #[inline(always)]
     fn canonicalize(&self, state: &mut State) {
         self.oracle.canonicalize(state);

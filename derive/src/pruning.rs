@@ -13,7 +13,7 @@ use statewave::{Cost, Heuristic, Moves, Problem};
 use statewave_task::State;
 
 use crate::analysis::Analysis;
-use crate::model::Model;
+use crate::model::Erased;
 use crate::patterns::{Estimator, Indices, Reader};
 use crate::summary::{Effect, Rule};
 use crate::work::{Derived, Work, obstacle};
@@ -162,7 +162,7 @@ impl Block {
 
 /// The puzzle as IDA* sees it.
 pub(crate) struct Pruned<'a> {
-    pub model: &'a Model<'a>,
+    pub model: &'a Erased<'a>,
     pub pruning: &'a Pruning,
     pub estimator: &'a Estimator,
 }

@@ -13,31 +13,26 @@ use statewave_task::{Move, State};
 
 use crate::analysis::Analysis;
 use crate::auto::{self, Setting, auto};
-use crate::backward::Backward;
+use crate::backward::{Backward, MOST_GOALS_OF_A_TABLE};
 use crate::equipped::Equipped;
-use crate::model::Model;
-use crate::patterns::{self, Guide};
+use crate::informed;
+use crate::model::Erased;
+use crate::patterns::{Guide, MODEST};
 use crate::race::{Answer, Race, is_of_one_search};
-use crate::work::{Derived, Halt, Work};
+use crate::work::{Derived, Halt, UNASKED_WORK, Work};
 
-/// The most goals that are listed when the user asks for bidirectional search, and for a table.
+/// The most goals that are listed when the user asks for bidirectional search.
 const MOST_GOALS: usize = 1 << 20;
-pub(crate) const MOST_GOALS_OF_A_TABLE: usize = 1 << 10;
 /// Where moves cannot be undone, most of a full table may be unreachable. It is made only up to
 /// this many ranks.
 const MOST_RANKS_OF_A_TABLE: u64 = 1 << 24;
 /// Beyond both of these, `table build` saves pattern databases and not the puzzle's own table.
 const MOST_RANKS_OF_A_SAVED_TABLE: u64 = 1 << 28;
 const MOST_STATES_OF_A_SAVED_TABLE: u64 = 1 << 22;
-/// The most work for an analysis that a table, an audit or a solver can do without.
-pub(crate) const UNASKED_WORK: u64 = 1 << 24;
 /// The most work for finding out whether an exploration may forget its old layers.
 const EXPLORING_WORK: u64 = 1 << 21;
-/// The entries of tables that do not grow: those of an audit, and of the solvers that improve a
-/// solution, which starting again would lose.
-pub(crate) const MODEST: u64 = 1 << 16;
 
-impl<'a> Model<'a> {
+impl<'a> Erased<'a> {
     /// Solves the problem, with whatever serves `solver` and can be derived.
     pub fn start(
         self,
@@ -219,7 +214,7 @@ async fn guided(setting: Setting<'_>, solver: Solver, pace: &Pace) -> Result<Ans
     race.enter(auto::analysed(setting, Some(auto::ESTIMATING), move |analysis| {
         // IDA* would compute the landmarks of a state again on every visit.
         let landmarks = (solver == Solver::AStar).then(|| auto::landmarks(setting, analysis));
-        [patterns::rival(setting, analysis, solver)].into_iter().chain(landmarks).collect()
+        [informed::rival(setting, analysis, solver)].into_iter().chain(landmarks).collect()
     }));
     match race.run(pace).await? {
         Ok(answer) => Ok(answer),

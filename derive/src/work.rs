@@ -2,6 +2,8 @@
 
 use statewave::{Error, Search};
 
+/// The most work for an analysis that a table, an audit or a solver can do without.
+pub(crate) const UNASKED_WORK: u64 = 1 << 24;
 /// The units between two looks at the user's limits.
 const STRIDE: u64 = 1 << 14;
 

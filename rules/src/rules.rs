@@ -101,7 +101,7 @@ impl Puzzle for Rules {
 
     fn explain(&self, model: &Model, search: &Search) -> Result<Explanation, Error> {
         match self.0.ending.is_plain_path() {
-            true => statewave_derive::Model::new(model).explain(search),
+            true => statewave_derive::Erased::new(model).explain(search),
             false => Ok(Explanation::default()),
         }
     }

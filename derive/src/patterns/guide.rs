@@ -8,14 +8,14 @@ use super::counting::Counter;
 use super::estimate::Estimator;
 use super::{Plan, SMALLEST};
 use crate::analysis::Analysis;
-use crate::model::Model;
+use crate::model::Erased;
 use crate::work::{Derived, Work};
 
 /// Tables grow by this factor, up to so many entries.
 const GROWTH: u64 = 16;
 const LARGEST: u64 = 1 << 28;
 /// The entries of the tables that are saved, and of the largest that instances share the price of.
-pub(super) const SAVED: u64 = 1 << 24;
+pub(crate) const SAVED: u64 = 1 << 24;
 
 /// Tables of one size, and the choices that they came from.
 pub(crate) struct Guide {
@@ -105,7 +105,7 @@ impl Guide {
         Ok(larger)
     }
 
-    pub fn describe(&self, model: &Model<'_>) -> String {
+    pub fn describe(&self, model: &Erased<'_>) -> String {
         let databases = &self.estimator.databases;
         let sizes = databases.all.iter().map(|own| own.pattern.tokens.len().to_string());
         let joined = match databases.all.len() {

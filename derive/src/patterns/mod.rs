@@ -6,7 +6,6 @@
 mod counting;
 mod estimate;
 mod guide;
-mod method;
 mod pattern;
 mod payment;
 mod saved;
@@ -15,8 +14,7 @@ mod tokens;
 #[cfg(test)]
 pub(crate) use counting::Counter;
 pub(crate) use estimate::{Estimator, Indices, Reader};
-pub(crate) use guide::Guide;
-pub(crate) use method::rival;
+pub(crate) use guide::{Guide, SAVED};
 pub(crate) use payment::Split;
 pub(crate) use tokens::Family;
 
@@ -34,6 +32,9 @@ use crate::random::Random;
 use crate::summary::{Effect, Region, only};
 use crate::work::{Derived, Halt, Work, obstacle};
 
+/// The entries of tables that do not grow: those of an audit, and of the solvers that improve a
+/// solution, which starting again would lose.
+pub(crate) const MODEST: u64 = 1 << 16;
 pub(crate) const MOST_PATTERNS: usize = 8;
 /// The entries of the tables on which the choices are made.
 pub(crate) const SMALLEST: u64 = 1 << 12;

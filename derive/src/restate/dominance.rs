@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use statewave_task::{Arith, Bounds, Expr, Exprs, Form, Operator, Origin, Values, Var};
 
 use super::draft::{Draft, Pass};
-use super::ranges::{Narrowing, sides};
+use super::ranges::{Assuming, sides};
 use crate::work::Derived;
 
 /// A variable with fewer values is better left to tell states apart. So are more variables than this.
@@ -257,7 +257,7 @@ impl Draft<'_, '_> {
         operator: &Operator,
         variable: Var,
         part: Expr,
-        narrowing: &mut Narrowing<'_>,
+        narrowing: &mut Assuming<'_>,
     ) -> bool {
         let (exprs, (number, sides)) = (&self.task.exprs, sides(&self.task.exprs, part));
         let (Some(new), &[(sign, constant)]) = (operator.effect(variable), &sides[..]) else {
@@ -279,8 +279,7 @@ impl Draft<'_, '_> {
 
     fn candidate(&mut self, variable: Var) -> Derived<Candidate> {
         let (task, down) = (&self.task, Bounds::of(-1));
-        let (known, mut narrowing) =
-            (HashMap::default(), Narrowing::new(&task.exprs, &self.ranges));
+        let (known, mut narrowing) = (HashMap::default(), Assuming::new(&task.exprs, &self.ranges));
         let mut trends = Trends { exprs: &task.exprs, ranges: &self.ranges, variable, known };
         let mut candidate = Candidate {
             variable,

@@ -4,10 +4,12 @@ use std::fmt;
 
 use statewave_task::{Bounds, Expr, Operator, Origin, Substitution, Task, Var};
 
-use crate::work::{Derived, Work};
+use crate::work::{Derived, Work, obstacle};
 
 /// The units of work in one step of building expressions.
 const BUILDING: usize = 4;
+/// The most operations in one expression.
+pub(super) const LARGEST: usize = 1 << 19;
 /// The most values of a variable that turns round a cycle.
 const LONGEST_CYCLE: u64 = 64;
 /// The most names in one finding.
@@ -67,17 +69,22 @@ pub(super) struct Draft<'a, 'w> {
     pub horizon: Option<usize>,
     pub findings: Vec<Finding>,
     pub work: &'a mut Work<'w>,
+    /// Whether joining operators has made an expression too large to evaluate.
+    is_overgrown: bool,
 }
 
 impl<'a, 'w> Draft<'a, 'w> {
     pub fn new(mut task: Task, work: &'a mut Work<'w>) -> Self {
         (0..).zip(&mut task.operators).for_each(|(at, operator)| operator.steps = vec![at]);
         let ranges = (0..task.variables.len()).map(|variable| task.domain(variable)).collect();
-        Self { task, ranges, horizon: None, findings: Vec::new(), work }
+        Self { task, ranges, horizon: None, findings: Vec::new(), work, is_overgrown: false }
     }
 
     /// Counts some units of work, and that of the expressions built since the last time.
     pub fn spend(&mut self, units: usize) -> Derived<()> {
+        if self.is_overgrown {
+            return obstacle("a run of moves comes to too long a formula");
+        }
         self.work.spend(units + self.task.exprs.take_steps() * BUILDING)
     }
 
@@ -151,6 +158,7 @@ impl<'a, 'w> Draft<'a, 'w> {
         let mut after = Substitution::of_variables(exprs, first.effects.iter().copied());
         let condition = [first.condition, after.apply(exprs, next.condition)];
         let condition = Some(exprs.all(condition)).filter(|&both| both != Expr::FALSE)?;
+        self.is_overgrown |= exprs.size(condition) > LARGEST;
         if next.fails {
             return Some(Operator::failing(condition, &next.origin));
         }
@@ -161,7 +169,10 @@ impl<'a, 'w> Draft<'a, 'w> {
         let costs = [(first.cost, 1), (after.apply(exprs, next.cost), 1)];
         let cost = exprs.sum(0, costs);
         let steps = [&first.steps[..], &next.steps].concat();
-        Some(Operator { steps, ..Operator::new(exprs, condition, effects, cost, &next.origin) })
+        let both =
+            Operator { steps, ..Operator::new(exprs, condition, effects, cost, &next.origin) };
+        self.is_overgrown |= both.exprs().any(|expr| exprs.size(expr) > LARGEST);
+        Some(both)
     }
 }
 

@@ -10,7 +10,7 @@ const MOST_KEYS: u64 = 1 << 20;
 
 /// A move of a restated task.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Step {
+pub(super) struct Stride {
     /// A walker and the place that it first walks to.
     pub walk: Option<(u32, u32)>,
     pub operator: Option<u32>,

@@ -8,7 +8,8 @@
 //! | Symmetry | [`symmetry`] | Objects that are alike |
 //! | Bounds | [`bounds`] | What the rest of a path can come to |
 //!
-//! Each module states its proof condition. A pass changes a [`Draft`] or adds to what is known of it,
+//! Each pass states its proof condition; tidying and places keep every reachable state's moves as they
+//! are. A pass changes a [`Draft`] or adds to what is known of it,
 //! and the next one sees only that, which is why they compose. What is left runs on a [`machine`] as a
 //! [`problem`] of the engine, and its solution is told in the first task's own operators.
 
@@ -36,7 +37,7 @@ pub(crate) use search::Found;
 use statewave::Cost;
 use statewave_task::{Bounds, Task};
 
-use self::draft::Draft;
+use self::draft::{Draft, LARGEST};
 use self::machine::Machine;
 use self::orders::Ordered;
 use self::problem::Restated;
@@ -45,8 +46,7 @@ use self::symmetry::{Sorting, Symmetries};
 use self::walks::{Forgetting, Roaming};
 use crate::work::{Derived, Work, obstacle};
 
-/// The most operations in one expression, and the greatest cost of one operator.
-const LARGEST: usize = 1 << 19;
+/// The greatest cost of one operator.
 const COSTLIEST: i64 = 1 << 48;
 /// With fewer bits of symmetry than this, and nothing else, a task is better searched as it is.
 const LEAST_SYMMETRY: f64 = 2.5;
@@ -56,14 +56,14 @@ pub struct Restatement {
     /// What they found, and what nearly applied.
     pub findings: Vec<Finding>,
     stated: Task,
-    method: Option<Method>,
+    method: Option<Approach>,
     /// About the units of work in one move of the search.
     pub(crate) effort: u64,
     /// Whether it is sure to have far less to search than the task as it is stated.
     pub(crate) is_promising: bool,
 }
 
-enum Method {
+enum Approach {
     Counts(Box<Ordered>),
     States(Box<Restated>),
 }
@@ -83,7 +83,7 @@ impl Restatement {
         if uses(Pass::Orders)
             && let Some(ordered) = draft.find_orders(uses(Pass::Symmetry))?
         {
-            let (findings, method) = (draft.findings, Some(Method::Counts(ordered.into())));
+            let (findings, method) = (draft.findings, Some(Approach::Counts(ordered.into())));
             return Ok(Self { findings, stated, method, effort: 1, is_promising: true });
         }
         draft.inline_always(|_| false)?;
@@ -150,7 +150,7 @@ impl Restatement {
             forgetting,
             bounds,
         };
-        let method = applies.then(|| Method::States(restated.into()));
+        let method = applies.then(|| Approach::States(restated.into()));
         Ok(Self { findings, stated, method, effort, is_promising })
     }
 

@@ -8,7 +8,7 @@ use statewave::{
 use statewave_task::{Expr, Field, State, Var};
 
 use super::bounds::Bound;
-use super::machine::{Machine, Step};
+use super::machine::{Machine, Stride};
 use super::symmetry::Sorting;
 use super::walks::{Forgetting, Roaming};
 
@@ -46,7 +46,7 @@ impl Restated {
     }
 
     /// The start of the first task that a solution begins at, and that task's operators along it.
-    pub fn lift(&self, solution: &Solution<State, Step>) -> Option<(usize, Vec<u32>)> {
+    pub fn lift(&self, solution: &Solution<State, Stride>) -> Option<(usize, Vec<u32>)> {
         let (states, spare) = (solution.states(), &mut State::default());
         let (start, mut renamings) = self.starts.iter().enumerate().find_map(|(at, start)| {
             let (mut state, mut renamings) = (start.clone(), Vec::new());
@@ -72,7 +72,7 @@ impl Restated {
 
 impl Problem for Restated {
     type State = State;
-    type Move = Step;
+    type Move = Stride;
 
     fn starts(&self) -> impl IntoIterator<Item = State> {
         let reduced =
@@ -84,10 +84,10 @@ impl Problem for Restated {
         self.machine.value(self.goal, state) != 0
     }
 
-    fn successors(&self, state: &State, out: &mut impl Moves<State, Step>) {
+    fn successors(&self, state: &State, out: &mut impl Moves<State, Stride>) {
         let (machine, mut has_failed) = (&self.machine, false);
         let (mut next, mut spare) = (State::default(), State::default());
-        let take = &mut |mut step: Step, from: &State| {
+        let take = &mut |mut step: Stride, from: &State| {
             match step.operator.map(|at| &machine.actions[at as usize]) {
                 Some(action) if action.fails => return has_failed = true,
                 Some(action) => {
@@ -122,7 +122,7 @@ impl Problem for Restated {
         self.has_bound().then_some(self)
     }
 
-    fn as_scoring(&self) -> Option<impl Scoring<State, Step>> {
+    fn as_scoring(&self) -> Option<impl Scoring<State, Stride>> {
         self.is_scored.then_some(self)
     }
 
@@ -133,7 +133,7 @@ impl Problem for Restated {
 
 impl Restated {
     /// Visits each step with the state in which its operator applies.
-    fn each_step(&self, state: &State, visit: &mut dyn FnMut(Step, &State)) {
+    fn each_step(&self, state: &State, visit: &mut dyn FnMut(Stride, &State)) {
         let machine = &self.machine;
         self.roaming.iter().for_each(|walker| drop(walker.each_move(machine, state, visit)));
         let is_mirrored = self.sorting.mirrored_in(state);
@@ -141,7 +141,7 @@ impl Restated {
         machine.candidates(state, roams, |at| {
             let is_spared = self.roaming.is_empty() && is_mirrored(at);
             if !is_spared && machine.actions[at as usize].applies(machine, state) {
-                visit(Step { walk: None, operator: Some(at), cost: 0 }, state);
+                visit(Stride { walk: None, operator: Some(at), cost: 0 }, state);
             }
         });
     }
@@ -193,8 +193,8 @@ impl Heuristic<State> for Restated {
     }
 }
 
-impl Scoring<State, Step> for Restated {
-    fn gain(&self, _: &State, step: &Step, _: &State) -> Gain {
+impl Scoring<State, Stride> for Restated {
+    fn gain(&self, _: &State, step: &Stride, _: &State) -> Gain {
         step.cost.wrapping_neg()
     }
 

@@ -9,13 +9,13 @@ use crate::work::{Derived, Work};
 const MOST_RUN: u64 = 1 << 19;
 
 /// A box of states, which can be narrowed and then restored.
-pub(super) struct Narrowing<'a> {
+pub(super) struct Assuming<'a> {
     exprs: &'a Exprs,
     pub ranges: Vec<Bounds>,
     undo: Vec<(Var, Bounds)>,
 }
 
-impl<'a> Narrowing<'a> {
+impl<'a> Assuming<'a> {
     pub fn new(exprs: &'a Exprs, ranges: &[Bounds]) -> Self {
         Self { exprs, ranges: ranges.to_vec(), undo: Vec::new() }
     }
@@ -109,7 +109,7 @@ impl Draft<'_, '_> {
     pub fn tighten(&mut self) -> Derived<()> {
         let Self { task, ranges, work, .. } = self;
         let (mut reached, mut kept) = (of_starts(task), Vec::new());
-        let (exprs, mut narrowing) = (&task.exprs, Narrowing::new(&task.exprs, ranges));
+        let (exprs, mut narrowing) = (&task.exprs, Assuming::new(&task.exprs, ranges));
         work.spend(task.starts.len() * reached.len())?;
         for operator in &task.operators {
             work.spend(4 * size(exprs, operator))?;
@@ -159,7 +159,7 @@ fn run(task: &Task, ranges: &[Bounds], work: &mut Work<'_>) -> Derived<Run> {
     let (mut reached, mut applies) = (now.clone(), vec![false; task.operators.len()]);
     let mut moves = 0;
     loop {
-        let (mut narrowing, mut next) = (Narrowing::new(exprs, &now), None::<Vec<Bounds>>);
+        let (mut narrowing, mut next) = (Assuming::new(exprs, &now), None::<Vec<Bounds>>);
         for (operator, applies) in task.operators.iter().zip(&mut applies) {
             work.spend(4 * size(exprs, operator) + now.len())?;
             let image = narrowing.under(operator.condition, |within| {

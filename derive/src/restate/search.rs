@@ -5,10 +5,10 @@ use statewave::{
 };
 use statewave_task::{State, Task};
 
-use super::machine::Step;
+use super::machine::Stride;
 use super::orders::Ordered;
 use super::problem::Restated;
-use super::{Method, Restatement};
+use super::{Approach, Restatement};
 
 /// The work of counting that stands for one expansion, and the expansions between two pauses.
 const EXPANSION: u64 = 32;
@@ -39,8 +39,8 @@ impl Restatement {
     /// as it is stated may have an error to report, or a cycle that gains.
     pub(crate) async fn solve(self, search: &Search, pace: &Pace) -> Result<Found, Error> {
         match self.method.ok_or_else(|| doubt("is no easier"))? {
-            Method::Counts(mut ordered) => count(&mut ordered, &self.stated, search, pace).await,
-            Method::States(restated) => {
+            Approach::Counts(mut ordered) => count(&mut ordered, &self.stated, search, pace).await,
+            Approach::States(restated) => {
                 match explore(&restated, &self.stated, search, pace).await {
                     Err(Error::Model(_) | Error::Overflow) => Err(doubt("met an error")),
                     result => result,
@@ -81,7 +81,14 @@ async fn count(
         }
         Err(error) => return Err(error),
     };
-    let path = ordered.best().map(|(cost, steps)| follow(task, 0, &steps, cost)).transpose()?;
+    // A bag is a few counts, but its path has a state for each move.
+    let state = size_of::<State>() + 8 * task.pack(&[]).rest.len();
+    let room = search.check_room(ordered.moves().saturating_mul(2 * state as u64));
+    let best = match room {
+        Err(error) if stopped.is_none() => return Err(error),
+        room => room.ok().and_then(|()| ordered.best()),
+    };
+    let path = best.map(|(cost, steps)| follow(task, 0, &steps, cost)).transpose()?;
     Ok(Found { path, stopped, stats })
 }
 
@@ -139,7 +146,7 @@ async fn explore(
     Ok(found)
 }
 
-fn lifted(report: Report<State, Step>, restated: &Restated, task: &Task) -> Result<Found, Error> {
+fn lifted(report: Report<State, Stride>, restated: &Restated, task: &Task) -> Result<Found, Error> {
     let (solution, stopped) = match report.status {
         Status::Solved(solution) => (Some(solution), None),
         Status::Unsolvable => (None, None),

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use statewave_task::{Bounds, Var};
 
 use super::draft::Draft;
-use super::ranges::Narrowing;
+use super::ranges::Assuming;
 use crate::work::Derived;
 
 type Fact = (Var, i64);
@@ -55,7 +55,7 @@ impl Draft<'_, '_> {
             self.spend(32)?;
         }
         let (task, mut kept) = (&self.task, Vec::new());
-        let mut narrowing = Narrowing::new(&task.exprs, &self.ranges);
+        let mut narrowing = Assuming::new(&task.exprs, &self.ranges);
         for operator in &task.operators {
             let reads =
                 if operator.fails { task.exprs.reads([operator.condition]) } else { Vec::new() };

@@ -18,7 +18,7 @@ use crate::landmarks::Landmarks;
 use crate::patterns::{Counter, Estimator, Guide, Plan, Split};
 use crate::pruning::{Pruned, Pruning};
 use crate::summary::{Cells, Effect, Rule, Summaries};
-use crate::{Grounded, Model, Work};
+use crate::{Erased, Grounded, Work};
 
 type Moves = Vec<(Cost, State)>;
 
@@ -95,7 +95,7 @@ struct Coverage {
 struct Case<'a> {
     seed: u64,
     toy: &'a Toy,
-    model: &'a Model<'a>,
+    model: &'a Erased<'a>,
     analysis: Arc<Analysis>,
     space: &'a Space,
 }
@@ -209,7 +209,7 @@ fn all_that_is_derived_from_random_tasks_holds_in_every_state() {
     let (search, mut coverage) = (Search::new().threads(1), Coverage::default());
     for seed in 0..seeds(250) {
         let (toy, work) = (&Toy::random(seed), &mut Work::new(&search, u64::MAX));
-        let (model, space) = (&Model::new(toy), &Space::new(toy));
+        let (model, space) = (&Erased::new(toy), &Space::new(toy));
         let case = Case { seed, toy, model, analysis: model.analyse(work).unwrap(), space };
         coverage.inexact += u64::from(case.analysis.doubt.is_some());
         coverage.errors += u64::from(space.states.values().any(Option::is_none));
@@ -244,7 +244,7 @@ fn solvers_give_the_optimum_or_the_error_that_comes_before_it() {
             .map(|own| toy.starts().into_iter().filter_map(|start| own.get(&start).copied()).min());
         for solver in [Auto, AStar, IdaStar, Bidirectional, Retrograde, DepthFirst] {
             let search = Search::new().threads(1).solver(solver).state_limit(20_000);
-            match cost(Model::new(toy).start(search, solver, None).finish()) {
+            match cost(Erased::new(toy).start(search, solver, None).finish()) {
                 Ok(cost) => {
                     assert_eq!(cost, goal, "{solver} on {seed}");
                     let is_hidden = error.is_some_and(|error| goal.is_none_or(|goal| error < goal));
@@ -261,7 +261,7 @@ fn solvers_give_the_optimum_or_the_error_that_comes_before_it() {
         }
         if error.is_none() {
             assert_eq!(
-                Model::new(toy).audit(&Search::new(), 200).unwrap().violation,
+                Erased::new(toy).audit(&Search::new(), 200).unwrap().violation,
                 None,
                 "{seed}"
             );
@@ -273,7 +273,7 @@ fn solvers_give_the_optimum_or_the_error_that_comes_before_it() {
 #[test]
 fn the_audit_finds_pruning_that_loses_a_path() {
     let (toy, search) = (&Toy::pancakes(&[2, 0, 3, 1]), &Search::new());
-    let (model, work) = (&Model::new(toy), &mut Work::new(search, u64::MAX));
+    let (model, work) = (&Erased::new(toy), &mut Work::new(search, u64::MAX));
     let analysis = model.analyse(work).unwrap();
     let guide = Run::new(async |pace| Ok(Guide::first(&analysis, work, pace).await)).finish();
     let estimator = &guide.unwrap().unwrap().estimator;

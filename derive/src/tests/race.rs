@@ -3,11 +3,11 @@
 use statewave::{Limit, Log, Run, Search, Solver, Status};
 
 use super::tasks::{Toy, cost};
-use crate::Model;
+use crate::Erased;
 use crate::race::Answer;
 
 fn start<'a>(toy: &'a Toy, search: &Search, solver: Solver) -> Run<'a, Answer> {
-    Model::new(toy).start(search.clone().threads(1).solver(solver).started(), solver, None)
+    Erased::new(toy).start(search.clone().threads(1).solver(solver).started(), solver, None)
 }
 
 /// Eleven pancakes of which no two are neighbours yet.

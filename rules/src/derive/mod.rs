@@ -55,19 +55,19 @@ impl Strategy<State, Move> for Model {
         solver: Solver,
         watch: Option<&'a dyn Fn(&State)>,
     ) -> Run<'a, Report<State, Move>> {
-        statewave_derive::Model::new(self).start(search, solver, watch)
+        statewave_derive::Erased::new(self).start(search, solver, watch)
     }
 
     fn start_table(&self, search: Search) -> Run<'_, Table<State>> {
-        statewave_derive::Model::new(self).start_table(search)
+        statewave_derive::Erased::new(self).start_table(search)
     }
 
     fn start_exploring(&self, search: Search) -> Run<'_, Exploration<State>> {
-        statewave_derive::Model::new(self).start_exploring(search)
+        statewave_derive::Erased::new(self).start_exploring(search)
     }
 
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error> {
-        statewave_derive::Model::new(self).audit(search, states)
+        statewave_derive::Erased::new(self).audit(search, states)
     }
 }
 
@@ -75,7 +75,7 @@ impl Model {
     /// Builds the pattern databases for a file, if one is being filled and they are wanted.
     pub(crate) fn save_patterns(&self, search: &Search) -> Result<(), Error> {
         match search.fills_a_file() && self.as_strategy().is_some() {
-            true => statewave_derive::Model::new(self).save_patterns(search),
+            true => statewave_derive::Erased::new(self).save_patterns(search),
             false => Ok(()),
         }
     }

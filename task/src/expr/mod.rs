@@ -21,6 +21,9 @@ use foldhash::{HashMap, HashSet};
 
 use crate::{Arith, Bounds, Lookup};
 
+/// The most levels of an expression that it is safe to recurse along.
+const DEEPEST: u32 = 2000;
+
 /// A variable, by its place among those of a task.
 pub type Var = usize;
 
@@ -101,6 +104,7 @@ struct Entry {
     /// The variable that it reads, if there is just one.
     only: Option<Var>,
     size: u32,
+    depth: u32,
     is_known: bool,
 }
 
@@ -198,7 +202,8 @@ impl Exprs {
     }
 
     /// The most operations that evaluating or bounding it takes, up to `u32::MAX`. Shared parts
-    /// count each time, so a short expression can be far too large to evaluate.
+    /// count each time, so a short expression can be far too large to evaluate. One that is too deep
+    /// for the stack counts as the largest.
     pub fn size(&self, expr: Expr) -> usize {
         self.entry(expr).size as usize
     }
@@ -277,9 +282,19 @@ impl Exprs {
             ),
         };
         let size = parts().map(|part| part.size).fold(1, u32::saturating_add);
+        let depth = 1 + parts().map(|part| part.depth).max().unwrap_or(0);
+        let size = if depth > DEEPEST { u32::MAX } else { size };
         let is_known = !matches!(form, Form::Unknown(_)) && parts().all(|part| part.is_known);
         let expr = Expr(self.entries.len() as u32);
-        self.entries.push(Entry { form: form.clone(), bounds, filter, only, size, is_known });
+        self.entries.push(Entry {
+            form: form.clone(),
+            bounds,
+            filter,
+            only,
+            size,
+            depth,
+            is_known,
+        });
         self.known.insert(form, expr);
         expr
     }

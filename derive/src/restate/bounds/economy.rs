@@ -27,9 +27,9 @@ const GREATEST_AMOUNT: i64 = 1 << 32;
 
 /// A constant, and multiples of amounts. Each amount is a variable, negated if it is better low.
 #[derive(Clone, Default, PartialEq)]
-struct Row(i64, Vec<(usize, i64)>);
+struct Formula(i64, Vec<(usize, i64)>);
 
-impl Row {
+impl Formula {
     #[inline]
     fn at(&self, amounts: &[i64; MOST_VARIABLES]) -> i64 {
         self.1.iter().fold(self.0, |sum, &(at, factor)| sum + amounts[at] * factor)
@@ -39,20 +39,20 @@ impl Row {
 /// What an operator does beyond what the plainest one does.
 struct Purchase {
     /// Rows that must not be negative, and by how much each purchase lowers them.
-    tests: Vec<(Row, i64)>,
+    tests: Vec<(Formula, i64)>,
     brings: Vec<(usize, i64)>,
-    gain: Row,
+    gain: Formula,
 }
 
 pub(super) struct Economy {
     /// The field of each amount, and its sign.
     amounts: Vec<(Field, i64)>,
     /// What every move adds to some amounts, and gains.
-    growth: Vec<(usize, Row)>,
-    gain: Row,
+    growth: Vec<(usize, Formula)>,
+    gain: Formula,
     purchases: Vec<Purchase>,
-    goal: Vec<Row>,
-    worth: Row,
+    goal: Vec<Formula>,
+    worth: Formula,
     /// The most moves, if a longer path can be better. Otherwise the run ends at its first goal.
     horizon: Option<usize>,
 }
@@ -109,15 +109,15 @@ impl Bound for Economy {
 }
 
 /// Turns expressions into rows.
-struct Reader<'a, 'd, 'w> {
+struct Amounts<'a, 'd, 'w> {
     draft: &'a Draft<'d, 'w>,
     /// The variable of each amount, with its sign and whether it is a clock.
     amounts: Vec<(Var, i64, bool)>,
 }
 
-impl Reader<'_, '_, '_> {
+impl Amounts<'_, '_, '_> {
     /// A multiple of an expression plus a constant, if that is linear and no resource lowers it.
-    fn row(&self, expr: Expr, sign: i64, constant: i64) -> Option<Row> {
+    fn row(&self, expr: Expr, sign: i64, constant: i64) -> Option<Formula> {
         let (exprs, sum) = (&self.draft.task.exprs, self.draft.task.exprs.as_sum(expr));
         let modest = |number: i64| (number.unsigned_abs() < GREATEST as u64).then_some(number);
         let term = |&(term, factor): &(Expr, i64)| {
@@ -125,14 +125,14 @@ impl Reader<'_, '_, '_> {
             let (_, own, is_clock) = self.amounts[at];
             Some((at, modest(factor)? * sign * own)).filter(|it| is_clock || it.1 > 0)
         };
-        Some(Row(
+        Some(Formula(
             modest(constant)? + modest(sum.constant)? * sign,
             sum.terms.iter().map(term).collect::<Option<_>>()?,
         ))
     }
 
     /// The parts of a condition that are rows. To leave out the others only makes the bound weaker.
-    fn tests(&self, condition: Expr) -> Vec<Row> {
+    fn tests(&self, condition: Expr) -> Vec<Formula> {
         let exprs = &self.draft.task.exprs;
         let rows = exprs.conjuncts(condition).into_iter().flat_map(|part| {
             let (number, sides) = sides(exprs, part);
@@ -142,7 +142,7 @@ impl Reader<'_, '_, '_> {
     }
 
     /// What an operator adds to each amount.
-    fn growth(&self, operator: &Operator) -> Option<Vec<Row>> {
+    fn growth(&self, operator: &Operator) -> Option<Vec<Formula>> {
         let growth = |(at, &(variable, sign, _)): (usize, &(Var, i64, bool))| {
             if let Some(change) = self.draft.change(operator, variable) {
                 return self.row(Expr::ZERO, 1, change * sign);
@@ -155,7 +155,12 @@ impl Reader<'_, '_, '_> {
         self.amounts.iter().enumerate().map(growth).collect()
     }
 
-    fn purchase(&self, operator: &Operator, plain: &[Row], plain_gain: &Row) -> Option<Purchase> {
+    fn purchase(
+        &self,
+        operator: &Operator,
+        plain: &[Formula],
+        plain_gain: &Formula,
+    ) -> Option<Purchase> {
         let mut extra = Vec::new();
         for (own, plain) in self.growth(operator)?.iter().zip(plain) {
             extra.push((own.1 == plain.1).then_some(own.0 - plain.0)?);
@@ -172,7 +177,7 @@ impl Reader<'_, '_, '_> {
             gain.1.iter().map(|&(at, factor)| self.amounts[at].2.then(|| factor * plain[at].0));
         (drift.sum::<Option<i64>>()? <= 0).then_some(())?;
         let price =
-            |row: &Row| row.1.iter().map(|&(at, factor)| factor * (-extra[at]).max(0)).sum();
+            |row: &Formula| row.1.iter().map(|&(at, factor)| factor * (-extra[at]).max(0)).sum();
         let tests = self.tests(operator.condition).into_iter().map(|row| (price(&row), row));
         let tests = tests.map(|(price, row)| (row, price)).collect();
         Some(Purchase {
@@ -218,14 +223,14 @@ impl Draft<'_, '_> {
             ))
         };
         let amounts = self.used().into_iter().map(amount).collect::<Option<Vec<_>>>()?;
-        let reader = Reader { draft: self, amounts };
+        let reader = Amounts { draft: self, amounts };
         let (growth, gain) = (reader.growth(plainest)?, reader.row(plainest.cost, -1, 0)?);
         let purchases = self
             .moves()
             .map(|it| reader.purchase(it, &growth, &gain))
             .collect::<Option<Vec<_>>>()?;
         let worth = reader.row(self.task.last_cost, -1, 0)?;
-        let is_flat = |row: &Row| row.1.is_empty() && row.0 <= 0;
+        let is_flat = |row: &Formula| row.1.is_empty() && row.0 <= 0;
         let only_costs =
             worth.1.is_empty() && is_flat(&gain) && purchases.iter().all(|it| is_flat(&it.gain));
         let horizon =
@@ -239,7 +244,7 @@ impl Draft<'_, '_> {
                 growth: growth
                     .into_iter()
                     .enumerate()
-                    .filter(|it| it.1 != Row::default())
+                    .filter(|it| it.1 != Formula::default())
                     .collect(),
                 gain,
                 purchases,

@@ -7,11 +7,11 @@
 
 use statewave_task::{Bounds, Expr, Field, Operator, State, Values, Var};
 
-use super::relaxation::{GREATEST, Link, ONE, Priced, Relaxation};
+use super::relaxation::{GREATEST, Link, ONE, Priced, PricedGraph};
 use super::{Bound, narrowed};
 use crate::restate::draft::{Draft, Pass};
 use crate::restate::machine::Machine;
-use crate::restate::ranges::{Narrowing, sides, size};
+use crate::restate::ranges::{Assuming, sides, size};
 use crate::restate::walks::spent_values;
 use crate::work::Derived;
 
@@ -184,11 +184,11 @@ impl Draft<'_, '_> {
         place: Option<Var>,
         budgets: &[Linear<Var>],
         last_cost: &Linear<Var>,
-    ) -> Derived<Option<Relaxation>> {
+    ) -> Derived<Option<PricedGraph>> {
         let places = place.map_or(1, |it| self.places(it));
         let (mut links, mut loops) = (Vec::from_iter((0..places).map(|_| Vec::new())), Vec::new());
         let (exprs, mut narrowing) =
-            (&self.task.exprs, Narrowing::new(&self.task.exprs, &self.ranges));
+            (&self.task.exprs, Assuming::new(&self.task.exprs, &self.ranges));
         for operator in self.task.operators.iter().filter(|it| !it.fails && !budgets.is_empty()) {
             self.work.spend(32 + 4 * size(exprs, operator))?;
             let least = narrowing
@@ -224,6 +224,6 @@ impl Draft<'_, '_> {
         let left =
             |it: &Linear<Var>| it.1.iter().fold(it.0, |sum, &(v, factor)| sum + start[v] * factor);
         let start = (place.map_or(0, |it| start[it] as usize), budgets.iter().map(left).collect());
-        Ok(Some(Relaxation { links, loops, goals, start }))
+        Ok(Some(PricedGraph { links, loops, goals, start }))
     }
 }

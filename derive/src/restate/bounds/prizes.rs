@@ -11,7 +11,7 @@ use super::{Bound, narrowed};
 use crate::restate::dominance::Resource;
 use crate::restate::draft::{Draft, Pass};
 use crate::restate::machine::Machine;
-use crate::restate::ranges::{Narrowing, size};
+use crate::restate::ranges::{Assuming, size};
 use crate::restate::walks::{Edge, shortest_walks, spent_values};
 use crate::work::Derived;
 
@@ -100,12 +100,13 @@ impl Draft<'_, '_> {
         let taking: usize = takers.iter().map(|it| it.1.len()).sum();
         if taking < (0..task.operators.len()).filter(|&at| gains(at)).count()
             || !(2..=MOST_PRIZES).contains(&takers.len())
+            || most - least > 1 << 48
         {
             return Ok(None);
         }
         // What each taker gains with at most so much time left.
         let (whole, span) = (most - least, (most - least) / SPANS + 1);
-        let mut narrowing = Narrowing::new(exprs, &self.ranges);
+        let mut narrowing = Assuming::new(exprs, &self.ranges);
         let mut gain = |at: usize, left: i64| {
             let range = if better > 0 {
                 Bounds::new(least, least + left)

@@ -25,7 +25,7 @@ pub(super) struct Link {
 }
 
 /// What is left of a task: a graph, whose edges have costs and change budgets.
-pub(super) struct Relaxation {
+pub(super) struct PricedGraph {
     /// By the place that they lead to.
     pub links: Vec<Vec<Link>>,
     /// The operators that apply in any place and stay there.
@@ -57,7 +57,7 @@ struct Best {
     worth: Option<i128>,
 }
 
-impl Relaxation {
+impl PricedGraph {
     /// The tables to keep, the best first, unless every price leaves a gaining cycle.
     pub fn tables(&self, work: &mut Work<'_>) -> Derived<Option<Vec<Priced>>> {
         let Best { prices, worth: Some(_) } = self.best_prices(work)? else { return Ok(None) };

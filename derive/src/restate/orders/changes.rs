@@ -13,7 +13,7 @@ use crate::work::Derived;
 pub(super) type Terms = Vec<(usize, i64)>;
 
 /// How the operators change one variable.
-enum Kind {
+enum Behaviour {
     /// They add their numbers.
     Added(Terms),
     /// They add them, modulo the count of its values.
@@ -31,7 +31,7 @@ pub(super) struct Switch {
 
 /// The effects of a task's moves, if the order of those makes no difference to the result.
 pub(super) struct Changes {
-    kinds: Vec<Kind>,
+    kinds: Vec<Behaviour>,
     start: Vec<i64>,
 }
 
@@ -50,7 +50,7 @@ impl Changes {
 
     pub fn switch(&self, exprs: &Exprs, truth: Expr) -> Option<Switch> {
         let variable = exprs.only_variable(truth)?;
-        let Kind::Written(writers, _) = &self.kinds[variable] else { return None };
+        let Behaviour::Written(writers, _) = &self.kinds[variable] else { return None };
         let holds = |number: i64| exprs.value(truth, &|_| number) != 0;
         let holds_at_start = holds(self.start[variable]);
         let turners = writers.iter().filter(|it| holds(it.1) != holds_at_start).map(|it| it.0);
@@ -65,8 +65,8 @@ impl Changes {
             let variable = exprs.only_variable(term).filter(|_| is_modest(term))?;
             let value = |number: i64| exprs.value(term, &|_| number);
             let own: Terms = match &self.kinds[variable] {
-                Kind::Added(writers) if exprs.as_variable(term).is_some() => writers.clone(),
-                Kind::Written(writers, true) => {
+                Behaviour::Added(writers) if exprs.as_variable(term).is_some() => writers.clone(),
+                Behaviour::Written(writers, true) => {
                     let old = value(self.start[variable]);
                     writers.iter().map(|&(at, number)| (at, value(number) - old)).collect()
                 }
@@ -97,7 +97,7 @@ impl Changes {
     /// of the other that go with it.
     fn supports(&self, task: &Task, truth: Expr) -> Option<Vec<Row>> {
         let [a, b] = task.exprs.reads([truth])[..] else { return None };
-        let [Kind::Written(own, true), Kind::Written(other, true)] =
+        let [Behaviour::Written(own, true), Behaviour::Written(other, true)] =
             [a, b].map(|it| &self.kinds[it])
         else {
             return None;
@@ -124,7 +124,7 @@ impl Changes {
 
     fn row(&self, exprs: &Exprs, truth: Expr) -> Option<Row> {
         if let Some(variable) = exprs.only_variable(truth)
-            && let Kind::Turned(terms, modulus) = &self.kinds[variable]
+            && let Behaviour::Turned(terms, modulus) = &self.kinds[variable]
         {
             let mut wanted = (0..*modulus).filter(|&number| exprs.value(truth, &|_| number) != 0);
             let only = wanted.next().filter(|_| wanted.next().is_none())?;
@@ -193,18 +193,18 @@ impl Changes {
         let (mut period, mut writes) = (1, false);
         for &(variable, _) in &operator.effects {
             match self.kinds[variable] {
-                Kind::Added(_) => return None,
-                Kind::Turned(_, own) => {
+                Behaviour::Added(_) => return None,
+                Behaviour::Turned(_, own) => {
                     period = (period / gcd(period, own) as i64).checked_mul(own)?
                 }
-                Kind::Written(..) => writes = true,
+                Behaviour::Written(..) => writes = true,
             }
         }
         Some(period - 1 + i64::from(writes))
     }
 }
 
-fn kind(draft: &Draft<'_, '_>, variable: Var, writers: &[(usize, Expr)]) -> Option<Kind> {
+fn kind(draft: &Draft<'_, '_>, variable: Var, writers: &[(usize, Expr)]) -> Option<Behaviour> {
     let (exprs, operators) = (&draft.task.exprs, &draft.task.operators);
     let each = |number: &dyn Fn(&Operator, Expr) -> Option<i64>| -> Option<Terms> {
         writers.iter().map(|&(at, new)| Some((at, number(&operators[at], new)?))).collect()
@@ -219,10 +219,10 @@ fn kind(draft: &Draft<'_, '_>, variable: Var, writers: &[(usize, Expr)]) -> Opti
             numbers.iter().all(|&number| parts.iter().any(|&it| exprs.value(it, &|_| number) == 0))
         });
         if is_exclusive || numbers.len() == 1 {
-            return Some(Kind::Written(written, is_exclusive));
+            return Some(Behaviour::Written(written, is_exclusive));
         }
     }
     let turned = || each(&|operator, _| draft.turn(operator, variable));
-    let added = each(&|operator, _| draft.change(operator, variable)).map(Kind::Added);
-    added.or_else(|| Some(Kind::Turned(turned()?, draft.places(variable) as i64)))
+    let added = each(&|operator, _| draft.change(operator, variable)).map(Behaviour::Added);
+    added.or_else(|| Some(Behaviour::Turned(turned()?, draft.places(variable) as i64)))
 }

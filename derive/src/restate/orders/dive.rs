@@ -5,7 +5,7 @@ use statewave_task::Bounds;
 use super::bag::Bag;
 use super::counts::Counts;
 use super::simplex::{ONE, Simplex};
-use crate::restate::symmetry::Renaming;
+use crate::restate::symmetry::Automorphism;
 
 /// The most pivots for one choice. The bound holds after any number.
 const MOST_PIVOTS: usize = 2000;
@@ -73,7 +73,7 @@ impl Dive {
     pub fn step(
         &mut self,
         bag: &Bag,
-        renamings: &[Renaming],
+        renamings: &[Automorphism],
         standing: &mut Standing,
         work: u64,
     ) -> bool {
@@ -195,7 +195,7 @@ impl Dive {
     fn take(
         &mut self,
         bag: &Bag,
-        renamings: &[Renaming],
+        renamings: &[Automorphism],
         Choice { operator, count, is_more }: Choice,
     ) -> bool {
         self.choices += 1;
@@ -211,12 +211,12 @@ impl Dive {
     }
 
     /// The images of an operator under the renamings that keep the present limits.
-    fn orbit(&mut self, renamings: &[Renaming], operator: usize) -> Vec<usize> {
+    fn orbit(&mut self, renamings: &[Automorphism], operator: usize) -> Vec<usize> {
         let (mut orbit, mut done, Counts { limits, work, .. }) =
             (vec![operator], 0, &mut self.counts);
         while let Some(&next) = orbit.get(done) {
             done += 1;
-            for Renaming { operators, .. } in renamings {
+            for Automorphism { operators, .. } in renamings {
                 let Ok(at) = operators.binary_search_by_key(&next, |it| it.0 as usize) else {
                     continue;
                 };

@@ -21,7 +21,7 @@ use self::dive::{Dive, Standing};
 use self::reading::Refusal;
 use self::simplex::{Certificate, Simplex};
 use super::draft::{Draft, Pass, listed};
-use super::symmetry::Renaming;
+use super::symmetry::Automorphism;
 use crate::work::Derived;
 
 /// The most entries in a tableau, and the most work for what the searches can do without.
@@ -33,7 +33,7 @@ pub(super) struct Ordered {
     bag: Bag,
     /// The operators of the first task that each of the bag's stands for.
     steps: Vec<Vec<u32>>,
-    renamings: Vec<Renaming>,
+    renamings: Vec<Automorphism>,
     dives: Vec<Dive>,
     standing: Standing,
 }
@@ -131,6 +131,11 @@ impl Ordered {
         let steps =
             self.bag.order.iter().flat_map(|&at| self.steps[at].repeat(counts[at] as usize));
         Some((cost + self.bag.base, steps.collect()))
+    }
+
+    /// How many moves the best path so far has.
+    pub fn moves(&self) -> u64 {
+        self.standing.best.iter().flat_map(|best| &best.1).map(|&count| count as u64).sum()
     }
 
     pub fn choices(&self) -> u64 {

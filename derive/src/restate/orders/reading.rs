@@ -44,7 +44,7 @@ fn nearly<T>(origin: &Arc<Origin>, what: &str) -> Read<T> {
     Err(Refusal::Nearly(Arc::clone(origin), format!("`{}` {what}", origin.name)))
 }
 
-struct Reader<'r, 'a, 'w> {
+struct BagReader<'r, 'a, 'w> {
     draft: &'r mut Draft<'a, 'w>,
     changes: Changes,
     bag: Bag,
@@ -71,7 +71,7 @@ pub(super) fn read(draft: &mut Draft<'_, '_>) -> Read<Bag> {
     let (most, conflicts) =
         (vec![UNLIMITED; count], vec![FixedBitSet::with_capacity(count); count]);
     let bag = Bag { most, conflicts, order: (0..count).collect(), ..Bag::default() };
-    let mut reader = Reader { draft, changes, bag, needs: Vec::new(), is_ordered: false };
+    let mut reader = BagReader { draft, changes, bag, needs: Vec::new(), is_ordered: false };
     reader.conditions()?;
     reader.demand(reader.draft.task.always)?;
     reader.rule_out_errors()?;
@@ -81,7 +81,7 @@ pub(super) fn read(draft: &mut Draft<'_, '_>) -> Read<Bag> {
     Some(reader.bag).filter(Bag::is_modest).ok_or(Refusal::Unlike)
 }
 
-impl Reader<'_, '_, '_> {
+impl BagReader<'_, '_, '_> {
     fn origin(&self, operator: usize) -> &Arc<Origin> {
         &self.draft.task.operators[operator].origin
     }

@@ -35,7 +35,7 @@ pub(super) struct Transfer {
     pub numbers: Option<Vec<i64>>,
 }
 
-pub(super) struct Renaming {
+pub(super) struct Automorphism {
     /// In the order of the variables that they write.
     pub transfers: Vec<Transfer>,
     /// The operators that it moves, each with its image.
@@ -45,7 +45,7 @@ pub(super) struct Renaming {
 /// Renamings, in an order in which they sort alike objects.
 #[derive(Default)]
 pub(super) struct Symmetries {
-    pub renamings: Vec<Renaming>,
+    pub renamings: Vec<Automorphism>,
     /// For each operator, the first that means the same. Only those are renamed.
     pub originals: Vec<u32>,
     /// About how many images a state has, in bits.
@@ -71,7 +71,7 @@ impl Draft<'_, '_> {
             let mut operators: Vec<_> =
                 moved.map(|(&it, &at)| (at, operator_of[&images[it]])).collect();
             operators.sort_unstable();
-            Renaming { transfers: transfers(&graph, images), operators }
+            Automorphism { transfers: transfers(&graph, images), operators }
         };
         let renamings = swaps.iter().map(renaming).collect();
         for Class { pair, count } in &classes {

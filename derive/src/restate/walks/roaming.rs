@@ -15,7 +15,7 @@ use statewave_task::{Expr, Field, State, Var};
 use super::{Edge, spent_values};
 use crate::restate::dominance::Resource;
 use crate::restate::draft::{Draft, Pass};
-use crate::restate::machine::{Machine, Step};
+use crate::restate::machine::{Machine, Stride};
 
 /// The most places of a walker that is followed anew from each state.
 const MOST_PLACES: usize = 1 << 9;
@@ -106,7 +106,7 @@ impl Roaming {
         &self,
         machine: &Machine,
         state: &State,
-        visit: &mut dyn FnMut(Step, &State),
+        visit: &mut dyn FnMut(Stride, &State),
     ) -> Vec<(i64, Option<Edge>)> {
         let (start, mut here) = (self.field.get(state) as usize, state.clone());
         let mut tree = vec![(i64::MAX, None); self.leaving.len()];
@@ -120,7 +120,7 @@ impl Roaming {
             self.field.set(&mut here, place as u64);
             let walk = Some((self.walker as u32, place as u32));
             if may_stop && self.is_goal[place] && place != start {
-                visit(Step { walk, operator: None, cost }, &here);
+                visit(Stride { walk, operator: None, cost }, &here);
             }
             for &(edge, idle) in &self.leaving[place] {
                 let action = &machine.actions[edge.operator];
@@ -128,7 +128,9 @@ impl Roaming {
                     continue;
                 }
                 match idle.filter(|_| action.changes_only(self.field, &here)) {
-                    None => visit(Step { walk, operator: Some(edge.operator as u32), cost }, &here),
+                    None => {
+                        visit(Stride { walk, operator: Some(edge.operator as u32), cost }, &here)
+                    }
                     Some(more) if cost + more < tree[edge.to].0 => {
                         tree[edge.to] = (cost + more, Some(edge));
                         open.push(Reverse((cost + more, edge.to)));

@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use statewave::{Error, Limit, Pace, Run, Solver};
 
-use super::SMALLEST;
-use super::guide::{Guide, SAVED};
 use crate::analysis::Analysis;
 use crate::auto::Setting;
 use crate::equipped::Equipped;
+use crate::patterns::{Guide, SAVED, SMALLEST};
 use crate::pruning::{Node, Pruned, Pruning};
 use crate::race::{Answer, Attempt, Effort, Method, Next, Pending, Rival, is_of_one_search};
 use crate::work::{Derived, Halt, Work};
