@@ -49,7 +49,7 @@ impl Draft {
     ) -> Result<Solution<P::State, P::Move>, Error> {
         let (problem, Solution { cost, outcome, score, .. }) = (view.problem, &self.summary);
         let view = View::new(problem, view.symmetric && self.is_stored);
-        let mut line = replay(view, &self.path, meter)?;
+        let mut line = replay(view, &self.path, !self.is_stored, meter)?;
         let end = &line.states[line.moves.len()];
         if problem.as_game().is_some() || *score == Some(Score::Unbounded) {
             (line.cost, line.outcome, line.score) = (*cost, *outcome, *score);
@@ -73,10 +73,12 @@ fn total(gains: &[Gain], worth: Option<Gain>, least: Gain) -> Result<Gain, Error
         .ok_or_else(fickle)
 }
 
-/// The best moves through some states.
+/// The best moves through some states. If they are real, each move starts from the solver's own state:
+/// an equal one, reached by another move, may remember that move and leave out the next.
 fn replay<P: Problem>(
     view: View<'_, P>,
     path: &Selection,
+    is_real: bool,
     meter: &mut Meter<'_>,
 ) -> Result<Solution<P::State, P::Move>, Error> {
     let is = |state: &P::State, target: &P::State| match view.is_symmetric() {
@@ -107,7 +109,7 @@ fn replay<P: Problem>(
             };
             solution.cost = total;
         }
-        solution.states.push(std::mem::replace(&mut from, next));
+        solution.states.push(std::mem::replace(&mut from, if is_real { target } else { next }));
         solution.moves.push(mv);
         if abilities.scored {
             meter.memory.push(&mut solution.gains, gain_of(cost))?;
