@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use statewave::{Error, Pace, Run, Search, Solver, Status};
+use statewave::{Error, Pace, Run, Solver, Status};
 
 use crate::analysis::Analysis;
 use crate::backward::Backward;
 use crate::equipped::Equipped;
 use crate::informed;
 use crate::landmarks::Landmarks;
-use crate::model::{Erased, Watcher};
+use crate::model::Setting;
 use crate::race::{Answer, Attempt, Effort, Grant, Next, Race, Rival, is_of_one_search};
 use crate::restate::{Finding, Restatement};
 use crate::work::{Work, obstacle};
@@ -26,15 +26,6 @@ const SLOW_STATE: u64 = 1 << 13;
 const FIRST_TRY: u64 = 1 << 25;
 /// The most goals from which to search backwards.
 const MOST_GOALS: usize = 1 << 8;
-
-/// What every rival is given.
-#[derive(Clone, Copy)]
-pub(crate) struct Setting<'a> {
-    pub model: &'a Erased<'a>,
-    /// The user's options.
-    pub search: &'a Search,
-    pub watcher: Watcher<'a>,
-}
 
 /// Solves a problem in whichever way turns out to be quickest.
 pub(crate) async fn auto(setting: Setting<'_>, pace: &Pace) -> Result<Answer, Error> {

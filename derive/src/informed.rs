@@ -7,8 +7,8 @@ use std::sync::Arc;
 use statewave::{Error, Limit, Pace, Run, Solver};
 
 use crate::analysis::Analysis;
-use crate::auto::Setting;
 use crate::equipped::Equipped;
+use crate::model::Setting;
 use crate::patterns::{Guide, SAVED, SMALLEST};
 use crate::pruning::{Node, Pruned, Pruning};
 use crate::race::{Answer, Attempt, Effort, Method, Next, Pending, Rival, is_of_one_search};

@@ -17,6 +17,15 @@ use crate::restate::Found;
 use crate::symmetry::Group;
 use crate::work::{Derived, Work};
 
+/// What every rival is given.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub model: &'a Erased<'a>,
+    /// The user's options.
+    pub search: &'a Search,
+    pub watcher: Watcher<'a>,
+}
+
 /// A problem that can show its rules.
 pub trait Grounded: Problem<State = State, Move = Move> {
     /// Its variables and operators.

@@ -12,11 +12,11 @@ use statewave::{
 use statewave_task::{Move, State};
 
 use crate::analysis::Analysis;
-use crate::auto::{self, Setting, auto};
+use crate::auto::{self, auto};
 use crate::backward::{Backward, MOST_GOALS_OF_A_TABLE};
 use crate::equipped::Equipped;
 use crate::informed;
-use crate::model::Erased;
+use crate::model::{Erased, Setting};
 use crate::patterns::{Guide, MODEST};
 use crate::race::{Answer, Race, is_of_one_search};
 use crate::work::{Derived, Halt, UNASKED_WORK, Work};

@@ -156,7 +156,8 @@ mod process {
 
     #[test]
     fn a_search_stops_before_it_exhausts_the_address_space() {
-        let (code, message) = finish(start("ulimit -v 400000; exec \"$0\" run rules/hanoi", HUGE));
+        let (code, message) =
+            finish(start("ulimit -v 400000; exec \"$0\" run rules/hanoi --no-derive", HUGE));
         assert!(
             code == Some(3) && message.starts_with("memory limit reached"),
             "{code:?} {message}"

@@ -41,17 +41,21 @@ fn allows(rule: &Rule, before: &[usize], after: &[usize]) -> bool {
 struct Space {
     states: BTreeMap<State, Option<(bool, Moves)>>,
     predecessors: BTreeMap<State, BTreeSet<(Cost, State)>>,
+    /// Also those whose moves meet an error, since a search need not try them.
+    goals: BTreeSet<State>,
 }
 
 impl Space {
     fn new(toy: &Toy) -> Self {
-        let (states, predecessors) = Default::default();
-        let (mut this, mut open) = (Self { states, predecessors }, Vec::from_iter(toy.starts()));
+        let (states, predecessors, goals) = Default::default();
+        let (mut this, mut open) =
+            (Self { states, predecessors, goals }, Vec::from_iter(toy.starts()));
         while let Some(state) = open.pop() {
             if this.states.contains_key(&state) {
                 continue;
             }
             let own = toy.walk(&state);
+            this.goals.extend(toy.is_goal(&state).then(|| state.clone()));
             for (cost, next) in own.iter().flat_map(|own| &own.1) {
                 this.predecessors.entry(next.clone()).or_default().insert((*cost, state.clone()));
                 open.push(next.clone());
@@ -63,8 +67,9 @@ impl Space {
 
     /// The least cost from each state to a goal if `goals`, or to an error if `errors`.
     fn distances(&self, goals: bool, errors: bool) -> BTreeMap<&State, Cost> {
-        let ends =
-            self.states.iter().filter(|own| own.1.as_ref().map_or(errors, |own| own.0 && goals));
+        let ends = self.states.iter().filter(|(state, own)| {
+            (errors && own.is_none()) || (goals && self.goals.contains(state))
+        });
         let mut open: BinaryHeap<_> = ends.map(|(state, _)| Reverse((0, state))).collect();
         let mut distances = BTreeMap::new();
         while let Some(Reverse((distance, state))) = open.pop() {

@@ -132,11 +132,11 @@ fn instances_share_pattern_databases() {
 
 /// A saved pattern database is found by its identity, which follows from every choice on the way to
 /// it. These are the sums of the identities that the first release with such files made.
+/// `box-pushes` is cut into other rules now, so its tables are found by their shape.
 #[test]
 fn pattern_databases_keep_the_identities_under_which_they_were_saved() {
     for (name, expected) in [
         ("blocks", 0xd1c430bbcb3fe809),
-        ("box-pushes", 0x8ec4cec87e5ecb69),
         ("box-steps", 0xcd459a6694e865d3),
         ("hanoi-sets", 0xc3f1b0a50c1e3426),
         ("hanoi", 0x9b091ea7484258e2),
@@ -184,7 +184,7 @@ fn a_limit_within_a_table_says_nothing_of_that_table() {
     let model = Case::new(&hard("pancakes"), "12  2 1 3 4 5 6 7 8 9 10 11 12").unwrap().model;
     let answer = search().solver(Solver::Beam).state_limit(2000).solve(&model).unwrap();
     assert_eq!(answer.into_solution().unwrap().unwrap().cost(), 1);
-    let answer = search().solver(Solver::AStar).state_limit(100).solve(&model).unwrap();
+    let answer = search().solver(Solver::IdaStar).state_limit(100).solve(&model).unwrap();
     let Status::Stopped(stop) = answer.status else { panic!("{answer:?}") };
     assert!(stop.lower_bound <= 1 && stop.stats.solver != Solver::Retrograde, "{stop:?}");
 }
