@@ -48,7 +48,7 @@ pub enum Status<S, M> {
     /// At a limit, with the question open.
     Stopped(Stopped),
     /// With a solution that is not proved optimal. This takes a [weight](crate::Search::weight), or
-    /// a limit that falls while a solver holds one; [`Solver::Auto`] never ends so.
+    /// a limit that falls while a solver holds one; [`Auto`](crate::Solver::Auto) never ends so.
     Bounded(Bounded<S, M>),
 }
 

@@ -15,7 +15,7 @@ pub enum Limit {
     States,
     /// The cost limit.
     Cost,
-    /// A [`Cancel`].
+    /// A [`Cancel`](crate::Cancel).
     Cancelled,
 }
 
