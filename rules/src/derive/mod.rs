@@ -15,7 +15,7 @@ use crate::tree::{Expr, Kind};
 use crate::value::Op;
 
 /// About the units of work in a move that takes a search of its own.
-const FLOODING_EFFORT: u64 = 100;
+const FLOODING_EFFORT: u64 = 32;
 /// About those that each further word of a state adds to a move, and that the interpreter takes for
 /// each word of a state that it expands.
 const WORD_EFFORT: u64 = 6;
