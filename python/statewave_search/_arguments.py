@@ -68,31 +68,38 @@ def _plain(value: object) -> object:
     raise TypeError(f"an argument cannot be of type {type(value).__name__}")
 
 
-def constants(given: Mapping[str, object]) -> dict[str, object]:
-    """A copy of the data, with each value under the name of its kind."""
+def constants(given: Mapping[str, object]) -> dict[str, str]:
+    """Each constant as JSON, with every value under the name of its kind."""
     return {name: _tagged(name, value) for name, value in given.items()}
 
 
-def _tagged(name: str, value: object) -> object:
+def settings(constants: Mapping[str, str]) -> str:
+    """The constants as one JSON list of names and values."""
+    return f"[{','.join(f'[{json.dumps(name)},{value}]' for name, value in constants.items())}]"
+
+
+def _tagged(name: str, value: object) -> str:
+    # Text, since a tree of lists and dicts would keep the garbage collector busy.
     match value:
         case bool():
-            return {"boolean": value}
+            return json.dumps({"boolean": value})
         case int() if -(2**63) <= value < 2**63:
-            return {"integer": value}
+            return f'{{"integer":{int(value)}}}'
         case str():
-            return {"text": value}
+            return f'{{"text":{json.dumps(value)}}}'
         case int() | Decimal():
-            return {"decimal": format(Decimal(value), "f")}
+            return f'{{"decimal":"{Decimal(value):f}"}}'
         case _ if hasattr(value, "tolist"):  # NumPy's arrays and numbers, and pandas's series
             return _tagged(name, value.tolist())
+        case Mapping():
+            pairs = [f"[{_tagged(name, key)},{_tagged(name, it)}]" for key, it in value.items()]
+            return f'{{"map":[{",".join(pairs)}]}}'
         case numbers.Real():
             return _tagged(name, Decimal(repr(float(value))))
-        case Mapping():
-            return {"map": [[_tagged(name, it) for it in pair] for pair in value.items()]}
         case Set():
             return _tagged(name, sorted(value))
         case Sequence() if not isinstance(value, bytes | bytearray):
-            return {"list": [_tagged(name, item) for item in value]}
+            return f'{{"list":[{",".join([_tagged(name, item) for item in value])}]}}'
     raise TypeError(
         f"`{name}`: expected numbers, strings, lists and dicts, found {type(value).__name__}"
     )

@@ -1,6 +1,5 @@
 """A spec, and all that can be asked of it."""
 
-import json
 import os
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
@@ -33,7 +32,7 @@ def specs() -> dict[str, str]:
 
 def _load(spec: str | bytes, constants: Mapping[str, object]) -> "Spec":
     data = _arguments.constants(constants)
-    return Spec(only(_native.load(spec, json.dumps(list(data.items()))), None), data)
+    return Spec(only(_native.load(spec, _arguments.settings(data)), None), data)
 
 
 class Spec:
@@ -42,7 +41,7 @@ class Spec:
     Every method takes the `Options`. An input is its text, a `Path`, or a dict of constants.
     """
 
-    def __init__(self, native: _native.Spec, constants: Mapping[str, object]) -> None:
+    def __init__(self, native: _native.Spec, constants: Mapping[str, str]) -> None:
         self._native = native
         self._constants = constants
 
@@ -152,7 +151,7 @@ class Spec:
         if not isinstance(input, Mapping):
             return _Job(self._native, _arguments.text(input), stated)
         data = {**self._constants, **_arguments.constants(input)}
-        native = only(self._native.reload(json.dumps(list(data.items()))), self._native.name)
+        native = only(self._native.reload(_arguments.settings(data)), self._native.name)
         return _Job(native, b"", stated)
 
     def __repr__(self) -> str:
