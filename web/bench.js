@@ -63,7 +63,7 @@ async function mistakes(site) {
     await editor(page, "Spec").focus();
     const timed = page.evaluate(() => {
       const line = [...document.querySelectorAll("#spec .cm-line")].find((it) =>
-        /^(?:puzzle|do) *= "|, start = "/.test(it.textContent),
+        /^(?:puzzle|do) *= "|\b(?:start|in) = "/.test(it.textContent),
       );
       const quote = [...line.querySelectorAll(".code-comment")].find(
         (it) => it.textContent[0] === '"',
