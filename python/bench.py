@@ -1,6 +1,6 @@
 """Times the package against the command, hand-written Python and networkx.
 
-    python bench.py PROGRAM [--runs N]
+    python -P bench.py PROGRAM [--runs N]
 
 PROGRAM is a release build of `engine`. Contestants run in turn, on one thread, and their answers
 must agree. A figure is a median. The tables are printed as Markdown.
