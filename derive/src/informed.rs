@@ -200,7 +200,9 @@ impl Searches<'_> {
         chosen: &Cell<Solver>,
         pace: &Pace,
     ) -> Result<Answer, Error> {
-        let (mut a_star, mut bound, mut once) = (self.start(Solver::AStar), 0, 0);
+        // Both have the start's estimate for nothing, so only a greater bound compares them.
+        let mut bound = self.guide.first_estimate().unwrap_or(0);
+        let (mut a_star, mut once) = (self.start(Solver::AStar), 0);
         while a_star.progress().work < probe {
             let step = 16 + a_star.progress().work / 8;
             if pace.step(&mut a_star, step).await {
