@@ -52,6 +52,7 @@ mod fault;
 mod hints;
 mod input;
 mod judge;
+mod lattice;
 mod layout;
 mod library;
 mod meter;

@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use statewave::scene::Picture;
 use statewave::{
-    Chance, Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Measure, Moves, Odds, Outcome,
+    Chance, Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Lattice, Measure, Moves, Odds, Outcome,
     Packed, Player, Problem, Scoring, Strategy, Symmetry,
 };
 use statewave_derive::Group;
@@ -15,6 +15,7 @@ use statewave_task::{Move, State};
 
 use crate::compile::{Compiled, Formula};
 use crate::fault::{Fault, Result};
+use crate::lattice::Walk;
 use crate::packing::{Encoding, Ranks};
 use crate::picture::Drawing;
 use crate::resources::Resources;
@@ -27,7 +28,8 @@ pub struct Model {
     pub(crate) starts: Vec<State>,
     pub(crate) program: Compiled,
     ranks: Option<Ranks>,
-    form: Encoding,
+    walk: Option<Walk>,
+form: Encoding,
     resources: Option<Resources>,
     pub(crate) symmetry: Option<Group>,
     drawing: OnceLock<Option<Drawing>>,
@@ -56,10 +58,11 @@ impl Model {
         symmetry: Option<Group>,
     ) -> Self {
         world.search = world.search.inheriting();
-        Self {
-            starts,
-            program,
-            ranks: Ranks::new(&world.layout),
+        let ranks = Ranks::new(&world.layout);
+// A lattice has the goal tested in cells that may never be reached, where an error is none.
+let may_walk = world.spec.ending.is_plain_path() && program.reached.is_total;
+let walk = ranks.as_ref().filter(|_| may_walk).and_then(|ranks| Walk::new(&world, ranks));
+Self { starts, program, ranks, walk,
             form: Encoding::new(&world.layout),
             resources: Resources::new(&world),
             symmetry,
@@ -242,8 +245,10 @@ impl Problem for Model {
         self.ranks.as_ref()
     }
 
-    #[inline(always)]
-    fn as_packed(&self) -> Option<impl Packed<State>> {
+    fn as_lattice(&self) -> Option<&dyn Lattice> { Some(self.walk.as_ref()?) }
+
+#[inline(always)]
+fn as_packed(&self) -> Option<impl Packed<State>> {
         Some(self.form.of(&self.world.layout))
     }
 

@@ -15,7 +15,7 @@ use crate::model::Generator;
 use crate::scene::{Board, Picture, Piece};
 use crate::space::View;
 use crate::{
-    Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Measure, Moves, Outcome, Packed, Player,
+    Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Lattice, Measure, Moves, Outcome, Packed, Player,
     Problem, Reversible, Scoring, Search, State, Symmetry, Table,
 };
 
@@ -257,6 +257,7 @@ pub(super) struct AnyProblem<'p> {
     pub has_chance: bool,
     is_undoable: bool,
     bound: Option<u64>,
+lattice: Option<&'p dyn Lattice>,
     width: Option<usize>,
     /// With a symmetry: whether it is required.
     symmetry: Option<bool>,
@@ -279,7 +280,8 @@ impl<'p> AnyProblem<'p> {
             has_chance: problem.as_chance().is_some(),
             is_undoable: problem.is_undoable(),
             bound: problem.as_dense().map(|dense| dense.bound()),
-            width: problem.as_packed().map(|packed| packed.width()),
+            lattice: problem.as_lattice(),
+width: problem.as_packed().map(|packed| packed.width()),
             symmetry: problem.as_symmetry().map(|symmetry| symmetry.is_required()),
             is_reversible: problem.as_reversible().is_some(),
             has_heuristic: View::new(problem, false).abilities().heuristic,
@@ -364,7 +366,11 @@ impl Problem for AnyProblem<'_> {
         self.bound.map(|_| self)
     }
 
-    fn as_packed(&self) -> Option<impl Packed<AnyState>> {
+    fn as_lattice(&self) -> Option<&dyn Lattice> {
+self.lattice
+}
+
+fn as_packed(&self) -> Option<impl Packed<AnyState>> {
         self.width.map(|_| self)
     }
 

@@ -56,7 +56,8 @@ impl<'p> Auditor<'p> {
             (Law::Costs, !is_scored),
             (Law::Undo, problem.is_undoable()),
             (Law::Ranks, problem.as_dense().is_some()),
-            (Law::Packing, problem.as_packed().is_some()),
+            (Law::Lattice, problem.as_dense().is_some() && problem.as_lattice().is_some()),
+(Law::Packing, problem.as_packed().is_some()),
             (Law::Predecessors, problem.as_reversible().is_some() && !is_scored),
             (Law::Heuristic, problem.as_heuristic().is_some() && !is_scored),
             (Law::Ceiling, problem.as_heuristic().is_some() && is_scored && !is_game),
@@ -84,7 +85,8 @@ impl<'p> Auditor<'p> {
             let moves = self.check_moves(&state)?;
             self.check_symmetry(&state, &moves)?;
             self.check_encodings(&state, &self.sample.states[at.saturating_sub(1)])?;
-            self.check_reversal(&state, &moves)?;
+            self.check_steps(&state, &moves)?;
+self.check_reversal(&state, &moves)?;
             self.audit.states += 1;
             self.audit.moves += moves.len() as u64;
             for (cost, next) in &moves {
@@ -264,7 +266,14 @@ impl<'p> Auditor<'p> {
         Ok(())
     }
 
-    fn check_reversal(&mut self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
+    fn check_steps(&self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
+let Some((dense, lattice)) = self.problem.as_dense().zip(self.problem.as_lattice()) else { return Ok(()) };
+let ranks = Vec::from_iter(moves.iter().map(|(_, next)| dense.rank(next)));
+let how = lattice.disagreement(dense.rank(state), &ranks);
+self.ensure(how.is_none(), Law::Lattice, state, &|| how.clone().unwrap_or_default())
+}
+
+fn check_reversal(&mut self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
         if !self.audit.laws.contains(&Law::Predecessors) {
             return Ok(());
         }

@@ -3,6 +3,7 @@
 mod abilities;
 mod chance;
 mod game;
+mod lattice;
 mod measure;
 mod moves;
 mod problem;
@@ -14,6 +15,7 @@ pub use abilities::{Dense, Heuristic, Packed, Reversible, Symmetry};
 pub use chance::{Chance, Expectation, Odds};
 pub(crate) use game::LONGEST_DRAWN_LINE;
 pub use game::{Game, Outcome, Player, Value};
+pub use lattice::Lattice;
 pub use measure::{Amount, Measure};
 pub(crate) use moves::{Generator, Receiver, Workbench};
 pub use moves::{Moves, list_moves, visit_moves};

@@ -3,7 +3,7 @@ use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 use super::{
-    Absent, Chance, Dense, Dominance, Game, Heuristic, Measure, Moves, Packed, Reversible, Scoring,
+    Absent, Chance, Dense, Dominance, Game, Heuristic, Lattice, Measure, Moves, Packed, Reversible, Scoring,
     Symmetry,
 };
 use crate::scene::Picture;
@@ -98,6 +98,11 @@ pub trait Problem: Send + Sync {
     /// Numbers the states, for the dense store.
     fn as_dense(&self) -> Option<impl Dense<Self::State>> {
         None::<Absent>
+    }
+
+    /// Gives the moves as steps on a map, which breadth-first search takes many at a time.
+    fn as_lattice(&self) -> Option<&dyn Lattice> {
+        None
     }
 
     /// Writes states as bytes, for the packed store. Ranks serve where this is absent.

@@ -69,8 +69,9 @@ impl Job<'_> {
             let detour = self.problem.first_estimate().unwrap_or(0);
             let detour = detour.saturating_add(abilities.most_cost.saturating_mul(DETOUR));
             let shortcut = async |meter: &mut Meter<'_>| self.run(first, u64::MAX, meter).await;
-            if let Some(result) =
-                meter.attempt(ranks / 10, detour.saturating_mul(2), shortcut).await
+            // A lattice is swept many times faster still.
+let states = ranks / if self.subject.view.lattice().is_some() { 256 } else { 10 };
+if let Some(result) = meter.attempt(states, detour.saturating_mul(2), shortcut).await
             {
                 return result;
             }

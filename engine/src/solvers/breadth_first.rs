@@ -1,5 +1,5 @@
-use super::Wanted;
 use super::layered::{Keep, Layered};
+use super::{Wanted, lattice};
 use crate::limits::Meter;
 use crate::space::{Direction, Space};
 use crate::store::Selection;
@@ -12,7 +12,10 @@ pub(crate) async fn breadth_first(
     wanted: Wanted,
     meter: &mut Meter<'_>,
 ) -> Result<Vec<(Cost, Selection)>, Error> {
-    let (mut found, step) = (Vec::new(), space.abilities().least_cost);
+    if let Some(lattice) = lattice::suitable(space, wanted, meter) {
+return lattice::search(space, lattice, wanted, meter).await;
+}
+let (mut found, step) = (Vec::new(), space.abilities().least_cost);
     let keep = if wanted.path { Keep::Paths } else { Keep::Nothing };
     let mut search = Layered::new(space, Direction::Forward, keep, meter)?;
     search.skips_layers = meter.cost_limit == Cost::MAX;

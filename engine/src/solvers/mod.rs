@@ -16,6 +16,7 @@ mod dynamic;
 mod fronts;
 mod game;
 mod ida_star;
+mod lattice;
 pub(crate) mod layered;
 mod multi_source;
 mod open;

@@ -29,7 +29,7 @@ use std::ops::Range;
 use crate::limits::{Memory, Meter};
 use crate::pool::Pool;
 use crate::store::{Batch, Candidates, Id, Interner, Keys, Records, Selection, StateRegistry};
-use crate::{Cost, Error, Gain, Limit, Odds, Outcome, Player, Store};
+use crate::{Cost, Error, Gain, Lattice, Limit, Odds, Outcome, Player, Store};
 use workers::FEWEST_STATES;
 
 /// About how many successors are generated before they are interned.
@@ -62,8 +62,9 @@ pub(crate) struct Space<'p> {
     pub workers: Workers<'p>,
     /// Called with the states that are expanded.
     pub watcher: Option<Watcher<'p>>,
-    abilities: Abilities,
-    /// The successors of each slice of a batch.
+    pub lattice: Option<&'p dyn Lattice>,
+abilities: Abilities,
+/// The successors of each slice of a batch.
     successors: Vec<Keys>,
     /// States without their resources, and the latest of them.
     classes: Option<Interner>,
@@ -85,9 +86,7 @@ impl<'p> Space<'p> {
         Self {
             registry,
             workers,
-            watcher,
-            abilities,
-            successors: Vec::new(),
+            watcher, lattice: view.lattice(), abilities, successors: Vec::new(),
             classes: None,
             rest: Keys::Ranks,
         }

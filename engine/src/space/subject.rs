@@ -3,7 +3,7 @@
 use super::typed::Typed;
 use super::{Abilities, Expander, View};
 use crate::store::{Batch, Keys, States};
-use crate::{Error, Problem};
+use crate::{Error, Lattice, Problem};
 
 /// Is shown the states that are expanded.
 pub(crate) type Watcher<'a> = &'a dyn Fn(Batch<'_>);
@@ -15,7 +15,9 @@ pub(crate) trait AnyView: Sync {
     /// An empty list of its states, for the hashed store.
     fn keys(&self) -> Keys;
 
-    fn identity(&self) -> Option<String>;
+    fn lattice(&self) -> Option<&dyn Lattice>;
+
+fn identity(&self) -> Option<String>;
 
     fn fault(&self) -> Option<Error>;
 }
@@ -29,7 +31,11 @@ impl<P: Problem> AnyView for View<'_, P> {
         States::<P::State>::keys()
     }
 
-    fn identity(&self) -> Option<String> {
+    fn lattice(&self) -> Option<&dyn Lattice> {
+self.problem.as_lattice().filter(|_| !self.is_symmetric())
+}
+
+fn identity(&self) -> Option<String> {
         self.problem.identity()
     }
 

@@ -234,6 +234,9 @@ impl<'p, P: Problem> Expander<'p> for Typed<'p, P> {
 
     fn find_goal(&mut self, batch: Batch<'_>) -> Option<usize> {
         let (reader, problem) = (KeyReader::new(self.view, batch.keys), self.view.problem);
+if let (Keys::Ranks, Some(dense)) = (batch.keys, problem.as_dense()) {
+return batch.ids.iter().position(|&rank| problem.is_goal(&dense.unrank(rank.into())));
+}
         batch.ids.iter().position(|&id| problem.is_goal(reader.get(id, &mut self.scratch)))
     }
 

@@ -32,6 +32,7 @@ pub(crate) use registry::StateRegistry;
 pub(crate) use sift::sift;
 pub(crate) use states::States;
 pub(crate) use tree::Tree;
+pub(crate) use zeroed::Zeroed;
 
 /// The number of a state within one search.
 pub(crate) type Id = u32;

@@ -1,7 +1,10 @@
 //! Which cells of a rectangle are open, a bit each.
 
-use statewave::Dense;
+use std::ops::Deref;
+use std::sync::Arc;
+
 use statewave::text::{Grid, fingerprint};
+use statewave::{Dense, Lattice};
 
 /// A cell's number. A step is an addition, and is its own rank.
 pub(super) type Cell = u32;
@@ -99,7 +102,7 @@ impl Floor {
     }
 
     #[inline(always)]
-    pub fn is_open(&self, cell: Cell) -> bool {
+    pub fn contains(&self, cell: Cell) -> bool {
         self.bits[cell as usize / 8] >> (cell % 8) & 1 != 0
     }
 
@@ -111,9 +114,8 @@ impl Floor {
         let mut rows = [0; 5];
         for &(down, _) in steps {
             let at = corner / 8 + (down + 2) as usize * (stride / 8);
-            rows[(down + 2) as usize] = u32::from(
-                self.bits[at..at + 2].first_chunk().map_or(0, |&pair| u16::from_le_bytes(pair)),
-            ) >> (corner % 8);
+            let pair = &self.bits[at..at + 2];
+rows[(down + 2) as usize] = u32::from(u16::from_le_bytes([pair[0], pair[1]])) >> (corner % 8);
         }
         // The compiler declines to unroll a loop with so large a body.
         macro_rules! try_steps {
@@ -181,5 +183,43 @@ impl Dense<Cell> for Floor {
     #[inline(always)]
     fn unrank(&self, rank: u64) -> Cell {
         rank as Cell
+    }
+}
+
+/// A floor, and the steps that a piece takes on it.
+#[derive(Clone, Debug)]
+pub(super) struct Ground {
+    floor: Arc<Floor>,
+steps: &'static [Step],
+}
+
+impl Ground {
+pub fn new(floor: Floor, steps: &'static [Step]) -> Self { Self { floor: floor.into(), steps } }
+}
+
+impl Deref for Ground {
+type Target = Floor;
+
+#[inline(always)]
+fn deref(&self) -> &Floor { &self.floor }
+}
+
+/// Its rows and columns include the margin.
+impl Lattice for Ground {
+    fn size(&self) -> (usize, usize) {
+        (self.floor.height + 2 * MARGIN, self.floor.stride)
+    }
+
+    fn steps(&self) -> &[Step] {
+        self.steps
+    }
+
+    fn is_open(&self, (row, column): Position) -> bool {
+        self.floor.contains((row * self.floor.stride + column) as Cell)
+    }
+
+    fn block(&self, (top, left): Position) -> [u8; 8] {
+        let Floor { bits, stride, .. } = &*self.floor;
+        std::array::from_fn(|row| bits.get(((top + row) * stride + left) / 8).copied().unwrap_or(0))
     }
 }

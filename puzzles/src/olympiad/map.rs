@@ -6,7 +6,7 @@ use statewave::puzzle::{Expected, Params, Rejection};
 use statewave::text::{Alphabet, Grid, Reader};
 use statewave::{Error, Search};
 
-use super::floor::{Floor, LONGEST_SIDE, Position, name};
+use super::floor::{Floor, Ground, LONGEST_SIDE, Position, name};
 use super::walk::{Walk, Walker};
 
 /// The answer where there is no solution.
@@ -115,8 +115,8 @@ pub(super) fn judge_path<W: Walker>(
     expected: &Expected<'_>,
 ) -> Result<(), Rejection> {
     let steps = copy.cells().iter().filter(|cell| marks.contains(cell)).count() as u64 - 1;
-    let within =
-        Walk { floor: Floor::of(copy, |cell| marks.contains(&cell)).into(), ..walk.clone() };
+    let marked = Floor::of(copy, |cell| marks.contains(&cell));
+let within = Walk { floor: Ground::new(marked, W::STEPS), ..walk.clone() };
     match Search::new().keep_path(false).solve(&within)?.into_solution()? {
         Some(solution) if solution.cost() == steps => expected.valid(steps, "step"),
         Some(_) => Err(Rejection::Wrong(format!(

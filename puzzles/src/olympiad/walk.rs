@@ -1,11 +1,11 @@
 //! One piece that steps over a floor from one cell to another: the raft, the ball and the knight.
 
-use std::sync::Arc;
+
 
 use statewave::scene::{Board, Picture, Piece};
-use statewave::{Cost, Dense, Heuristic, Moves, Problem, Reversible};
+use statewave::{Cost, Dense, Heuristic, Lattice, Moves, Problem, Reversible};
 
-use super::floor::{Cell, Floor, Position, SIDES, Step, side_name};
+use super::floor::{Cell, Floor, Ground, Position, SIDES, Step, side_name};
 
 /// How a piece moves, and how it looks.
 pub(super) trait Walker: Clone + Send + Sync + 'static {
@@ -29,14 +29,14 @@ pub(super) trait Walker: Clone + Send + Sync + 'static {
 #[derive(Clone, Debug)]
 pub(super) struct Walk<W> {
     pub walker: W,
-    pub floor: Arc<Floor>,
+    pub floor: Ground,
     pub start: Cell,
     pub goal: Cell,
 }
 
 impl<W: Walker> Walk<W> {
     pub fn new(walker: W, floor: Floor, start: Position, goal: Position) -> Self {
-        Self { walker, start: floor.cell(start), goal: floor.cell(goal), floor: Arc::new(floor) }
+        Self { walker, start: floor.cell(start), goal: floor.cell(goal), floor: Ground::new(floor, W::STEPS) }
     }
 
     #[inline(always)]
@@ -91,8 +91,9 @@ impl<W: Walker> Problem for Walk<W> {
     }
 
     fn as_dense(&self) -> Option<impl Dense<Cell>> {
-        Some(&*self.floor)
-    }
+        Some(&*self.floor) }
+
+fn as_lattice(&self) -> Option<&dyn Lattice> { Some(&self.floor) }
 
     fn as_reversible(&self) -> Option<impl Reversible<Cell>> {
         Some(self)
@@ -109,7 +110,7 @@ impl<W: Walker> Problem for Walk<W> {
 
 impl<W: Walker> Reversible<Cell> for Walk<W> {
     fn goals(&self) -> impl IntoIterator<Item = Cell> {
-        self.floor.is_open(self.goal).then_some(self.goal)
+        self.floor.contains(self.goal).then_some(self.goal)
     }
 
     #[inline(always)]
@@ -122,7 +123,7 @@ impl<W: Walker> Heuristic<Cell> for Walk<W> {
     fn estimate(&self, &cell: &Cell) -> Option<Cost> {
         let (from, to) = (self.floor.position(cell), self.floor.position(self.goal));
         let fewest = W::fewest_steps(from.0.abs_diff(to.0), from.1.abs_diff(to.1));
-        self.floor.is_open(self.goal).then_some(fewest as Cost)
+        self.floor.contains(self.goal).then_some(fewest as Cost)
     }
 
     fn is_proved(&self) -> bool {

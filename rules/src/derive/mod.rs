@@ -55,7 +55,11 @@ impl Strategy<State, Move> for Model {
         solver: Solver,
         watch: Option<&'a dyn Fn(&State)>,
     ) -> Run<'a, Report<State, Move>> {
-        statewave_derive::Erased::new(self).start(search, solver, watch)
+        if solver == Solver::Auto && self.as_lattice().is_some() {
+search.note("not derived: a walk on a map is searched by blocks of cells");
+return search.derive(false).start_watching(self, watch);
+}
+statewave_derive::Erased::new(self).start(search, solver, watch)
     }
 
     fn start_table(&self, search: Search) -> Run<'_, Table<State>> {

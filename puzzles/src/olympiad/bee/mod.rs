@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use statewave::scene::{Board, Colour, Picture, Piece, Shape, Tile};
 use statewave::text::Grid;
-use statewave::{Dense, Moves, Problem};
+use statewave::{Dense, Lattice, Moves, Problem};
 
-use super::floor::{Cell, Floor, Position, Step, name};
+use super::floor::{Cell, Floor, Ground, Position, Step, name};
 
 const ENEMY: u8 = b'V';
 
@@ -22,7 +22,7 @@ const HEADINGS: [&str; 6] =
 #[derive(Clone, Debug)]
 pub(super) struct Comb {
     rows: Arc<Grid>,
-    floor: Arc<Floor>,
+    floor: Ground,
     home: Cell,
 }
 
@@ -43,7 +43,7 @@ impl Comb {
         let size = rows.height();
         let floor = Floor::of_shifted(&rows, size, |row| shift(row, size), |cell| cell != ENEMY);
         let home = floor.cell((home.0, home.1 + shift(home.0, size)));
-        Self { rows: rows.into(), floor: floor.into(), home }
+        Self { rows: rows.into(), floor: Ground::new(floor, &STEPS), home }
     }
 
     /// A cell's row, and its place in that row.
@@ -66,7 +66,7 @@ impl Problem for Comb {
                 .step_by(gap)
                 .map(move |column| self.floor.cell((row, column + shift(row, size))))
         });
-        rim.filter(|&cell| self.floor.is_open(cell)).map(|cell| Bee { cell, is_inside: false })
+        rim.filter(|&cell| self.floor.contains(cell)).map(|cell| Bee { cell, is_inside: false })
     }
 
     #[inline(always)]
@@ -100,9 +100,9 @@ impl Problem for Comb {
         Some(format!("to {} on {}", name(self.position(self.home)), self.floor.identity()))
     }
 
-    fn as_dense(&self) -> Option<impl Dense<Bee>> {
-        Some(self)
-    }
+    fn as_dense(&self) -> Option<impl Dense<Bee>> { Some(self) }
+
+fn as_lattice(&self) -> Option<&dyn Lattice> { Some(&self.floor) }
 
     fn as_picture(&self) -> Option<impl Picture<Bee>> {
         Some(self)

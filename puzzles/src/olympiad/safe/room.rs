@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use statewave::text::Grid;
-use statewave::{Cost, Dense, Error, Moves, Problem, Search};
+use statewave::{Cost, Dense, Error, Lattice, Moves, Problem, Search};
 
-use crate::olympiad::floor::{Cell, Floor, Position, SIDES};
+use crate::olympiad::floor::{Cell, Floor, Ground, Position, SIDES};
 
 pub(super) const SAFE: u8 = b'#';
 pub(super) const CHAIR: u8 = b'@';
@@ -18,7 +18,7 @@ pub(super) const SWEPT: [Position; 3] = [(0, 1), (1, 0), (1, 1)];
 pub(in crate::olympiad) struct Room {
     pub(super) tiles: Grid,
     /// Where chairs can go.
-    pub(super) floor: Floor,
+    pub(super) floor: Ground,
     /// The free tiles outside the sweep.
     free: Floor,
 }
@@ -29,7 +29,7 @@ impl Room {
         let floor = Floor::of(&tiles, |tile| tile != FURNITURE && tile != SAFE);
         let mut free = Floor::of(&tiles, |tile| tile == b'.');
         SWEPT.into_iter().for_each(|at| free.set(at, false));
-        Self { tiles, floor, free }
+        Self { tiles, floor: Ground::new(floor, &SIDES), free }
     }
 
     fn holds(&self, (row, column): Position, tile: u8) -> bool {
@@ -96,7 +96,7 @@ impl Room {
 
 /// From one tile to any of some others, through chairs and free tiles alike.
 struct Route<'a> {
-    floor: &'a Floor,
+    floor: &'a Ground,
     from: Cell,
     ends: &'a Floor,
 }
@@ -111,7 +111,7 @@ impl Problem for Route<'_> {
 
     #[inline(always)]
     fn is_goal(&self, &cell: &Cell) -> bool {
-        self.ends.is_open(cell)
+        self.ends.contains(cell)
     }
 
     #[inline(always)]
@@ -129,6 +129,7 @@ impl Problem for Route<'_> {
     }
 
     fn as_dense(&self) -> Option<impl Dense<Cell>> {
-        Some(self.floor)
-    }
+        Some(&**self.floor) }
+
+fn as_lattice(&self) -> Option<&dyn Lattice> { Some(self.floor) }
 }

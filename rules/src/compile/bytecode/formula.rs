@@ -10,22 +10,27 @@ use crate::compile::stop::Lowered;
 
 /// Code that gives one number. The default always gives up.
 #[derive(Default)]
-pub(crate) struct Formula(Code);
+pub(crate) struct Formula {
+code: Code,
+/// Whether it is an error in no state.
+pub is_total: bool,
+}
 
 impl Formula {
     /// Code for `value` in a state of so many words, which gives up unless `sound` holds.
     pub fn new(graph: &Graph, words: usize, sound: Node, value: Node) -> Lowered<Self> {
         let mut emitter = Emitter::new(graph, words);
         emitter.formula(sound, value)?;
-        emitter.finish().map(Self)
+        let is_total = sound == Node::TRUE && !graph[value].has_loop;
+emitter.finish().map(|code| Self { code, is_total })
     }
 
     /// Its value in a state, unless it gives up.
     #[inline]
     pub fn run(&self, state: &State, search: &Search) -> Option<i64> {
-        let mut machine = Machine::new(&self.0, state, search, &FOR_FORMULAS);
+        let mut machine = Machine::new(&self.code, state, search, &FOR_FORMULAS);
         let (exit, at) = machine.run(0);
-        let value = (exit == Exit::Yield).then(|| machine.second(&self.0.instructions[at - 1]));
+        let value = (exit == Exit::Yield).then(|| machine.second(&self.code.instructions[at - 1]));
         machine.release(&FOR_FORMULAS);
         value
     }

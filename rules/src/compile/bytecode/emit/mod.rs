@@ -48,7 +48,8 @@ impl<'a> Emitter<'a> {
     pub fn finish(mut self) -> Lowered<Code> {
         let give_up = std::mem::take(&mut self.give_up);
         self.place(give_up);
-        self.stop(Opcode::GiveUp).map(|()| self.code)
+        if std::env::var_os("DUMP").is_some() { eprintln!("CODE"); for (at, i) in self.code.instructions.iter().enumerate() { eprintln!("{at} {:?} r{} <- r{} r{}{:+} x{}", i.opcode, i.out, i.a, i.b, i.constant, i.extra); } } //TMP
+self.stop(Opcode::GiveUp).map(|()| self.code)
     }
 
     /// The place of the next instruction.
