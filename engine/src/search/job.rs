@@ -3,15 +3,16 @@
 use super::auto;
 use crate::limits::{Memory, Meter, Pending};
 use crate::solvers::{self, Found, Question, Rounds, Standing, Verdict, Walker, Wanted, Weight};
-use crate::space::{Abilities, Draft, Space, Subject, Watcher};
+use crate::space::{Abilities, Draft, Space, Subject};
 use crate::store::Selection;
+use crate::table::Tabled;
 use crate::{Cost, Error, Limit, Measure, Score, Search, Solution, Solver, Store};
 
 /// A solution, or `None` if it is proved that there is none.
 pub(super) type Solved = Result<Option<Draft>, Error>;
 
 /// What solving compiles for each problem, beside its expander.
-pub(super) trait Solvable: Sync {
+pub(super) trait Solvable: Tabled {
     /// The estimate of the first start that has one, or `None` if the heuristic knows that none can reach a goal.
     fn first_estimate(&self) -> Option<Cost>;
 
@@ -29,14 +30,6 @@ pub(super) trait Solvable: Sync {
 
     /// A thread's share of IDA*, if there is a heuristic.
     fn walker(&self) -> Option<Box<dyn Walker + '_>>;
-
-    /// Reads the solution off the problem's table.
-    fn by_table<'a>(
-        &'a self,
-        search: &'a Search,
-        watcher: Option<Watcher<'a>>,
-        meter: &'a mut Meter<'_>,
-    ) -> Pending<'a, Option<Draft>>;
 }
 
 /// One problem to solve, and how.
@@ -100,7 +93,8 @@ impl Job<'_> {
             }
             let is_hopeless = !improves && self.is_hopeless();
             if solver == Solver::Retrograde && !is_hopeless {
-                return problem.by_table(search, subject.watcher, meter).await;
+                let table = search.fetch(*problem, subject.watcher, meter).await?;
+                return table.solve(*problem, subject.abilities.game, search.path, meter);
             }
             let work = async |space: &mut Space<'_>, meter: &mut Meter<'_>| match solver {
                 _ if is_hopeless => Ok(None),

@@ -176,15 +176,4 @@ impl<P: Problem> Solvable for View<'_, P> {
     fn walker(&self) -> Option<Box<dyn Walker + '_>> {
         solvers::walker(self.problem, self.problem.as_heuristic())
     }
-
-    fn by_table<'a>(
-        &'a self,
-        search: &'a Search,
-        watcher: Option<Watcher<'a>>,
-        meter: &'a mut Meter<'_>,
-    ) -> Pending<'a, Option<Draft>> {
-        Box::pin(async move {
-            search.fetch(*self, watcher, meter).await?.solve(self.problem, search.path, meter)
-        })
-    }
 }

@@ -1,4 +1,4 @@
-use std::any::Any;
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
-use super::Table;
+use super::{TableData, Tabled};
 use crate::limits::Meter;
-use crate::{Error, Limit, Problem};
+use crate::{Error, Limit};
 
-/// A `Table` of some type of state, once it is built.
-type Held = Option<Box<dyn Any + Send>>;
+/// A table and the type of its states, once it is built.
+type Held = Option<(Arc<TableData>, TypeId)>;
 
 /// The place of one identity's table, which is locked while that is built.
 #[derive(Default)]
@@ -21,7 +21,7 @@ struct Slot {
     holder: Mutex<Option<ThreadId>>,
 }
 
-/// Tables by [identity](Problem::identity), shared between searches and threads so that each is
+/// Tables by [identity](crate::Problem::identity), shared between searches and threads so that each is
 /// built once. Clones share one collection. With the `files` feature it can be saved and opened.
 #[derive(Clone, Default)]
 pub struct Tables {
@@ -70,32 +70,37 @@ impl Tables {
         Arc::clone(lock(&self.slots).entry(identity.to_owned()).or_default())
     }
 
-    pub(crate) async fn fetch<P: Problem>(
+    pub(crate) async fn fetch(
         &self,
         identity: &str,
-        problem: &P,
+        problem: &dyn Tabled,
         meter: &mut Meter<'_>,
-        build: impl AsyncFnOnce(&mut Meter<'_>) -> Result<Table<P::State>, Error>,
-    ) -> Result<Table<P::State>, Error> {
+        build: impl AsyncFnOnce(&mut Meter<'_>) -> Result<TableData, Error>,
+    ) -> Result<Arc<TableData>, Error> {
         let slot = self.slot(identity);
         let mut slot = slot.claim(meter).await?;
-        let held = slot.as_ref().and_then(|held| held.as_ref()?.downcast_ref::<Table<P::State>>());
-        let covers = |table: &&Table<_>| {
-            table.0.complete
-                || problem.starts().into_iter().all(|s| table.entry(problem, &s).is_ok())
-        };
-        if let Some(table) = held.filter(covers) {
-            return Ok(table.clone());
+        if let Some(Some((table, state_type))) = slot.as_deref()
+            && *state_type == problem.state_type()
+            && table.covers(problem, meter)?
+        {
+            return Ok(Arc::clone(table));
         }
-        let table = match () {
+        let table = Arc::new(match () {
             #[cfg(feature = "files")]
-            () if let Some(file) = &self.file => {
-                file.fetch(identity, problem, meter, build).await?
+            () if let Some(file) = self.file.as_ref().filter(|file| file.is_opened) => {
+                file.table(identity, problem, meter)?
             }
             () => build(meter).await?,
-        };
-        if let (Some(slot), None) = (&mut slot, table.0.horizon) {
-            **slot = Some(Box::new(table.clone()));
+        });
+        if table.horizon.is_some() {
+            return Ok(table);
+        }
+        #[cfg(feature = "files")]
+        if let Some(file) = self.file.as_ref().filter(|file| !file.is_opened) {
+            file.add(identity, &table, problem, meter)?;
+        }
+        if let Some(slot) = &mut slot {
+            **slot = Some((Arc::clone(&table), problem.state_type()));
         }
         Ok(table)
     }

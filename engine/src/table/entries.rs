@@ -1,6 +1,6 @@
 //! Going through the states of a table, and through the best moves from one.
 
-use super::{Body, Table};
+use super::{Body, Table, no_distances, no_outcomes};
 use crate::model::list_moves;
 use crate::space::View;
 use crate::store::Id;
@@ -32,7 +32,7 @@ impl<S: State> Table<S> {
         bound: Cost,
     ) -> Result<impl Iterator<Item = (S, Cost)>, Error> {
         if problem.as_game().is_some() {
-            return Err(Error::Unsupported("a game's table holds outcomes, not distances".into()));
+            return Err(no_distances());
         }
         let at_goal = if self.0.complete { 1 } else { 2 };
         let entries = self.entries(problem, at_goal, bound.saturating_add(at_goal))?;
@@ -50,7 +50,7 @@ impl<S: State> Table<S> {
         problem: &'a P,
     ) -> Result<impl Iterator<Item = (S, Outcome)>, Error> {
         if problem.as_game().is_none() {
-            return Err(Error::Unsupported("only a game's table holds outcomes".into()));
+            return Err(no_outcomes());
         }
         let entries = self.entries(problem, Outcome::loss(0).encode(), u64::MAX)?;
         Ok(entries.map(|(state, entry)| (state, Outcome::decode(entry))))

@@ -8,13 +8,13 @@ use std::sync::{Arc, Mutex};
 
 use super::blocks::{Blocks, RECORDS};
 use super::cache::lock;
-use super::proof::Proof;
+use super::probe::Probe;
 use super::section::Section;
-use super::{Body, Data, DepthCount, Table, TableInfo, Tables};
+use super::{Body, DepthCount, TableData, TableInfo, Tabled, Tables, proof};
 use crate::files::write_whole;
 use crate::limits::Meter;
 use crate::text::quote;
-use crate::{Error, Problem, Solver, Stats, Store, Value, sys};
+use crate::{Error, Solver, Stats, Store, Value, sys};
 
 const MAGIC: &[u8; 8] = b"STATEWAV";
 const VALUES: [Option<Value>; 4] = [None, Some(Value::Win), Some(Value::Loss), Some(Value::Draw)];
@@ -30,46 +30,48 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub async fn fetch<P: Problem>(
+    /// Keeps a table that has just been built, to be saved.
+    pub fn add(
         &self,
         identity: &str,
-        problem: &P,
+        table: &TableData,
+        problem: &dyn Tabled,
         meter: &mut Meter<'_>,
-        build: impl AsyncFnOnce(&mut Meter<'_>) -> Result<Table<P::State>, Error>,
-    ) -> Result<Table<P::State>, Error> {
-        if !self.is_opened {
-            let table = build(meter).await?;
-            if table.0.horizon.is_none() {
-                let section = Section::new(identity, &table, problem, meter)?;
-                self.add(section);
-            }
-            return Ok(table);
-        }
-        let section = self.find(identity, &|section| section.fits(problem))?;
+    ) -> Result<(), Error> {
+        let section = Section::new(identity, table, problem, meter)?;
+        lock(&self.sections).insert(identity.to_owned(), Arc::new(section));
+        Ok(())
+    }
+
+    /// The table that an opened file has for a problem.
+    pub fn table(
+        &self,
+        identity: &str,
+        problem: &dyn Tabled,
+        meter: &mut Meter<'_>,
+    ) -> Result<TableData, Error> {
+        let section = self.find(identity, problem)?;
         let store = Some(if section.keys.is_some() { Store::Packed } else { Store::Dense });
-        let table = Table::new(Data {
+        let table = TableData {
             symmetric: section.info.is_symmetric,
             complete: section.info.is_complete,
             horizon: None,
             stats: Stats { solver: Solver::Retrograde, store, ..Stats::default() },
             body: Body::Saved(Arc::clone(&section)),
-        });
+        };
         let is_doubted = lock(&self.doubted).contains(identity);
-        if is_doubted && !(Proof { table: &table, section: &section, problem }).holds(meter)? {
+        let problem = problem.with_symmetry(table.symmetric);
+        if is_doubted && !proof::holds(&mut Probe::new(&table, &*problem), &section, meter)? {
             let why = "the file's table was made for other rules or another input";
             return Err(Error::NotCovered(why.to_owned()));
         }
         Ok(table)
     }
 
-    fn add(&self, section: Section) {
-        lock(&self.sections).insert(section.info.identity.clone(), Arc::new(section));
-    }
-
-    fn find(&self, identity: &str, fits: &dyn Fn(&Section) -> bool) -> Result<Arc<Section>, Error> {
+    fn find(&self, identity: &str, problem: &dyn Tabled) -> Result<Arc<Section>, Error> {
         let name = quote(identity);
         match lock(&self.sections).get(identity) {
-            Some(section) if fits(section) => Ok(Arc::clone(section)),
+            Some(section) if section.fits(problem) => Ok(Arc::clone(section)),
             Some(_) => Err(Error::File(format!("the table {name} was made for other rules"))),
             None => Err(Error::NotCovered(format!("the file holds no table for {name}"))),
         }

@@ -1,9 +1,9 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use super::{Body, Table};
-use crate::space::View;
-use crate::store::{Column, Id};
+use super::{Body, Table, TableData};
+use crate::space::{Subject, View};
+use crate::store::{Batch, Column, Id};
 use crate::{Cost, Outcome, Problem, State, Value};
 
 const MOST_DEPTHS: u64 = 256;
@@ -58,26 +58,32 @@ impl DepthCount {
 impl<S: State> Table<S> {
     /// Counts what the table holds, in two passes over it.
     pub fn info<P: Problem<State = S>>(&self, problem: &P) -> TableInfo {
-        let (registry, column) = match &self.0.body {
+        self.0.info(&View::new(problem, self.0.symmetric).subject())
+    }
+}
+
+impl TableData {
+    pub(super) fn info(&self, subject: &Subject<'_>) -> TableInfo {
+        let (registry, column) = match &self.body {
             Body::Built(registry, column) => (registry, column),
             #[cfg(feature = "files")]
             Body::Saved(section) => return section.info.clone(),
         };
-        let mut state = View::new(problem, self.0.symmetric).states(registry.keys());
+        let (mut expander, keys) = (subject.view.expander(), registry.keys());
         let mut info = TableInfo {
-            identity: problem.identity().unwrap_or_default(),
-            is_game: problem.as_game().is_some(),
-            is_complete: self.0.complete,
-            is_symmetric: self.0.symmetric,
+            identity: subject.view.identity().unwrap_or_default(),
+            is_game: subject.abilities.game,
+            is_complete: self.complete,
+            is_symmetric: self.symmetric,
             entries: registry.bound() as u64,
             entry_bytes: column.width() as u64,
             counts: Vec::new(),
             depths_per_count: 1,
             longest: None,
         };
-        let is_goal = &mut |id| problem.is_goal(&state(id));
+        let is_goal = &mut |id| expander.find_goal(Batch { keys, ids: &[id] }).is_some();
         if let Some((count, id)) = info.count(column, is_goal) {
-            info.longest = Some((count, problem.describe(&state(id))));
+            info.longest = Some((count, expander.describe(keys, id)));
         }
         info
     }

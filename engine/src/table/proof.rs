@@ -4,107 +4,127 @@
 //! one table, the true one, unless free moves form a cycle whose states vouch for each other. So
 //! where moves can be free, the best ones must also lead to a goal.
 
-use std::collections::VecDeque;
-
-use foldhash::HashSet;
-
-use super::Table;
-use super::line::merit;
+use super::line::{is_new, merit};
+use super::probe::Probe;
 use super::section::Section;
 use crate::limits::Meter;
-use crate::model::Generator;
-use crate::space::View;
-use crate::{Cost, Error, Game, Outcome, Problem};
+use crate::space::Abilities;
+use crate::store::{Batch, Id, Interner, Keys};
+use crate::{Error, Outcome};
 
-/// Looks at a state and its moves, and keeps those to follow. Returns whether to go on.
-type Visit<'a, S, M> = &'a mut dyn FnMut(&S, &mut Vec<(M, Cost, S)>) -> Result<bool, Error>;
+/// Looks at a state, which may be a goal, and at the probe's moves from it, and keeps those to
+/// follow. Returns whether to go on.
+type Inspect<'a> = &'a dyn Fn(&mut Probe<'_>, &Keys, Id, bool) -> Result<bool, Error>;
 
-pub(super) struct Proof<'a, P: Problem> {
-    pub table: &'a Table<P::State>,
-    pub section: &'a Section,
-    pub problem: &'a P,
+/// Whether the table of a section is right for all that the starts reach. The probe's problem uses
+/// the symmetry if the table does. It generates each move once.
+pub(super) fn holds(
+    probe: &mut Probe<'_>,
+    section: &Section,
+    meter: &mut Meter<'_>,
+) -> Result<bool, Error> {
+    let Abilities { game, least_cost, .. } = probe.problem.as_subject().abilities;
+    let mut starts = probe.starts(&meter.memory)?;
+    let agrees: Inspect<'_> = if game { &has_its_outcome } else { &has_its_distance };
+    match walk(probe, section, starts.batch(), meter, agrees) {
+        Ok(true) if !game && least_cost == 0 => {}
+        Err(Error::NotCovered(_)) => return Ok(false),
+        verdict => return verdict,
+    }
+    let distance = |probe: &Probe<'_>, keys: &Keys, at| probe.distance(keys, at).ok().flatten();
+    let of_start = |&start: &Id| distance(probe, &starts.keys, start);
+    let Some(least) = starts.ids.iter().filter_map(of_start).min() else { return Ok(true) };
+    starts.ids.retain(|start| of_start(start) == Some(least));
+    let finds_no_goal =
+        walk(probe, section, starts.batch(), meter, &|probe, keys, at, is_goal| {
+            let (left, mut edges) = (distance(probe, keys, at), std::mem::take(&mut probe.edges));
+            edges.retain(|edge| {
+                distance(probe, &probe.next, edge.to).and_then(|it| it.checked_add(edge.cost))
+                    == left
+            });
+            probe.edges = edges;
+            Ok(!is_goal)
+        })?;
+    Ok(!finds_no_goal)
 }
 
-impl<P: Problem> Proof<'_, P> {
-    /// Whether the table is right for all that the starts reach. It generates each move once.
-    #[cold]
-    pub fn holds(&self, meter: &mut Meter<'_>) -> Result<bool, Error> {
-        let Self { table, problem, .. } = *self;
-        let starts = Vec::from_iter(problem.starts());
-        match self.walk(starts.clone(), meter, &mut |state, moves| self.agrees(state, moves)) {
-            Ok(true) if problem.as_game().is_none() && *problem.costs().start() == 0 => {}
-            Err(Error::NotCovered(_)) => return Ok(false),
-            verdict => return verdict,
-        }
-        let distance = |state: &P::State| table.distance(problem, state).ok().flatten();
-        let Some(least) = starts.iter().filter_map(distance).min() else { return Ok(true) };
-        let nearest = starts.into_iter().filter(|start| distance(start) == Some(least)).collect();
-        let finds_no_goal = self.walk(nearest, meter, &mut |state, moves| {
-            let left = distance(state);
-            moves.retain(|(_, cost, next)| {
-                distance(next).and_then(|it| it.checked_add(*cost)) == left
-            });
-            Ok(!problem.is_goal(state))
-        })?;
-        Ok(!finds_no_goal)
+fn has_its_distance(
+    probe: &mut Probe<'_>,
+    keys: &Keys,
+    at: Id,
+    is_goal: bool,
+) -> Result<bool, Error> {
+    let mut least = is_goal.then_some(0);
+    for edge in &probe.edges {
+        let rest = probe.distance(&probe.next, edge.to)?;
+        least = least.into_iter().chain(rest.map(|rest| rest.saturating_add(edge.cost))).min();
     }
+    Ok(probe.distance(keys, at)? == least)
+}
 
-    /// Whether a state has the entry that its moves give it.
-    fn agrees(&self, state: &P::State, moves: &[(P::Move, Cost, P::State)]) -> Result<bool, Error> {
-        let Self { table, problem, .. } = *self;
-        let Some(game) = problem.as_game() else {
-            let mut least = problem.is_goal(state).then_some(0);
-            for (_, cost, next) in moves {
-                let by_move = table.distance(problem, next)?.map(|rest| rest.saturating_add(*cost));
-                least = least.into_iter().chain(by_move).min();
+fn has_its_outcome(
+    probe: &mut Probe<'_>,
+    keys: &Keys,
+    at: Id,
+    is_goal: bool,
+) -> Result<bool, Error> {
+    if is_goal {
+        return Ok(true);
+    }
+    let (turn, mut best) = (probe.turn(keys, at), None);
+    for place in 0..probe.edges.len() {
+        let [by_move, _] = probe.outcomes(turn, probe.edges[place])?;
+        best = best.into_iter().chain([by_move]).max_by_key(|&outcome| merit(outcome));
+    }
+    Ok(probe.outcome(keys, at)? == best.unwrap_or(Outcome::DRAW))
+}
+
+/// Inspects each state that some reach before a goal. Returns false if `inspect` ends that early.
+fn walk(
+    probe: &mut Probe<'_>,
+    section: &Section,
+    first: Batch<'_>,
+    meter: &mut Meter<'_>,
+    inspect: Inspect<'_>,
+) -> Result<bool, Error> {
+    let problem = probe.problem;
+    // A complete table has no entry for a state that reaches no goal.
+    let (mut marks, mut unlisted) = (Vec::<u64>::new(), Interner::new(problem.keys(), false));
+    meter.memory.cover(&mut marks, section.info.entries.div_ceil(64) as usize, 0)?;
+    let mut admit = |keys: &Keys, at: Id, open: &mut Keys, meter: &mut Meter<'_>| {
+        let pack = &mut |bytes: &mut [u8]| problem.packer(keys)(at, bytes);
+        let is_new = match section.index(|| problem.rank(keys, at), pack)? {
+            Some(index) => {
+                let (word, bit) = (&mut marks[(index / 64) as usize], 1 << (index % 64));
+                std::mem::replace(word, *word | bit) & bit == 0
             }
-            return Ok(table.distance(problem, state)? == least);
+            None => is_new(&mut unlisted, keys, at, meter)?,
         };
-        let mut best = None;
-        for (_, _, next) in moves {
-            let moves_again = game.turn(state).is_some_and(|turn| game.turn(next) == Some(turn));
-            let by_move = table.outcome(problem, next)?.before(moves_again);
-            best = best.into_iter().chain([by_move]).max_by_key(|&outcome| merit(outcome));
+        if is_new {
+            open.extend(Batch { keys, ids: &[at] }, &meter.memory)?;
         }
-        Ok(problem.is_goal(state)
-            || table.outcome(problem, state)? == best.unwrap_or(Outcome::DRAW))
-    }
-
-    /// Visits each state that some reach before a goal. Returns false if `visit` ends that early.
-    fn walk(
-        &self,
-        mut found: Vec<P::State>,
-        meter: &mut Meter<'_>,
-        visit: Visit<'_, P::State, P::Move>,
-    ) -> Result<bool, Error> {
-        let Self { section, problem, .. } = *self;
-        let (view, mut generator) =
-            (View::new(problem, section.info.is_symmetric), Generator::new(problem));
-        // A complete table has no entry for a state that reaches no goal.
-        let (mut marks, mut unlisted) = (Vec::<u64>::new(), HashSet::default());
-        meter.memory.cover(&mut marks, section.info.entries.div_ceil(64) as usize, 0)?;
-        let mut open = VecDeque::new();
-        let is_whole = loop {
-            for state in found.drain(..).map(|state| view.canonical(&state)) {
-                let is_new = match section.index(view, &state)? {
-                    Some(index) => {
-                        let (word, bit) = (&mut marks[(index / 64) as usize], 1 << (index % 64));
-                        std::mem::replace(word, *word | bit) & bit == 0
-                    }
-                    None => unlisted.insert(state.clone()),
-                };
-                open.extend(is_new.then_some(state));
-            }
-            let Some(state) = open.pop_front() else { break true };
+        Ok::<_, Error>(())
+    };
+    let (mut layer, mut open) = (problem.keys(), problem.keys());
+    first.ids.iter().try_for_each(|&at| admit(first.keys, at, &mut open, meter))?;
+    let is_whole = 'layers: loop {
+        if open.len() == 0 {
+            break true;
+        }
+        std::mem::swap(&mut layer, &mut open);
+        open.clear();
+        for at in 0..layer.len() as Id {
             meter.tick()?;
-            let mut moves =
-                if problem.is_goal(&state) { Vec::new() } else { generator.list(&state)? };
-            if !visit(&state, &mut moves)? {
-                break false;
+            let is_goal = probe.is_goal(&layer, at);
+            match is_goal {
+                true => probe.edges.clear(),
+                false => probe.expand(&layer, at, meter)?,
             }
-            found.extend(moves.into_iter().map(|(_, _, next)| next));
-        };
-        meter.memory.free(marks);
-        problem.fault().map_or(Ok(is_whole), Err)
-    }
+            if !inspect(probe, &layer, at, is_goal)? {
+                break 'layers false;
+            }
+            probe.edges.iter().try_for_each(|it| admit(&probe.next, it.to, &mut open, meter))?;
+        }
+    };
+    problem.fault().map_or(Ok(is_whole), Err)
 }

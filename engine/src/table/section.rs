@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use super::blocks::{Blocks, RECORDS};
-use super::{Body, Table, TableInfo};
+use super::{Body, TableData, TableInfo, Tabled};
 use crate::limits::Meter;
 use crate::space::{Direction, StrayRank, View};
-use crate::store::{Column, Id, StateRegistry};
+use crate::store::{Column, Id};
 use crate::{Dense, Error, Problem};
 
 #[derive(Debug)]
@@ -30,42 +30,27 @@ fn unpackable() -> Error {
     ))
 }
 
-type Pack<'a> = &'a mut dyn FnMut(Id, &mut [u8]) -> Result<(), StrayRank>;
+/// Writes the state of an id into zeroed bytes.
+pub(crate) type Packer<'a> = Box<dyn FnMut(Id, &mut [u8]) -> Result<(), StrayRank> + 'a>;
 
-/// How to write the state of an id, in a table that is not indexed by rank.
-struct Packing<'a> {
-    width: usize,
-    pack: Pack<'a>,
-}
+/// Writes one state into zeroed bytes.
+type Pack<'a> = &'a mut dyn FnMut(&mut [u8]) -> Result<(), StrayRank>;
 
 impl Section {
-    pub fn new<P: Problem>(
+    /// `problem` is as the table was built from it.
+    pub fn new(
         identity: &str,
-        table: &Table<P::State>,
-        problem: &P,
+        table: &TableData,
+        problem: &dyn Tabled,
         meter: &mut Meter<'_>,
     ) -> Result<Self, Error> {
-        let Body::Built(registry, column) = &table.0.body else { return Err(damaged()) };
-        let info = TableInfo { identity: identity.to_owned(), ..table.info(problem) };
-        let view = View::new(problem, table.0.symmetric);
-        let mut state = view.states(registry.keys());
-        let pack = &mut |id, bytes: &mut [u8]| view.pack(&state(id), bytes);
-        let packing = match registry {
-            StateRegistry::Ranks(_) => None,
-            _ => Some(Packing { width: view.abilities().width.ok_or_else(unpackable)?, pack }),
-        };
-        Self::compress(info, column, packing, meter)
-    }
-
-    fn compress(
-        info: TableInfo,
-        column: &Column,
-        packing: Option<Packing<'_>>,
-        meter: &mut Meter<'_>,
-    ) -> Result<Self, Error> {
+        let Body::Built(registry, column) = &table.body else { return Err(damaged()) };
+        let subject = problem.as_subject();
+        let info = TableInfo { identity: identity.to_owned(), ..table.info(&subject) };
         let (len, mut order, mut sorted) = (info.entries as usize, Vec::new(), None);
-        if let Some(Packing { width, pack }) = packing {
-            let mut packed = Vec::new();
+        if !registry.keys().is_ranks() {
+            let width = subject.abilities.width.ok_or_else(unpackable)?;
+            let (mut pack, mut packed) = (problem.packer(registry.keys()), Vec::new());
             meter.memory.cover(&mut packed, len * width, 0)?;
             for (id, bytes) in (0..).zip(packed.chunks_mut(width)) {
                 meter.tick()?;
@@ -88,30 +73,28 @@ impl Section {
     }
 
     /// Whether the problem numbers or packs its states as the one did that the table was made for.
-    pub fn fits<P: Problem>(&self, problem: &P) -> bool {
-        let view = View::new(problem, self.info.is_symmetric);
-        let abilities = view.abilities();
+    pub fn fits(&self, problem: &dyn Tabled) -> bool {
+        let problem = problem.with_symmetry(self.info.is_symmetric);
+        let abilities = problem.as_subject().abilities;
         let keys_fit = match &self.keys {
             Some(keys) => abilities.width == Some(keys.width),
             None => abilities.ranks == Some(self.info.entries),
         };
-        keys_fit && abilities.game == self.info.is_game && view.symmetric == self.info.is_symmetric
+        keys_fit
+            && abilities.game == self.info.is_game
+            && abilities.symmetric == self.info.is_symmetric
     }
 
-    /// The place of a canonical state's entry, if it has one.
+    /// The place of a canonical state's entry, if it has one, by its rank or its packed form.
     #[inline]
-    pub fn index<P: Problem>(
+    pub fn index(
         &self,
-        view: View<'_, P>,
-        state: &P::State,
+        rank: impl FnOnce() -> Option<u64>,
+        pack: Pack<'_>,
     ) -> Result<Option<u64>, Error> {
         let index = match &self.keys {
-            None => view.problem.as_dense().map(|dense| dense.rank(state)),
-            Some(keys) => {
-                let mut key = vec![0; keys.width];
-                view.pack(state, &mut key)?;
-                self.search(keys, &key)?
-            }
+            None => rank(),
+            Some(keys) => self.search(keys, pack)?,
         };
         Ok(index.filter(|&index| index < self.info.entries))
     }
@@ -119,7 +102,12 @@ impl Section {
     /// The entry of a canonical state.
     #[inline]
     pub fn entry<P: Problem>(&self, view: View<'_, P>, state: &P::State) -> Result<u64, Error> {
-        let Some(index) = self.index(view, state)? else { return Ok(0) };
+        let rank = || Some(view.problem.as_dense()?.rank(state));
+        self.index(rank, &mut |bytes| view.pack(state, bytes))?.map_or(Ok(0), |it| self.read(it))
+    }
+
+    #[inline]
+    fn read(&self, index: u64) -> Result<u64, Error> {
         let bytes = self.entries.get(index as usize).ok_or_else(damaged)?;
         Ok(Column::read(bytes, self.entries.width, 0))
     }
@@ -148,11 +136,13 @@ impl Section {
         }
     }
 
-    fn search(&self, keys: &Blocks, key: &[u8]) -> Result<Option<u64>, Error> {
+    fn search(&self, keys: &Blocks, pack: Pack<'_>) -> Result<Option<u64>, Error> {
+        let mut key = vec![0; keys.width];
+        pack(&mut key)?;
         let (mut low, mut high) = (0, self.info.entries);
         while low < high {
             let middle = low.midpoint(high);
-            match keys.get(middle as usize).ok_or_else(damaged)?.cmp(key) {
+            match keys.get(middle as usize).ok_or_else(damaged)?.cmp(&key) {
                 Ordering::Less => low = middle + 1,
                 Ordering::Equal => return Ok(Some(middle)),
                 Ordering::Greater => high = middle,
