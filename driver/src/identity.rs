@@ -27,9 +27,9 @@ impl Spec {
     /// Its puzzle, or a fingerprint of its rules that comments and layout do not change.
     pub(crate) fn rules_name(&self) -> String {
         self.puzzle_name().map(str::to_owned).unwrap_or_else(|| {
-            let mut table = self.table();
-            table.retain(|key, _| !IDLE_KEYS.contains(&key));
-            format!("spec {}", fingerprint_of(&BTreeMap::from_iter(table)))
+            let mut sorted = BTreeMap::new();
+            sorted.extend(self.table().into_iter().filter(|(key, _)| !IDLE_KEYS.contains(&&**key)));
+            format!("spec {}", fingerprint_of(&sorted))
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use statewave_task::{Field, State};
+use statewave_task::{Field, State, sort_by_key};
 
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
@@ -145,7 +145,7 @@ impl Layout {
     pub fn new(mut variables: Vec<Placed>) -> Self {
         // Small variables go lowest, so that a move in a large map stays near in rank.
         let mut order: Vec<_> = variables.iter_mut().collect();
-        order.sort_by_key(|variable| variable.slots.first().map(Slot::bits));
+        sort_by_key(&mut order, |variable| variable.slots.first().map(Slot::bits));
         let (mut used, mut shift) = (Vec::new(), 0);
         let slots = order.into_iter().flat_map(|variable| &mut variable.slots);
         for field in slots.flat_map(|slot| &mut slot.fields).filter(|field| field.most > 0) {

@@ -25,6 +25,7 @@ mod expr;
 mod field;
 mod lookup;
 mod show;
+mod sort;
 mod state;
 mod task;
 
@@ -33,5 +34,6 @@ pub use bounds::Bounds;
 pub use expr::{Expr, Exprs, Form, Substitution, Sum, Var};
 pub use field::Field;
 pub use lookup::Lookup;
+pub use sort::{sort, sort_by, sort_by_key};
 pub use state::{Move, State};
 pub use task::{Grouping, Operator, Origin, Task, Values, Variable};

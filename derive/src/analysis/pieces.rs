@@ -4,6 +4,7 @@
 //! to another carries "5 is here" into "5 is there", and joining all such facts gives the tile.
 
 use fixedbitset::FixedBitSet;
+use statewave_task::sort;
 
 use super::invariants::facts_of;
 use crate::summary::{Cells, Effect, Rule, only};
@@ -96,7 +97,7 @@ impl Carriage {
             true => carried.extend(unmade.into_iter().zip(made)),
             false => loose.extend(unmade.into_iter().chain(made)),
         }
-        carried.sort_unstable();
+        sort(&mut carried);
         Self { carried, loose }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use statewave::Cost;
+use statewave_task::sort;
 
 use super::estimate::Reader;
 use crate::analysis::Analysis;
@@ -72,9 +73,9 @@ impl Counter {
                 .fold([0; 2], |a, b| [a[0] + b[0], a[1] + b[1]])
         };
         let mut ranges: Vec<_> = analysis.ends().map(range).collect();
-        changes.sort_unstable();
+        sort(&mut changes);
         changes.dedup();
-        ranges.sort_unstable();
+        sort(&mut ranges);
         ranges.dedup();
         let price = |gap: i64, side: usize| {
             let able = changes.iter().filter(|(_, most)| most[side] > 0);

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use statewave::text::fingerprint;
 use statewave::{Cost, Dense, Moves, Problem, Reversible};
+use statewave_task::sort;
 
 use super::payment::Payment;
 use super::tokens::Family;
@@ -82,7 +83,7 @@ impl Pattern {
         }
         let allowed = |end| kinds.iter().map(|kind| kind.positions(analysis, end)).collect();
         let mut goals: Vec<Vec<_>> = analysis.ends().map(allowed).collect();
-        goals.sort_unstable();
+        sort(&mut goals);
         goals.dedup();
         let places: Vec<_> = kinds.iter().map(|kind| kind.places.clone()).collect();
         let strides = lens.iter().scan(1, |next, len| Some(std::mem::replace(next, *next * len)));
@@ -155,7 +156,7 @@ impl Pattern {
 fn injective_parts(product: Product, most: usize) -> Derived<Vec<Product>> {
     let mut parts = vec![Product::new()];
     for mut steps in product {
-        steps.sort_unstable();
+        sort(&mut steps);
         let ways = || steps.chunk_by(|a, b| a[0] == b[0]);
         let count = ways().map(<[Step]>::len).max().unwrap_or(0);
         if parts.len() * count > most {

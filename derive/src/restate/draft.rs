@@ -139,7 +139,7 @@ impl<'a, 'w> Draft<'a, 'w> {
         let (exprs, count) = (&self.task.exprs, self.task.domain(variable).count());
         let Some(new) = operator.effect(variable) else { return Some(0) };
         (count <= LONGEST_CYCLE && exprs.only_variable(new) == Some(variable)).then_some(())?;
-        let (after, count) = (|number: i64| exprs.value(new, &|_| number), count as i64);
+        let (after, count) = (|number: i64| exprs.value_at(new, number), count as i64);
         let turns = |number: i64| after(number) == (after(0).rem_euclid(count) + number) % count;
         (0..count).all(turns).then(|| after(0))
     }
@@ -149,7 +149,7 @@ impl<'a, 'w> Draft<'a, 'w> {
         let exprs = &self.task.exprs;
         let mut parts = exprs.conjuncts(self.task.goal);
         parts.retain(|&part| part == Expr::FALSE || exprs.only_variable(part) == Some(variable));
-        move |number| parts.iter().all(|&part| exprs.value(part, &|_| number) != 0)
+        move |number| parts.iter().all(|&part| exprs.value_at(part, number) != 0)
     }
 
     /// One operator and then another, as one, unless the other can never follow.

@@ -1,6 +1,6 @@
 //! Running a task's operators on packed states.
 
-use statewave_task::{Bounds, Expr, Exprs, Field, Operator, State, Var};
+use statewave_task::{Bounds, Expr, Exprs, Field, Operator, State, Var, sort_by_key};
 
 use super::draft::Draft;
 use crate::work::Derived;
@@ -60,7 +60,7 @@ impl Action {
                 (None, _) => action.conditions.push(part),
             }
         }
-        action.conditions.sort_by_key(|&part| exprs.size(part));
+        sort_by_key(&mut action.conditions, |&part| exprs.size(part));
         for &(variable, new) in &operator.effects {
             let (sum, field) = (exprs.as_sum(new), fields[variable]);
             match sum.terms[..] {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use statewave_task::{
-    Expr, Exprs, Field, Form, Lookup, Operator, Substitution, Values, Var, Variable,
+    Expr, Exprs, Field, Form, Lookup, Operator, Substitution, Values, Var, Variable, sort, sort_by,
 };
 
 use super::draft::Draft;
@@ -80,7 +80,7 @@ impl Template {
                 copy.effects.extend((new != exprs.variable(variable)).then_some((variable, new)));
             }
         }
-        copy.effects.sort_unstable();
+        sort(&mut copy.effects);
         copy.effects.dedup();
         Some(copy)
     }
@@ -136,7 +136,7 @@ impl Draft<'_, '_> {
             })
             .filter(|reads| reads.len() <= MOST_FUSED)
             .collect();
-        indices.sort_unstable();
+        sort(&mut indices);
         indices.dedup();
         let (mut closures, mut groups) = (HashMap::default(), Vec::<Vec<Var>>::new());
         for index in indices {
@@ -151,7 +151,7 @@ impl Draft<'_, '_> {
             groups.extend((!group.is_empty()).then_some(group));
         }
         groups.retain(|group| group.len() <= MOST_FUSED);
-        groups.sort_unstable();
+        sort(&mut groups);
         Ok(groups)
     }
 
@@ -205,8 +205,8 @@ impl Draft<'_, '_> {
             }
         }
         let mut places = Vec::from_iter(seen);
-        places.sort_unstable();
-        copies.sort_by(|a, b| a.0.cmp(&b.0));
+        sort(&mut places);
+        sort_by(&mut copies, |a, b| a.0.cmp(&b.0));
         let number = |place: &Vec<i64>| places.partition_point(|other| other < place) as i64;
         let fused = self.declare_places(group, &places);
         self.task.starts.iter_mut().for_each(|start| start.push(number(&place_of(start))));

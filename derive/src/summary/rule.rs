@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use statewave::Cost;
+use statewave_task::sort_by_key;
 
 use super::{Cells, Mask, Region, only};
 
@@ -133,7 +134,7 @@ impl Rule {
             };
             writes.push((*cell, effect));
         }
-        writes.sort_by_key(|&(cell, _)| cell);
+        sort_by_key(&mut writes, |&(cell, _)| cell);
         let (cost, is_exact) = (self.cost.checked_add(next.cost)?, self.is_exact && next.is_exact);
         Some(Self { guard, writes, cost, is_exact }.simplified(cells))
     }

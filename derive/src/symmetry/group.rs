@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use statewave::Symmetry;
-use statewave_task::State;
+use statewave_task::{State, sort};
 
 use crate::summary::{Cells, Effect, Region, Rule, mask};
 use crate::work::{Derived, Work, obstacle};
@@ -188,7 +188,7 @@ fn join(classes: &mut Vec<Vec<Row>>, rows: [Row; 2]) -> bool {
     let known = classes.extract_if(.., |class| rows.iter().any(|row| class.contains(row)));
     joined.extend(known.flatten());
     joined.extend(rows);
-    joined.sort_unstable();
+    sort(&mut joined);
     joined.dedup();
     classes.push(joined);
     true

@@ -82,7 +82,7 @@ impl Job {
             let result = self.entrants(entrants).into_iter().try_for_each(|entrant| {
                 median(entrants.repeat.max(1), || run(entrant)).map(|row| rows.push(row))
             });
-            rows.sort_by_key(|row| match row.verdict {
+            sort(&mut rows, |row| match row.verdict {
                 Verdict::Solved(_) | Verdict::Unsolvable => (0, Some(row.stats.time)),
                 Verdict::Bounded(..) => (1, None),
                 Verdict::Stopped(..) => (2, None),
@@ -146,6 +146,11 @@ impl Job {
     }
 }
 
+/// Orders rows by a class, and then by a time.
+fn sort(rows: &mut [Row], key: fn(&Row) -> (u8, Option<Duration>)) {
+    rows.sort_by_key(key);
+}
+
 fn median(repeat: u16, run: impl Fn() -> Result<Row, Error>) -> Result<Row, Error> {
     let mut runs = vec![run()?];
     // So short a run mostly measures how cold the caches were.
@@ -155,7 +160,7 @@ fn median(repeat: u16, run: impl Fn() -> Result<Row, Error>) -> Result<Row, Erro
     while runs.len() < repeat.into() && runs.iter().all(Row::is_finished) {
         runs.push(run()?);
     }
-    runs.sort_by_key(|run| run.stats.time);
+    sort(&mut runs, |run| (0, Some(run.stats.time)));
     Ok(runs.swap_remove(runs.len() / 2))
 }
 

@@ -166,7 +166,8 @@ impl Spec {
     pub(crate) fn params_text(&self, settings: &Settings) -> String {
         let stated = (self.layout.params.iter())
             .filter_map(|(name, value)| Some((name.get_ref().clone(), param(value)?)));
-        let params = BTreeMap::from_iter(stated.chain(settings.iter().cloned()));
+        let mut params = BTreeMap::new();
+        params.extend(stated.chain(settings.iter().cloned()));
         params.iter().map(|(name, value)| format!("{name}={value}\n")).collect()
     }
 }

@@ -282,8 +282,11 @@ impl<'a> Input<'a> {
 
     fn contents(&mut self) -> Option<Contents> {
         let (rules, count) = (self.text()?, self.number()?);
-        let named = |section: Section| (section.info.identity.clone(), Arc::new(section));
-        let sections = (0..count).map(|_| self.section().map(named)).collect::<Option<_>>()?;
+        let mut sections = BTreeMap::new();
+        for _ in 0..count {
+            let section = self.section()?;
+            sections.insert(section.info.identity.clone(), Arc::new(section));
+        }
         self.rest.is_empty().then(|| Contents {
             rules,
             is_opened: true,

@@ -15,6 +15,7 @@ use std::mem::replace;
 use std::sync::Arc;
 
 use statewave::text::unknown_name;
+use statewave_task::sort;
 
 use crate::fault::{Fault, Result};
 use crate::syntax::{self, Construct, DEEPEST, Name, Syntax, too_deep};
@@ -118,7 +119,7 @@ impl Checker {
             |name: &str| Some(matches!(self.find(name)?.1, Definition::Function(Some(_), _)));
         let defined = self.definitions.keys().map(String::as_str);
         let mut valid: Vec<_> = defined.filter(|n| takes_arguments(n) == Some(called)).collect();
-        valid.sort_unstable();
+        sort(&mut valid);
         let is_function = takes_arguments(name).unwrap_or(builtins::functions().contains(&name));
         if !called && is_function {
             return Fault::at(at, format!("`{name}` is a function; call it as `{name}(...)`"));

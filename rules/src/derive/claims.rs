@@ -7,7 +7,7 @@ use std::ops::ControlFlow::Continue;
 
 use statewave::Cost;
 use statewave_derive::{Derived, Group, Halt, Verdict, Work, obstacle};
-use statewave_task::{Operator, State, Task};
+use statewave_task::{Operator, State, Task, sort};
 
 use crate::compile::ground_with_claims;
 use crate::fault::{Fault, Result};
@@ -122,7 +122,7 @@ fn test(world: &World, task: &Task, renaming: &Operator, states: &[State]) -> De
 }
 
 fn sorted(mut moves: Vec<(Cost, State)>) -> Vec<(Cost, State)> {
-    moves.sort_unstable();
+    sort(&mut moves);
     moves.dedup();
     moves
 }

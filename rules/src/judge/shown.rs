@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use statewave::puzzle::{Expected, Rejection};
 use statewave::text::{Reader, quote};
 use statewave::{Cost, Error, Outcome, Problem, Score, Scoring, Table, closures, list_moves};
-use statewave_task::{Move, State};
+use statewave_task::{Move, State, sort_by_key};
 
 use super::{Claim, tidy};
 use crate::answer::Line;
@@ -246,7 +246,7 @@ impl Shown<'_> {
                 step,
             ));
         }
-        ranked.sort_by_key(|&(likeness, _)| likeness);
+        sort_by_key(&mut ranked, |&(likeness, _)| likeness);
         Ok(ranked.into_iter().map(|(_, step)| step).collect())
     }
 

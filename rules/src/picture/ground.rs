@@ -85,8 +85,9 @@ impl Backdrop {
             (node, (along(-cos), along(sin)))
         };
         #[expect(clippy::mutable_key_type, reason = "a value's caches play no part in its order")]
-        let nodes = nodes.members().zip(0..).map(place).collect();
-        Some(Self::Ring { side: 2 * radius as usize + 1, nodes })
+        let mut cells = BTreeMap::new();
+        cells.extend(nodes.members().zip(0..).map(place));
+        Some(Self::Ring { side: 2 * radius as usize + 1, nodes: cells })
     }
 
     pub fn size(&self) -> Cell {

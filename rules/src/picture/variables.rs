@@ -1,6 +1,7 @@
 //! The picture that a spec gets unasked: each variable that holds positions on the board gives pieces.
 
 use statewave::scene::{Colour, Piece, Shape};
+use statewave_task::sort_by_key;
 
 use super::Cell;
 use super::ground::Backdrop;
@@ -106,7 +107,7 @@ impl Roles {
             }
         }
         // What walks is drawn over what lies about.
-        pieces.sort_by_key(|piece| piece.shape == Shape::Disc);
+        sort_by_key(&mut pieces, |piece| piece.shape == Shape::Disc);
         pieces
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use statewave::puzzle::Data;
 use statewave::text::{Alphabet, Source, quote, unknown_name};
+use statewave_task::sort_by;
 
 use crate::fault::{Fault, Result};
 use crate::meter::Meter;
@@ -122,7 +123,7 @@ impl Converter<'_> {
         let (keys, key) = self.all(pairs.iter().map(|pair| &pair.0), Some(key.clone()))?;
         let (entries, entry) = self.all(pairs.iter().map(|pair| &pair.1), Some(entry.clone()))?;
         let mut pairs: Vec<_> = keys.into_iter().zip(entries).collect();
-        pairs.sort_by(|a, b| a.0.cmp(&b.0));
+        sort_by(&mut pairs, |a, b| a.0.cmp(&b.0));
         if let Some(twins) = pairs.windows(2).find(|twins| twins[0].0 == twins[1].0) {
             return Err(Fault::new(format!("the key {} repeats", twins[0].0.brief())));
         }
@@ -151,11 +152,11 @@ fn text(data: &Data) -> Option<&str> {
 }
 
 fn fields(pairs: &[(Data, Data)]) -> Result<BTreeMap<&str, &Data>> {
-    let named = pairs.iter().map(|(key, field)| match text(key) {
-        Some(name) => Ok((name, field)),
-        None => Err(misfit("the name of a field", key)),
-    });
-    named.collect()
+    let mut fields = BTreeMap::new();
+    for (key, field) in pairs {
+        fields.insert(text(key).ok_or_else(|| misfit("the name of a field", key))?, field);
+    }
+    Ok(fields)
 }
 
 fn misfit(wanted: impl std::fmt::Display, found: &Data) -> Fault {

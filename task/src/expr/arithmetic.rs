@@ -15,7 +15,11 @@ impl Exprs {
     }
 
     /// A constant plus multiples of any expressions.
-    pub fn sum(&mut self, mut constant: i64, parts: impl IntoIterator<Item = (Expr, i64)>) -> Expr {
+    pub fn sum(&mut self, constant: i64, parts: impl IntoIterator<Item = (Expr, i64)>) -> Expr {
+        self.sum_of(constant, &mut parts.into_iter())
+    }
+
+    fn sum_of(&mut self, mut constant: i64, parts: &mut dyn Iterator<Item = (Expr, i64)>) -> Expr {
         let mut terms = Vec::new();
         for (part, factor) in parts {
             let own = match &self[part] {

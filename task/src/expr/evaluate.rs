@@ -16,6 +16,11 @@ impl Exprs {
         if let Form::Variable(_) = self[expr] { of(expr) } else { self.compute(&self[expr], &of) }
     }
 
+    /// Its [value](Self::value), where every variable holds `number`.
+    pub fn value_at(&self, expr: Expr, number: i64) -> i64 {
+        self.value(expr, &|_| number)
+    }
+
     /// The value of a form that is no variable, from those of its operands.
     #[inline(always)]
     pub(super) fn compute(&self, form: &Form, of: &impl Fn(Expr) -> i64) -> i64 {

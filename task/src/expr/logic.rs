@@ -165,7 +165,10 @@ impl Exprs {
 
     /// Whether all of some truths hold. Tests of one number are merged.
     pub fn all(&mut self, parts: impl IntoIterator<Item = Expr>) -> Expr {
-        let Some(mut parts) = self.flattened(parts, true) else { return Expr::FALSE };
+        self.flattened(&mut parts.into_iter(), true).map_or(Expr::FALSE, |parts| self.all_of(parts))
+    }
+
+    fn all_of(&mut self, mut parts: Vec<Expr>) -> Expr {
         let subject = |exprs: &Self, part: Expr| match exprs[part] {
             Form::Within(number, _) | Form::Differs(number, _) => number,
             _ => part,
@@ -203,7 +206,10 @@ impl Exprs {
 
     /// Whether any of some truths holds.
     pub fn any(&mut self, parts: impl IntoIterator<Item = Expr>) -> Expr {
-        let Some(parts) = self.flattened(parts, false) else { return Expr::TRUE };
+        self.flattened(&mut parts.into_iter(), false).map_or(Expr::TRUE, |parts| self.any_of(parts))
+    }
+
+    fn any_of(&mut self, parts: Vec<Expr>) -> Expr {
         let is_opposed = |part: &Expr| {
             self.negations.get(part).is_some_and(|other| parts.binary_search(other).is_ok())
         };
@@ -211,7 +217,7 @@ impl Exprs {
     }
 
     fn junction(&mut self, parts: Vec<Expr>, is_all: bool) -> Expr {
-        match self.flattened(parts, is_all) {
+        match self.flattened(&mut parts.into_iter(), is_all) {
             None => self.constant((!is_all).into()),
             Some(parts) if parts.len() > 1 => {
                 self.make(if is_all { Form::All(parts) } else { Form::Any(parts) })
@@ -223,7 +229,7 @@ impl Exprs {
     /// The distinct parts of a junction in order, unless one of them decides it.
     fn flattened(
         &mut self,
-        parts: impl IntoIterator<Item = Expr>,
+        parts: &mut dyn Iterator<Item = Expr>,
         is_all: bool,
     ) -> Option<Vec<Expr>> {
         let mut flat = Vec::new();

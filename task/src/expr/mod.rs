@@ -221,7 +221,11 @@ impl Exprs {
 
     /// Some expressions and all that lie within them, each once and after its operands.
     pub fn parts(&self, exprs: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
-        let (mut pending, mut seen) = (Vec::from_iter(exprs), HashSet::default());
+        self.parts_of(Vec::from_iter(exprs))
+    }
+
+    fn parts_of(&self, mut pending: Vec<Expr>) -> Vec<Expr> {
+        let mut seen = HashSet::default();
         while let Some(expr) = pending.pop() {
             if seen.insert(expr) {
                 pending.extend(self[expr].operands());
@@ -234,8 +238,11 @@ impl Exprs {
 
     /// The variables that some expressions read, in order, but for those of unknown parts.
     pub fn reads(&self, exprs: impl IntoIterator<Item = Expr>) -> Vec<Var> {
-        let (mut pending, mut seen) = (Vec::from_iter(exprs), HashSet::default());
-        let mut variables = Vec::new();
+        self.reads_of(Vec::from_iter(exprs))
+    }
+
+    fn reads_of(&self, mut pending: Vec<Expr>) -> Vec<Var> {
+        let (mut variables, mut seen) = (Vec::new(), HashSet::default());
         while let Some(expr) = pending.pop() {
             match *self.entry(expr) {
                 Entry { only: Some(only), .. } => variables.push(only),

@@ -5,7 +5,7 @@
 //! Every operator moves the clock on by a constant or leaves it, and the clock is a resource. So a
 //! prize is worth the most, and is the most within reach, at the earliest time that it can be had.
 
-use statewave_task::{Bounds, Field, State, Var};
+use statewave_task::{Bounds, Field, State, Var, sort_by};
 
 use super::{Bound, narrowed};
 use crate::restate::dominance::Resource;
@@ -138,7 +138,7 @@ impl Draft<'_, '_> {
         let work: usize =
             task.operators.iter().map(|it| (4 * size(exprs, it) + places) * SPANS as usize).sum();
         self.work.spend(work)?;
-        prizes.sort_by(|a, b| b.0.total_cmp(&a.0));
+        sort_by(&mut prizes, |a, b| b.0.total_cmp(&a.0));
         let mut gains = Vec::new();
         for tree in (0..places).map(|place| shortest_walks(&onward, place)) {
             for left in (1..=SPANS).map(|at| at * span - 1) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use statewave_task::{Bounds, Expr, Exprs, Form, Operator, Task, Var, gcd};
+use statewave_task::{Bounds, Expr, Exprs, Form, Operator, Task, Var, gcd, sort};
 
 use super::bag::{GREATEST, Row};
 use crate::restate::draft::Draft;
@@ -51,7 +51,7 @@ impl Changes {
     pub fn switch(&self, exprs: &Exprs, truth: Expr) -> Option<Switch> {
         let variable = exprs.only_variable(truth)?;
         let Behaviour::Written(writers, _) = &self.kinds[variable] else { return None };
-        let holds = |number: i64| exprs.value(truth, &|_| number) != 0;
+        let holds = |number: i64| exprs.value_at(truth, number) != 0;
         let holds_at_start = holds(self.start[variable]);
         let turners = writers.iter().filter(|it| holds(it.1) != holds_at_start).map(|it| it.0);
         Some(Switch { holds_at_start, turners: turners.collect() })
@@ -63,7 +63,7 @@ impl Changes {
         let mut changes = BTreeMap::<_, i64>::new();
         for (term, factor) in exprs.as_sum(expr).terms {
             let variable = exprs.only_variable(term).filter(|_| is_modest(term))?;
-            let value = |number: i64| exprs.value(term, &|_| number);
+            let value = |number: i64| exprs.value_at(term, number);
             let own: Terms = match &self.kinds[variable] {
                 Behaviour::Added(writers) if exprs.as_variable(term).is_some() => writers.clone(),
                 Behaviour::Written(writers, true) => {
@@ -103,7 +103,7 @@ impl Changes {
             return None;
         };
         let mut numbers: Vec<_> = own.iter().map(|it| it.1).chain([self.start[a]]).collect();
-        numbers.sort_unstable();
+        sort(&mut numbers);
         numbers.dedup();
         let row = |number: i64| {
             let fits =
@@ -126,7 +126,7 @@ impl Changes {
         if let Some(variable) = exprs.only_variable(truth)
             && let Behaviour::Turned(terms, modulus) = &self.kinds[variable]
         {
-            let mut wanted = (0..*modulus).filter(|&number| exprs.value(truth, &|_| number) != 0);
+            let mut wanted = (0..*modulus).filter(|&number| exprs.value_at(truth, number) != 0);
             let only = wanted.next().filter(|_| wanted.next().is_none())?;
             let bounds = Bounds::of((only - self.start[variable]).rem_euclid(*modulus));
             return Some(Row { terms: terms.clone(), bounds, modulus: Some(*modulus) });
@@ -211,12 +211,12 @@ fn kind(draft: &Draft<'_, '_>, variable: Var, writers: &[(usize, Expr)]) -> Opti
     };
     if let Some(written) = each(&|_, new| exprs.as_constant(new)) {
         let mut numbers: Vec<_> = written.iter().map(|it| it.1).collect();
-        numbers.sort_unstable();
+        sort(&mut numbers);
         numbers.dedup();
         let is_exclusive = written.iter().all(|&(at, _)| {
             let mut parts = exprs.conjuncts(operators[at].condition);
             parts.retain(|&part| exprs.only_variable(part) == Some(variable));
-            numbers.iter().all(|&number| parts.iter().any(|&it| exprs.value(it, &|_| number) == 0))
+            numbers.iter().all(|&number| parts.iter().any(|&it| exprs.value_at(it, number) == 0))
         });
         if is_exclusive || numbers.len() == 1 {
             return Some(Behaviour::Written(written, is_exclusive));

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use statewave_task::{Bounds, Expr, Origin};
+use statewave_task::{Bounds, Expr, Origin, sort, sort_by_key};
 
 use super::bag::{Bag, Row, UNLIMITED};
 use super::changes::{Changes, Switch, Terms};
@@ -56,7 +56,7 @@ struct BagReader<'r, 'a, 'w> {
 
 /// The task as a bag. Its moves are put first, in the bag's numbering.
 pub(super) fn read(draft: &mut Draft<'_, '_>) -> Read<Bag> {
-    draft.task.operators.sort_by_key(|operator| operator.fails);
+    sort_by_key(&mut draft.task.operators, |operator| operator.fails);
     let mut changes = Changes::new(draft)?.ok_or(Refusal::Unlike)?;
     let (exprs, parts) = (&draft.task.exprs, draft.task.exprs.conjuncts(draft.task.always));
     let kept: Vec<_> = parts.iter().copied().filter(|&it| changes.is_one_way(exprs, it)).collect();
@@ -128,7 +128,8 @@ impl BagReader<'_, '_, '_> {
         // What the changes must add up to, at the least, once each operator that asks is done.
         let floor =
             |&(at, constant): &(usize, i64)| (at, draws.factor(at) - constant - start * sign);
-        let mut floors: BTreeMap<_, _> = askers.iter().map(floor).collect();
+        let mut floors = BTreeMap::new();
+        floors.extend(askers.iter().map(floor));
         if draws.terms.iter().any(|term| term.1 > 0) {
             let holds = askers.iter().all(|it| it.1 + start * sign >= 0);
             return (holds && draws.terms.iter().all(|it| it.1 > 0))
@@ -150,7 +151,7 @@ impl BagReader<'_, '_, '_> {
             });
         }
         let mut limits: Vec<_> = floors.values().copied().collect();
-        limits.sort_unstable();
+        sort(&mut limits);
         limits.dedup();
         if limits.len() > 1 {
             if std::mem::replace(&mut self.is_ordered, true) || limits.len() > MOST_LIMITS {
@@ -158,7 +159,7 @@ impl BagReader<'_, '_, '_> {
                     format!("holds `{}` to a limit of its own", self.draft.task.show(number));
                 return nearly(self.origin(askers[0].0), &what);
             }
-            self.bag.order.sort_by_key(|at| std::cmp::Reverse(floors.get(at)));
+            sort_by_key(&mut self.bag.order, |at| std::cmp::Reverse(floors.get(at)));
         }
         // What is done by the time of any limit must have kept to it, as its last operator did.
         for limit in limits.into_iter().filter(|&limit| limit > i64::MIN) {
@@ -259,7 +260,7 @@ impl BagReader<'_, '_, '_> {
             let most = self.bag.most[*at].max(1);
             let mut terms: Terms =
                 enablers.iter().map(|&it| (it, most)).chain([(*at, -1)]).collect();
-            terms.sort_unstable();
+            sort(&mut terms);
             self.bag.rows.push(Row::new(terms, Bounds::at_least(0)));
         }
         let mut order: Vec<_> = (0..count).filter(|&at| waiting[at] == 0).collect();

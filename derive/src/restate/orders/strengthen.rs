@@ -1,7 +1,7 @@
 //! Rows that follow from the others, and tell a search more.
 
 use fixedbitset::FixedBitSet;
-use statewave_task::Bounds;
+use statewave_task::{Bounds, sort_by_key};
 
 use super::bag::{Bag, Row};
 use crate::work::{Derived, Work};
@@ -72,7 +72,7 @@ impl Bag {
     /// inverse. Each row then has an operator of its own, which the others decide.
     pub fn eliminate(&mut self, work: &mut Work<'_>) -> Derived<()> {
         let mut turning: Vec<_> = self.rows.extract_if(.., |row| row.modulus.is_some()).collect();
-        turning.sort_by_key(|row| row.modulus);
+        sort_by_key(&mut turning, |row| row.modulus);
         for rows in turning.chunk_by(|a, b| a.modulus == b.modulus) {
             let (modulus, count) = (rows[0].modulus.unwrap_or(1), self.most.len());
             work.spend(rows.len() * count)?;

@@ -217,7 +217,7 @@ impl Builder<'_> {
         if let Some(variable) = exprs.only_variable(truth) {
             let first = self.fact(variable, 0)?;
             let (holds, fails): (Vec<_>, Vec<_>) = (0..=self.task.domain(variable).most)
-                .partition(|&it| exprs.value(truth, &|_| it) != 0);
+                .partition(|&it| exprs.value_at(truth, it) != 0);
             self.graph.size += (holds.len() + fails.len()) / 8;
             let is_listed = holds.len() <= fails.len();
             let listed = if is_listed { holds } else { fails }.into_iter();

@@ -15,7 +15,7 @@ pub(super) use sorting::Sorting;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use statewave_task::Var;
+use statewave_task::{Var, sort, sort_by_key};
 
 use self::graph::{Graph, mix};
 use super::draft::{Draft, Pass, listed};
@@ -70,7 +70,7 @@ impl Draft<'_, '_> {
             let moved = operator_of.iter().filter(|(vertex, _)| images[**vertex] != **vertex);
             let mut operators: Vec<_> =
                 moved.map(|(&it, &at)| (at, operator_of[&images[it]])).collect();
-            operators.sort_unstable();
+            sort(&mut operators);
             Automorphism { transfers: transfers(&graph, images), operators }
         };
         let renamings = swaps.iter().map(renaming).collect();
@@ -113,7 +113,7 @@ fn search(
     (0..graph.atoms.len()).for_each(|atom| alike.entry(colours[atom]).or_default().push(atom));
     let mut alike: Vec<_> = alike.into_values().filter(|atoms| atoms.len() > 1).collect();
     // A small class is more likely to be one of objects, and a large one of their pairs.
-    alike.sort_by_key(|atoms| (atoms.len(), graph.atoms[atoms[0]].1.is_some(), atoms[0]));
+    sort_by_key(&mut alike, |atoms| (atoms.len(), graph.atoms[atoms[0]].1.is_some(), atoms[0]));
     let mut orbits: Vec<_> = (0..graph.atoms.len()).collect();
     for atoms in alike {
         let (mut failures, mut last) = (0, Vec::new());
@@ -190,7 +190,7 @@ fn swap(
     let [from, to] = [&before, &after].map(|colours| {
         let mut moved: Vec<_> =
             images.iter().copied().filter(|&it| before[it] != after[it]).collect();
-        moved.sort_by_key(|&atom| colours[atom]);
+        sort_by_key(&mut moved, |&atom| colours[atom]);
         moved
     });
     from.into_iter().zip(to).for_each(|(atom, image)| images[atom] = image);

@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
-use statewave_task::{Expr, Operator, Substitution, Var, gcd};
+use statewave_task::{Expr, Operator, Substitution, Var, gcd, sort};
 
 use super::Edge;
 use crate::restate::dominance::Resource;
@@ -148,7 +148,7 @@ impl Draft<'_, '_> {
         rest.condition = exprs.all([rest.condition, is_here]);
         rest.effects
             .extend((from != to && !rest.fails).then(|| (walker, exprs.constant(to as i64))));
-        rest.effects.sort_unstable();
+        sort(&mut rest.effects);
         rest
     }
 

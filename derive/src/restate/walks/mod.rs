@@ -18,7 +18,7 @@ pub(super) use roaming::Roaming;
 
 use std::sync::Arc;
 
-use statewave_task::{Operator, Origin, Var};
+use statewave_task::{Operator, Origin, Var, sort, sort_by_key};
 
 use super::dominance::Resource;
 use super::draft::{Draft, Pass};
@@ -104,7 +104,7 @@ impl Draft<'_, '_> {
             .filter(|&it| steps[it] > 0 && !resources.iter().any(|resource| resource.0 == it))
             .collect();
         // Of two that an operator concerns, the one with fewer steps is taken for a thing carried.
-        walkers.sort_by_key(|&it| std::cmp::Reverse(steps[it]));
+        sort_by_key(&mut walkers, |&it| std::cmp::Reverse(steps[it]));
         walkers.truncate(4 * MOST_WALKERS);
         for operator in task.operators.iter().filter(|_| walkers.len() > 1) {
             let facts = self.facts(operator.condition);
@@ -119,7 +119,7 @@ impl Draft<'_, '_> {
         let nearest = walkers.first().and_then(|&it| Some((it, Arc::clone(objections[it]?))));
         walkers.retain(|&it| objections[it].is_none());
         walkers.truncate(MOST_WALKERS);
-        walkers.sort_unstable();
+        sort(&mut walkers);
         if let Some((walker, origin)) = nearest.filter(|it| self.places(it.0) > 16) {
             let text =
                 format!("`{}` uses {} other than as a place", origin.name, self.names([walker]));
