@@ -1,7 +1,6 @@
 //! Puzzles without their types, so that each command is written, and compiled, once.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::Number;
 #[cfg(feature = "cluster")]
@@ -9,19 +8,13 @@ use statewave::Peers;
 use statewave::puzzle::{Expected, Explanation, Puzzle, Rejection, SolutionOf, Summary};
 use statewave::text::Reader;
 use statewave::{
-    Audit, Cancel, Cost, Error, Exploration, Film, Measure, Play, Problem, Report, Search,
+    Audit, Cost, Error, Exploration, Film, Gain, Limit, Measure, Play, Problem, Report, Search,
     StateGraph, Stats, Status, Stopped, Ways,
 };
 
-use crate::answer::{Answer, Detail, Listing};
+use crate::answer::Listing;
 use crate::verdict::{Bound, Total, Verdict, number};
-
-/// About what a move takes as a label, and again in the output.
-const BYTES_OF_A_STEP: u64 = 120;
-/// The time for writing out a solution after a limit has been reached.
-const WRITING_TIME: Duration = Duration::from_secs(1);
-const ENDLESS: &str =
-    "free moves form a cycle, so solutions are endless; those that repeat no state are listed";
+use crate::writing::{Finding, Writer};
 
 pub(crate) trait AnyPuzzle: Send + Sync {
     fn instances(self: Arc<Self>, input: &mut Reader<'_>) -> Result<Instances, Error>;
@@ -39,18 +32,18 @@ pub(crate) trait Instance: Send + Sync {
 pub(crate) trait Prepared: Send + Sync {
     fn identity(&self) -> Option<String>;
     fn is_game(&self) -> bool;
+    fn places(&self) -> u32;
+    fn fault(&self) -> Option<Error>;
+    fn needs_path(&self) -> bool;
+    fn needs_plies(&self) -> bool;
     fn hints(&self, search: &Search) -> Vec<String>;
     fn explain(&self, search: &Search) -> Result<Explanation, Error>;
-    fn solve(&self, search: &Search, detail: Detail) -> Result<Answer, Error>;
+    fn find(&self, search: &Search) -> Result<Finding<'_>, Error>;
     #[cfg(feature = "cluster")]
-    fn solve_among(
-        &self,
-        peers: &mut Peers,
-        search: &Search,
-        detail: Detail,
-    ) -> Result<Answer, Error>;
-    /// An answer for each solution, as it is found, or one that says that there is none.
-    fn solutions<'a>(&'a self, search: &'a Search, which: Listing, detail: Detail) -> Answers<'a>;
+    fn find_among(&self, peers: &mut Peers, search: &Search) -> Result<Finding<'_>, Error>;
+    fn find_each(&self, search: &Search, which: Listing) -> NextFinding<'_>;
+    /// A limit leaves a film too.
+    fn find_filming(&self, search: &Search) -> Result<(Result<Finding<'_>, Error>, Film), Error>;
     fn check(&self, output: &mut Reader<'_>, best: &Expected<'_>) -> Result<(), Rejection>;
     fn build_table(&self, search: &Search) -> Result<(), Error>;
     fn explore(&self, search: &Search) -> Result<Layers, Error>;
@@ -62,11 +55,11 @@ pub(crate) trait Prepared: Send + Sync {
     fn hardest(&self, search: &Search) -> Result<Farthest, Error>;
     fn graph(&self, search: &Search) -> Result<StateGraph, Error>;
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error>;
-    fn film(&self, search: &Search, detail: Detail) -> Result<(Answer, Film), Error>;
     fn play(&self) -> Result<Play, Error>;
 }
 
-pub(crate) type Answers<'a> = Box<dyn Iterator<Item = Result<Answer, Error>> + 'a>;
+/// Finds the next solution, or that there is none, and tells whether free moves form a cycle so far.
+type NextFinding<'a> = Box<dyn FnMut() -> Result<(Finding<'a>, bool), Error> + 'a>;
 
 /// An [`Exploration`] with its states described.
 #[derive(Debug, Default)]
@@ -105,6 +98,8 @@ struct Ready<Z: Puzzle> {
     puzzle: Arc<Z>,
     problem: Arc<Z::Problem>,
 }
+
+struct Held<'a, Z: Puzzle>(&'a Ready<Z>, Option<SolutionOf<Z>>);
 
 impl<Z: Puzzle> AnyPuzzle for Z {
     fn instances(self: Arc<Self>, input: &mut Reader<'_>) -> Result<Instances, Error> {
@@ -146,90 +141,53 @@ impl<Z: Puzzle> Ready<Z> {
         Layers { counts: found.layers, deepest, stopped: found.stopped, stats: found.stats }
     }
 
-    /// The search that finds as much as the answer needs.
-    fn aimed(&self, search: &Search, detail: Detail) -> Search {
-        search
-            .clone()
-            .keep_path(detail != Detail::Text || self.puzzle.needs_path())
-            .keep_plies(self.puzzle.needs_plies())
-    }
-
-    fn answer(
-        &self,
-        report: Report<StateOf<Z>, MoveOf<Z>>,
-        search: &Search,
-        detail: Detail,
-    ) -> Result<Answer, Error> {
-        let Status::Bounded(found) = &report.status else {
-            let (stats, solution) = (report.stats.clone(), report.into_solution()?);
-            return self.write_exact(solution.as_ref(), stats, search, detail);
+    fn finding(&self, report: Report<StateOf<Z>, MoveOf<Z>>) -> Result<Finding<'_>, Error> {
+        let stats = report.stats.clone();
+        let (solution, gap) = match report.status {
+            Status::Bounded(found) => {
+                let bound = Bound::new(found.lower_bound, found.upper_bound);
+                (Some(found.solution), Some((bound.in_places(self.problem.places()), found.limit)))
+            }
+            _ => (report.into_solution()?, None),
         };
-        let bound =
-            Bound::new(found.lower_bound, found.upper_bound).in_places(self.problem.places());
-        let verdict =
-            Verdict::Bounded(Total::of(&*self.problem, &found.solution), bound, found.limit);
-        self.write(Answer::new(verdict, report.stats), Some(&found.solution), search, detail)
+        Ok(self.holding(solution, gap, stats))
     }
 
-    fn write_exact(
+    /// `gap` is the bound and the limit, if the solution is not proved optimal.
+    #[inline(never)]
+    fn holding(
         &self,
-        solution: Option<&SolutionOf<Z>>,
+        solution: Option<SolutionOf<Z>>,
+        gap: Option<(Bound, Option<Limit>)>,
         stats: Stats,
-        search: &Search,
-        detail: Detail,
-    ) -> Result<Answer, Error> {
-        let verdict = solution
-            .map_or(Verdict::Unsolvable, |it| Verdict::Solved(Total::of(&*self.problem, it)));
-        self.write(Answer::new(verdict, stats), solution, search, detail)
-    }
-
-    fn write(
-        &self,
-        mut answer: Answer,
-        solution: Option<&SolutionOf<Z>>,
-        search: &Search,
-        detail: Detail,
-    ) -> Result<Answer, Error> {
-        let Self { puzzle, problem } = self;
-        let writing = writing(&answer.verdict, search);
-        let proved = |error| answer.verdict.explain(error, &answer.stats);
-        if detail >= Detail::Text {
-            let text = search.stage("answer", || puzzle.answer(problem, solution, &writing));
-            answer.text = Some(text.map_err(proved)?);
-            if solution.is_none() {
-                answer.hints = search.stage("answer", || self.hints(search));
-            }
-        }
-        if detail == Detail::Steps {
-            let steps = solution.map(|solution| {
-                writing.check_room(solution.moves().len() as u64 * BYTES_OF_A_STEP)?;
-                puzzle.steps(problem, solution, &writing)
-            });
-            let shown = |units| number(units, problem.places());
-            let costs: Vec<Cost>;
-            (answer.moves, costs) =
-                steps.transpose().map_err(proved)?.into_iter().flatten().unzip();
-            match solution.filter(|solution| solution.score().is_some()) {
-                Some(scored) => {
-                    answer.move_gains =
-                        Some(scored.steps().map(|it| shown(it.gain.into())).collect())
-                }
-                None => {
-                    answer.move_costs = Some(costs.into_iter().map(|it| shown(it.into())).collect())
-                }
-            }
-        }
-        problem.fault().map_or(Ok(answer), Err)
+    ) -> Finding<'_> {
+        let verdict = match (solution.as_ref().map(|it| Total::of(&*self.problem, it)), gap) {
+            (None, _) => Verdict::Unsolvable,
+            (Some(total), None) => Verdict::Solved(total),
+            (Some(total), Some((bound, limit))) => Verdict::Bounded(total, bound, limit),
+        };
+        Finding { verdict, stats, writer: Box::new(Held(self, solution)) }
     }
 }
 
-/// The options for writing a solution out.
-fn writing(verdict: &Verdict, search: &Search) -> Search {
-    match verdict.limit() {
-        None => search.auxiliary(),
-        Some(_) => {
-            search.auxiliary().time_limit(WRITING_TIME).cancelled_by(&Cancel::new()).started()
-        }
+impl<Z: Puzzle> Writer for Held<'_, Z> {
+    fn moves(&self) -> usize {
+        self.1.as_ref().map_or(0, |solution| solution.moves().len())
+    }
+
+    fn text(&self, search: &Search) -> Result<String, Error> {
+        self.0.puzzle.answer(&self.0.problem, self.1.as_ref(), search)
+    }
+
+    fn steps(&self, search: &Search) -> Result<Vec<(String, Cost)>, Error> {
+        let Self(Ready { puzzle, problem }, solution) = self;
+        solution.as_ref().map_or(Ok(Vec::new()), |it| puzzle.steps(problem, it, search))
+    }
+
+    fn gains(&self) -> Option<Vec<Gain>> {
+        self.0.problem.as_scoring()?;
+        let scored = self.1.as_ref().filter(|solution| solution.score().is_some())?;
+        Some(scored.steps().map(|step| step.gain).collect())
     }
 }
 
@@ -242,6 +200,22 @@ impl<Z: Puzzle> Prepared for Ready<Z> {
         self.problem.as_game().is_some()
     }
 
+    fn places(&self) -> u32 {
+        self.problem.places()
+    }
+
+    fn fault(&self) -> Option<Error> {
+        self.problem.fault()
+    }
+
+    fn needs_path(&self) -> bool {
+        self.puzzle.needs_path()
+    }
+
+    fn needs_plies(&self) -> bool {
+        self.puzzle.needs_plies()
+    }
+
     fn hints(&self, search: &Search) -> Vec<String> {
         self.puzzle.hints(&*self.problem, &search.auxiliary())
     }
@@ -250,44 +224,28 @@ impl<Z: Puzzle> Prepared for Ready<Z> {
         self.puzzle.explain(&*self.problem, &search.auxiliary())
     }
 
-    fn solve(&self, search: &Search, detail: Detail) -> Result<Answer, Error> {
-        let report = self.aimed(search, detail).solve(&*self.problem)?;
-        self.answer(report, search, detail)
+    fn find(&self, search: &Search) -> Result<Finding<'_>, Error> {
+        self.finding(search.solve(&*self.problem)?)
     }
 
     #[cfg(feature = "cluster")]
-    fn solve_among(
-        &self,
-        peers: &mut Peers,
-        search: &Search,
-        detail: Detail,
-    ) -> Result<Answer, Error> {
-        let report = peers.solve(&self.aimed(search, detail), &*self.problem)?;
-        // Writing an answer may take searches of its own, and only one process prints it.
-        self.answer(report, search, if peers.process() == 0 { detail } else { Detail::Cost })
+    fn find_among(&self, peers: &mut Peers, search: &Search) -> Result<Finding<'_>, Error> {
+        self.finding(peers.solve(search, &*self.problem)?)
     }
 
-    fn solutions<'a>(&'a self, search: &'a Search, which: Listing, detail: Detail) -> Answers<'a> {
-        let (mut solutions, most) = match which {
-            Listing::Optimal => (search.optimal_solutions(&*self.problem), u64::MAX),
-            Listing::Cheapest(count) => (search.solutions(&*self.problem), count),
+    fn find_each(&self, search: &Search, which: Listing) -> NextFinding<'_> {
+        let mut solutions = match which {
+            Listing::Optimal => search.optimal_solutions(&*self.problem),
+            Listing::Cheapest(_) => search.solutions(&*self.problem),
         };
-        Box::new((0..most).map_while(move |given| {
-            let had_cycle = solutions.has_free_cycle();
-            let found = match search.stage("search", || solutions.next()).transpose() {
-                Ok(None) if given > 0 => return None,
-                Ok(found) => found,
-                Err(error) => return Some(Err(error)),
-            };
-            let answer =
-                self.write_exact(found.as_ref(), solutions.stats().clone(), search, detail);
-            Some(answer.map(|mut answer| {
-                answer
-                    .hints
-                    .extend((solutions.has_free_cycle() && !had_cycle).then(|| ENDLESS.into()));
-                answer
-            }))
-        }))
+        Box::new(move || {
+            let next = solutions.next().transpose()?;
+            Ok((self.holding(next, None, solutions.stats().clone()), solutions.has_free_cycle()))
+        })
+    }
+
+    fn find_filming(&self, search: &Search) -> Result<(Result<Finding<'_>, Error>, Film), Error> {
+        search.solve_filming(&*self.problem).map(|(report, film)| (self.finding(report), film))
     }
 
     fn check(&self, output: &mut Reader<'_>, best: &Expected<'_>) -> Result<(), Rejection> {
@@ -333,15 +291,6 @@ impl<Z: Puzzle> Prepared for Ready<Z> {
 
     fn audit(&self, search: &Search, states: usize) -> Result<Audit, Error> {
         search.audit(&*self.problem, states)
-    }
-
-    fn film(&self, search: &Search, detail: Detail) -> Result<(Answer, Film), Error> {
-        let (report, film) = search.solve_filming(&*self.problem)?;
-        Ok((
-            self.answer(report, search, detail)
-                .or_else(|error| Answer::at_limit(error, self.problem.places()))?,
-            film,
-        ))
     }
 
     fn play(&self) -> Result<Play, Error> {

@@ -44,6 +44,7 @@ mod options;
 mod spec;
 pub mod units;
 mod verdict;
+mod writing;
 
 pub use answer::{Answer, Detail, Listing};
 pub use catalog::{Catalog, Contents, Entry};

@@ -19,6 +19,29 @@ impl<S, M> Report<S, M> {
         Ok(Self { stats: stopped.stats.clone(), status: Status::Stopped(*stopped) })
     }
 
+    /// The same ending, with another solution in the place of its own.
+    pub(crate) fn map<T, N>(
+        &self,
+        other: impl FnOnce(&Solution<S, M>) -> Solution<T, N>,
+    ) -> Report<T, N> {
+        let status = match (&self.status, self.solution().map(other)) {
+            (&Status::Bounded(Bounded { lower_bound, upper_bound, limit, .. }), Some(solution)) => {
+                Status::Bounded(Bounded { solution, lower_bound, upper_bound, limit })
+            }
+            (Status::Stopped(stop), _) => Status::Stopped(stop.clone()),
+            (_, solution) => solution.map_or(Status::Unsolvable, Status::Solved),
+        };
+        Report { status, stats: self.stats.clone() }
+    }
+
+    /// Its solution, optimal or not.
+    pub(crate) fn solution(&self) -> Option<&Solution<S, M>> {
+        match &self.status {
+            Status::Solved(solution) | Status::Bounded(Bounded { solution, .. }) => Some(solution),
+            Status::Unsolvable | Status::Stopped(_) => None,
+        }
+    }
+
     /// The solution, or `None` if it is proved that there is none. It is optimal, or within the
     /// [weight](crate::Search::weight) if one was set.
     ///

@@ -3,7 +3,7 @@ use super::stage::Stage;
 use super::visits::Visits;
 use super::{Ending, Film, Frames, escape};
 use crate::scene::Picture;
-use crate::{Cost, Error, Game, Problem, Report, Search, Stats, Status};
+use crate::{Cost, Error, Game, Measure, Problem, Report, Search, Solution, Stats, Status};
 
 impl Search {
     /// Solves a problem and records the solution for drawing: as scenes if the problem has a
@@ -46,7 +46,7 @@ impl Search {
     ) -> Result<(Report<P::State, P::Move>, Film), Error> {
         let (search, picture) = (self.clone().keep_path(true), problem.as_picture());
         let start = problem.starts().into_iter().next();
-        let (report, mut frames) = match &picture {
+        let (report, frames) = match &picture {
             Some(picture) => {
                 let mut stage = Stage::new(picture.board(), Effort::new(Some(self)))?;
                 let pieces = start.as_ref().map(|start| picture.pieces(start));
@@ -58,36 +58,20 @@ impl Search {
             }
             None => (search.solve(problem)?, Frames::Texts(Vec::new())),
         };
-        let mut shoot = |state: Option<&P::State>| frames.add(problem, picture.as_ref(), state);
-        let (solution, ending) = match &report.status {
-            Status::Solved(solution) => (Some(solution), Ending::of(solution, problem.measure())),
-            Status::Bounded(found) => {
-                let stopped = found.stopped(&report.stats);
-                (Some(&found.solution), Ending::Bounded(found.to_string(), stopped))
-            }
-            Status::Stopped(stop) => (None, Ending::Stopped(stop.clone())),
-            Status::Unsolvable => (None, Ending::Unsolvable),
+        let solution = report.solution();
+        let (states, moves) = solution.map_or((&[][..], &[][..]), |it| (it.states(), it.moves()));
+        let mut film = Film::new(problem, frames);
+        let add_frame = &|frames: &mut Frames, at: usize| {
+            frames.add(problem, picture.as_ref(), states.get(at).or(start.as_ref()));
         };
-        shoot(solution.and_then(|solution| solution.states().first()).or(start.as_ref()));
-        // In a game, what the opponent gains counts against the score.
-        let (mut moves, mut sign, mut cost) = (Vec::new(), 1, 0);
-        for step in solution.iter().flat_map(|solution| solution.steps()) {
-            if let Status::Solved(solution) = &report.status {
-                let explain = |error| after_search(error, solution.cost(), &report.stats);
-                search.check_limits().map_err(explain)?;
-            }
-            let before = cost;
-            cost = problem.measure().extend(before, step.cost).ok_or(Error::Overflow)?;
-            let amount = i128::from(cost - before) + sign * i128::from(step.gain);
-            moves.push((escape::line(&problem.label(step.from, step.mv)), amount));
-            shoot(Some(step.to));
-            if let Some(game) = problem.as_game()
-                && game.turn(step.from).is_none_or(|turn| game.turn(step.to) != Some(turn))
-            {
-                sign = -sign;
-            }
-        }
-        Film::new(problem, ending, report.stats.clone(), moves, frames).map(|film| (report, film))
+        let tell_move = &|at: usize| {
+            let passes_turn = problem.as_game().is_some_and(|game| {
+                game.turn(&states[at]).is_none_or(|turn| game.turn(&states[at + 1]) != Some(turn))
+            });
+            (problem.label(&states[at], &moves[at]), passes_turn)
+        };
+        film.record(&search, report.map(outline), problem.measure(), add_frame, tell_move)?;
+        problem.fault().map_or(Ok((report, film)), Err)
     }
 }
 
@@ -113,20 +97,51 @@ impl Film {
             frames.add(problem, picture.as_ref(), Some(state));
             (escape::line(label), amount)
         }));
-        Self::new(problem, Ending::Told(escape::line(standing)), Stats::default(), moves, frames)
+        let ending = Ending::Told(escape::line(standing));
+        problem.fault().map_or(Ok(Self { ending, moves, ..Self::new(problem, frames) }), Err)
     }
 
-    fn new<P: Problem>(
-        problem: &P,
-        ending: Ending,
-        stats: Stats,
-        moves: Vec<(String, i128)>,
-        frames: Frames,
-    ) -> Result<Self, Error> {
+    /// One with no ending and no moves yet.
+    fn new<P: Problem>(problem: &P, frames: Frames) -> Self {
         let (is_game, is_scored) = (problem.as_game().is_some(), problem.as_scoring().is_some());
-        let (title, places) = ("Solution".into(), problem.places());
-        let film = Self { title, ending, stats, moves, frames, is_game, is_scored, places };
-        problem.fault().map_or(Ok(film), Err)
+        let (title, ending, places) = ("Solution".into(), Ending::Unsolvable, problem.places());
+        let (stats, moves) = Default::default();
+        Self { title, ending, stats, moves, frames, is_game, is_scored, places }
+    }
+
+    /// Records how a search ended. Given a place in its solution, `add_frame` shows that state, and
+    /// `tell_move` gives that move's label and whether the opponent moves next.
+    fn record(
+        &mut self,
+        search: &Search,
+        report: Report<(), ()>,
+        measure: Measure,
+        add_frame: &dyn Fn(&mut Frames, usize),
+        tell_move: &dyn Fn(usize) -> (String, bool),
+    ) -> Result<(), Error> {
+        self.ending = match &report.status {
+            Status::Solved(solution) => Ending::of(solution, measure),
+            Status::Bounded(it) => Ending::Bounded(it.to_string(), it.stopped(&report.stats)),
+            Status::Stopped(stop) => Ending::Stopped(stop.clone()),
+            Status::Unsolvable => Ending::Unsolvable,
+        };
+        add_frame(&mut self.frames, 0);
+        // In a game, what the opponent gains counts against the score.
+        let (mut sign, mut cost) = (1, 0);
+        for (at, step) in report.solution().iter().flat_map(|it| it.steps()).enumerate() {
+            if let Status::Solved(solution) = &report.status {
+                let explain = |error| after_search(error, solution.cost(), &report.stats);
+                search.check_limits().map_err(explain)?;
+            }
+            let (before, (label, passes_turn)) = (cost, tell_move(at));
+            cost = measure.extend(before, step.cost).ok_or(Error::Overflow)?;
+            let amount = i128::from(cost - before) + sign * i128::from(step.gain);
+            self.moves.push((escape::line(&label), amount));
+            add_frame(&mut self.frames, at + 1);
+            sign = if passes_turn { -sign } else { sign };
+        }
+        self.stats = report.stats;
+        Ok(())
     }
 }
 
@@ -147,6 +162,13 @@ impl Frames {
             }
         }
     }
+}
+
+/// A solution with the amounts of its moves, but with units for its states and moves.
+fn outline<S, M>(solution: &Solution<S, M>) -> Solution<(), ()> {
+    let (states, moves) = (vec![(); solution.states.len()], vec![(); solution.moves.len()]);
+    let (costs, gains) = (solution.costs.clone(), solution.gains.clone());
+    Solution { states, moves, costs, gains, ..solution.retyped() }
 }
 
 /// Completes a limit that was reached after the search with what that found.

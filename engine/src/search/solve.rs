@@ -19,6 +19,9 @@ type ReportOn<P> = Report<<P as Problem>::State, <P as Problem>::Move>;
 
 type MaybeWatcher<'a, S> = Option<&'a dyn Fn(&S)>;
 
+/// Plays a draft again, keeps the solution, and gives its summary.
+type Replay<'a> = &'a mut dyn FnMut(&Draft, &mut Meter<'_>) -> Result<Solution<(), ()>, Error>;
+
 impl Search {
     /// Finds an optimal solution, or the value of a game and a best line.
     ///
@@ -120,12 +123,27 @@ impl Search {
         solved: Solved,
         meter: &mut Meter<'_>,
     ) -> Result<ReportOn<P>, Error> {
+        let mut line = None;
+        let replay = &mut |draft: &Draft, meter: &mut Meter<'_>| {
+            Ok(line.insert(draft.replay(view, meter)?).retyped())
+        };
+        let report = self.summarise(&view, solved, replay, meter)?;
+        Ok(report.map(|summary| line.unwrap_or_else(|| summary.retyped())))
+    }
+
+    fn summarise(
+        &self,
+        view: &dyn AnyView,
+        solved: Solved,
+        replay: Replay<'_>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Report<(), ()>, Error> {
         let status = solved.and_then(|draft| {
             let Some(draft) = draft else { return Ok(Status::Unsolvable) };
             let solution = match draft.limit {
                 _ if !self.path || draft.summary.expectation.is_some() => draft.summary.retyped(),
-                None => draft.replay(view, meter)?,
-                Some(_) => draft.replay(view, &mut Meter::unlimited())?,
+                None => replay(&draft, meter)?,
+                Some(_) => replay(&draft, &mut Meter::unlimited())?,
             };
             Ok(status(solution, &draft, meter))
         });
@@ -133,7 +151,7 @@ impl Search {
     }
 }
 
-fn status<S, M>(solution: Solution<S, M>, draft: &Draft, meter: &mut Meter<'_>) -> Status<S, M> {
+fn status(solution: Solution<(), ()>, draft: &Draft, meter: &mut Meter<'_>) -> Status<(), ()> {
     let Solution { cost, score, .. } = solution;
     (meter.best_cost, meter.best_score) = (score.is_none().then_some(cost), score);
     // The path may have got better since it was valued.

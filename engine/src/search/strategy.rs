@@ -122,25 +122,15 @@ impl<S, M> Report<S, M> {
         problem: &P,
         states: impl FnOnce(&Solution<S, M>) -> Vec<P::State>,
     ) -> Result<Report<P::State, P::Move>, Error> {
-        let own = |solution: Solution<S, M>| {
-            let meter = &mut Meter::unlimited();
-            let states = if solution.states.is_empty() { Vec::new() } else { states(&solution) };
-            let draft = Draft::real(solution.retyped(), Selection::of(states));
-            let replayed = match solution.states.is_empty() {
-                true => Ok(solution.retyped()),
-                false => draft.replay(View::new(problem, false), meter),
-            };
-            problem.fault().map_or(replayed, Err)
-        };
-        let status = match self.status {
-            Status::Solved(solution) => Status::Solved(own(solution)?),
-            Status::Unsolvable => Status::Unsolvable,
-            Status::Stopped(stop) => Status::Stopped(stop),
-            Status::Bounded(Bounded { solution, lower_bound, upper_bound, limit }) => {
-                let solution = own(solution)?;
-                Status::Bounded(Bounded { solution, lower_bound, upper_bound, limit })
-            }
-        };
-        Ok(Report { status, stats: self.stats })
+        let mut own = None;
+        if let Some(solution) = self.solution() {
+            let replayed = (!solution.states.is_empty()).then(|| {
+                let meter = &mut Meter::unlimited();
+                let draft = Draft::real(solution.retyped(), Selection::of(states(solution)));
+                draft.replay(View::new(problem, false), meter)
+            });
+            own = problem.fault().map_or(replayed.transpose(), Err)?;
+        }
+        Ok(self.map(|solution| own.unwrap_or_else(|| solution.retyped())))
     }
 }
