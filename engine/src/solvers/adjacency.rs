@@ -6,7 +6,7 @@ use crate::{Error, Limit};
 
 /// The moves of nodes 0, 1, 2 and so on, one after another.
 #[derive(Debug, Default)]
-pub(super) struct Adjacency {
+pub(crate) struct Adjacency {
     /// The place of each node's first move.
     firsts: Vec<u32>,
     targets: Vec<u32>,

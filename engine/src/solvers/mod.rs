@@ -29,6 +29,8 @@ mod row_trees;
 mod standing;
 mod survey;
 
+#[cfg(feature = "graph")]
+pub(crate) use adjacency::Adjacency;
 pub(crate) use alpha_beta::{Question, Verdict, alpha_beta};
 pub(crate) use anytime::{anytime, beam};
 pub(crate) use best_first::{BestFirst, best_first};
