@@ -1,15 +1,13 @@
 use std::fmt::Write;
 
 use foldhash::HashSet;
-use petgraph::dot::{Config, Dot};
-use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
-use petgraph::visit::EdgeRef;
 
 use super::erased::{AnyProblem, AnyState};
 use super::sample::Sample;
 use crate::amounts::gain_of;
 use crate::limits::Meter;
 use crate::model::Generator;
+use crate::solvers::Adjacency;
 use crate::text::Markup;
 use crate::{Error, Problem, Search, Solver};
 
@@ -19,7 +17,8 @@ const BYTES_OF_MARKUP: u64 = 160;
 /// Every reachable state and move, with labels, for other tools to draw.
 #[derive(Debug)]
 pub struct StateGraph {
-    graph: DiGraph<GraphNode, GraphEdge>,
+    nodes: Vec<GraphNode>,
+    edges: Vec<GraphEdge>,
     components: Vec<usize>,
 }
 
@@ -34,6 +33,8 @@ struct GraphNode {
 
 #[derive(Debug)]
 struct GraphEdge {
+    from: usize,
+    to: usize,
     label: String,
     /// In a scored problem, its gain negated.
     cost: i128,
@@ -53,61 +54,52 @@ impl Search {
     }
 
     fn graph_any(&self, problem: &AnyProblem<'_>) -> Result<StateGraph, Error> {
-        let (Drawn { mut graph, sample, is_whole }, _) =
+        let (Drawn { mut graph, sample, adjacency, is_whole }, _) =
             self.metered(problem, Solver::Bfs, |meter| draw(problem, meter))?;
         let solution = if is_whole { problem.solution(&self.auxiliary())? } else { Vec::new() };
-        let node = |state| sample.find(state).map(NodeIndex::new);
-        for index in solution.iter().filter_map(node) {
-            graph[index].on_solution = true;
+        for node in solution.iter().filter_map(|state| sample.find(state)) {
+            graph.nodes[node].on_solution = true;
         }
         for step in solution.windows(2) {
-            let (Some(from), Some(to)) = (node(&step[0]), node(&step[1])) else { continue };
-            if let Some(edge) =
-                graph.edges_connecting(from, to).min_by_key(|e| (e.weight().cost, e.id()))
-            {
-                let edge = edge.id();
-                graph[edge].on_solution = true;
+            let Some((from, to)) = sample.find(&step[0]).zip(sample.find(&step[1])) else {
+                continue;
+            };
+            let moves = adjacency.of(from as u32).map(|(place, _)| place as usize);
+            let moves = moves.filter(|&place| graph.edges[place].to == to);
+            if let Some(cheapest) = moves.min_by_key(|&place| graph.edges[place].cost) {
+                graph.edges[cheapest].on_solution = true;
             }
         }
-        let mut components = petgraph::algo::kosaraju_scc(&graph);
-        components.sort_by_key(|members| std::cmp::Reverse(members.len()));
-        for (number, members) in components.iter().enumerate() {
-            members.iter().for_each(|&member| graph[member].component = number);
-        }
         // Whoever asks for a graph writes it out next.
-        let labels = graph.node_weights().map(|node| node.label.len());
-        let labels = labels.chain(graph.edge_weights().map(|mv| mv.label.len()));
+        let labels = graph.nodes.iter().map(|node| node.label.len());
+        let labels = labels.chain(graph.edges.iter().map(|edge| edge.label.len()));
         self.check_room(labels.map(|label| label as u64 + BYTES_OF_MARKUP).sum())?;
-        Ok(StateGraph { graph, components: components.iter().map(Vec::len).collect() })
+        Ok(graph)
     }
 }
 
 struct Drawn {
-    graph: DiGraph<GraphNode, GraphEdge>,
+    graph: StateGraph,
     sample: Sample<AnyState>,
+    adjacency: Adjacency,
     is_whole: bool,
 }
 
 fn draw(problem: &AnyProblem<'_>, meter: &mut Meter<'_>) -> Result<Drawn, Error> {
     let (mut sample, mut generator) = (Sample::new(), Generator::new(problem));
     let starts: HashSet<_> = problem.starts().into_iter().map(|start| sample.add(start)).collect();
-    let (mut graph, mut moves) = (DiGraph::new(), Vec::new());
+    let (mut nodes, mut edges, mut adjacency) = (Vec::new(), Vec::new(), Adjacency::default());
     let (mut depth, mut layer_end, mut is_whole) = (0, sample.len(), true);
-    while let Some(state) = sample.states.get(graph.node_count()).cloned() {
+    while let Some(state) = sample.states.get(nodes.len()).cloned() {
         sample.tick(meter)?;
         meter.batch(1)?;
-        if graph.node_count() == layer_end {
+        let from = nodes.len();
+        if from == layer_end {
             (depth, layer_end) = (depth + 1, sample.len());
         }
-        let (is_start, is_goal) = (starts.contains(&graph.node_count()), problem.is_goal(&state));
+        let (is_start, is_goal) = (starts.contains(&from), problem.is_goal(&state));
         let label = problem.describe(&state);
-        let from = graph.add_node(GraphNode {
-            label,
-            is_start,
-            is_goal,
-            on_solution: false,
-            component: 0,
-        });
+        nodes.push(GraphNode { label, is_start, is_goal, on_solution: false, component: 0 });
         if !is_goal || problem.as_game().is_none() {
             for (mv, cost, next) in generator.list(&state)? {
                 if depth == meter.cost_limit && sample.find(&next).is_none() {
@@ -116,22 +108,30 @@ fn draw(problem: &AnyProblem<'_>, meter: &mut Meter<'_>) -> Result<Drawn, Error>
                 }
                 let label = problem.label(&state, &mv);
                 let cost = problem.as_scoring().map_or(cost.into(), |_| -i128::from(gain_of(cost)));
-                moves.push((
-                    from,
-                    NodeIndex::new(sample.add(next)),
-                    GraphEdge { label, cost, on_solution: false },
-                ));
+                let to = sample.add(next);
+                adjacency.add(from, to as u32, meter)?;
+                edges.push(GraphEdge { from, to, label, cost, on_solution: false });
             }
         }
         let (most_states, most_moves) = (StateGraph::MOST_STATES, StateGraph::MOST_MOVES);
-        if sample.len() > most_states || moves.len() > most_moves {
+        if sample.len() > most_states || edges.len() > most_moves {
             return Err(Error::Unsupported(format!(
                 "the graph is too large to export: the most is {most_states} states and {most_moves} moves"
             )));
         }
     }
-    moves.into_iter().for_each(|(from, to, mv)| _ = graph.add_edge(from, to, mv));
-    Ok(Drawn { graph, sample, is_whole })
+    let mut components = Vec::new();
+    adjacency.close(nodes.len(), meter)?;
+    adjacency.components(meter, &mut |members, _| {
+        components.push(members.to_vec());
+        Ok(())
+    })?;
+    components.sort_by_key(|members| std::cmp::Reverse(members.len()));
+    for (number, members) in components.iter().enumerate() {
+        members.iter().for_each(|&member| nodes[member as usize].component = number);
+    }
+    let graph = StateGraph { nodes, edges, components: components.iter().map(Vec::len).collect() };
+    Ok(Drawn { graph, sample, adjacency, is_whole })
 }
 
 impl StateGraph {
@@ -149,18 +149,19 @@ impl StateGraph {
     /// is red.
     pub fn dot(&self) -> String {
         let marked = |on_solution| if on_solution { " color=red penwidth=3" } else { "" };
-        let edge = |_, edge: EdgeReference<'_, GraphEdge>| {
-            let GraphEdge { label, cost, on_solution } = edge.weight();
-            format!("label=\"{}\" cost={cost}{} ", Markup::Dot.escape(label), marked(*on_solution))
-        };
-        let node = |_, (_, node): (NodeIndex, &GraphNode)| {
+        let mut dot = String::from("digraph {\n");
+        for (at, node) in self.nodes.iter().enumerate() {
             let shape = if node.is_start { " shape=box" } else { "" };
             let border = if node.is_goal { " peripheries=2" } else { "" };
             let (label, mark) = (Markup::Dot.escape(&node.label), marked(node.on_solution));
-            format!("label=\"{label}\" component={}{shape}{border}{mark} ", node.component)
-        };
-        let config = [Config::NodeNoLabel, Config::EdgeNoLabel];
-        format!("{:?}", Dot::with_attr_getters(&self.graph, &config, &edge, &node))
+            let looks = format_args!("component={}{shape}{border}{mark}", node.component);
+            _ = writeln!(dot, r#"    {at} [ label="{label}" {looks} ]"#);
+        }
+        for GraphEdge { from, to, label, cost, on_solution } in &self.edges {
+            let (label, mark) = (Markup::Dot.escape(label), marked(*on_solution));
+            _ = writeln!(dot, r#"    {from} -> {to} [ label="{label}" cost={cost}{mark} ]"#);
+        }
+        dot + "}\n"
     }
 
     /// The graph as GraphML.
@@ -188,7 +189,7 @@ impl StateGraph {
         let data = |key: &str, value: &dyn ToString| {
             format!(r#"<data key="{key}">{}</data>"#, Markup::Xml.escape(&value.to_string()))
         };
-        for (index, node) in self.graph.node_weights().enumerate() {
+        for (index, node) in self.nodes.iter().enumerate() {
             let fields = [
                 data("label", &node.label),
                 data("solution", &node.on_solution),
@@ -198,8 +199,7 @@ impl StateGraph {
             ];
             _ = writeln!(xml, r#"<node id="n{index}">{}</node>"#, fields.concat());
         }
-        for edge in self.graph.edge_references() {
-            let (from, to, mv) = (edge.source().index(), edge.target().index(), edge.weight());
+        for mv @ GraphEdge { from, to, .. } in &self.edges {
             let fields = [
                 data("edge-label", &mv.label),
                 data("edge-solution", &mv.on_solution),
