@@ -13,13 +13,13 @@ const BUCKETS: usize = (Cost::BITS / DIGIT_BITS) as usize * (1 << DIGIT_BITS);
 /// An emptied bucket keeps room for so many entries.
 const KEPT: usize = 64;
 
-type Entry = (Cost, Id);
+type Keyed = (Cost, Id);
 
 #[derive(Debug, Default)]
 pub(super) struct RadixHeap {
     last: Cost,
     /// Each with its least key. The first holds the keys that equal `last`.
-    buckets: Vec<(Cost, Vec<Entry>)>,
+    buckets: Vec<(Cost, Vec<Keyed>)>,
     /// A bit for each bucket in use.
     used: [u64; BUCKETS / 64],
     len: usize,
@@ -31,7 +31,7 @@ impl RadixHeap {
     pub fn push(&mut self, key: Cost, id: Id, memory: &Memory) -> Result<(), Limit> {
         if self.len == self.room {
             let more = self.room / 4 + KEPT;
-            memory.take(2 * more * size_of::<Entry>())?;
+            memory.take(2 * more * size_of::<Keyed>())?;
             self.room += more;
         }
         self.len += 1;
@@ -64,7 +64,7 @@ impl RadixHeap {
     }
 
     pub fn free(self, memory: &Memory) {
-        memory.release(2 * self.room * size_of::<Entry>());
+        memory.release(2 * self.room * size_of::<Keyed>());
     }
 
     #[inline]
@@ -77,7 +77,7 @@ impl RadixHeap {
     }
 
     #[inline]
-    fn place(&mut self, entry @ (key, _): Entry) {
+    fn place(&mut self, entry @ (key, _): Keyed) {
         let at = (key ^ self.last).checked_ilog2().map_or(0, |bit| {
             let level = bit / DIGIT_BITS;
             (level << DIGIT_BITS) as usize

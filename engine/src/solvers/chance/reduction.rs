@@ -15,7 +15,7 @@ pub(super) fn reduce(
     process: Process,
     meter: &mut Meter<'_>,
 ) -> Result<(Process, Vec<u32>), Error> {
-    let index = Index::new(&process, meter)?;
+    let index = Inverse::new(&process, meter)?;
     let mut safe = Part::new(&process, &index, |_| true, meter)?;
     safe.keep_certain(meter)?;
     let reached = safe.reached(meter)?;
@@ -47,7 +47,7 @@ fn filled<T: Clone>(len: usize, fill: T, memory: &Memory) -> Result<Vec<T>, Limi
 }
 
 /// A process backwards.
-struct Index {
+struct Inverse {
     /// The node of each choice.
     owners: Vec<u32>,
     /// The choices that can lead to each node, and where those of each begin.
@@ -55,7 +55,7 @@ struct Index {
     firsts: Vec<u32>,
 }
 
-impl Index {
+impl Inverse {
     fn new(process: &Process, meter: &mut Meter<'_>) -> Result<Self, Limit> {
         let choices = 0..process.losses.len();
         let mut owners = filled(choices.len(), END, &meter.memory)?;
@@ -87,7 +87,7 @@ impl Index {
 /// Some of the choices of a process. None can lead to a node, other than [`END`], that has none.
 struct Part<'a> {
     process: &'a Process,
-    index: &'a Index,
+    index: &'a Inverse,
     is_kept: Vec<bool>,
     /// How many each node has.
     counts: Vec<u32>,
@@ -96,7 +96,7 @@ struct Part<'a> {
 impl<'a> Part<'a> {
     fn new(
         process: &'a Process,
-        index: &'a Index,
+        index: &'a Inverse,
         is_wanted: impl Fn(usize) -> bool,
         meter: &mut Meter<'_>,
     ) -> Result<Self, Limit> {

@@ -39,7 +39,7 @@ pub(crate) struct Rounds<'a> {
 }
 
 /// One of the walks of a round.
-struct Part<'w, 'a> {
+struct RoundWalk<'w, 'a> {
     walk: Walk<'w>,
     walked: Walked,
     /// Its walker, while it is broken off.
@@ -182,7 +182,7 @@ impl<'a> Rounds<'a> {
         take: &mut dyn FnMut(&Walk<'_>, Walked),
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
-        let part = |&walk| Part { walk, walked: Walked::default(), walker: None, end: None };
+        let part = |&walk| RoundWalk { walk, walked: Walked::default(), walker: None, end: None };
         let mut parts = Vec::from_iter(walks.iter().map(part).map(Mutex::new));
         for at in 0..parts.len() {
             let mut counted = 0;
@@ -214,7 +214,7 @@ impl<'a> Rounds<'a> {
     }
 
     /// Has each thread walk the earliest parts that are not over, for what is left of the step.
-    fn advance(&self, parts: &[Mutex<Part<'_, 'a>>], meter: &mut Meter<'_>) {
+    fn advance(&self, parts: &[Mutex<RoundWalk<'_, 'a>>], meter: &mut Meter<'_>) {
         let (slice, Self { fork, spare, .. }) = (meter.slice(), self);
         let (next, last, memory) =
             (AtomicUsize::new(0), AtomicUsize::new(usize::MAX), &meter.memory);
@@ -224,7 +224,7 @@ impl<'a> Rounds<'a> {
                 && let at = next.fetch_add(1, Relaxed)
                 && let Some(part) = parts.get(at).filter(|_| at < last.load(Relaxed))
             {
-                let Part { walk, walked, walker, end } = &mut *lock(part);
+                let RoundWalk { walk, walked, walker, end } = &mut *lock(part);
                 if end.is_none()
                     && let Some(mut own) = walker.take().or_else(|| lock(spare).pop()).or_else(fork)
                 {
