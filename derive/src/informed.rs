@@ -10,7 +10,7 @@ use crate::analysis::Analysis;
 use crate::equipped::Equipped;
 use crate::model::Setting;
 use crate::patterns::{Guide, SAVED, SMALLEST};
-use crate::pruning::{Node, Pruned, Pruning};
+use crate::pruning::{Pruned, PrunedState, Pruning};
 use crate::race::{Answer, Attempt, Effort, Method, Next, Pending, Rival, is_of_one_search};
 use crate::work::{Derived, Halt, Work};
 
@@ -164,7 +164,7 @@ impl Searches<'_> {
                 return pace.adopt(search.start_watching(&problem, watcher)).await;
             };
             let pruned = Pruned { model, pruning, estimator };
-            let watch = watcher.map(|watch| |node: &Node| watch(&pruned.state(node)));
+            let watch = watcher.map(|watch| |node: &PrunedState| watch(&pruned.state(node)));
             let run = search.start_watching(&pruned, watch.as_ref().map(|watch| watch as _));
             pace.adopt(run).await?.replay(&Equipped::bare(model), |solution| {
                 solution.states().iter().map(|node| pruned.state(node)).collect()

@@ -30,7 +30,7 @@ const NEVER: Cost = Cost::MAX;
 type Node = u32;
 
 /// Once all its needs are reached, it reaches its results.
-struct Step {
+struct RelaxedStep {
     needs: Vec<Node>,
     results: Vec<Node>,
     cost: Cost,
@@ -38,7 +38,7 @@ struct Step {
 
 pub(crate) struct Landmarks {
     analysis: Arc<Analysis>,
-    steps: Vec<Step>,
+    steps: Vec<RelaxedStep>,
     /// For each node, the steps that need it and those that reach it.
     users: Vec<Vec<u32>>,
     makers: Vec<Vec<u32>>,
@@ -101,7 +101,7 @@ struct Relaxation<'a> {
     analysis: &'a Analysis,
     always: Node,
     nodes: Node,
-    steps: Vec<Step>,
+    steps: Vec<RelaxedStep>,
     /// The node that says that a cell holds one of several numbers.
     choices: HashMap<(usize, Mask), Node>,
     links: usize,
@@ -128,7 +128,7 @@ impl Relaxation<'_> {
     fn add(&mut self, mut needs: Vec<Node>, results: Vec<Node>, cost: Cost) {
         needs.extend(needs.is_empty().then_some(self.always));
         self.links += needs.len() + results.len();
-        self.steps.push(Step { needs, results, cost: cost.min(MOST_COST) });
+        self.steps.push(RelaxedStep { needs, results, cost: cost.min(MOST_COST) });
     }
 
     fn needs(&mut self, region: &Region) -> Vec<Node> {
@@ -174,7 +174,7 @@ impl Relaxation<'_> {
 
 /// What a step has come to in one estimate.
 #[derive(Clone, Copy)]
-struct Progress {
+struct StepProgress {
     /// Its needs that are not reached yet.
     missing: u32,
     /// Once there are none: the dearest of them.
@@ -187,7 +187,7 @@ struct Progress {
 /// The room for one estimate.
 #[derive(Default)]
 struct Bench {
-    steps: Vec<Progress>,
+    steps: Vec<StepProgress>,
     /// For each node, the cost of its dearest chain of needs.
     depths: Vec<Cost>,
     open: BinaryHeap<Reverse<(Cost, Node)>>,
@@ -216,7 +216,7 @@ impl Bench {
 
     /// Finds the depth of each node, and the dearest need of each step.
     fn explore(&mut self, graph: &Landmarks, state: &State) {
-        let fresh = |step: &Step| Progress {
+        let fresh = |step: &RelaxedStep| StepProgress {
             missing: step.needs.len() as u32,
             dearest: 0,
             cost: step.cost,

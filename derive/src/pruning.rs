@@ -25,21 +25,21 @@ const MOST_WORK: u64 = 1 << 26;
 
 /// A state, its indices into the tables, and the rule that led to it. Only the words identify it.
 #[derive(Clone, Copy, Debug, Eq)]
-pub(crate) struct Node {
+pub(crate) struct PrunedState {
     words: [u64; MOST_WORDS],
     indices: Indices,
     /// The number of rules, at a start.
     last: usize,
 }
 
-impl PartialEq for Node {
+impl PartialEq for PrunedState {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         self.words == other.words
     }
 }
 
-impl Hash for Node {
+impl Hash for PrunedState {
     #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.words.iter().for_each(|&word| hasher.write_u64(word));
@@ -47,7 +47,7 @@ impl Hash for Node {
 }
 
 /// A rule as operations on words.
-struct Step {
+struct WordRule {
     kept: [u64; MOST_WORDS],
     set: [u64; MOST_WORDS],
     /// A cell, the word that it is copied into, and the bits there for each of its numbers.
@@ -57,19 +57,19 @@ struct Step {
 }
 
 /// Sets of rules are kept 64 to a block.
-struct Block {
+struct RuleSets {
     /// The rules that each fact allows.
     allowed: Vec<u64>,
     /// The rules that may follow each rule, and then those that may come first.
     following: Vec<u64>,
-    steps: Vec<Step>,
+    steps: Vec<WordRule>,
 }
 
 pub(crate) struct Pruning {
     analysis: Arc<Analysis>,
     /// The cells that some guard tests.
     tested: Vec<Reader>,
-    blocks: Vec<Block>,
+    blocks: Vec<RuleSets>,
     /// How many pairs of rules are needless.
     pub pairs: usize,
 }
@@ -87,7 +87,7 @@ impl Pruning {
             rules.iter().any(|rule| !possible.is_subset(rule.guard.mask(cells, cell)))
         };
         let tested = (0..cells.len()).filter(is_tested).map(|cell| Reader::new(&cells[cell]));
-        let blocks = rules.chunks(64).map(|block| Block::new(analysis, block)).collect();
+        let blocks = rules.chunks(64).map(|block| RuleSets::new(analysis, block)).collect();
         let mut this =
             Self { analysis: Arc::clone(analysis), tested: tested.collect(), blocks, pairs: 0 };
         work.optional(MOST_WORK, |work| this.prune(work))?;
@@ -126,7 +126,7 @@ impl Pruning {
     }
 }
 
-impl Block {
+impl RuleSets {
     fn new(Analysis { cells, rules, .. }: &Analysis, block: &[Rule]) -> Self {
         let allowed = (0..cells.facts()).map(|fact| {
             let (cell, number) = cells.of_fact(fact);
@@ -136,7 +136,7 @@ impl Block {
         let step = |rule: &Rule| {
             let (kept, set) = ([u64::MAX; MOST_WORDS], [0; MOST_WORDS]);
             let written = rule.writes.iter().map(|&(cell, _)| Reader::new(&cells[cell])).collect();
-            let mut step = Step { kept, set, copies: Vec::new(), written, cost: rule.cost };
+            let mut step = WordRule { kept, set, copies: Vec::new(), written, cost: rule.cost };
             for (cell, effect) in &rule.writes {
                 let field = cells[*cell].field;
                 let bits = |&number: &usize| (number as u64) << field.shift;
@@ -169,14 +169,14 @@ pub(crate) struct Pruned<'a> {
 
 impl Pruned<'_> {
     /// A state that no move has led to.
-    pub fn node(&self, state: &State) -> Node {
+    pub fn node(&self, state: &State) -> PrunedState {
         let Analysis { cells, rules, .. } = &*self.pruning.analysis;
         let word = |index| if index < cells.words { state.word(index) } else { 0 };
         let indices = self.estimator.indices(word);
-        Node { words: std::array::from_fn(word), indices, last: rules.len() }
+        PrunedState { words: std::array::from_fn(word), indices, last: rules.len() }
     }
 
-    pub fn state(&self, node: &Node) -> State {
+    pub fn state(&self, node: &PrunedState) -> State {
         State {
             first: node.words[0],
             rest: node.words[1..self.pruning.analysis.cells.words].into(),
@@ -185,15 +185,15 @@ impl Pruned<'_> {
 }
 
 impl Problem for Pruned<'_> {
-    type State = Node;
+    type State = PrunedState;
     type Move = ();
 
-    fn starts(&self) -> impl IntoIterator<Item = Node> {
+    fn starts(&self) -> impl IntoIterator<Item = PrunedState> {
         self.model.starts().into_iter().map(|start| self.node(&start))
     }
 
     #[inline]
-    fn is_goal(&self, node: &Node) -> bool {
+    fn is_goal(&self, node: &PrunedState) -> bool {
         let Analysis { cells, goals, .. } = &*self.pruning.analysis;
         let number = |cell: usize| Reader::new(&cells[cell]).number(|word| node.words[word]);
         let may_be = goals.len() > 1
@@ -202,7 +202,7 @@ impl Problem for Pruned<'_> {
     }
 
     #[inline(always)]
-    fn successors(&self, node: &Node, out: &mut impl Moves<Node, ()>) {
+    fn successors(&self, node: &PrunedState, out: &mut impl Moves<PrunedState, ()>) {
         let word = |index: usize| node.words[index % MOST_WORDS];
         for (index, block) in self.pruning.blocks.iter().enumerate() {
             let allowed = self.pruning.tested.iter().map(|cell| block.allowed[cell.fact(word)]);
@@ -217,7 +217,7 @@ impl Problem for Pruned<'_> {
                 }
                 let after = |index: usize| words[index % MOST_WORDS];
                 let indices = self.estimator.moved(node.indices, &step.written, word, after);
-                out.push((), step.cost, Node { words, indices, last: index * 64 + rule });
+                out.push((), step.cost, PrunedState { words, indices, last: index * 64 + rule });
                 rules &= rules - 1;
             }
         }
@@ -232,18 +232,18 @@ impl Problem for Pruned<'_> {
     }
 
     #[inline(always)]
-    fn as_heuristic(&self) -> Option<impl Heuristic<Node>> {
+    fn as_heuristic(&self) -> Option<impl Heuristic<PrunedState>> {
         Some(self)
     }
 }
 
-impl Heuristic<Node> for Pruned<'_> {
+impl Heuristic<PrunedState> for Pruned<'_> {
     fn is_proved(&self) -> bool {
         !self.model.has_estimate
     }
 
     #[inline(always)]
-    fn estimate(&self, node: &Node) -> Option<Cost> {
+    fn estimate(&self, node: &PrunedState) -> Option<Cost> {
         let derived =
             self.estimator.estimate_at(node.indices, |index| node.words[index % MOST_WORDS])?;
         match self.model.has_estimate {

@@ -14,7 +14,7 @@ use statewave::{
 
 use crate::answer::Listing;
 use crate::verdict::{Bound, Total, Verdict, number};
-use crate::writing::{Finding, Writer};
+use crate::writing::{Conclusion, Writer};
 
 pub(crate) trait AnyPuzzle: Send + Sync {
     fn instances(self: Arc<Self>, input: &mut Reader<'_>) -> Result<Instances, Error>;
@@ -38,12 +38,13 @@ pub(crate) trait Prepared: Send + Sync {
     fn needs_plies(&self) -> bool;
     fn hints(&self, search: &Search) -> Vec<String>;
     fn explain(&self, search: &Search) -> Result<Explanation, Error>;
-    fn find(&self, search: &Search) -> Result<Finding<'_>, Error>;
+    fn find(&self, search: &Search) -> Result<Conclusion<'_>, Error>;
     #[cfg(feature = "cluster")]
-    fn find_among(&self, peers: &mut Peers, search: &Search) -> Result<Finding<'_>, Error>;
-    fn find_each(&self, search: &Search, which: Listing) -> NextFinding<'_>;
+    fn find_among(&self, peers: &mut Peers, search: &Search) -> Result<Conclusion<'_>, Error>;
+    fn find_each(&self, search: &Search, which: Listing) -> NextConclusion<'_>;
     /// A limit leaves a film too.
-    fn find_filming(&self, search: &Search) -> Result<(Result<Finding<'_>, Error>, Film), Error>;
+    fn find_filming(&self, search: &Search)
+    -> Result<(Result<Conclusion<'_>, Error>, Film), Error>;
     fn check(&self, output: &mut Reader<'_>, best: &Expected<'_>) -> Result<(), Rejection>;
     fn build_table(&self, search: &Search) -> Result<(), Error>;
     fn explore(&self, search: &Search) -> Result<Layers, Error>;
@@ -59,7 +60,7 @@ pub(crate) trait Prepared: Send + Sync {
 }
 
 /// Finds the next solution, or that there is none, and tells whether free moves form a cycle so far.
-type NextFinding<'a> = Box<dyn FnMut() -> Result<(Finding<'a>, bool), Error> + 'a>;
+type NextConclusion<'a> = Box<dyn FnMut() -> Result<(Conclusion<'a>, bool), Error> + 'a>;
 
 /// An [`Exploration`] with its states described.
 #[derive(Debug, Default)]
@@ -99,7 +100,7 @@ struct Ready<Z: Puzzle> {
     problem: Arc<Z::Problem>,
 }
 
-struct Held<'a, Z: Puzzle>(&'a Ready<Z>, Option<SolutionOf<Z>>);
+struct HeldSolution<'a, Z: Puzzle>(&'a Ready<Z>, Option<SolutionOf<Z>>);
 
 impl<Z: Puzzle> AnyPuzzle for Z {
     fn instances(self: Arc<Self>, input: &mut Reader<'_>) -> Result<Instances, Error> {
@@ -141,7 +142,7 @@ impl<Z: Puzzle> Ready<Z> {
         Layers { counts: found.layers, deepest, stopped: found.stopped, stats: found.stats }
     }
 
-    fn finding(&self, report: Report<StateOf<Z>, MoveOf<Z>>) -> Result<Finding<'_>, Error> {
+    fn conclude(&self, report: Report<StateOf<Z>, MoveOf<Z>>) -> Result<Conclusion<'_>, Error> {
         let stats = report.stats.clone();
         let (solution, gap) = match report.status {
             Status::Bounded(found) => {
@@ -160,17 +161,17 @@ impl<Z: Puzzle> Ready<Z> {
         solution: Option<SolutionOf<Z>>,
         gap: Option<(Bound, Option<Limit>)>,
         stats: Stats,
-    ) -> Finding<'_> {
+    ) -> Conclusion<'_> {
         let verdict = match (solution.as_ref().map(|it| Total::of(&*self.problem, it)), gap) {
             (None, _) => Verdict::Unsolvable,
             (Some(total), None) => Verdict::Solved(total),
             (Some(total), Some((bound, limit))) => Verdict::Bounded(total, bound, limit),
         };
-        Finding { verdict, stats, writer: Box::new(Held(self, solution)) }
+        Conclusion { verdict, stats, writer: Box::new(HeldSolution(self, solution)) }
     }
 }
 
-impl<Z: Puzzle> Writer for Held<'_, Z> {
+impl<Z: Puzzle> Writer for HeldSolution<'_, Z> {
     fn moves(&self) -> usize {
         self.1.as_ref().map_or(0, |solution| solution.moves().len())
     }
@@ -224,16 +225,16 @@ impl<Z: Puzzle> Prepared for Ready<Z> {
         self.puzzle.explain(&*self.problem, &search.auxiliary())
     }
 
-    fn find(&self, search: &Search) -> Result<Finding<'_>, Error> {
-        self.finding(search.solve(&*self.problem)?)
+    fn find(&self, search: &Search) -> Result<Conclusion<'_>, Error> {
+        self.conclude(search.solve(&*self.problem)?)
     }
 
     #[cfg(feature = "cluster")]
-    fn find_among(&self, peers: &mut Peers, search: &Search) -> Result<Finding<'_>, Error> {
-        self.finding(peers.solve(search, &*self.problem)?)
+    fn find_among(&self, peers: &mut Peers, search: &Search) -> Result<Conclusion<'_>, Error> {
+        self.conclude(peers.solve(search, &*self.problem)?)
     }
 
-    fn find_each(&self, search: &Search, which: Listing) -> NextFinding<'_> {
+    fn find_each(&self, search: &Search, which: Listing) -> NextConclusion<'_> {
         let mut solutions = match which {
             Listing::Optimal => search.optimal_solutions(&*self.problem),
             Listing::Cheapest(_) => search.solutions(&*self.problem),
@@ -244,8 +245,11 @@ impl<Z: Puzzle> Prepared for Ready<Z> {
         })
     }
 
-    fn find_filming(&self, search: &Search) -> Result<(Result<Finding<'_>, Error>, Film), Error> {
-        search.solve_filming(&*self.problem).map(|(report, film)| (self.finding(report), film))
+    fn find_filming(
+        &self,
+        search: &Search,
+    ) -> Result<(Result<Conclusion<'_>, Error>, Film), Error> {
+        search.solve_filming(&*self.problem).map(|(report, film)| (self.conclude(report), film))
     }
 
     fn check(&self, output: &mut Reader<'_>, best: &Expected<'_>) -> Result<(), Rejection> {

@@ -16,7 +16,7 @@ const ENDLESS: &str =
     "free moves form a cycle, so solutions are endless; those that repeat no state are listed";
 
 /// How a search ended, and the means to write that out.
-pub(crate) struct Finding<'a> {
+pub(crate) struct Conclusion<'a> {
     pub verdict: Verdict,
     pub stats: Stats,
     pub writer: Box<dyn Writer + 'a>,
@@ -59,7 +59,9 @@ impl dyn Prepared + '_ {
         let most = if let Listing::Cheapest(count) = which { count } else { u64::MAX };
         Box::new((0..most).map_while(move |given| {
             let (found, has_cycle) = match search.stage("search", &mut next) {
-                Ok((Finding { verdict: Verdict::Unsolvable, .. }, _)) if given > 0 => return None,
+                Ok((Conclusion { verdict: Verdict::Unsolvable, .. }, _)) if given > 0 => {
+                    return None;
+                }
                 Ok(next) => next,
                 Err(error) => return Some(Err(error)),
             };
@@ -83,7 +85,12 @@ impl dyn Prepared + '_ {
         search.clone().keep_path(path).keep_plies(self.needs_plies())
     }
 
-    fn write(&self, found: Finding<'_>, search: &Search, detail: Detail) -> Result<Answer, Error> {
+    fn write(
+        &self,
+        found: Conclusion<'_>,
+        search: &Search,
+        detail: Detail,
+    ) -> Result<Answer, Error> {
         let (mut answer, writer) = (Answer::new(found.verdict, found.stats), found.writer);
         let writing = match answer.verdict.limit() {
             None => search.auxiliary(),

@@ -18,12 +18,12 @@ const MOST_TOKENS: usize = 32;
 const MOST_STEPS: usize = 1 << 22;
 
 /// One token's part in a rule: its positions after and before, and what it pays.
-type Step = [u32; 3];
+type TokenStep = [u32; 3];
 /// The steps of each token.
-type Product = Vec<Vec<Step>>;
+type Product = Vec<Vec<TokenStep>>;
 
 /// Up to 64 rules, run backwards. A *slot* is a position of one of the tokens.
-struct Block {
+struct BackwardRules {
     /// For each slot, the rules that can have left its token there, and those that moved it there.
     rules: Vec<[u64; 2]>,
     /// For each rule and slot, what undoing the step adds to the index, and what it cost.
@@ -40,7 +40,7 @@ pub(crate) struct Pattern {
     places: Vec<Vec<usize>>,
     /// The positions that each goal allows to each token.
     goals: Vec<Vec<Vec<usize>>>,
-    blocks: Vec<Block>,
+    blocks: Vec<BackwardRules>,
     costs: RangeInclusive<Cost>,
     /// It is drawn from all the above, so only patterns with the same table share it.
     pub identity: String,
@@ -88,7 +88,8 @@ impl Pattern {
         let places: Vec<_> = kinds.iter().map(|kind| kind.places.clone()).collect();
         let strides = lens.iter().scan(1, |next, len| Some(std::mem::replace(next, *next * len)));
         let strides: Vec<_> = strides.collect();
-        let blocks = rules.chunks(64).map(|rules| Block::new(rules, &lens, &strides)).collect();
+        let blocks =
+            rules.chunks(64).map(|rules| BackwardRules::new(rules, &lens, &strides)).collect();
         let (costs, identity) = (cost_bounds(&rules), identity(&rules, &goals, &places));
         Ok(Self { tokens, strides, lens, places, goals, blocks, costs, identity })
     }
@@ -158,7 +159,7 @@ fn injective_parts(product: Product, most: usize) -> Derived<Vec<Product>> {
     for mut steps in product {
         sort(&mut steps);
         let ways = || steps.chunk_by(|a, b| a[0] == b[0]);
-        let count = ways().map(<[Step]>::len).max().unwrap_or(0);
+        let count = ways().map(<[TokenStep]>::len).max().unwrap_or(0);
         if parts.len() * count > most {
             return obstacle("a move forgets too much of the state");
         }
@@ -175,7 +176,7 @@ fn injective_parts(product: Product, most: usize) -> Derived<Vec<Product>> {
 
 fn cost_bounds(rules: &[(Product, Cost)]) -> RangeInclusive<Cost> {
     let bound = |pick: fn(Cost, Cost) -> Cost| {
-        let paid = |steps: &Vec<Step>| steps.iter().map(|step| step[2].into()).reduce(pick);
+        let paid = |steps: &Vec<TokenStep>| steps.iter().map(|step| step[2].into()).reduce(pick);
         let costs =
             rules.iter().map(|(own, rest)| rest + own.iter().filter_map(paid).sum::<Cost>());
         costs.reduce(pick).unwrap_or(0)
@@ -199,7 +200,7 @@ fn identity(rules: &[(Product, Cost)], goals: &[Vec<Vec<usize>>], places: &[Vec<
     format!("derived pattern {}", fingerprint(&bytes))
 }
 
-impl Block {
+impl BackwardRules {
     fn new(rules: &[(Product, Cost)], lens: &[u32], strides: &[u32]) -> Self {
         let slots = lens.iter().sum::<u32>() as usize;
         let mut block = Self {

@@ -148,13 +148,13 @@ impl Draft<'_, '_> {
     }
 }
 
-struct Run {
+struct Boxes {
     reached: Vec<Bounds>,
     applies: Vec<bool>,
     horizon: Option<usize>,
 }
 
-fn run(task: &Task, ranges: &[Bounds], work: &mut Work<'_>) -> Derived<Run> {
+fn run(task: &Task, ranges: &[Bounds], work: &mut Work<'_>) -> Derived<Boxes> {
     let (exprs, mut now) = (&task.exprs, of_starts(task));
     let (mut reached, mut applies) = (now.clone(), vec![false; task.operators.len()]);
     let mut moves = 0;
@@ -177,9 +177,9 @@ fn run(task: &Task, ranges: &[Bounds], work: &mut Work<'_>) -> Derived<Run> {
                 next.iter_mut().zip(image).for_each(|(all, own)| *all = all.hull(own));
             }
         }
-        let Some(next) = next else { return Ok(Run { reached, applies, horizon: Some(moves) }) };
+        let Some(next) = next else { return Ok(Boxes { reached, applies, horizon: Some(moves) }) };
         if now.iter().zip(&next).all(|(now, &next)| now.covers(next)) {
-            return Ok(Run { reached, applies, horizon: None });
+            return Ok(Boxes { reached, applies, horizon: None });
         }
         reached.iter_mut().zip(&next).for_each(|(all, &own)| *all = all.hull(own));
         (now, moves) = (next, moves + 1);

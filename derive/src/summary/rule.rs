@@ -31,12 +31,12 @@ pub(crate) struct Rule {
 
 /// What a cell holds after an exact rule, as a function of at most one cell before it.
 #[derive(Clone, Copy)]
-enum Origin<'a> {
+enum Provenance<'a> {
     Constant(usize),
     Cell(usize, Option<&'a [usize]>),
 }
 
-impl Origin<'_> {
+impl Provenance<'_> {
     fn cell(self) -> Option<usize> {
         if let Self::Cell(cell, _) = self { Some(cell) } else { None }
     }
@@ -89,11 +89,11 @@ impl Rule {
         self
     }
 
-    fn origin(&self, cell: usize) -> Option<Origin<'_>> {
+    fn origin(&self, cell: usize) -> Option<Provenance<'_>> {
         match self.effect(cell) {
-            None => Some(Origin::Cell(cell, None)),
-            Some(Effect::Set(number)) => Some(Origin::Constant(*number)),
-            Some(Effect::Copy(source, table)) => Some(Origin::Cell(*source, Some(table))),
+            None => Some(Provenance::Cell(cell, None)),
+            Some(Effect::Set(number)) => Some(Provenance::Constant(*number)),
+            Some(Effect::Copy(source, table)) => Some(Provenance::Cell(*source, Some(table))),
             Some(Effect::Any(_)) => None,
         }
     }
@@ -111,9 +111,9 @@ impl Rule {
         let mut guard = self.guard.clone();
         for (cell, mask) in next.guard.masks() {
             let is_possible = match self.origin(*cell)? {
-                Origin::Constant(number) => mask.contains(number),
-                Origin::Cell(source, None) => guard.narrow(cells, source, mask),
-                origin @ Origin::Cell(source, _) => {
+                Provenance::Constant(number) => mask.contains(number),
+                Provenance::Cell(source, None) => guard.narrow(cells, source, mask),
+                origin @ Provenance::Cell(source, _) => {
                     guard.keep(cells, source, |number| mask.contains(origin.at(number)))
                 }
             };
@@ -124,9 +124,9 @@ impl Rule {
         for (cell, effect) in &next.writes {
             let effect = match effect {
                 Effect::Copy(middle, table) => match self.origin(*middle)? {
-                    Origin::Constant(number) => Effect::Set(table[number]),
-                    Origin::Cell(source, None) => Effect::Copy(source, Arc::clone(table)),
-                    Origin::Cell(source, Some(first)) => {
+                    Provenance::Constant(number) => Effect::Set(table[number]),
+                    Provenance::Cell(source, None) => Effect::Copy(source, Arc::clone(table)),
+                    Provenance::Cell(source, Some(first)) => {
                         Effect::Copy(source, first.iter().map(|&number| table[number]).collect())
                     }
                 },
@@ -148,7 +148,7 @@ impl Rule {
         for &(cell, _) in self.writes.iter().chain(&other.writes) {
             let [a, b] = [self.origin(cell)?, other.origin(cell)?].map(|origin| {
                 let pinned = origin.cell().and_then(|source| only(region.mask(cells, source)));
-                pinned.map_or(origin, |number| Origin::Constant(origin.at(number)))
+                pinned.map_or(origin, |number| Provenance::Constant(origin.at(number)))
             });
             let agrees = match (a.cell(), b.cell()) {
                 (None, None) => a.at(0) == b.at(0),

@@ -64,35 +64,37 @@ impl Renaming {
     }
 
     /// The two rows of cells that it exchanges, if that is all it does.
-    fn swapped(&self, identity: &Self) -> Option<[Row; 2]> {
+    fn swapped(&self, identity: &Self) -> Option<[PieceCells; 2]> {
         let is_plain = |(cell, (source, table)): (usize, &(usize, Arc<[usize]>))| {
             self.0[*source].0 == cell && *table == identity.0[cell].1
         };
-        let firsts: Row = (0..self.0.len()).filter(|&cell| cell < self.0[cell].0).collect();
+        let firsts: PieceCells = (0..self.0.len()).filter(|&cell| cell < self.0[cell].0).collect();
         let seconds = firsts.iter().map(|&cell| self.0[cell].0).collect();
         (!firsts.is_empty() && self.0.iter().enumerate().all(is_plain)).then_some([firsts, seconds])
     }
 
     /// Whether it turns each class of rows into a class, treating its rows alike.
-    fn respects(&self, classes: &[Vec<Row>]) -> bool {
+    fn respects(&self, classes: &[Vec<PieceCells>]) -> bool {
         classes.iter().all(|class| {
-            let sources = |row: &Row| row.iter().map(|&cell| self.0[cell].0).collect::<Row>();
-            let is_alike =
-                |row: &Row| row.iter().zip(&class[0]).all(|(&a, &b)| self.0[a].1 == self.0[b].1);
+            let sources =
+                |row: &PieceCells| row.iter().map(|&cell| self.0[cell].0).collect::<PieceCells>();
+            let is_alike = |row: &PieceCells| {
+                row.iter().zip(&class[0]).all(|(&a, &b)| self.0[a].1 == self.0[b].1)
+            };
             let is_source =
-                |other: &Vec<Row>| class.iter().all(|row| other.contains(&sources(row)));
+                |other: &Vec<PieceCells>| class.iter().all(|row| other.contains(&sources(row)));
             class.iter().all(is_alike) && classes.iter().any(is_source)
         })
     }
 }
 
 /// The cells of one piece.
-type Row = Vec<usize>;
+type PieceCells = Vec<usize>;
 
 /// Interchangeable pieces are sorted, since their orders are too many to try. All else is tried.
 pub struct Group {
     cells: Cells,
-    classes: Vec<Vec<Row>>,
+    classes: Vec<Vec<PieceCells>>,
     /// Without the identity.
     images: Vec<Renaming>,
     /// The renamings that it was made from.
@@ -177,9 +179,9 @@ impl Symmetry<State> for Group {
 }
 
 /// Notes that two rows are interchangeable, unless they overlap others.
-fn join(classes: &mut Vec<Vec<Row>>, rows: [Row; 2]) -> bool {
+fn join(classes: &mut Vec<Vec<PieceCells>>, rows: [PieceCells; 2]) -> bool {
     let mut joined = Vec::new();
-    let is_apart = |row: &Row| {
+    let is_apart = |row: &PieceCells| {
         classes.iter().flatten().all(|own| own == row || own.iter().all(|cell| !row.contains(cell)))
     };
     if !rows.iter().all(is_apart) {

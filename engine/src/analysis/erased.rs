@@ -80,14 +80,15 @@ pub(super) struct AnyMove {
 /// The [`Table`] of any problem.
 pub(super) type AnyTable = Box<dyn Any + Send + Sync>;
 type AnyStates<'a> = Box<dyn Iterator<Item = AnyState> + 'a>;
-type Visit<'a, M> = &'a mut dyn FnMut(M, Cost, AnyState);
+type VisitNeighbour<'a, M> = &'a mut dyn FnMut(M, Cost, AnyState);
 
 /// A problem and its abilities, as an object. The methods of an ability that it lacks are not called.
 pub(super) trait ProblemObject: Send + Sync {
     fn erased(&self) -> AnyProblem<'_>;
     fn starts(&self) -> AnyStates<'_>;
     fn is_goal(&self, state: &AnyState) -> bool;
-    fn successors(&self, state: &AnyState, visit: Visit<'_, AnyMove>) -> Result<(), Error>;
+    fn successors(&self, state: &AnyState, visit: VisitNeighbour<'_, AnyMove>)
+    -> Result<(), Error>;
     fn label(&self, from: &AnyState, mv: &AnyMove) -> String;
     fn describe(&self, state: &AnyState) -> String;
     fn fault(&self) -> Option<Error>;
@@ -97,7 +98,7 @@ pub(super) trait ProblemObject: Send + Sync {
     fn unpack(&self, bytes: &[u8], state: &mut AnyState);
     /// Stops as soon as `visit` returns false.
     fn goals(&self, visit: &mut dyn FnMut(AnyState) -> bool);
-    fn predecessors(&self, state: &AnyState, visit: Visit<'_, ()>) -> Result<(), Error>;
+    fn predecessors(&self, state: &AnyState, visit: VisitNeighbour<'_, ()>) -> Result<(), Error>;
     fn estimate(&self, state: &AnyState) -> Option<Cost>;
     fn update(&self, from: &AnyState, estimate: Cost, next: &AnyState) -> Option<Cost>;
     fn canonicalize(&self, state: &mut AnyState);
@@ -127,7 +128,11 @@ impl<P: Problem> ProblemObject for P {
         Problem::is_goal(self, state.get())
     }
 
-    fn successors(&self, state: &AnyState, visit: Visit<'_, AnyMove>) -> Result<(), Error> {
+    fn successors(
+        &self,
+        state: &AnyState,
+        visit: VisitNeighbour<'_, AnyMove>,
+    ) -> Result<(), Error> {
         for (mv, cost, next) in Generator::lenient(self).list(state.get())? {
             visit(AnyMove { real: Arc::new(mv), cost }, cost, AnyState::new(next));
         }
@@ -172,7 +177,7 @@ impl<P: Problem> ProblemObject for P {
         }
     }
 
-    fn predecessors(&self, state: &AnyState, visit: Visit<'_, ()>) -> Result<(), Error> {
+    fn predecessors(&self, state: &AnyState, visit: VisitNeighbour<'_, ()>) -> Result<(), Error> {
         let mut generator = Generator::lenient(self);
         generator.predecessors(state.get(), &mut |(), cost, earlier: &mut P::State| {
             visit((), cost, AnyState::new(earlier.clone()));

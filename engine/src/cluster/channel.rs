@@ -51,12 +51,12 @@ pub(super) enum Role {
 
 #[derive(Debug)]
 pub(super) struct Channel {
-    pub sender: Sender,
-    pub receiver: Receiver,
+    pub sender: Outgoing,
+    pub receiver: Incoming,
 }
 
 #[derive(Debug)]
-pub(super) struct Sender {
+pub(super) struct Outgoing {
     pub socket: TcpStream,
     cipher: Arc<StatelessTransportState>,
     sent: u64,
@@ -64,8 +64,8 @@ pub(super) struct Sender {
 }
 
 #[derive(Debug)]
-pub(super) struct Receiver {
-    frames: Frames,
+pub(super) struct Incoming {
+    frames: Framer,
     cipher: Arc<StatelessTransportState>,
     received: u64,
     message: Vec<u8>,
@@ -73,7 +73,7 @@ pub(super) struct Receiver {
 
 /// Cuts what arrives into messages.
 #[derive(Debug)]
-struct Frames {
+struct Framer {
     socket: TcpStream,
     /// A length and its message, of which `filled` bytes have come.
     frame: Vec<u8>,
@@ -101,7 +101,7 @@ impl Channel {
             if role == Role::Caller { builder.build_initiator() } else { builder.build_responder() }
         };
         let mut handshake = handshake().map_err(io::Error::other)?;
-        let mut frames = Frames { socket: socket.try_clone()?, frame: Vec::new(), filled: 0 };
+        let mut frames = Framer { socket: socket.try_clone()?, frame: Vec::new(), filled: 0 };
         frames.socket.set_read_timeout(Some(POLL))?;
         let mut frame = Vec::new();
         while !handshake.is_handshake_finished() {
@@ -115,8 +115,8 @@ impl Channel {
         }
         let cipher = Arc::new(handshake.into_stateless_transport_mode().map_err(io::Error::other)?);
         Ok(Self {
-            sender: Sender { socket, cipher: Arc::clone(&cipher), sent: 0, frame },
-            receiver: Receiver { frames, cipher, received: 0, message: Vec::new() },
+            sender: Outgoing { socket, cipher: Arc::clone(&cipher), sent: 0, frame },
+            receiver: Incoming { frames, cipher, received: 0, message: Vec::new() },
         })
     }
 
@@ -144,7 +144,7 @@ fn send(
     socket.write_all(&frame[..2 + len])
 }
 
-impl Sender {
+impl Outgoing {
     /// Sends at most [`LONGEST`] bytes.
     pub fn send(&mut self, message: &[u8]) -> io::Result<()> {
         let Self { socket, cipher, sent, frame } = self;
@@ -155,7 +155,7 @@ impl Sender {
     }
 }
 
-impl Receiver {
+impl Incoming {
     /// Makes every later read wait until something comes.
     pub fn block(&self) -> io::Result<()> {
         self.frames.socket.set_read_timeout(None)
@@ -172,7 +172,7 @@ impl Receiver {
     }
 }
 
-impl Frames {
+impl Framer {
     /// Reads once, so that a peer that sends slowly cannot keep its reader from other duties.
     fn next(&mut self) -> io::Result<Option<&[u8]>> {
         use ErrorKind::{Interrupted, TimedOut, UnexpectedEof, WouldBlock};

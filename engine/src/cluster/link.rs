@@ -13,7 +13,7 @@ use timely::communication::allocator::zero_copy::stream::Stream;
 use timely::communication::networking::MessageHeader;
 
 use super::Alarm;
-use super::channel::{Channel, LONGEST, POLL, Receiver, Sender};
+use super::channel::{Channel, Incoming, LONGEST, Outgoing, POLL};
 
 /// How long the heartbeat has to tell why a peer went, which this socket cannot.
 const GRACE: Duration = Duration::from_secs(3);
@@ -32,8 +32,8 @@ pub(super) struct Link {
 #[derive(Debug)]
 struct Wire {
     peer: usize,
-    sender: Mutex<Sender>,
-    receiver: Mutex<Receiver>,
+    sender: Mutex<Outgoing>,
+    receiver: Mutex<Incoming>,
     alarm: Arc<Alarm>,
     /// Bytes from the start of the current message, which may run on into the next search.
     received: Mutex<Vec<u8>>,

@@ -13,7 +13,7 @@ use crate::store::SHARDS;
 /// A chunk's shard, length and checksum.
 const HEADER: usize = 12;
 
-pub(super) type Visit<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
+pub(super) type VisitBytes<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
 
 type VisitChunk<'a> = &'a mut dyn FnMut(Chunk, &[u8]) -> Result<(), Error>;
 
@@ -27,7 +27,7 @@ struct Chunk {
 
 /// Where the chunks of a file lie.
 #[derive(Default)]
-pub(super) struct Contents {
+pub(super) struct ChunkMap {
     chunks: Vec<Chunk>,
     /// The bytes of all states.
     pub len: u64,
@@ -54,7 +54,7 @@ fn read_chunk(file: &mut dyn Read, states: &mut Vec<u8>, most: u64) -> Option<(u
         .then_some((shard, sum))
 }
 
-impl Contents {
+impl ChunkMap {
     /// Reads through a file that should hold so many bytes of states, with this checksum.
     pub fn verify(
         path: &Path,
@@ -81,7 +81,12 @@ impl Contents {
     }
 
     /// Gives `visit` the states of one shard.
-    pub fn read_shard(&self, path: &Path, shard: usize, visit: Visit<'_>) -> Result<(), Error> {
+    pub fn read_shard(
+        &self,
+        path: &Path,
+        shard: usize,
+        visit: VisitBytes<'_>,
+    ) -> Result<(), Error> {
         let chunks = (0..self.chunks.len()).filter(|&at| self.chunks[at].shard as usize == shard);
         self.read(path, chunks, &mut |_, states| visit(states))
     }
@@ -92,7 +97,7 @@ impl Contents {
         path: &Path,
         start: u64,
         end: u64,
-        visit: Visit<'_>,
+        visit: VisitBytes<'_>,
     ) -> Result<(), Error> {
         let first = self.chunks.partition_point(|it| it.start + u64::from(it.len) <= start);
         let chunks = first..self.chunks.partition_point(|it| it.start < end);
@@ -129,7 +134,7 @@ impl Contents {
 /// A file that threads append chunks to. It is made when it is first needed.
 pub(super) struct Writer {
     pub path: PathBuf,
-    written: Mutex<(Option<BufWriter<File>>, Contents)>,
+    written: Mutex<(Option<BufWriter<File>>, ChunkMap)>,
 }
 
 impl Writer {
@@ -153,7 +158,7 @@ impl Writer {
     }
 
     /// Closes the file, which must exist if `is_kept`.
-    pub fn close(&mut self, is_kept: bool) -> Result<Contents, Error> {
+    pub fn close(&mut self, is_kept: bool) -> Result<ChunkMap, Error> {
         let (mut file, contents) =
             std::mem::take(&mut self.written).into_inner().unwrap_or_default();
         if is_kept || file.is_some() {
@@ -175,7 +180,7 @@ impl Writer {
 /// States that wait in their shards: in a buffer for each, and in a file once that is full.
 pub(super) struct Spill {
     writer: Writer,
-    contents: Contents,
+    contents: ChunkMap,
     buffers: Vec<Vec<u8>>,
     /// The bytes of a full buffer.
     chunk: usize,
@@ -206,7 +211,7 @@ impl SpillShard<'_> {
 impl Spill {
     pub fn new(path: PathBuf, chunk: usize) -> Self {
         let (writer, buffers) = (Writer::new(path), vec![Vec::new(); SHARDS]);
-        Self { writer, contents: Contents::default(), buffers, chunk }
+        Self { writer, contents: ChunkMap::default(), buffers, chunk }
     }
 
     pub fn shards(&mut self) -> impl Iterator<Item = SpillShard<'_>> {
@@ -233,7 +238,7 @@ impl Spill {
         self.buffers[shard].is_empty()
     }
 
-    pub fn read(&self, shard: usize, visit: Visit<'_>) -> Result<(), Error> {
+    pub fn read(&self, shard: usize, visit: VisitBytes<'_>) -> Result<(), Error> {
         self.contents.read_shard(&self.writer.path, shard, visit)?;
         visit(&self.buffers[shard])
     }

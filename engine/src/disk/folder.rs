@@ -33,13 +33,13 @@ pub(super) fn damaged(path: &Path) -> Error {
 
 /// What the journal says of a finished layer.
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct LayerRecord {
     pub work: Checkpoint,
     /// The sum of the checksums of its chunks.
     pub checksum: u32,
 }
 
-impl Entry {
+impl LayerRecord {
     fn encode(self) -> Vec<u8> {
         let Checkpoint { expanded, generated, stored } = self.work;
         let counts = [expanded, generated, stored].map(u64::to_le_bytes);
@@ -65,7 +65,7 @@ fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
 pub(super) struct Folder {
     pub names: Names,
     journal: File,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<LayerRecord>,
     /// How many of the entries are in the journal.
     pub recorded: usize,
     /// Whether its layers may or may not be this search's. They are then never read.
@@ -210,8 +210,10 @@ impl Folder {
         // A part of an entry at the end is that of a layer that was not finished.
         let entries =
             entries.as_chunks().0.iter().take(written.saturating_sub(HEADER).div_ceil(ENTRY));
-        folder.entries =
-            entries.map(Entry::decode).collect::<Option<_>>().ok_or_else(|| damaged(&path))?;
+        folder.entries = entries
+            .map(LayerRecord::decode)
+            .collect::<Option<_>>()
+            .ok_or_else(|| damaged(&path))?;
         folder.recorded = folder.entries.len();
         Ok(folder)
     }

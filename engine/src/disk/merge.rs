@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::chunks::{Spill, Visit, Writer};
+use super::chunks::{Spill, VisitBytes, Writer};
 use super::folder::Names;
 use crate::limits::Watch;
 use crate::store::{Candidates, Id, Interner, Records};
@@ -14,7 +14,7 @@ const CHUNK: usize = 32 << 10;
 const LEVELS: u32 = 6;
 
 /// Packed states, which can be read any number of times.
-pub(super) type Source<'a> = &'a dyn Fn(Visit<'_>) -> Result<(), Error>;
+pub(super) type Rereadable<'a> = &'a dyn Fn(VisitBytes<'_>) -> Result<(), Error>;
 
 /// The merging of all the shards of one layer.
 pub(super) struct Merge<'a> {
@@ -43,8 +43,8 @@ impl Merge<'_> {
     pub fn run(
         &self,
         (shard, level): (usize, u32),
-        old: Source<'_>,
-        candidates: Source<'_>,
+        old: Rereadable<'_>,
+        candidates: Rereadable<'_>,
         tools: &mut Tools<'_, '_>,
     ) -> Result<bool, Error> {
         let first =
@@ -75,7 +75,7 @@ impl Merge<'_> {
     }
 
     /// Interns some states, and returns how many the interner then holds, unless that is too many.
-    fn load(&self, source: Source<'_>, tools: &mut Tools<'_, '_>) -> Result<Option<Id>, Error> {
+    fn load(&self, source: Rereadable<'_>, tools: &mut Tools<'_, '_>) -> Result<Option<Id>, Error> {
         let Tools { states, buffer, watch } = tools;
         let mut is_full = false;
         let loaded = source(&mut |bytes| {
@@ -91,7 +91,7 @@ impl Merge<'_> {
 
     fn divide(
         &self,
-        source: Source<'_>,
+        source: Rereadable<'_>,
         level: u32,
         tools: &mut Tools<'_, '_>,
     ) -> Result<Spill, Error> {

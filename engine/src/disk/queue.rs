@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Disk;
-use super::chunks::{self, Contents, Spill, Writer};
-use super::folder::{self, Entry, Folder, Names, Signature};
+use super::chunks::{self, ChunkMap, Spill, Writer};
+use super::folder::{self, Folder, LayerRecord, Names, Signature};
 use super::merge::{Merge, Tools};
 use crate::Error;
 use crate::limits::{FilesInMemory, Meter};
@@ -39,7 +39,7 @@ pub(crate) struct OnDisk<'a> {
     outdated: Vec<usize>,
     in_memory: Option<FilesInMemory>,
     /// One for each finished layer from `oldest` on.
-    layers: Vec<Contents>,
+    layers: Vec<ChunkMap>,
     oldest: usize,
     /// The successors of the layer being expanded.
     spill: Spill,
@@ -222,7 +222,7 @@ impl Durable for OnDisk<'_> {
             let path = self.folder.names.layer(depth);
             let len = (self.start(depth + 1) - self.start(depth)) * self.width as u64;
             let checksum = self.folder.entries[depth].checksum;
-            self.layers.push(Contents::verify(&path, len, checksum, &mut meter.watch())?);
+            self.layers.push(ChunkMap::verify(&path, len, checksum, &mut meter.watch())?);
         }
         self.folder.keep(self.oldest..layers)?;
         self.is_running = true;
@@ -256,7 +256,7 @@ impl Durable for OnDisk<'_> {
         let first_met = if is_undoable { depth.saturating_sub(2) } else { 0 };
         let shards = cached.iter_mut().enumerate().filter(|(shard, _)| !spill.is_empty(*shard));
         workers.each(is_shared, shards, meter, &|(shard, cache), worker, watch| {
-            let old = |visit: chunks::Visit<'_>| {
+            let old = |visit: chunks::VisitBytes<'_>| {
                 (first_met..depth).try_for_each(|it| {
                     layers[it - *oldest].read_shard(&names.layer(it), shard, visit)
                 })
@@ -280,7 +280,7 @@ impl Durable for OnDisk<'_> {
         let contents = layer.close(true)?;
         let work = Checkpoint { stored: stored + contents.len / width as u64, ..work };
         self.spill.clear()?;
-        self.folder.entries.push(Entry { work, checksum: contents.checksum });
+        self.folder.entries.push(LayerRecord { work, checksum: contents.checksum });
         let is_due = self.next_record.is_none_or(|next| Instant::now() >= next);
         if is_due || contents.len >= LARGE_LAYER {
             self.record()?;

@@ -10,7 +10,7 @@ use super::{Film, Frames, figure, ground};
 use crate::text::Markup::Xml;
 
 #[derive(Default, Serialize)]
-struct Data<'a> {
+struct PageData<'a> {
     view: Option<String>,
     verdict: String,
     measure: &'a str,
@@ -29,14 +29,14 @@ pub(super) fn json(film: &Film, effort: &Effort<'_>) -> String {
     miniserde::json::to_string(&data(film, effort))
 }
 
-fn data<'a>(film: &'a Film, effort: &Effort<'_>) -> Data<'a> {
+fn data<'a>(film: &'a Film, effort: &Effort<'_>) -> PageData<'a> {
     match &film.frames {
         Frames::Scenes(stage) => {
-            Data { view: Some(layers(stage, effort)), ..scenes(stage, effort, moves(film)) }
+            PageData { view: Some(layers(stage, effort)), ..scenes(stage, effort, moves(film)) }
         }
         Frames::Texts(texts) => {
             let fits = effort.allows(0, texts.iter().map(String::len).sum());
-            Data { texts: fits.then_some(texts), ..moves(film) }
+            PageData { texts: fits.then_some(texts), ..moves(film) }
         }
     }
 }
@@ -82,7 +82,7 @@ fn layers(stage: &Stage, effort: &Effort<'_>) -> String {
     )
 }
 
-fn moves(film: &Film) -> Data<'_> {
+fn moves(film: &Film) -> PageData<'_> {
     let (mut numbers, mut moves) = (HashMap::new(), Vec::new());
     let played = Vec::from_iter(film.moves.iter().map(|mv @ (label, cost)| {
         *numbers.entry(mv).or_insert_with(|| {
@@ -90,17 +90,17 @@ fn moves(film: &Film) -> Data<'_> {
             moves.len() - 1
         })
     }));
-    Data {
+    PageData {
         moves,
         played,
         verdict: film.verdict(),
         measure: film.measure(),
         places: film.places,
-        ..Data::default()
+        ..PageData::default()
     }
 }
 
-fn scenes<'a>(stage: &Stage, effort: &Effort<'_>, moves: Data<'a>) -> Data<'a> {
+fn scenes<'a>(stage: &Stage, effort: &Effort<'_>, moves: PageData<'a>) -> PageData<'a> {
     let frame = |frame: &Frame| {
         let (x, y) = frame.focus.map_or((0, 0), |cell| stage.waypoint(cell));
         let changes = frame.changes.iter().flat_map(|&(index, piece)| {
@@ -116,5 +116,5 @@ fn scenes<'a>(stage: &Stage, effort: &Effort<'_>, moves: Data<'a>) -> Data<'a> {
     });
     let frames = stage.frames.iter().map(frame);
     let frames = frames.take_while(|numbers| effort.allows(0, size_of_val(&numbers[..])));
-    Data { kinds: kinds.collect(), frames: frames.collect(), ..moves }
+    PageData { kinds: kinds.collect(), frames: frames.collect(), ..moves }
 }

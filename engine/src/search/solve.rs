@@ -20,7 +20,7 @@ type ReportOn<P> = Report<<P as Problem>::State, <P as Problem>::Move>;
 type MaybeWatcher<'a, S> = Option<&'a dyn Fn(&S)>;
 
 /// Plays a draft again, keeps the solution, and gives its summary.
-type Replay<'a> = &'a mut dyn FnMut(&Draft, &mut Meter<'_>) -> Result<Solution<(), ()>, Error>;
+type PlayAgain<'a> = &'a mut dyn FnMut(&Draft, &mut Meter<'_>) -> Result<Solution<(), ()>, Error>;
 
 impl Search {
     /// Finds an optimal solution, or the value of a game and a best line.
@@ -135,7 +135,7 @@ impl Search {
         &self,
         view: &dyn AnyView,
         solved: Solved,
-        replay: Replay<'_>,
+        replay: PlayAgain<'_>,
         meter: &mut Meter<'_>,
     ) -> Result<Report<(), ()>, Error> {
         let status = solved.and_then(|draft| {

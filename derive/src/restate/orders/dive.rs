@@ -39,7 +39,7 @@ impl Standing {
 
 /// Either an operator is used more than so often, or it is not.
 #[derive(Clone, Copy)]
-struct Choice {
+struct Branch {
     operator: usize,
     count: i64,
     is_more: bool,
@@ -51,7 +51,7 @@ pub(super) struct Dive {
     /// The pivots made for the present counts, while the relaxation is not yet solved.
     pivots: Option<usize>,
     /// The other side of each choice that was made, with the mark to go back to and its bound.
-    open: Vec<(Choice, usize, i128)>,
+    open: Vec<(Branch, usize, i128)>,
     /// The bound on the present counts.
     bound: i128,
     pub choices: u64,
@@ -88,7 +88,7 @@ impl Dive {
             }
             if let Some(choice) = is_alive.then(|| self.choose(bag, standing)).flatten() {
                 self.open.push((
-                    Choice { is_more: !choice.is_more, ..choice },
+                    Branch { is_more: !choice.is_more, ..choice },
                     self.counts.mark(),
                     self.bound,
                 ));
@@ -149,11 +149,11 @@ impl Dive {
     }
 
     /// The next choice, unless nothing better can follow. A bag that will do is offered on the way.
-    fn choose(&mut self, bag: &Bag, standing: &mut Standing) -> Option<Choice> {
+    fn choose(&mut self, bag: &Bag, standing: &mut Standing) -> Option<Branch> {
         let (unmet, limits) = (self.counts.tightest(bag), &self.counts.limits);
         let is_open = |&at: &usize| limits[at].count() > 1;
         let one_more =
-            |operator: usize| Choice { operator, count: limits[operator].least, is_more: true };
+            |operator: usize| Branch { operator, count: limits[operator].least, is_more: true };
         if unmet.is_none() {
             let cost = limits.iter().zip(&bag.costs).map(|(count, cost)| count.least * cost).sum();
             if standing.best.as_ref().is_none_or(|best| cost < best.0) {
@@ -175,7 +175,7 @@ impl Dive {
                     .clamp(limits[operator].least, limits[operator].most - 1);
                 let is_more = value(operator) - count as f64 > 0.5
                     || (bag.most[operator] == 1 && bag.costs[operator] >= 0);
-                return Some(Choice { operator, count, is_more });
+                return Some(Branch { operator, count, is_more });
             }
         }
         match unmet {
@@ -196,7 +196,7 @@ impl Dive {
         &mut self,
         bag: &Bag,
         renamings: &[Automorphism],
-        Choice { operator, count, is_more }: Choice,
+        Branch { operator, count, is_more }: Branch,
     ) -> bool {
         self.choices += 1;
         let narrowed = match is_more {

@@ -23,7 +23,7 @@ const LONGEST_WAIT: i64 = 1 << 10;
 
 /// What a step does for each unit of its length, besides moving.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Pace {
+enum StepEffect {
     /// It has a cost, changes resources, and needs a condition to hold once it has.
     Spending { cost: i64, changes: Vec<(Var, i64)>, on_arrival: Expr },
     /// It does what this operator does.
@@ -39,11 +39,11 @@ impl Draft<'_, '_> {
         let others: Vec<_> = (0..is_edge.len()).filter(|&at| !is_edge[at]).collect();
         let standing: HashMap<_, _> =
             others.iter().map(|&at| (residue(&self.task.operators[at]), at)).collect();
-        let (mut paces, mut rests) = (HashMap::<Pace, Vec<_>>::default(), Vec::new());
+        let (mut paces, mut rests) = (HashMap::<StepEffect, Vec<_>>::default(), Vec::new());
         for (at, edge) in edges.iter().enumerate() {
             let rest = self.without(edge.operator, walker);
             if edge.from != edge.to {
-                let waiting = || Some((Pace::Waiting(*standing.get(&residue(&rest))?), 1));
+                let waiting = || Some((StepEffect::Waiting(*standing.get(&residue(&rest))?), 1));
                 if let Some((pace, length)) = self.spending(&rest, resources).or_else(waiting) {
                     paces.entry(pace).or_default().push((at, length));
                 }
@@ -81,7 +81,7 @@ impl Draft<'_, '_> {
         }
         let sample = self.without(edges[steps[0].0].operator, walker);
         if let Some(&rival) =
-            others.iter().find(|&&at| pace != Pace::Waiting(at) && !self.commute(at, &sample))
+            others.iter().find(|&&at| pace != StepEffect::Waiting(at) && !self.commute(at, &sample))
         {
             let origin = self.task.operators[rival].origin.clone();
             let (rival, step) = (&origin.name, &sample.origin.name);
@@ -104,7 +104,7 @@ impl Draft<'_, '_> {
                 {
                     continue;
                 }
-                if matches!(pace, Pace::Waiting(_)) && length > LONGEST_WAIT {
+                if matches!(pace, StepEffect::Waiting(_)) && length > LONGEST_WAIT {
                     return Ok(false);
                 }
                 let Some(mut walk) = self.paced(&pace, length, &sample, &mut waits) else {
@@ -153,11 +153,12 @@ impl Draft<'_, '_> {
     }
 
     /// The pace and the length of an operator that does nothing but spend.
-    fn spending(&mut self, rest: &Operator, resources: &[Resource]) -> Option<(Pace, i64)> {
+    fn spending(&mut self, rest: &Operator, resources: &[Resource]) -> Option<(StepEffect, i64)> {
         let cost =
             self.task.exprs.as_constant(rest.cost).filter(|cost| (0..1 << 40).contains(cost))?;
         if rest.effects.is_empty() {
-            let pace = Pace::Spending { cost: 1, changes: Vec::new(), on_arrival: Expr::TRUE };
+            let pace =
+                StepEffect::Spending { cost: 1, changes: Vec::new(), on_arrival: Expr::TRUE };
             return (rest.condition == Expr::TRUE).then_some((pace, cost));
         }
         let loss = |&(variable, _): &(Var, Expr)| {
@@ -170,7 +171,7 @@ impl Draft<'_, '_> {
         let on_arrival = self.shifted(rest.condition, &changes, -1);
         let length = changes.iter().fold(cost, |common, change| gcd(common, change.1) as i64);
         changes.iter_mut().for_each(|change| change.1 /= length);
-        Some((Pace::Spending { cost: cost / length, changes, on_arrival }, length))
+        Some((StepEffect::Spending { cost: cost / length, changes, on_arrival }, length))
     }
 
     /// A condition as it reads once some changes have been made so many times.
@@ -199,14 +200,14 @@ impl Draft<'_, '_> {
     /// the results for the lengths from 1 up.
     fn paced(
         &mut self,
-        pace: &Pace,
+        pace: &StepEffect,
         length: i64,
         sample: &Operator,
         waits: &mut Vec<Option<Operator>>,
     ) -> Option<Operator> {
         let (condition, effects, cost) = match pace {
             _ if length == 0 => (Expr::TRUE, Vec::new(), 0),
-            Pace::Spending { cost, changes, on_arrival } => {
+            StepEffect::Spending { cost, changes, on_arrival } => {
                 let fits = |&(v, by): &(Var, i64)| {
                     by.checked_mul(length)
                         .is_some_and(|all| all.unsigned_abs() < self.ranges[v].count())
@@ -215,7 +216,7 @@ impl Draft<'_, '_> {
                 let condition = self.arriving(*on_arrival, changes, length);
                 (condition, self.changed(changes, length), cost.checked_mul(length)?)
             }
-            Pace::Waiting(_) => {
+            StepEffect::Waiting(_) => {
                 while waits.len() < length as usize {
                     let longer = match waits.last() {
                         None => Some(sample.clone()),
