@@ -1,6 +1,6 @@
 //! Instances side by side.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
@@ -18,7 +18,8 @@ pub type Take<'a, T> = &'a mut (dyn FnMut(T) -> Result<(), Error> + Send);
 struct Queue<'a, T> {
     unclaimed: Range<usize>,
     due: usize,
-    early: BTreeMap<usize, T>,
+    /// From the one that is due on.
+    early: VecDeque<Option<T>>,
     take: Take<'a, T>,
     end: Result<(), Error>,
 }
@@ -32,15 +33,19 @@ pub(crate) fn run<T: Send>(
     work: &(dyn Fn(usize, usize) -> T + Sync),
     take: Take<'_, T>,
 ) -> Result<(), Error> {
-    let (due, early) = (indices.start, BTreeMap::new());
+    let (due, early) = (indices.start, VecDeque::new());
     let queue = Mutex::new(Queue { unclaimed: indices, due, early, take, end: Ok(()) });
     let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-    let serve = &|lane| {
+    side_by_side(lanes, &|lane| {
         for index in std::iter::from_fn(|| lock().unclaimed.next()) {
             let result = work(index, lane);
             lock().hand_in(index, result, cancel);
         }
-    };
+    });
+    lock().end.clone()
+}
+
+fn side_by_side(lanes: usize, serve: &(dyn Fn(usize) + Sync)) {
     thread::scope(|scope| {
         for lane in 1..lanes {
             // The others do the work of a thread that the system refuses.
@@ -48,15 +53,17 @@ pub(crate) fn run<T: Send>(
         }
         serve(0);
     });
-    lock().end.clone()
 }
 
 impl<T> Queue<'_, T> {
     fn hand_in(&mut self, index: usize, result: T, cancel: &Cancel) {
-        self.early.insert(index, result);
+        let place = index - self.due;
+        self.early.resize_with(self.early.len().max(place + 1), || None);
+        self.early[place] = Some(result);
         while self.end.is_ok()
-            && let Some(result) = self.early.remove(&self.due)
+            && let Some(result) = self.early.front_mut().and_then(Option::take)
         {
+            self.early.pop_front();
             (self.end, self.due) = ((self.take)(result), self.due + 1);
         }
         if self.end.is_err() {

@@ -22,8 +22,11 @@ pub fn quote(text: &str) -> String {
 
 /// The message for a name that is not among the valid ones: it suggests the nearest and lists all.
 pub fn unknown_name(kind: &str, name: &str, valid: &[impl AsRef<str>]) -> String {
+    unknown_among(kind, name, &Vec::from_iter(valid.iter().map(AsRef::as_ref)))
+}
+
+fn unknown_among(kind: &str, name: &str, valid: &[&str]) -> String {
     let mut message = format!("unknown {kind} {}", quote(name));
-    let valid: Vec<&str> = valid.iter().map(AsRef::as_ref).collect();
     let typed: String = name.to_lowercase().chars().take(LONGEST_QUOTE).collect();
     let nearest = valid
         .iter()
@@ -38,7 +41,7 @@ pub fn unknown_name(kind: &str, name: &str, valid: &[impl AsRef<str>]) -> String
         Some((_, nearest)) => message += &format!("; did you mean `{nearest}`?"),
         None => message.push('.'),
     }
-    match valid.as_slice() {
+    match valid {
         [] => message + " There are none.",
         _ => message + " Valid: " + &valid.join(", "),
     }
