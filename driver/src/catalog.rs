@@ -104,7 +104,7 @@ impl Catalog {
         });
         self.parse(match built_in {
             Some(text) => Source::new(format!("{name}.toml"), text),
-            None if given.extension().is_some() || given.exists() => {
+            None if given.extension().is_some() || host.has(given) => {
                 host.open(given, &Search::new())?
             }
             None => {

@@ -6,7 +6,15 @@ use statewave::text::{Room, Source};
 use statewave::{Cancel, Error, Progress};
 
 /// The program that a [`Driver`](crate::Driver) runs in. Every method has a default.
+///
+/// Saved tables, layers on disk and the files that an input names are always the machine's own, and
+/// so is the clock.
 pub trait Host: Send + Sync {
+    /// Whether there is anything to [open](Self::open), where a name could be a path or a misspelt spec.
+    fn has(&self, path: &Path) -> bool {
+        path.exists()
+    }
+
     /// Reads a spec or an input.
     ///
     /// # Errors
