@@ -4,7 +4,7 @@ mod puzzles;
 mod symmetry;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use std::collections::{BTreeSet, BinaryHeap};
 use std::ops::ControlFlow::Continue;
 
 use statewave::puzzle::{Params, Puzzle};
@@ -40,45 +40,20 @@ fn walk(world: &World, state: &State) -> Option<(bool, Moves)> {
     result.and(goal).ok().map(|goal| (goal.is_true(), moves))
 }
 
-/// All that the starts reach.
-struct Space {
-    states: BTreeMap<State, Option<(bool, Moves)>>,
-    predecessors: BTreeMap<State, BTreeSet<(Cost, State)>>,
-}
-
-impl Space {
-    fn new(model: &Model) -> Self {
-        let (states, predecessors) = Default::default();
-        let (mut this, mut open) = (Self { states, predecessors }, model.starts.clone());
-        while let Some(state) = open.pop() {
-            if this.states.contains_key(&state) {
-                continue;
-            }
+/// The least costs from a start to a goal and to an error.
+fn nearest(model: &Model) -> [Option<Cost>; 2] {
+    let mut open = BinaryHeap::from_iter(model.starts.iter().map(|it| Reverse((0, it.clone()))));
+    let (mut closed, mut goal, mut error) = (BTreeSet::new(), None, None);
+    while let Some(Reverse((so_far, state))) = open.pop() {
+        if closed.insert(state.clone()) {
             let own = walk(&model.world, &state);
-            for (cost, next) in own.iter().flat_map(|own| &own.1) {
-                this.predecessors.entry(next.clone()).or_default().insert((*cost, state.clone()));
-                open.push(next.clone());
-            }
-            this.states.insert(state, own);
+            error = error.or(own.is_none().then_some(so_far));
+            let (is_goal, moves) = own.unwrap_or_default();
+            goal = goal.or(is_goal.then_some(so_far));
+            open.extend(moves.into_iter().map(|(cost, next)| Reverse((so_far + cost, next))));
         }
-        this
     }
-
-    /// The least cost from each state to a goal if `goals`, or to an error if `errors`.
-    fn distances(&self, goals: bool, errors: bool) -> BTreeMap<&State, Cost> {
-        let ends =
-            self.states.iter().filter(|own| own.1.as_ref().map_or(errors, |own| own.0 && goals));
-        let mut open: BinaryHeap<_> = ends.map(|(state, _)| Reverse((0, state))).collect();
-        let mut distances = BTreeMap::new();
-        while let Some(Reverse((distance, state))) = open.pop() {
-            if !distances.contains_key(state) {
-                distances.insert(state, distance);
-                let earlier = self.predecessors.get(state).into_iter().flatten();
-                open.extend(earlier.map(|(cost, state)| Reverse((distance + cost, state))));
-            }
-        }
-        distances
-    }
+    [goal, error]
 }
 
 #[test]
@@ -94,9 +69,7 @@ fn solvers_give_the_optimum_or_the_error_that_comes_before_it() {
     for seed in 1000..1000 + seeds(120) {
         let spec = &puzzles::spec(seed);
         let first = model(spec, "").unwrap();
-        let space = Space::new(&first);
-        let [goal, error] = [space.distances(true, false), space.distances(false, true)]
-            .map(|own| first.starts.iter().filter_map(|start| own.get(start).copied()).min());
+        let [goal, error] = nearest(&first);
         for solver in solvers {
             let search = Search::new().threads(1).solver(solver).state_limit(20_000);
             match search.solve(&model(spec, "").unwrap()).and_then(statewave::Report::into_solution)
