@@ -13,8 +13,8 @@ use statewave::{Problem, Search, closures};
 
 use grid::{Grid, Place, Trip, distance};
 
-/// The sides of maps of about 25, 500, 20,000 and a million cells.
-const SIDES: [i32; 4] = [5, 22, 141, 1000];
+/// The sides of the maps.
+const SIDES: [i32; 7] = [5, 10, 22, 40, 141, 400, 1000];
 const ROUNDS: usize = 9;
 /// A sample repeats its search for at least so many seconds.
 const SAMPLE: f64 = 0.004;
@@ -100,7 +100,8 @@ fn main() {
     let word = std::env::args().skip(1).find(|word| !word.starts_with("--")).unwrap_or_default();
     let grids = SIDES.map(Grid::new);
     println!("Times faster than `pathfinding`, and its time.\n");
-    println!("| Cells | 25 | 484 | 19,881 | 1,000,000 |\n|---|--:|--:|--:|--:|");
+    let cells = SIDES.map(|side| format!(" {} |", side * side)).concat();
+    println!("| Cells |{cells}\n|---|{}", "--:|".repeat(SIDES.len()));
     let rows = [
         "closures::bfs",
         "closures::dijkstra",
@@ -118,8 +119,8 @@ fn main() {
         ("Search::solve, seven steps, proved", true),
     ];
     for (row, is_proved) in rows.into_iter().filter(|(row, _)| row.contains(&word)) {
-        print!("| {row} | | | |");
-        a_few_steps(&grids[3], is_proved);
+        print!("| {row} |{}", " |".repeat(SIDES.len() - 1));
+        a_few_steps(&grids[SIDES.len() - 1], is_proved);
         println!();
     }
 }

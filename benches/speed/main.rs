@@ -43,18 +43,22 @@ fn main() {
         folder: tempfile::tempdir().expect("a temporary folder"),
         runs: option("--runs").map_or(5, |runs| runs.parse().expect("--runs takes a number")),
         engine: option("--engine").map(PathBuf::from).map(OnceCell::from).unwrap_or_default(),
+        is_by_clock: false.into(),
         only: names.get(1).map(|name| name.to_string()),
     };
     let is_wanted = |part| names.first().is_none_or(|name| *name == part);
     if is_wanted("peers") {
         workloads::against_peers(&track);
     }
+    // Threads and files are waited for.
+    track.is_by_clock.set(true);
     if is_wanted("threads") {
         workloads::threads(&track);
     }
     if is_wanted("disk") {
         workloads::disk(&track);
     }
+    track.is_by_clock.set(false);
     if is_wanted("tasks") {
         tasks::run(&track, option("--against").map(PathBuf::from).as_deref());
     }

@@ -33,7 +33,7 @@ fn gist(answer: &str) -> String {
 
 /// `rivals` holds programs, named after the puzzles, that read standard input and print the answer.
 pub fn run(track: &Track, rivals: Option<&Path>) {
-    heading("Olympiad problems, each with its own spec");
+    heading("Olympiad problems, each with its own spec, on one thread");
     for (puzzle, shapes, sides) in PUZZLES {
         for (shape, side) in
             shapes.split(' ').flat_map(|shape| sides.iter().map(move |&side| (shape, side)))
@@ -48,11 +48,16 @@ pub fn run(track: &Track, rivals: Option<&Path>) {
                 let rival =
                     rivals.map(|folder| folder.join(puzzle)).filter(|program| program.exists());
                 let rival = rival.map(|program| Contestant::new("rival", program, &[], answer));
-                let ours = Contestant::new("engine", track.engine(), &["run", puzzle], answer);
+                let ours = Contestant::new(
+                    "engine",
+                    track.engine(),
+                    &["run", puzzle, "--threads", "1"],
+                    answer,
+                );
                 // The rules keep to the statement's bounds.
                 let has_rules =
                     side == sides[0] && !["island", "chess-tablebase"].contains(&puzzle);
-                let words = ["run", &format!("rules/{puzzle}")];
+                let words = ["run", &format!("rules/{puzzle}"), "--threads", "1"];
                 let rules =
                     has_rules.then(|| Contestant::new("rules", track.engine(), &words, answer));
                 track.race(

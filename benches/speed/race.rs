@@ -1,6 +1,6 @@
 //! Running contestants in turn, as processes, and comparing their medians.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -16,6 +16,8 @@ pub struct Track {
     pub only: Option<String>,
     /// The command line to race, once it is known.
     pub engine: OnceCell<PathBuf>,
+    /// Whether times are those of the clock, as for threads, and not of the processor.
+    pub is_by_clock: Cell<bool>,
 }
 
 pub struct Contestant {
@@ -85,7 +87,9 @@ impl Track {
                 let usage =
                     command.spawn().and_then(|child| child.wait4()).expect("the contestant runs");
                 assert!(usage.status.success(), "{name} failed on {workload}");
-                samples[at].0.push(started.elapsed().as_secs_f64());
+                let processor = usage.rusage.utime + usage.rusage.stime;
+                let time = if self.is_by_clock.get() { started.elapsed() } else { processor };
+                samples[at].0.push(time.as_secs_f64());
                 samples[at].1.push(usage.rusage.maxrss as f64 / 1e6);
             }
         }
