@@ -19,6 +19,8 @@ use crate::work::{Derived, Halt, Work};
 
 /// The pairs of moves that are tried for each state of the sample's size.
 const PAIRS_A_STATE: usize = 64;
+/// Landmarks are left out if one estimate of each state would take more work, as on a large map.
+const FOR_LANDMARKS: u64 = 1 << 27;
 
 pub(crate) fn audit(model: &Erased<'_>, search: &Search, states: usize) -> Result<Audit, Error> {
     let mut audit = model.audit_as_stated(search, states)?;
@@ -40,7 +42,8 @@ pub(crate) fn audit(model: &Erased<'_>, search: &Search, states: usize) -> Resul
     // The author's heuristic need not hold beyond the states that a search can reach.
     let (backward, estimator) = (backward.as_ref(), guide.as_ref().map(|own| &own.estimator));
     let is_undoable = backward.is_some_and(|backward| backward.is_undoable);
-    let landmarks = landmarks.as_ref();
+    let is_quick = |it: &&Landmarks| it.effort.saturating_mul(states as u64) <= FOR_LANDMARKS;
+    let landmarks = landmarks.as_ref().filter(is_quick);
     let equipped =
         Equipped { model, backward, is_undoable, estimator, landmarks, heeds_author: false };
     let more = search.audit(&equipped, states)?;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use statewave::{Error, Limit, Pace, Run, Solver};
+use statewave_task::Task;
 
 use crate::analysis::Analysis;
 use crate::equipped::Equipped;
@@ -12,6 +13,7 @@ use crate::model::Setting;
 use crate::patterns::{Guide, SAVED, SMALLEST};
 use crate::pruning::{Pruned, PrunedState, Pruning};
 use crate::race::{Answer, Attempt, Effort, Method, Next, Pending, Rival, is_of_one_search};
+use crate::restate::Renamings;
 use crate::work::{Derived, Halt, Work};
 
 /// The most instances that are counted on to share tables.
@@ -24,6 +26,8 @@ const LEAST_PROBE: u64 = 1 << 13;
 const WORK_A_PROBED_STATE: u64 = 1 << 9;
 /// IDA* is taken unless it expands this many times the states that A* does.
 const MOST_REPEATS: u64 = 4;
+/// The most work for finding symmetries of the goal.
+const FOR_RENAMINGS: u64 = 1 << 21;
 
 /// `solver` is A* or IDA*, or `Auto` to choose between them.
 pub(crate) fn rival<'a>(
@@ -33,7 +37,8 @@ pub(crate) fn rival<'a>(
 ) -> Rival<'a> {
     let (analysis, is_auto) = (Arc::clone(analysis), solver == Solver::Auto);
     let (solver, guide, pruning, next) = (Rc::new(Cell::new(solver)), None, None, None);
-    let method = Growing { setting, analysis, is_auto, solver, guide, pruning, next };
+    let method =
+        Growing { setting, analysis, is_auto, solver, guide, pruning, renamings: None, next };
     // What it has proved with small tables says little of what larger ones would.
     Rival::of("pattern databases", method).at_most_behind(8)
 }
@@ -47,6 +52,8 @@ struct Growing<'a> {
     guide: Option<Rc<Guide>>,
     /// Once it has been tried for: the pruning, or why there is none.
     pruning: Option<Result<Rc<Pruning>, String>>,
+    /// Once they have been looked for.
+    renamings: Option<Vec<Vec<usize>>>,
     /// The entries of the next tables, and this instance's part of their work.
     next: Option<(u64, u64)>,
 }
@@ -106,7 +113,7 @@ impl<'a> Growing<'a> {
     async fn tables(&mut self, work: &mut Work<'_>, pace: &Pace) -> Derived<Rc<Guide>> {
         let (search, next) = (self.setting.search, self.next.take());
         work.share(self.sharers(next.map_or(SMALLEST, |(entries, _)| entries)));
-        let guide = match (&self.guide, next) {
+        let mut guide = match (&self.guide, next) {
             (None, _) => Guide::first(&self.analysis, work, pace).await?,
             (Some(guide), None) => return Ok(Rc::clone(guide)),
             (Some(guide), Some((entries, _))) => match guide.grown(entries, work, pace).await {
@@ -119,9 +126,27 @@ impl<'a> Growing<'a> {
                 Err(_) => return Ok(Rc::clone(guide)),
             },
         };
+        if guide.entries > SMALLEST {
+            guide.reflect(self.renamings(work)?);
+        }
         let next = guide.next().filter(|_| !search.saves_tables());
         self.next = next.map(|(entries, work)| (entries, work / self.sharers(entries)));
         Ok(Rc::clone(self.guide.insert(Rc::new(guide))))
+    }
+
+    /// Symmetries of the goal, as the image of each fact. There are none if they are hard to find.
+    fn renamings(&mut self, work: &mut Work<'_>) -> Derived<&[Vec<usize>]> {
+        if self.renamings.is_none() {
+            let find = |work: &mut Work<'_>| {
+                Renamings::of_goal(Task::clone(&*self.setting.model.task(work)?), work)
+            };
+            let found = work.optional(FOR_RENAMINGS, find).or_else(|halt| match halt {
+                Halt::Obstacle(_) => Ok(None),
+                halt => Err(halt),
+            })?;
+            self.renamings = Some(found.unwrap_or_default().of_facts(&self.analysis));
+        }
+        Ok(self.renamings.get_or_insert_default())
     }
 
     fn attempt(&self, guide: Rc<Guide>, solver: Solver, probe: u64) -> Attempt<'a> {

@@ -36,5 +36,6 @@ mod work;
 
 pub use model::{Erased, Grounded};
 pub use race::Effort;
+pub use restate::Renamings;
 pub use symmetry::{Claims, Group, Verdict};
 pub use work::{Derived, Halt, Work, obstacle};

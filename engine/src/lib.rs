@@ -94,8 +94,9 @@ pub use draw::{Film, Medium};
 pub use error::{Error, Limit, Stopped};
 pub use limits::{Cancel, Ledger, Pace, Progress, measure_memory_with};
 pub use model::{
-    Amount, Chance, Dense, Dominance, Expectation, Game, Heuristic, Lattice, Measure, Moves, Odds, Outcome,
-    Packed, Player, Problem, Reversible, Scoring, State, Symmetry, Value, list_moves, visit_moves,
+    Amount, Chance, Dense, Dominance, Expectation, Game, Heuristic, Lattice, Measure, Moves, Odds,
+    Outcome, Packed, Player, Problem, Reversible, Scoring, State, Symmetry, Value, list_moves,
+    visit_moves,
 };
 pub use report::{Bounded, Report, Solution, Status, Step};
 pub use run::Run;

@@ -77,7 +77,10 @@ const MOST_STEPS: usize = 17 * 17;
 fn is_step(expr: &Expr) -> bool {
     let Kind::Apply(Op::Add, terms) = &expr.kind else { return false };
     let [a, b] = &terms[..] else { return false };
-    matches!((&a.kind, &b.kind), (Kind::Variable(_), Kind::Local(_)) | (Kind::Local(_), Kind::Variable(_)))
+    matches!(
+        (&a.kind, &b.kind),
+        (Kind::Variable(_), Kind::Local(_)) | (Kind::Local(_), Kind::Variable(_))
+    )
 }
 
 impl Lattice for Walk {

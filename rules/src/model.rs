@@ -7,20 +7,21 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use statewave::scene::Picture;
 use statewave::{
-    Chance, Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Lattice, Measure, Moves, Odds, Outcome,
-    Packed, Player, Problem, Scoring, Strategy, Symmetry,
+    Chance, Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Lattice, Measure, Moves, Odds,
+    Outcome, Packed, Player, Problem, Scoring, Strategy, Symmetry,
 };
-use statewave_derive::Group;
+use statewave_derive::{Group, Renamings};
 use statewave_task::{Move, State};
 
-use crate::compile::{Compiled, Formula};
+use crate::compile::{Compiled, Formula, Rest};
 use crate::fault::{Fault, Result};
 use crate::lattice::Walk;
+use crate::meter::Meter;
 use crate::packing::{Encoding, Ranks};
 use crate::picture::Drawing;
 use crate::resources::Resources;
 use crate::tree::Expr;
-use crate::world::World;
+use crate::world::{VisitMove, World};
 
 /// A rules spec, compiled for one input.
 pub struct Model {
@@ -29,9 +30,13 @@ pub struct Model {
     pub(crate) program: Compiled,
     ranks: Option<Ranks>,
     walk: Option<Walk>,
-form: Encoding,
+    form: Encoding,
+    /// Every move asks, so it is kept at hand.
+    is_scored: bool,
     resources: Option<Resources>,
     pub(crate) symmetry: Option<Group>,
+    /// Those of a game that states none, from when they are first asked for.
+    renamings: OnceLock<Renamings>,
     drawing: OnceLock<Option<Drawing>>,
     /// The two values of `turn`, as they were first met.
     players: [OnceLock<i64>; 2],
@@ -59,13 +64,20 @@ impl Model {
     ) -> Self {
         world.search = world.search.inheriting();
         let ranks = Ranks::new(&world.layout);
-// A lattice has the goal tested in cells that may never be reached, where an error is none.
-let may_walk = world.spec.ending.is_plain_path() && program.reached.is_total;
-let walk = ranks.as_ref().filter(|_| may_walk).and_then(|ranks| Walk::new(&world, ranks));
-Self { starts, program, ranks, walk,
+        // A lattice has the goal tested in cells that may never be reached, where an error is none.
+        let ending = &world.spec.ending;
+        let may_walk = ending.is_plain_path() && !ending.is_scored && program.reached.is_total;
+        let walk = ranks.as_ref().filter(|_| may_walk).and_then(|ranks| Walk::new(&world, ranks));
+        Self {
+            starts,
+            program,
+            ranks,
+            walk,
             form: Encoding::new(&world.layout),
+            is_scored: world.spec.ending.is_scored,
             resources: Resources::new(&world),
             symmetry,
+            renamings: OnceLock::new(),
             drawing: OnceLock::new(),
             players: Default::default(),
             fault: Mutex::default(),
@@ -113,33 +125,35 @@ Self { starts, program, ranks, walk,
         expr.is_some_and(|expr| self.compute(formula, expr, state) != Some(0))
     }
 
-    /// Visits the moves by the definition, after the first `skipped`, while `visit` asks for more.
-    /// Returns whether that went without an error.
+    /// Visits the moves by the definition, while `visit` asks for more. An error is recorded.
     #[cold]
-    fn evaluate_moves(
-        &self,
-        state: &State,
-        skipped: u64,
-        visit: &mut dyn FnMut(Move, Cost, State) -> bool,
-    ) -> bool {
-        let mut count = 0;
-        let result = self.before_evaluating().and_then(|()| {
-            self.world.moves(state, &mut |step| {
-                count += 1;
-                let goes_on = count <= skipped
-                    || visit(Move::new(count - 1, step.cost), step.cost, step.next);
-                Ok(if goes_on { Continue(()) } else { Break(()) })
-            })
-        });
+    fn evaluate_moves(&self, state: &State, visit: VisitMove<'_>) -> bool {
+        let result = self.before_evaluating().and_then(|()| self.world.moves(state, visit));
         result.map_err(|fault| self.record(state, fault)).is_ok()
+    }
+
+    /// Completes the words of a listing that has given up, after so many moves in earlier chunks.
+    #[cold]
+    fn list_rest(&self, state: &State, earlier: u64, words: &mut Vec<u64>) -> bool {
+        let mut skipped = earlier + (words.len() / (2 + state.rest.len())) as u64;
+        let mut meter = Meter::new(&self.world.search);
+        self.evaluate_moves(state, &mut |step| {
+            if skipped == 0 {
+                let mut all =
+                    [step.amount as u64, step.next.first].into_iter().chain(step.next.rest);
+                all.try_for_each(|word| meter.push(words, word))?;
+            }
+            skipped = skipped.saturating_sub(1);
+            Ok(Continue(()))
+        })
     }
 
     fn is_stuck(&self, state: &State) -> bool {
         self.program.moves.any(state, &self.world.search).map(|any| !any).unwrap_or_else(|| {
             let mut is_stuck = true;
-            self.evaluate_moves(state, 0, &mut |_, _, _| {
+            self.evaluate_moves(state, &mut |_| {
                 is_stuck = false;
-                false
+                Ok(Break(()))
             });
             is_stuck
         })
@@ -172,6 +186,13 @@ Self { starts, program, ranks, walk,
     }
 }
 
+/// The move at a place, which it counts, and its cost. An amount below 0 is a loss, with scores.
+#[inline(always)]
+fn next_move(place: &mut u64, amount: i64) -> (Move, Cost) {
+    *place += 1;
+    (Move { place: *place - 1, gain: amount }, amount.max(0) as Cost)
+}
+
 impl Problem for Model {
     type State = State;
     type Move = Move;
@@ -191,13 +212,46 @@ impl Problem for Model {
 
     #[inline(always)]
     fn successors(&self, state: &State, out: &mut impl Moves<State, Move>) {
-        let is_sound = match self.program.moves.generate(state, &self.world.search, out) {
-            Ok(()) => true,
-            Err(done) => self.evaluate_moves(state, done, &mut |mv, cost, next| {
-                out.push(mv, cost, next);
-                true
-            }),
-        };
+        // No call that is not inlined gets `out`, so the solver's side of it stays in registers.
+        let (mut place, mut is_sound) = (0, true);
+
+        let listing = self.program.moves.generate(
+            state,
+            &self.world.search,
+            #[inline(always)]
+            |amount, word| {
+                let (mv, cost) = next_move(&mut place, amount);
+                out.push(mv, cost, State::of_word(word));
+            },
+        );
+        if let Some(mut listing) = listing {
+            let mut rest = Rest::More;
+            while rest == Rest::More {
+                rest = listing.next_chunk();
+                if rest == Rest::Unknown {
+                    is_sound = self.list_rest(state, place, listing.words());
+                }
+                if state.rest.is_empty() {
+                    for &[amount, word] in listing.words().as_chunks().0 {
+                        let (mv, cost) = next_move(&mut place, amount as i64);
+                        out.push(mv, cost, State::of_word(word));
+                    }
+                    continue;
+                }
+                let mut words = &listing.words()[..];
+                while let Some((&[amount, first], later)) = words.split_first_chunk()
+                    && let Some((own, later)) = later.split_at_checked(state.rest.len())
+                {
+                    let (mv, cost) = next_move(&mut place, amount as i64);
+                    out.push_with(mv, cost, |next| {
+                        next.first = first;
+                        next.rest.iter_mut().zip(own).for_each(|(word, &own)| *word = own);
+                    });
+                    words = later;
+                }
+            }
+            listing.end();
+        }
         if !is_sound || self.failed.load(Relaxed) {
             out.fail("the rules met an error");
         }
@@ -245,10 +299,12 @@ impl Problem for Model {
         self.ranks.as_ref()
     }
 
-    fn as_lattice(&self) -> Option<&dyn Lattice> { Some(self.walk.as_ref()?) }
+    fn as_lattice(&self) -> Option<&dyn Lattice> {
+        Some(self.walk.as_ref()?)
+    }
 
-#[inline(always)]
-fn as_packed(&self) -> Option<impl Packed<State>> {
+    #[inline(always)]
+    fn as_packed(&self) -> Option<impl Packed<State>> {
         Some(self.form.of(&self.world.layout))
     }
 
@@ -264,7 +320,7 @@ fn as_packed(&self) -> Option<impl Packed<State>> {
 
     #[inline(always)]
     fn as_scoring(&self) -> Option<impl Scoring<State, Move>> {
-        self.world.spec.ending.is_scored.then_some(Scorer(self))
+        self.is_scored.then_some(Scorer(self))
     }
 
     fn as_chance(&self) -> Option<impl Chance<State, Move>> {
@@ -326,11 +382,10 @@ struct Dice<'a>(&'a Model);
 impl Chance<State, Move> for Dice<'_> {
     fn odds(&self, from: &State, _: &[Move]) -> impl IntoIterator<Item = Odds> {
         let (Self(model), world, mut listed) = (self, &self.0.world, Vec::new());
-        if model.program.odds.visit(from, &world.search, &mut |bits, _| listed.push(bits)).is_err()
-        {
+        if !model.program.odds.visit(from, &world.search, &mut |bits, _| listed.push(bits)) {
             listed.clear();
             let result = world.moves_by(&world.spec.odds, from, &mut |step| {
-                listed.push(step.cost);
+                listed.push(step.amount);
                 Ok(Continue(()))
             });
             result.unwrap_or_else(|fault| model.record(from, fault));
@@ -338,7 +393,7 @@ impl Chance<State, Move> for Dice<'_> {
         let mut choice = 0;
         listed.into_iter().filter_map(move |bits| {
             choice += u64::from(bits == 0);
-            (bits != 0).then(|| Odds { choice, weight: f64::from_bits(bits) })
+            (bits != 0).then(|| Odds { choice, weight: f64::from_bits(bits as u64) })
         })
     }
 
@@ -369,5 +424,13 @@ impl Game<State> for Referee<'_> {
             model.record(state, Fault::at(turn.at, message));
         }
         Some(Player::Second)
+    }
+
+    fn images(&self, state: &State) -> Vec<State> {
+        let Self(model, _) = self;
+        if model.symmetry.is_some() {
+            return Vec::new();
+        }
+        model.renamings.get_or_init(|| model.find_renamings()).images(state)
     }
 }

@@ -106,6 +106,7 @@ impl Encoding {
         Self { bytes: if has_lists { listed } else { plain }, has_lists }
     }
 
+    #[inline(always)]
     pub fn of(self, layout: &Layout) -> Packing<'_> {
         Packing { layout, form: self }
     }

@@ -7,7 +7,7 @@ use std::ops::ControlFlow::{self, Continue};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use statewave::{Cost, Search};
+use statewave::Search;
 use statewave_task::State;
 
 use crate::eval::{Constants, Evaluator};
@@ -32,10 +32,12 @@ pub(crate) struct World {
 pub(crate) struct BoundMove<'s, 'a> {
     pub action: &'s Action,
     evaluator: &'s mut Evaluator<'a, 'a>,
-    /// Its cost, or the bits of its gain.
-    pub cost: Cost,
+    /// Its cost or, with scores, its gain.
+    pub amount: i64,
     pub next: State,
 }
+
+pub(crate) type VisitMove<'v> = &'v mut dyn FnMut(BoundMove<'_, '_>) -> Result<ControlFlow<()>>;
 
 impl BoundMove<'_, '_> {
     /// What `say` says, or else the action's name and parameters.
@@ -171,11 +173,7 @@ impl World {
     }
 
     /// Visits the moves from a state in order, until `visit` breaks.
-    pub fn moves(
-        &self,
-        state: &State,
-        visit: &mut dyn FnMut(BoundMove<'_, '_>) -> Result<ControlFlow<()>>,
-    ) -> Result<()> {
+    pub fn moves(&self, state: &State, visit: VisitMove<'_>) -> Result<()> {
         self.moves_by(&self.spec.actions, state, visit)
     }
 
@@ -184,7 +182,7 @@ impl World {
         &self,
         actions: impl IntoIterator<Item = &'a Action>,
         state: &State,
-        visit: &mut dyn FnMut(BoundMove<'_, '_>) -> Result<ControlFlow<()>>,
+        visit: VisitMove<'_>,
     ) -> Result<()> {
         let values = self.values(state)?;
         let mut evaluator = self.evaluator(&values);
@@ -192,7 +190,9 @@ impl World {
             let flow =
                 evaluator.bind_where(&action.binders, action.guard.as_ref(), &mut |evaluator| {
                     let flow = match self.perform(action, state, evaluator)? {
-                        Some((cost, next)) => visit(BoundMove { action, evaluator, cost, next })?,
+                        Some((amount, next)) => {
+                            visit(BoundMove { action, evaluator, amount, next })?
+                        }
                         None => Continue(()),
                     };
                     evaluator.locals.truncate(action.binders.len());
@@ -222,7 +222,7 @@ impl World {
         action: &Action,
         state: &State,
         evaluator: &mut Evaluator<'_, '_>,
-    ) -> Result<Option<(Cost, State)>> {
+    ) -> Result<Option<(i64, State)>> {
         if !evaluator.passes(action.guard.as_ref())? {
             return Ok(None);
         }
@@ -236,7 +236,7 @@ impl World {
             let cost = self.spec.ending.amount(cost.into());
             return Err(Fault::at(action.cost.at, format!("the cost {cost} is negative")));
         }
-        Ok(self.is_allowed(&next)?.then_some((cost.cast_unsigned(), next)))
+        Ok(self.is_allowed(&next)?.then_some((cost, next)))
     }
 
     /// A state as the record of its variables.

@@ -26,6 +26,8 @@ pub enum Arith {
     Shr,
     /// The set bits of `a`, plus `b`.
     Ones,
+    /// A bit for each `i` at which `a` has all the bits of `b << i`.
+    Anchors,
     /// Whether the operation does not overflow.
     AddFits,
     SubFits,
@@ -65,6 +67,7 @@ impl Arith {
             Self::Shl => (a << (b & 63)) * i64::from((b as u64) < 64),
             Self::Shr => (a as u64 >> (b & 63)) as i64 * i64::from((b as u64) < 64),
             Self::Ones => b.wrapping_add(a.count_ones().into()),
+            Self::Anchors => anchors(a as u64, b as u64) as i64,
             Self::AddFits => a.checked_add(b).is_some().into(),
             Self::SubFits => a.checked_sub(b).is_some().into(),
             Self::MulFits => a.checked_mul(b).is_some().into(),
@@ -100,7 +103,7 @@ impl Arith {
             Self::Le => Some(Self::Ge),
             Self::Ge => Some(Self::Le),
             Self::Sub | Self::Div | Self::Mod | Self::AndNot | Self::Shl | Self::Shr => None,
-            Self::Ones | Self::SubFits | Self::Covers | Self::Lacks => None,
+            Self::Ones | Self::Anchors | Self::SubFits | Self::Covers | Self::Lacks => None,
             _ => Some(self),
         }
     }
@@ -153,6 +156,16 @@ impl Arith {
         };
         bounds.unwrap_or(Bounds::ANY)
     }
+}
+
+#[inline]
+fn anchors(bits: u64, mut shape: u64) -> u64 {
+    let mut anchors = u64::MAX;
+    while shape != 0 {
+        anchors &= bits >> shape.trailing_zeros();
+        shape &= shape - 1;
+    }
+    anchors
 }
 
 /// The quotient rounded down, unless it is undefined or overflows.

@@ -27,9 +27,17 @@ pub struct Lookup {
 enum Entries {
     Bits(Vec<u64>),
     Bytes(Vec<u8>),
+    Halves(Vec<i32>),
     Words(Vec<i64>),
     /// Keys that lie far apart, with their places, by open addressing. An empty slot has -1.
     Hashed(Vec<(i64, i64)>),
+}
+
+impl Entries {
+    fn wide(words: Vec<i64>) -> Self {
+        let halves = words.iter().map(|&word| word.try_into().ok()).collect::<Option<_>>();
+        halves.map_or(Self::Words(words), Self::Halves)
+    }
 }
 
 impl Lookup {
@@ -41,7 +49,7 @@ impl Lookup {
         let words: Vec<_> = bytes.into_iter().map(i64::from).chain([wide]).chain(values).collect();
         let bounds =
             words.iter().map(|&word| Bounds::of(word)).fold(Bounds::of(wide), Bounds::hull);
-        Self { first, last: words.len() as u64 - 1, entries: Entries::Words(words), bounds }
+        Self { first, last: words.len() as u64 - 1, entries: Entries::wide(words), bounds }
     }
 
     /// As [`new`](Self::new), for entries that are bytes.
@@ -66,7 +74,7 @@ impl Lookup {
         let (last, entries) = if span.count() <= FEW_WITH_GAPS.max(len * ENTRIES_A_KEY) {
             let mut words = vec![-1; span.count() as usize + 1];
             places.for_each(|(key, place)| words[key.abs_diff(span.least) as usize] = place);
-            (span.count(), Entries::Words(words))
+            (span.count(), Entries::wide(words))
         } else {
             let mut slots = vec![(0, -1); (keys.len() * 2).next_power_of_two()];
             for (key, place) in places {
@@ -94,6 +102,13 @@ impl Lookup {
         ))
     }
 
+    /// The table of another table's entry for each of its own, unless its keys lie far apart.
+    pub fn then(&self, next: &Self) -> Option<Self> {
+        let numbers = (0..self.size()).map(|index| self.first.wrapping_add_unsigned(index));
+        let is_listed = !matches!(self.entries, Entries::Hashed(_));
+        is_listed.then(|| Self::new(self.first, numbers.map(|number| next.get(self.get(number)))))
+    }
+
     /// The one number that a large table of truths holds for, if there is just one.
     pub fn only_true(&self) -> Option<i64> {
         let Entries::Bits(words) = &self.entries else { return None };
@@ -111,6 +126,7 @@ impl Lookup {
         match &self.entries {
             Entries::Bits(words) => (words[index / 64] >> (index % 64) & 1) as i64,
             Entries::Bytes(bytes) => bytes[index].into(),
+            Entries::Halves(halves) => halves[index].into(),
             Entries::Words(words) => words[index],
             Entries::Hashed(slots) => slots[slot_of(slots, number)].1,
         }

@@ -20,14 +20,6 @@ pub struct Move {
     pub gain: i64,
 }
 
-impl Move {
-    /// The move at a place, given the bits of its gain.
-    #[inline(always)]
-    pub fn new(place: u64, gain: u64) -> Self {
-        Self { place, gain: gain.cast_signed() }
-    }
-}
-
 impl State {
     /// A state of one word.
     #[inline(always)]

@@ -1,13 +1,14 @@
 //! Reading a state's estimate from the tables.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use statewave::Cost;
 
 use super::counting::Counter;
-use super::{Databases, Family, MOST_PATTERNS};
+use super::{Database, Databases, Family, MOST_PATTERNS};
 use crate::analysis::Analysis;
-use crate::summary::Cell;
+use crate::summary::{Cell, Cells};
 
 /// An index into each table.
 pub(crate) type Indices = [u32; MOST_PATTERNS];
@@ -52,8 +53,16 @@ pub(crate) struct Estimator {
     cells: Vec<Reader>,
     weights: Vec<Indices>,
     crowds: Vec<Crowd>,
+    /// How many images of a state are looked up too. The indices of each follow those of the state.
+    pub images: usize,
     pub databases: Databases,
     pub counter: Option<Arc<Counter>>,
+}
+
+/// The cells that add to some index.
+fn counted(cells: &Cells, weights: &[Indices]) -> Vec<Reader> {
+    let counts = |cell: &&Cell| weights[cell.facts()].iter().any(|own| *own != Indices::default());
+    cells.all.iter().filter(counts).map(Reader::new).collect()
 }
 
 impl Estimator {
@@ -76,16 +85,46 @@ impl Estimator {
                 facts.iter().map(|&fact| (Reader::new(&cells[cells.owners[fact]]), fact));
             crowds.push(Crowd { positions: positions.collect(), strides: own.to_vec() });
         }
-        let counts =
-            |cell: &&Cell| weights[cell.facts()].iter().any(|own| *own != Indices::default());
-        let cells = cells.all.iter().filter(counts).map(Reader::new).collect();
-        Self { cells, weights, crowds, databases, counter: None }
+        Self {
+            cells: counted(cells, &weights),
+            weights,
+            crowds,
+            images: 0,
+            databases,
+            counter: None,
+        }
+    }
+
+    /// Has it look up images of each state too, which are just as far from a goal, and take the
+    /// greatest estimate. Each renaming gives the image of every fact.
+    pub fn reflect(&mut self, analysis: &Analysis, family: &Family, renamings: &[Vec<usize>]) {
+        let (tables, own) = (self.databases.all.len(), self.weights.clone());
+        let facts = |image: &dyn Fn(usize) -> usize| {
+            let of_table = |database: &Database| {
+                let tokens = database.pattern.tokens.iter();
+                BTreeSet::from_iter(
+                    tokens.flat_map(|&it| &family.kind(it).facts).map(|&it| image(it)),
+                )
+            };
+            BTreeSet::from_iter(self.databases.all.iter().map(of_table))
+        };
+        // One that turns each table's pieces into some table's would only repeat the estimate.
+        let (plain, room) = (facts(&|fact| fact), MOST_PATTERNS / tables.max(1));
+        let useful = renamings.iter().filter(|images| facts(&|fact| images[fact]) != plain);
+        for (images, image) in useful.zip(1..room).filter(|_| self.crowds.is_empty()) {
+            for (weight, &fact) in self.weights.iter_mut().zip(images) {
+                weight[image * tables..][..tables].copy_from_slice(&own[fact][..tables]);
+            }
+            self.images = image;
+        }
+        self.cells = counted(&analysis.cells, &self.weights);
     }
 
     /// About the units of work in one estimate.
     pub fn effort(&self) -> u64 {
         let scanned: usize = self.crowds.iter().map(|crowd| crowd.positions.len()).sum();
-        (2 + self.databases.all.len() / 2 + (self.cells.len() + scanned) / 8) as u64
+        let lookups = self.databases.all.len() * (1 + self.images);
+        (2 + lookups / 2 + (self.cells.len() + scanned) / 8) as u64
     }
 
     /// A lower bound on the cost from a lawful state to a goal or an error, if it reaches either.
@@ -136,7 +175,11 @@ impl Estimator {
                 indices = std::array::from_fn(|lane| indices[lane] + position * stride[lane]);
             }
         }
-        let estimate = self.databases.estimate(indices)?;
+        let mut estimate = self.databases.estimate(indices)?;
+        for image in 1..=self.images {
+            let own = indices[image * self.databases.all.len()..].iter().copied();
+            estimate = estimate.max(self.databases.estimate(own)?);
+        }
         self.counter.as_ref().map_or(Some(estimate), |own| Some(own.estimate(word)?.max(estimate)))
     }
 }

@@ -71,6 +71,11 @@ impl Guide {
         Ok(Self { analysis, plan, estimator, entries, size, work: work.spent - before })
     }
 
+    /// Has the estimate [look up images](Estimator::reflect) by some renamings of the facts.
+    pub fn reflect(&mut self, renamings: &[Vec<usize>]) {
+        self.estimator.reflect(&self.analysis, &self.plan.family, renamings);
+    }
+
     /// A guess at the number of states.
     pub fn states(&self) -> f64 {
         self.plan.family.guess_states(&self.analysis)
@@ -113,6 +118,8 @@ impl Guide {
             _ if databases.is_additive => ", added",
             _ => ", of which the greatest counts",
         };
+        let mirrored =
+            if self.estimator.images > 0 { ", for a state and its mirror images" } else { "" };
         let counted =
             self.estimator.counter.as_ref().map(|counter| {
                 format!("; a count in `{}`", self.analysis.cells.names[counter.array])
@@ -122,7 +129,7 @@ impl Guide {
             None => "a dead end".to_owned(),
         };
         format!(
-            "derived: pattern databases of {} pieces ({} entries){joined}{}; the start is {start}",
+            "derived: pattern databases of {} pieces ({} entries){joined}{mirrored}{}; the start is {start}",
             sizes.collect::<Vec<_>>().join(", "),
             self.size,
             counted.unwrap_or_default(),

@@ -67,6 +67,8 @@ pub(super) struct Draft<'a, 'w> {
     pub ranges: Vec<Bounds>,
     /// The most moves in any path, if that is known.
     pub horizon: Option<usize>,
+    /// What must keep its value beside the task's own expressions.
+    pub observed: Vec<Expr>,
     pub findings: Vec<Finding>,
     pub work: &'a mut Work<'w>,
     /// Whether joining operators has made an expression too large to evaluate.
@@ -77,7 +79,8 @@ impl<'a, 'w> Draft<'a, 'w> {
     pub fn new(mut task: Task, work: &'a mut Work<'w>) -> Self {
         (0..).zip(&mut task.operators).for_each(|(at, operator)| operator.steps = vec![at]);
         let ranges = (0..task.variables.len()).map(|variable| task.domain(variable)).collect();
-        Self { task, ranges, horizon: None, findings: Vec::new(), work, is_overgrown: false }
+        let (observed, findings) = Default::default();
+        Self { task, ranges, horizon: None, observed, findings, work, is_overgrown: false }
     }
 
     /// Counts some units of work, and that of the expressions built since the last time.

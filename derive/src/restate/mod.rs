@@ -33,6 +33,7 @@ mod walks;
 pub use draft::{Finding, Pass};
 pub use obstruction::obstruction;
 pub(crate) use search::Found;
+pub use symmetry::Renamings;
 
 use statewave::Cost;
 use statewave_task::{Bounds, Task};

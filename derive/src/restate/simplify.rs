@@ -219,7 +219,8 @@ impl Draft<'_, '_> {
 
     /// The variables that the task still mentions, in order.
     pub fn used(&self) -> Vec<Var> {
-        let mut used = self.task.exprs.reads(self.task.roots());
+        let mut used =
+            self.task.exprs.reads(self.task.roots().chain(self.observed.iter().copied()));
         used.extend(self.moves().flat_map(|operator| &operator.effects).map(|effect| effect.0));
         used.sort_unstable();
         used.dedup();

@@ -65,6 +65,11 @@ impl Cell {
         self.full.len()
     }
 
+    /// Whether it is one variable, and not the two of a position.
+    pub fn is_plain(&self) -> bool {
+        self.row.is_none()
+    }
+
     pub fn label(&self, number: usize) -> i64 {
         match &self.labels {
             Labels::From(first) => first.wrapping_add(number as i64),

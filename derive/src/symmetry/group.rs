@@ -161,20 +161,24 @@ impl Group {
             }
         }
     }
-}
 
-impl Symmetry<State> for Group {
-    fn canonicalize(&self, state: &mut State) {
+    fn least(&self, mut state: State) -> State {
         let images = self.images.iter().map(|renaming| {
-            let mut image = renaming.apply(&self.cells, state);
+            let mut image = renaming.apply(&self.cells, &state);
             self.sort(&mut image);
             image
         });
         let least = images.min();
-        self.sort(state);
-        if let Some(least) = least.filter(|least| least < state) {
-            *state = least;
-        }
+        self.sort(&mut state);
+        least.filter(|least| *least < state).unwrap_or(state)
+    }
+}
+
+impl Symmetry<State> for Group {
+    /// No call gets the caller's state, which without a symmetry can then stay in registers.
+    #[inline(always)]
+    fn canonicalize(&self, state: &mut State) {
+        *state = self.least(std::mem::take(state));
     }
 }
 

@@ -17,6 +17,7 @@ use crate::backward::Backward;
 use crate::landmarks::Landmarks;
 use crate::patterns::{Counter, Estimator, Guide, Plan, Split};
 use crate::pruning::{Pruned, Pruning};
+use crate::restate::Renamings;
 use crate::summary::{Cells, Effect, Rule, Summaries};
 use crate::{Erased, Grounded, Work};
 
@@ -90,6 +91,7 @@ struct Coverage {
     backward: u64,
     undoable: u64,
     sums: u64,
+    images: u64,
     dead_ends: u64,
     counters: u64,
     landmarks: u64,
@@ -182,6 +184,9 @@ impl Case<'_> {
         let counter = Counter::best(analysis, 0, work).unwrap().map(Arc::new);
         let pruning = Pruning::new(analysis, work).ok();
         coverage.counters += u64::from(counter.is_some());
+        let renamings = Renamings::of_goal(toy.task(work).unwrap(), work)
+            .unwrap_or_default()
+            .of_facts(analysis);
         let plans = Plan::candidates(analysis, &Split::ALL, work).unwrap();
         for (plan, entries) in plans.iter().flat_map(|plan| [(plan, 1), (plan, 64)]) {
             let build = Run::new(async |pace| {
@@ -191,6 +196,8 @@ impl Case<'_> {
             coverage.sums += u64::from(databases.is_additive);
             let mut estimator = Estimator::new(analysis, &plan.family, databases);
             estimator.counter.clone_from(&counter);
+            estimator.reflect(analysis, &plan.family, &renamings);
+            coverage.images += u64::from(estimator.images > 0);
             coverage.dead_ends +=
                 self.check_estimate(&distances, |state| estimator.estimate(|at| state.word(at)));
             let Some(pruning) = pruning.as_ref().filter(|_| entries > 1) else { continue };
@@ -227,6 +234,7 @@ fn all_that_is_derived_from_random_tasks_holds_in_every_state() {
         backward,
         undoable,
         sums,
+        images,
         dead_ends,
         counters,
         landmarks,
@@ -234,7 +242,7 @@ fn all_that_is_derived_from_random_tasks_holds_in_every_state() {
         errors,
     } = coverage;
     let counts =
-        [inexact, backward, undoable, sums, dead_ends, counters, landmarks, pruned, errors];
+        [inexact, backward, undoable, sums, images, dead_ends, counters, landmarks, pruned, errors];
     assert!(counts.iter().all(|count| count * 50 > seeds(250)), "{coverage:?}");
 }
 

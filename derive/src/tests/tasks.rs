@@ -321,7 +321,7 @@ impl Problem for Toy {
         let Some((_, moves)) = self.walk(state) else { return out.fail("it leaves a domain") };
         (0..)
             .zip(moves)
-            .for_each(|(place, (cost, next))| out.push(Move::new(place, 0), cost, next));
+            .for_each(|(place, (cost, next))| out.push(Move { place, gain: 0 }, cost, next));
     }
 
     fn costs(&self) -> RangeInclusive<Cost> {

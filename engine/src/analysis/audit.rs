@@ -30,8 +30,8 @@ pub enum Law {
     Dominance,
     /// Where a pair of moves is [pruned](Search::derive), others lead to the same state for no more.
     Pruning,
-/// The moves from each cell of a [`Lattice`](crate::Lattice) are its steps.
-Lattice,
+    /// The moves from each cell of a [`Lattice`](crate::Lattice) are its steps.
+    Lattice,
 }
 
 impl fmt::Display for Law {
@@ -48,7 +48,7 @@ impl fmt::Display for Law {
             Self::Ceiling => "the heuristic is never below what can be gained",
             Self::Dominance => "more of a resource is never worse",
             Self::Lattice => "moves are the steps of the lattice",
-Self::Pruning => "pruned moves lose no shortest path",
+            Self::Pruning => "pruned moves lose no shortest path",
         })
     }
 }

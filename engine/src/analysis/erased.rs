@@ -15,8 +15,8 @@ use crate::model::Generator;
 use crate::scene::{Board, Picture, Piece};
 use crate::space::View;
 use crate::{
-    Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Lattice, Measure, Moves, Outcome, Packed, Player,
-    Problem, Reversible, Scoring, Search, State, Symmetry, Table,
+    Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Lattice, Measure, Moves, Outcome, Packed,
+    Player, Problem, Reversible, Scoring, Search, State, Symmetry, Table,
 };
 
 /// What [`State`] asks for, as an object.
@@ -262,7 +262,7 @@ pub(super) struct AnyProblem<'p> {
     pub has_chance: bool,
     is_undoable: bool,
     bound: Option<u64>,
-lattice: Option<&'p dyn Lattice>,
+    lattice: Option<&'p dyn Lattice>,
     width: Option<usize>,
     /// With a symmetry: whether it is required.
     symmetry: Option<bool>,
@@ -286,7 +286,7 @@ impl<'p> AnyProblem<'p> {
             is_undoable: problem.is_undoable(),
             bound: problem.as_dense().map(|dense| dense.bound()),
             lattice: problem.as_lattice(),
-width: problem.as_packed().map(|packed| packed.width()),
+            width: problem.as_packed().map(|packed| packed.width()),
             symmetry: problem.as_symmetry().map(|symmetry| symmetry.is_required()),
             is_reversible: problem.as_reversible().is_some(),
             has_heuristic: View::new(problem, false).abilities().heuristic,
@@ -372,10 +372,10 @@ impl Problem for AnyProblem<'_> {
     }
 
     fn as_lattice(&self) -> Option<&dyn Lattice> {
-self.lattice
-}
+        self.lattice
+    }
 
-fn as_packed(&self) -> Option<impl Packed<AnyState>> {
+    fn as_packed(&self) -> Option<impl Packed<AnyState>> {
         self.width.map(|_| self)
     }
 

@@ -1,8 +1,5 @@
 //! The audit's sample, and its test of each law. It uses no store, since stores trust the laws.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use foldhash::HashSet;
 
 use super::erased::{AnyProblem, AnyState};
@@ -13,7 +10,7 @@ use crate::model::Generator;
 use crate::space::{View, refute};
 use crate::{
     Cost, Dense, Error, Game, Heuristic, Limit, Packed, Problem, Scoring, Search, Solver, Store,
-    Symmetry,
+    Symmetry, closures,
 };
 
 /// The most goals that are searched for one that should be listed.
@@ -57,7 +54,7 @@ impl<'p> Auditor<'p> {
             (Law::Undo, problem.is_undoable()),
             (Law::Ranks, problem.as_dense().is_some()),
             (Law::Lattice, problem.as_dense().is_some() && problem.as_lattice().is_some()),
-(Law::Packing, problem.as_packed().is_some()),
+            (Law::Packing, problem.as_packed().is_some()),
             (Law::Predecessors, problem.as_reversible().is_some() && !is_scored),
             (Law::Heuristic, problem.as_heuristic().is_some() && !is_scored),
             (Law::Ceiling, problem.as_heuristic().is_some() && is_scored && !is_game),
@@ -86,7 +83,7 @@ impl<'p> Auditor<'p> {
             self.check_symmetry(&state, &moves)?;
             self.check_encodings(&state, &self.sample.states[at.saturating_sub(1)])?;
             self.check_steps(&state, &moves)?;
-self.check_reversal(&state, &moves)?;
+            self.check_reversal(&state, &moves)?;
             self.audit.states += 1;
             self.audit.moves += moves.len() as u64;
             for (cost, next) in &moves {
@@ -97,7 +94,7 @@ self.check_reversal(&state, &moves)?;
         self.check_dominance(meter)?;
         match self.audit.laws.contains(&Law::Ceiling) {
             true => self.check_ceilings(&into, meter),
-            false => self.check_estimates(&into),
+            false => self.check_estimates(&into, meter),
         }
     }
 
@@ -267,13 +264,15 @@ self.check_reversal(&state, &moves)?;
     }
 
     fn check_steps(&self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
-let Some((dense, lattice)) = self.problem.as_dense().zip(self.problem.as_lattice()) else { return Ok(()) };
-let ranks = Vec::from_iter(moves.iter().map(|(_, next)| dense.rank(next)));
-let how = lattice.disagreement(dense.rank(state), &ranks);
-self.ensure(how.is_none(), Law::Lattice, state, &|| how.clone().unwrap_or_default())
-}
+        let Some((dense, lattice)) = self.problem.as_dense().zip(self.problem.as_lattice()) else {
+            return Ok(());
+        };
+        let ranks = Vec::from_iter(moves.iter().map(|(_, next)| dense.rank(next)));
+        let how = lattice.disagreement(dense.rank(state), &ranks);
+        self.ensure(how.is_none(), Law::Lattice, state, &|| how.clone().unwrap_or_default())
+    }
 
-fn check_reversal(&mut self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
+    fn check_reversal(&mut self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
         if !self.audit.laws.contains(&Law::Predecessors) {
             return Ok(());
         }
@@ -364,28 +363,22 @@ fn check_reversal(&mut self, state: &AnyState, moves: &Neighbours) -> Result<(),
     }
 
     /// Distances inside the sample are those of real paths, so no estimate may exceed them.
-    fn check_estimates(&mut self, into: &[Vec<(Cost, usize)>]) -> Result<(), Broken> {
+    fn check_estimates(
+        &mut self,
+        into: &[Vec<(Cost, usize)>],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Broken> {
         let applies = self.audit.laws.contains(&Law::Heuristic);
         let Some(heuristic) = self.problem.as_heuristic().filter(|_| applies) else {
             return Ok(());
         };
         let goals = (0..into.len()).filter(|&at| self.problem.is_goal(&self.sample.states[at]));
-        let mut open: BinaryHeap<_> = goals.map(|at| Reverse((0 as Cost, at))).collect();
-        let mut done = vec![false; into.len()];
-        while let Some(Reverse((distance, at))) = open.pop() {
-            if std::mem::replace(&mut done[at], true) {
-                continue;
-            }
+        let earlier = |&at: &usize| into[at].iter().map(|&(cost, from)| (from, i128::from(cost)));
+        for (at, distance) in closures::reach(goals, earlier) {
+            meter.tick()?;
             let state = &self.sample.states[at];
-            self.forbid(
-                Law::Heuristic,
-                state,
-                refute(heuristic.estimate(state), distance.into(), false),
-            )?;
+            self.forbid(Law::Heuristic, state, refute(heuristic.estimate(state), distance, false))?;
             self.audit.estimates += 1;
-            open.extend(
-                into[at].iter().map(|&(cost, from)| Reverse((cost.saturating_add(distance), from))),
-            );
         }
         Ok(())
     }

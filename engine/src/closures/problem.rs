@@ -48,7 +48,27 @@ where
     ClosureProblem { starts, costs, successors, is_goal, is_undoable: false }
 }
 
-type AtCostOne<I> = std::iter::Zip<<I as IntoIterator>::IntoIter, std::iter::Repeat<Cost>>;
+/// Gives each state the cost 1. Unlike a `Zip`, it passes `fold` on, so a short list is unrolled.
+#[derive(Debug)]
+pub struct AtCostOne<I>(I);
+
+impl<I: Iterator> Iterator for AtCostOne<I> {
+    type Item = (I::Item, Cost);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        Some((self.0.next()?, 1))
+    }
+
+    #[inline(always)]
+    fn fold<T, F: FnMut(T, Self::Item) -> T>(self, first: T, mut step: F) -> T {
+        self.0.fold(
+            first,
+            #[inline(always)]
+            |all, state| step(all, (state, 1)),
+        )
+    }
+}
 
 /// A problem whose every move costs 1, so that `successors` gives states alone.
 ///
@@ -65,7 +85,7 @@ pub fn problem_by_steps<S, F, I, G, T>(
     starts: T,
     successors: F,
     is_goal: G,
-) -> ClosureProblem<S, impl Fn(&S) -> AtCostOne<I> + Send + Sync + use<S, F, I, G, T>, G>
+) -> ClosureProblem<S, impl Fn(&S) -> AtCostOne<I::IntoIter> + Send + Sync + use<S, F, I, G, T>, G>
 where
     S: State,
     F: Fn(&S) -> I + Send + Sync,
@@ -73,7 +93,7 @@ where
     G: Fn(&S) -> bool + Send + Sync,
     T: IntoIterator<Item = S>,
 {
-    let priced = move |state: &S| successors(state).into_iter().zip(std::iter::repeat(1));
+    let priced = move |state: &S| AtCostOne(successors(state).into_iter());
     problem(starts, 1..=1, priced, is_goal)
 }
 
@@ -115,11 +135,16 @@ where
         (self.is_goal)(state)
     }
 
-    #[inline]
+    #[inline(always)]
     fn successors(&self, state: &S, out: &mut impl Moves<S, usize>) {
-        for (place, (next, cost)) in (self.successors)(state).into_iter().enumerate() {
-            out.push(place, cost, next);
-        }
+        (self.successors)(state).into_iter().fold(
+            0,
+            #[inline(always)]
+            |place, (next, cost)| {
+                out.push(place, cost, next);
+                place + 1
+            },
+        );
     }
 
     fn costs(&self) -> RangeInclusive<Cost> {

@@ -18,6 +18,14 @@ pub trait Game<S>: Send + Sync {
         let _ = state;
         None
     }
+
+    /// Other positions that are worth just the same, such as its mirror image. What alpha-beta search
+    /// learns with much work, it notes for them too. Unlike a [`Symmetry`](super::Symmetry) they are
+    /// seldom asked for, so they may be slow to make, and need not be all that there are.
+    fn images(&self, state: &S) -> Vec<S> {
+        let _ = state;
+        Vec::new()
+    }
 }
 
 /// One of the two sides of a [`Game`].
@@ -145,5 +153,8 @@ impl<S, T: Game<S>> Game<S> for &T {
     }
     fn turn(&self, state: &S) -> Option<Player> {
         T::turn(self, state)
+    }
+    fn images(&self, state: &S) -> Vec<S> {
+        T::images(self, state)
     }
 }

@@ -69,7 +69,8 @@ pub trait Lattice: Send + Sync {
         let ((rows, columns), mut block) = (self.size(), [0; 8]);
         for (row, bits) in (top..rows).zip(&mut block) {
             let cells = left..columns.min(left + 8);
-            *bits = cells.rfold(0, |bits, column| bits << 1 | u8::from(self.is_open((row, column))));
+            *bits =
+                cells.rfold(0, |bits, column| bits << 1 | u8::from(self.is_open((row, column))));
         }
         block
     }
@@ -84,7 +85,8 @@ impl dyn Lattice + '_ {
 
     /// Says how the ranks that the moves from a rank lead to differ from its steps, if they do.
     pub(crate) fn disagreement(&self, from: u64, moves: &[u64]) -> Option<String> {
-        let name = |rank| self.cell(rank).map_or(format!("rank {rank}"), |cell| format!("{cell:?}"));
+        let name =
+            |rank| self.cell(rank).map_or(format!("rank {rank}"), |cell| format!("{cell:?}"));
         let Some(from) = self.cell(from) else {
             let stray = moves.iter().find(|&&to| !self.cell(to).is_some_and(|to| self.is_open(to)));
             return stray.map(|&to| format!("a move leads to {}, which is no open cell", name(to)));

@@ -3,8 +3,8 @@ use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 use super::{
-    Absent, Chance, Dense, Dominance, Game, Heuristic, Lattice, Measure, Moves, Packed, Reversible, Scoring,
-    Symmetry,
+    Absent, Chance, Dense, Dominance, Game, Heuristic, Lattice, Measure, Moves, Packed, Reversible,
+    Scoring, Symmetry,
 };
 use crate::scene::Picture;
 use crate::{Cost, Error};

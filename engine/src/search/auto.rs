@@ -12,7 +12,9 @@ const SURELY_DENSE: u64 = 1 << 26;
 /// With no more than this, it is quick to set up too.
 const FEW_RANKS: u64 = 1 << 14;
 /// The most states of a small search, and so the most whose expansion is wasted by a large one.
-pub(super) const SMALL_SEARCH: u64 = 1000;
+const SMALL_SEARCH: u64 = 1000;
+/// The same for a breadth-first search with no ranks, whose store is quick to set up and then faster.
+const TINY_SEARCH: u64 = 48;
 /// The moves by which a way may exceed its estimate before that says anything of the heuristic.
 const DETOUR: u64 = 16;
 /// The states for which a game of unknown size is analysed whole, and then the expansions for which
@@ -55,8 +57,10 @@ impl Job<'_> {
         let first = if has_shortcut { Solver::AStar } else { solver };
 
         let small = async |meter: &mut Meter<'_>| self.small(first, meter).await;
+        let is_plain = first == Solver::Bfs && abilities.ranks.is_none();
+        let states = if is_plain { TINY_SEARCH } else { SMALL_SEARCH };
         if self.may_be_small(first)
-            && let Some(result) = meter.attempt(SMALL_SEARCH, Cost::MAX, small).await
+            && let Some(result) = meter.attempt(states, Cost::MAX, small).await
         {
             return result;
         }
@@ -69,10 +73,10 @@ impl Job<'_> {
             let detour = self.problem.first_estimate().unwrap_or(0);
             let detour = detour.saturating_add(abilities.most_cost.saturating_mul(DETOUR));
             let shortcut = async |meter: &mut Meter<'_>| self.run(first, u64::MAX, meter).await;
-            // A lattice is swept many times faster still.
-let states = ranks / if self.subject.view.lattice().is_some() { 256 } else { 10 };
-if let Some(result) = meter.attempt(states, detour.saturating_mul(2), shortcut).await
-            {
+            // A lattice is swept several times faster still, and the more so with few steps.
+            let steps = self.subject.view.lattice().map(|lattice| lattice.steps().len());
+            let states = ranks / steps.map_or(10, |steps| if steps > 4 { 20 } else { 256 });
+            if let Some(result) = meter.attempt(states, detour.saturating_mul(2), shortcut).await {
                 return result;
             }
         }

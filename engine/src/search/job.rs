@@ -152,7 +152,8 @@ impl Job<'_> {
 
     async fn play(&self, space: &mut Space<'_>, patience: u64, meter: &mut Meter<'_>) -> Solved {
         let Search { plies, path: line, cost, .. } = *self.search;
-        let question = Question { plies: plies || cost.is_some(), line, patience };
+        let images = self.search.symmetry && self.search.derives;
+        let question = Question { plies: plies || cost.is_some(), line, images, patience };
         let (summary, path) = match solvers::alpha_beta(space, question, meter).await? {
             Verdict::NoStart => return Ok(None),
             Verdict::GaveUp => return Err(Limit::States.into()),

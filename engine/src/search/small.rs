@@ -6,7 +6,6 @@
 
 use std::task::Poll;
 
-use super::auto::SMALL_SEARCH;
 use super::job::Solved;
 use crate::limits::Meter;
 use crate::model::{Generator, Receiver};
@@ -14,13 +13,13 @@ use crate::space::{Draft, View};
 use crate::store::{Id, NO_ID, OrderedQueue, Selection, Tree, hash_state};
 use crate::{Cost, Error, Heuristic, Limit, Problem, Solution, Solver};
 
-/// It fails with [`Limit::States`] if the search is not small.
+/// It fails with [`Limit::States`] at the meter's state limit, which is a low one.
 pub(super) async fn solve<P: Problem>(
     view: View<'_, P>,
     solver: Solver,
     meter: &mut Meter<'_>,
 ) -> Solved {
-    let mut search = Small::new(view, solver);
+    let mut search = Small::new(view, solver, meter.state_limit);
     let goal = loop {
         match search.advance(meter) {
             Ok(Poll::Pending) => meter.pause().await?,
@@ -46,6 +45,7 @@ struct Small<'p, P: Problem> {
     /// Breadth first there is none, since states are expanded in order of arrival.
     queue: Option<OrderedQueue<Cost>>,
     is_informed: bool,
+    most_states: u64,
     /// Breadth first, a goal's cost is known as soon as it is met. Those before this have been tested.
     tested: Id,
     /// Whether a state was left out, for its number or for a cost that does not fit.
@@ -60,17 +60,18 @@ struct Branching<'a, 'p, P: Problem> {
 }
 
 impl<'p, P: Problem> Small<'p, P> {
-    fn new(view: View<'p, P>, solver: Solver) -> Self {
+    fn new(view: View<'p, P>, solver: Solver, most_states: u64) -> Self {
         let mut search = Self {
             view,
             tree: Tree::new(),
             queue: (solver != Solver::Bfs).then(|| OrderedQueue::with_capacity(32)),
             is_informed: solver == Solver::AStar,
+            most_states,
             tested: 0,
             is_outgrown: false,
         };
-        for (mut start, count) in view.problem.starts().into_iter().zip(0..=SMALL_SEARCH) {
-            search.is_outgrown |= count == SMALL_SEARCH;
+        for (mut start, count) in view.problem.starts().into_iter().zip(0..=most_states) {
+            search.is_outgrown |= count == most_states;
             search.offer(&mut start, NO_ID, 0);
         }
         search
@@ -79,7 +80,7 @@ impl<'p, P: Problem> Small<'p, P> {
     /// Goes on towards the nearest goal, until the limits or the step are due to be looked at.
     #[inline(never)]
     fn advance(&mut self, meter: &mut Meter<'_>) -> Result<Poll<Option<Id>>, Error> {
-        let most = meter.slice().expansions.clamp(1, SMALL_SEARCH) as usize;
+        let most = meter.slice().expansions.clamp(1, self.most_states) as usize;
         let (problem, last) =
             (self.view.problem, meter.stats.expanded + meter.watch().grant(most)? as u64);
         let mut generator = Generator::new(problem);
@@ -128,7 +129,7 @@ impl<'p, P: Problem> Small<'p, P> {
                 known
             }
         };
-        self.is_outgrown |= cost == Cost::MAX || u64::from(id) >= SMALL_SEARCH;
+        self.is_outgrown |= cost == Cost::MAX || u64::from(id) >= self.most_states;
         if self.queue.is_some() {
             self.open(id, cost);
         }

@@ -50,7 +50,8 @@ impl Search {
     /// score, and the states from a start to a goal. Unless it was `stopped`, that is the optimum.
     ///
     /// # Errors
-    /// [`Error::Model`] if they are no solution of `problem`, or a worse one.
+    /// [`Error::Model`] if they are no solution of `problem`, or a worse one, and [`Error::Stopped`] if
+    /// a limit is reached while an optimum is played again.
     pub fn report_on<P: Problem>(
         &self,
         problem: &P,
@@ -75,6 +76,7 @@ impl Search {
         }
         // One state says that there is a path to be given.
         summary.iter_mut().for_each(|summary| summary.states.extend(self.path.then_some(())));
+        let proved = summary.as_ref().map_or(0, |summary| summary.cost);
         let status = match (summary, stopped) {
             (Some(solution), None) => Status::Solved(solution),
             (Some(solution), Some(Stopped { limit, lower_bound, upper_bound, .. })) => {
@@ -82,7 +84,17 @@ impl Search {
             }
             (None, stopped) => stopped.map_or(Status::Unsolvable, Status::Stopped),
         };
-        Report { status, stats }.replay(problem, |_| states.take().unwrap_or_default())
+        // What is held at a limit must still be given. Any other replay is part of the search.
+        let mut meter = if matches!(status, Status::Bounded(_)) {
+            Meter::unlimited()
+        } else {
+            self.meter(None)
+        };
+        (meter.stats, meter.lower_bound) = (stats.clone(), proved);
+        let states = |_: &_| states.take().unwrap_or_default();
+        Report { status, stats }
+            .replay_within(problem, states, &mut meter)
+            .map_err(|error| meter.explain(error))
     }
 
     /// Whether the tables that a strategy builds would be saved to a file.
@@ -122,10 +134,18 @@ impl<S, M> Report<S, M> {
         problem: &P,
         states: impl FnOnce(&Solution<S, M>) -> Vec<P::State>,
     ) -> Result<Report<P::State, P::Move>, Error> {
+        self.replay_within(problem, states, &mut Meter::unlimited())
+    }
+
+    fn replay_within<P: Problem>(
+        self,
+        problem: &P,
+        states: impl FnOnce(&Solution<S, M>) -> Vec<P::State>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Report<P::State, P::Move>, Error> {
         let mut own = None;
         if let Some(solution) = self.solution() {
             let replayed = (!solution.states.is_empty()).then(|| {
-                let meter = &mut Meter::unlimited();
                 let draft = Draft::real(solution.retyped(), Selection::of(states(solution)));
                 draft.replay(View::new(problem, false), meter)
             });

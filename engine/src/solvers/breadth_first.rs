@@ -13,9 +13,9 @@ pub(crate) async fn breadth_first(
     meter: &mut Meter<'_>,
 ) -> Result<Vec<(Cost, Selection)>, Error> {
     if let Some(lattice) = lattice::suitable(space, wanted, meter) {
-return lattice::search(space, lattice, wanted, meter).await;
-}
-let (mut found, step) = (Vec::new(), space.abilities().least_cost);
+        return lattice::search(space, lattice, wanted, meter).await;
+    }
+    let (mut found, step) = (Vec::new(), space.abilities().least_cost);
     let keep = if wanted.path { Keep::Paths } else { Keep::Nothing };
     let mut search = Layered::new(space, Direction::Forward, keep, meter)?;
     search.skips_layers = meter.cost_limit == Cost::MAX;

@@ -50,7 +50,7 @@ struct Record {
 }
 
 impl Record {
-    #[inline]
+    #[inline(always)]
     fn node(&mut self, id: Id, meter: &mut Meter<'_>) -> Result<u32, Limit> {
         if let Some(node) = self.nodes.get(id).checked_sub(1) {
             return Ok(node as u32);
@@ -103,6 +103,7 @@ impl Record {
         Ok(values)
     }
 
+    #[inline(always)]
     fn gain(&self, place: u32) -> Gain {
         unzigzag(self.gains.get(place as Id))
     }

@@ -208,6 +208,10 @@ impl Sweep<'_> {
             |mut held| {
                 for &Edge { from, to, .. } in edges {
                     let (source, first) = (sources[from as usize], to * k);
+                    // Most edges lead to a state that is full, or has this source first.
+                    if held.get(first + k - 1) != 0 || held.get(first) == source {
+                        continue;
+                    }
                     let ends = |&slot: &Id| [0, source].contains(&held.get(slot));
                     if let Some(slot) = (first..first + k).find(ends)
                         && held.get(slot) == 0

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Flood, Sketch};
+use super::{Aspect, Flood, IsDecisive};
 use crate::limits::Watch;
 use crate::store::{Batch, Id, Keys, Selection};
 use crate::{Cost, Error, Gain, Odds, Outcome, Player};
@@ -84,6 +84,16 @@ pub(crate) trait Expander<'p>: Send {
 
     fn describe(&mut self, keys: &Keys, id: Id) -> String;
 
-    /// Zeros, unless the problem is a game.
-    fn sketch(&mut self, keys: &Keys, id: Id) -> Sketch;
+    /// Replaces `aspects` with the moves of a game from a position, up to one that is decisive, and
+    /// tells whether one is. Each leads to a rank, or to a state that is appended to `next`.
+    fn replies(
+        &mut self,
+        from: (&Keys, Id),
+        is_decisive: IsDecisive<'_>,
+        aspects: &mut Vec<Aspect>,
+        next: &mut Keys,
+    ) -> Result<bool, Error>;
+
+    /// Adds the [images](crate::Game::images) of a position to a selection.
+    fn images(&mut self, keys: &Keys, id: Id, images: &mut Selection) -> Result<(), Error>;
 }

@@ -172,13 +172,23 @@ impl<P: Problem> View<'_, P> {
     /// Adds the representative of a state to a selection.
     pub fn select(self, mut state: P::State, selection: &mut Selection) -> Result<(), Error> {
         self.canonicalize(&mut state);
-        let id = match (KeyWriter::new(self, &mut selection.keys), self.problem.as_dense()) {
-            (Some(mut writer), _) => writer.push(&mut state)?,
-            (None, Some(dense)) => StrayRank::check(dense.rank(&state), dense.bound())? as Id,
-            (None, None) => unreachable!("a problem is given only a store that it allows"),
-        };
+        let id = self.number(&mut state, KeyWriter::new(self, &mut selection.keys).as_mut())?;
         selection.ids.push(id);
         Ok(())
+    }
+
+    /// The place of a state that is appended to some keys or, with none, its rank.
+    #[inline(always)]
+    pub(super) fn number(
+        self,
+        state: &mut P::State,
+        keys: Option<&mut KeyWriter<'_, '_, P>>,
+    ) -> Result<Id, StrayRank> {
+        match (keys, self.problem.as_dense()) {
+            (Some(keys), _) => keys.push(state),
+            (None, Some(dense)) => Ok(StrayRank::check(dense.rank(state), dense.bound())? as Id),
+            (None, None) => unreachable!("a problem is given only a store that it allows"),
+        }
     }
 
     /// Some state, for unpacking to overwrite.

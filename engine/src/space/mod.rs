@@ -3,22 +3,24 @@
 //! The problem's type ends here, at the [`Expander`]. The stores below and the solvers above are
 //! compiled once.
 
+mod aspect;
 mod claims;
 mod expander;
 mod flood;
 mod keys;
 mod replay;
-mod sketch;
+
 mod subject;
 mod typed;
 mod view;
 mod workers;
 
+pub(crate) use aspect::{Aspect, IsDecisive, Sketch};
 pub(crate) use claims::{FALSE_HEURISTIC, Split, false_claim, misestimate, refute, shortfall};
 pub(crate) use expander::{Direction, Edge, Expander};
 pub(crate) use flood::{Flood, FloodQueue, Front};
 pub(crate) use replay::{Draft, fickle};
-pub(crate) use sketch::Sketch;
+
 pub(crate) use subject::{AnyView, Subject, Watcher};
 pub(crate) use view::{Abilities, StrayRank, View};
 pub(crate) use workers::{Worker, Workers};
@@ -28,7 +30,9 @@ use std::ops::Range;
 
 use crate::limits::{Memory, Meter};
 use crate::pool::Pool;
-use crate::store::{Batch, Candidates, Id, Interner, Keys, Records, Selection, StateRegistry};
+use crate::store::{
+    Batch, Candidates, Id, Interner, Keys, List, Records, Selection, StateRegistry,
+};
 use crate::{Cost, Error, Gain, Lattice, Limit, Odds, Outcome, Player, Store};
 use workers::FEWEST_STATES;
 
@@ -63,8 +67,8 @@ pub(crate) struct Space<'p> {
     /// Called with the states that are expanded.
     pub watcher: Option<Watcher<'p>>,
     pub lattice: Option<&'p dyn Lattice>,
-abilities: Abilities,
-/// The successors of each slice of a batch.
+    abilities: Abilities,
+    /// The successors of each slice of a batch.
     successors: Vec<Keys>,
     /// States without their resources, and the latest of them.
     classes: Option<Interner>,
@@ -86,7 +90,10 @@ impl<'p> Space<'p> {
         Self {
             registry,
             workers,
-            watcher, lattice: view.lattice(), abilities, successors: Vec::new(),
+            watcher,
+            lattice: view.lattice(),
+            abilities,
+            successors: Vec::new(),
             classes: None,
             rest: Keys::Ranks,
         }
@@ -207,8 +214,47 @@ impl<'p> Space<'p> {
         self.workers.first.expander.odds(self.registry.keys(), id, odds)
     }
 
-    pub fn sketch(&mut self, id: Id) -> Sketch {
-        self.workers.first.expander.sketch(self.registry.keys(), id)
+    /// Expands a position of a game, and tells whether it stopped at a decisive move. The positions
+    /// that follow have no ids until they are [stored](Self::store_replies).
+    #[inline]
+    pub fn replies(
+        &mut self,
+        id: Id,
+        is_decisive: IsDecisive<'_>,
+        aspects: &mut Vec<Aspect>,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Error> {
+        let (keys, Worker { expander, found, .. }) =
+            (self.registry.keys(), &mut self.workers.first);
+        self.watcher.inspect(|watcher| watcher(Batch { keys, ids: &[id] }));
+        found.keys.clear();
+        let is_decided = expander.replies((keys, id), is_decisive, aspects, &mut found.keys)?;
+        meter.stats.expanded += 1;
+        meter.stats.generated += aspects.len() as u64;
+        Ok(is_decided)
+    }
+
+    /// Gives ids to the positions of the last [`replies`](Self::replies).
+    #[inline]
+    pub fn store_replies(
+        &mut self,
+        aspects: &mut [Aspect],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Limit> {
+        let StateRegistry::Interned(interner) = &mut self.registry else { return Ok(()) };
+        let (keys, places) = (&self.workers.first.found.keys, 0..aspects.len());
+        interner.intern(keys, places, &mut meter.watch(), &mut |group| {
+            aspects[group.first..].iter_mut().zip(group.ids).for_each(|(it, &id)| it.to = id);
+            Ok(())
+        })
+    }
+
+    /// Stores the [images](crate::Game::images) of a position, and returns their ids.
+    pub fn images(&mut self, id: Id, meter: &mut Meter<'_>) -> Result<Vec<Id>, Error> {
+        let mut images = Selection::like(self.keys());
+        self.workers.first.expander.images(self.registry.keys(), id, &mut images)?;
+        meter.memory.take(images.keys.list().map_or(0, List::size))?;
+        Ok(self.insert(images, meter)?)
     }
 
     /// Gives a state's resources, and the number of the class of states that differ only in those.
@@ -257,10 +303,28 @@ impl Graph for Space<'_> {
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
         self.watcher.iter().for_each(|watcher| watcher(Batch { keys: self.keys(), ids: from }));
+        if from.len() < FEWEST_STATES {
+            // Where costs seldom tie, most batches are this short, and must take few instructions.
+            edges.resize_with(edges.len().max(1), Vec::new);
+            edges[1..].iter_mut().for_each(Vec::clear);
+            let Worker { expander, found: Candidates { keys, .. }, .. } = &mut self.workers.first;
+            let batch = Batch { keys: self.registry.keys(), ids: from };
+            keys.clear();
+            expander.expand(
+                direction,
+                batch,
+                0..from.len(),
+                &mut edges[0],
+                keys,
+                &mut meter.watch(),
+            )?;
+            meter.stats.expanded += from.len() as u64;
+            return Ok(store(&mut self.registry, &mut edges[0], keys, meter)?);
+        }
         let slices = self.workers.slices(from.len());
         // On one thread, few successors need wait to be interned, and they stay in the cache.
-        let step = match slices > 1 || self.is_dense() || from.len() <= FEWEST_STATES {
-            true => from.len().max(1),
+        let step = match slices > 1 || self.is_dense() {
+            true => from.len(),
             false => ((WAITING / meter.branching()) as usize).max(FEWEST_STATES),
         };
         let runs = from.len().div_ceil(step) * slices;
@@ -305,15 +369,23 @@ impl Space<'_> {
             result
         })?;
         meter.stats.expanded += part.len() as u64;
-        for (edges, keys) in edges.iter_mut().zip(&*successors) {
-            meter.stats.generated += edges.len() as u64;
-            if let StateRegistry::Interned(interner) = registry {
-                interner.intern(keys, 0..edges.len(), &mut meter.watch(), &mut |group| {
-                    edges[group.first..].iter_mut().zip(group.ids).for_each(|(it, &id)| it.to = id);
-                    Ok(())
-                })?;
-            }
-        }
-        Ok(())
+        let mut runs = edges.iter_mut().zip(&*successors);
+        Ok(runs.try_for_each(|(edges, keys)| store(registry, edges, keys, meter))?)
     }
+}
+
+/// Counts some moves, and has them lead to ids in place of some keys.
+#[inline]
+fn store(
+    registry: &mut StateRegistry,
+    edges: &mut [Edge],
+    keys: &Keys,
+    meter: &mut Meter<'_>,
+) -> Result<(), Limit> {
+    meter.stats.generated += edges.len() as u64;
+    let StateRegistry::Interned(interner) = registry else { return Ok(()) };
+    interner.intern(keys, 0..edges.len(), &mut meter.watch(), &mut |group| {
+        edges[group.first..].iter_mut().zip(group.ids).for_each(|(it, &id)| it.to = id);
+        Ok(())
+    })
 }

@@ -2,11 +2,12 @@
 //! the moves and undoes the symmetry.
 
 use super::View;
+use super::keys::KeyReader;
 use crate::amounts::gain_of;
 use crate::limits::Meter;
-use crate::model::Generator;
+use crate::model::{Generator, Receiver};
 use crate::store::Selection;
-use crate::{Error, Gain, Limit, Measure, Problem, Score, Scoring, Solution};
+use crate::{Cost, Error, Gain, Limit, Measure, Problem, Score, Scoring, Solution};
 
 pub(crate) fn fickle() -> Error {
     Error::Model(
@@ -73,6 +74,28 @@ fn total(gains: &[Gain], worth: Option<Gain>, least: Gain) -> Result<Gain, Error
         .ok_or_else(fickle)
 }
 
+#[inline(always)]
+fn stands_for<P: Problem>(view: View<'_, P>, stored: &P::State, state: &P::State) -> bool {
+    if view.is_symmetric() { view.canonical(state) == *stored } else { state == stored }
+}
+
+/// Keeps the cheapest move to a state.
+struct Finder<'a, P: Problem> {
+    view: View<'a, P>,
+    target: &'a P::State,
+    cheapest: Option<(P::Move, Cost, P::State)>,
+}
+
+impl<P: Problem> Receiver<P::State, P::Move> for Finder<'_, P> {
+    #[inline(always)]
+    fn receive(&mut self, mv: P::Move, cost: Cost, next: &mut P::State) {
+        let is_cheaper = || self.cheapest.as_ref().is_none_or(|&(_, best, _)| cost < best);
+        if stands_for(self.view, self.target, next) && is_cheaper() {
+            self.cheapest = Some((mv, cost, next.clone()));
+        }
+    }
+}
+
 /// The best moves through some states. If they are real, each move starts from the solver's own state:
 /// an equal one, reached by another move, may remember that move and leave out the next.
 fn replay<P: Problem>(
@@ -81,13 +104,10 @@ fn replay<P: Problem>(
     is_real: bool,
     meter: &mut Meter<'_>,
 ) -> Result<Solution<P::State, P::Move>, Error> {
-    let is = |state: &P::State, target: &P::State| match view.is_symmetric() {
-        true => view.canonical(state) == *target,
-        false => state == target,
-    };
-    let (len, mut state) = (path.ids.len(), view.states(&path.keys));
-    let first = state(*path.ids.first().ok_or_else(fickle)?);
-    let mut from = view.problem.starts().into_iter().find(|s| is(s, &first)).ok_or_else(fickle)?;
+    let (len, reader, mut scratch) = (path.ids.len(), KeyReader::new(view, &path.keys), None);
+    let first = reader.get(*path.ids.first().ok_or_else(fickle)?, &mut scratch);
+    let mut starts = view.problem.starts().into_iter();
+    let mut from = starts.find(|start| stands_for(view, first, start)).ok_or_else(fickle)?;
     let abilities = view.abilities();
     let has_costs = !abilities.game && !abilities.scored;
     let is_even = abilities.uniform_cost().is_some() && abilities.measure == Measure::Total;
@@ -96,20 +116,17 @@ fn replay<P: Problem>(
     meter.memory.reserve(&mut solution.moves, len - 1)?;
     for &id in &path.ids[1..] {
         meter.tick()?;
-        let (target, mut cheapest) = (state(id), None);
-        generator.visit(&from, &mut |mv, cost, next| {
-            if is(next, &target) && cheapest.as_ref().is_none_or(|&(_, best, _)| cost < best) {
-                cheapest = Some((mv, cost, next.clone()));
-            }
-        });
-        let (mv, cost, next) = cheapest.ok_or_else(fickle)?;
+        let mut finder = Finder { view, target: reader.get(id, &mut scratch), cheapest: None };
+        generator.successors(&from, &mut finder);
+        let (mv, cost, next) = finder.cheapest.ok_or_else(fickle)?;
+        let next = if is_real { finder.target.clone() } else { next };
         if has_costs {
             let Some(total) = abilities.measure.extend(solution.cost, cost) else {
                 return Err(Error::Overflow);
             };
             solution.cost = total;
         }
-        solution.states.push(std::mem::replace(&mut from, if is_real { target } else { next }));
+        solution.states.push(std::mem::replace(&mut from, next));
         solution.moves.push(mv);
         if abilities.scored {
             meter.memory.push(&mut solution.gains, gain_of(cost))?;

@@ -17,7 +17,7 @@ pub(crate) trait AnyView: Sync {
 
     fn lattice(&self) -> Option<&dyn Lattice>;
 
-fn identity(&self) -> Option<String>;
+    fn identity(&self) -> Option<String>;
 
     fn fault(&self) -> Option<Error>;
 }
@@ -32,10 +32,10 @@ impl<P: Problem> AnyView for View<'_, P> {
     }
 
     fn lattice(&self) -> Option<&dyn Lattice> {
-self.problem.as_lattice().filter(|_| !self.is_symmetric())
-}
+        self.problem.as_lattice().filter(|_| !self.is_symmetric())
+    }
 
-fn identity(&self) -> Option<String> {
+    fn identity(&self) -> Option<String> {
         self.problem.identity()
     }
 

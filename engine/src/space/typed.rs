@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::claims::{FALSE_DOMINANCE, false_claim, shortfall};
 use super::keys::{KeyReader, KeyWriter};
-use super::{Direction, Edge, Expander, Flood, Sketch, StrayRank, View, flood, sketch};
+use super::{Aspect, Direction, Edge, Expander, Flood, IsDecisive, StrayRank, View, aspect, flood};
 use crate::limits::Watch;
 use crate::model::{Generator, Receiver, Workbench, can_exist};
 use crate::store::{Batch, Id, Keys, List, Selection, States};
@@ -168,6 +168,42 @@ impl<'p, P: Problem> Typed<'p, P> {
         stray.map_or(Ok(()), |stray| Err(stray.into()))
     }
 
+    fn replies_in<G: Game<P::State>>(
+        &mut self,
+        game: Option<G>,
+        (keys, id): (&Keys, Id),
+        is_decisive: IsDecisive<'_>,
+        aspects: &mut Vec<Aspect>,
+        next: &mut Keys,
+    ) -> Result<bool, Error> {
+        if const { !can_exist::<G>() } {
+            return Ok(false);
+        }
+        let (view @ View { problem, .. }, Some(game)) = (self.view, game) else { return Ok(false) };
+        let (mut writer, mut result) = (KeyWriter::new(view, next), Ok(false));
+        let mut generator = Generator::at(problem, &mut self.bench);
+        let from = KeyReader::new(view, keys).get(id, &mut self.scratch);
+        aspects.clear();
+        generator.successors(from, &mut |_, cost, next: &mut P::State| {
+            if !matches!(result, Ok(false)) {
+                return;
+            }
+            // Siblings look alike only as the moves leave them.
+            let sketch = aspect::sketch(next);
+            view.canonicalize(next);
+            let worth = || problem.as_scoring().map_or(0, |scoring| scoring.worth(next));
+            let end = problem.is_goal(next).then(|| (game.outcome(next), worth()));
+            let turn = game.turn(next);
+            result = view.number(next, writer.as_mut()).map(|to| {
+                let aspect = Aspect { to, cost, turn, end, sketch };
+                aspects.push(aspect);
+                end.is_some() && is_decisive(&aspect)
+            });
+        });
+        generator.check()?;
+        Ok(result?)
+    }
+
     #[inline(always)]
     fn state<'a>(&'a mut self, keys: &'a Keys, id: Id) -> &'a P::State {
         KeyReader::new(self.view, keys).get(id, &mut self.scratch)
@@ -234,9 +270,9 @@ impl<'p, P: Problem> Expander<'p> for Typed<'p, P> {
 
     fn find_goal(&mut self, batch: Batch<'_>) -> Option<usize> {
         let (reader, problem) = (KeyReader::new(self.view, batch.keys), self.view.problem);
-if let (Keys::Ranks, Some(dense)) = (batch.keys, problem.as_dense()) {
-return batch.ids.iter().position(|&rank| problem.is_goal(&dense.unrank(rank.into())));
-}
+        if let (Keys::Ranks, Some(dense)) = (batch.keys, problem.as_dense()) {
+            return batch.ids.iter().position(|&rank| problem.is_goal(&dense.unrank(rank.into())));
+        }
         batch.ids.iter().position(|&id| problem.is_goal(reader.get(id, &mut self.scratch)))
     }
 
@@ -293,7 +329,18 @@ return batch.ids.iter().position(|&rank| problem.is_goal(&dense.unrank(rank.into
         self.view.problem.describe(&self.view.state(keys, id))
     }
 
-    fn sketch(&mut self, keys: &Keys, id: Id) -> Sketch {
-        self.view.problem.as_game().map_or([0; 4], |_| sketch::sketch(self.state(keys, id)))
+    fn replies(
+        &mut self,
+        from: (&Keys, Id),
+        is_decisive: IsDecisive<'_>,
+        aspects: &mut Vec<Aspect>,
+        next: &mut Keys,
+    ) -> Result<bool, Error> {
+        self.replies_in(self.view.problem.as_game(), from, is_decisive, aspects, next)
+    }
+
+    fn images(&mut self, keys: &Keys, id: Id, images: &mut Selection) -> Result<(), Error> {
+        let (view, Some(game)) = (self.view, self.view.problem.as_game()) else { return Ok(()) };
+        game.images(self.state(keys, id)).into_iter().try_for_each(|it| view.select(it, images))
     }
 }

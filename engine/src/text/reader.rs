@@ -39,8 +39,18 @@ pub struct Reader<'a> {
     looked: usize,
 }
 
+#[inline]
 pub(super) fn is_blank(ch: char) -> bool {
-    ch.is_whitespace() || matches!(ch, '\u{200b}' | '\u{feff}')
+    !ch.is_ascii_graphic() && (ch.is_whitespace() || matches!(ch, '\u{200b}' | '\u{feff}'))
+}
+
+/// Whether the text of a number is surely the one that it would be written as.
+#[inline]
+fn is_usual(number: &str) -> bool {
+    let digits = number.strip_prefix('-').unwrap_or(number);
+    (number == "0" || !digits.starts_with('0'))
+        && digits.len() < 8
+        && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 impl<'a> Reader<'a> {
@@ -57,6 +67,7 @@ impl<'a> Reader<'a> {
 
     /// Looks at the limits, if enough has been read since the last time. Only a format that is read
     /// by [lines](Self::line) alone needs to call it.
+    #[inline]
     pub fn check_limits(&mut self) -> Result<(), Error> {
         if self.offset < self.looked + STRIDE {
             return Ok(());
@@ -144,7 +155,10 @@ impl<'a> Reader<'a> {
         let value = value.filter(|value| !self.strict || value.to_string() == text);
         let value = value.ok_or_else(|| self.expected(wanted()))?;
         self.take(Token { text, offset: self.source.text().len() - rest.len() })?;
-        self.include(value.to_string().as_bytes());
+        match is_usual(text) {
+            true => self.include(text.as_bytes()),
+            false => self.include(value.to_string().as_bytes()),
+        }
         if let Some(after) = self.rest_of_blanks().strip_prefix(',').filter(|_| !self.strict) {
             self.offset = self.source.text().len() - after.len();
         }
@@ -152,6 +166,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the current line has no more tokens.
+    #[inline]
     pub fn at_line_end(&self) -> bool {
         self.rest_of_blanks().chars().next().is_none_or(|ch| ch == '\n')
     }
@@ -235,6 +250,7 @@ impl<'a> Reader<'a> {
         self.notes
     }
 
+    #[inline]
     pub(super) fn rest(&self) -> &'a str {
         &self.source.text()[self.offset..]
     }
@@ -244,10 +260,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The text after the blanks of the current line.
+    #[inline]
     fn rest_of_blanks(&self) -> &'a str {
         self.rest().trim_start_matches(|ch| ch != '\n' && is_blank(ch))
     }
 
+    #[inline]
     fn take(&mut self, token: Token<'a>) -> Result<(), Error> {
         if self.strict {
             if !self.at_line_start() {

@@ -249,3 +249,28 @@ fn alpha_beta_needs_a_fraction_of_a_game_of_lines() {
     let [whole, pruned] = [whole, pruned].map(|it| it.into_solution().unwrap().unwrap().outcome());
     assert_eq!(pruned, whole);
 }
+
+#[test]
+fn images_change_no_value_in_games_full_of_cycles() {
+    let mut expanded = [0, 0];
+    for seed in 0..100 {
+        let mut rng = Rng::with_seed(seed);
+        let nodes = 2 * rng.u32(300..1500);
+        let edge = |at| (at % nodes, (at + nodes - 10 + rng.u32(..120)) % nodes);
+        let edges = (0..nodes * 2).map(edge).flat_map(|(a, b)| [(a, b, 1), (a ^ 1, b ^ 1, 1)]);
+        let edges = Vec::from_iter(edges);
+        let goals = (0..nodes / 50).map(|_| rng.u32(..nodes)).flat_map(|goal| [goal, goal ^ 1]);
+        let mut game = Graph::new(nodes as usize, &edges, &[0], &Vec::from_iter(goals));
+        (game.play, game.estimates) = (vec![(Outcome::loss(0), None); nodes as usize], Vec::new());
+        let whole = Search::new().solver(Solver::Retrograde).solve(&game).unwrap();
+        let expected = whole.into_solution().unwrap().unwrap().outcome();
+        for (has_images, expanded) in [false, true].into_iter().zip(&mut expanded) {
+            game.has_images = has_images;
+            let store = if seed % 2 == 0 { Store::Dense } else { Store::Hashed };
+            let report = Search::new().solver(Solver::AlphaBeta).store(store).solve(&game).unwrap();
+            *expanded += report.stats.expanded;
+            assert_eq!(report.into_solution().unwrap().unwrap().outcome(), expected, "seed {seed}");
+        }
+    }
+    assert_ne!(expanded[0], expanded[1], "no image was used");
+}

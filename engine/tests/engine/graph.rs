@@ -25,6 +25,8 @@ pub struct Graph {
     pub twins: Vec<u32>,
     /// For a game: each node's outcome if it is a goal, and who moves.
     pub play: Vec<(Outcome, Option<Player>)>,
+    /// Whether each position of the game has the next or the last for its image.
+    pub has_images: bool,
     /// If it is scored: each node's worth. A move then gains its cost less the `toll`.
     pub worths: Vec<Gain>,
     pub toll: Gain,
@@ -247,6 +249,10 @@ impl Game<u32> for Graph {
 
     fn turn(&self, &node: &u32) -> Option<Player> {
         self.play[node as usize].1
+    }
+
+    fn images(&self, node: &u32) -> Vec<u32> {
+        Vec::from_iter(self.has_images.then_some(node ^ 1))
     }
 }
 

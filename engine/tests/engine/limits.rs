@@ -159,6 +159,34 @@ fn tables_fields_and_counts_stop_too() {
 }
 
 #[test]
+fn playing_a_solution_from_elsewhere_again_stops_too() {
+    struct Line;
+    impl Problem for Line {
+        type State = u32;
+        type Move = ();
+        fn starts(&self) -> impl IntoIterator<Item = u32> {
+            [0]
+        }
+        fn is_goal(&self, &at: &u32) -> bool {
+            at == 100_000
+        }
+        fn successors(&self, &at: &u32, out: &mut impl Moves<u32, ()>) {
+            out.push((), 1, at + 1);
+        }
+    }
+    let cancel = Cancel::new();
+    let search = Search::new().cancelled_by(&cancel);
+    let report = || {
+        let best = Some((100_000, (0..=100_000).collect()));
+        search.report_on(&Line, best, None, Default::default())
+    };
+    assert!(matches!(report().unwrap().status, Status::Solved(it) if it.moves().len() == 100_000));
+    cancel.cancel();
+    let Err(Error::Stopped(stop)) = report() else { panic!("it did not stop") };
+    assert_eq!((stop.limit, stop.lower_bound), (Limit::Cancelled, 100_000));
+}
+
+#[test]
 fn a_started_clock_is_shared_with_preparation() {
     let search = Search::new().time_limit(Duration::from_millis(2)).started();
     std::thread::sleep(Duration::from_millis(3));

@@ -11,6 +11,7 @@ mod disk;
 mod dominance;
 mod games;
 mod graph;
+mod lattice;
 mod limits;
 mod migration;
 mod pitfalls;

@@ -115,7 +115,8 @@ impl Floor {
         for &(down, _) in steps {
             let at = corner / 8 + (down + 2) as usize * (stride / 8);
             let pair = &self.bits[at..at + 2];
-rows[(down + 2) as usize] = u32::from(u16::from_le_bytes([pair[0], pair[1]])) >> (corner % 8);
+            rows[(down + 2) as usize] =
+                u32::from(u16::from_le_bytes([pair[0], pair[1]])) >> (corner % 8);
         }
         // The compiler declines to unroll a loop with so large a body.
         macro_rules! try_steps {
@@ -190,18 +191,22 @@ impl Dense<Cell> for Floor {
 #[derive(Clone, Debug)]
 pub(super) struct Ground {
     floor: Arc<Floor>,
-steps: &'static [Step],
+    steps: &'static [Step],
 }
 
 impl Ground {
-pub fn new(floor: Floor, steps: &'static [Step]) -> Self { Self { floor: floor.into(), steps } }
+    pub fn new(floor: Floor, steps: &'static [Step]) -> Self {
+        Self { floor: floor.into(), steps }
+    }
 }
 
 impl Deref for Ground {
-type Target = Floor;
+    type Target = Floor;
 
-#[inline(always)]
-fn deref(&self) -> &Floor { &self.floor }
+    #[inline(always)]
+    fn deref(&self) -> &Floor {
+        &self.floor
+    }
 }
 
 /// Its rows and columns include the margin.

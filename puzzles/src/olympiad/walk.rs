@@ -1,7 +1,5 @@
 //! One piece that steps over a floor from one cell to another: the raft, the ball and the knight.
 
-
-
 use statewave::scene::{Board, Picture, Piece};
 use statewave::{Cost, Dense, Heuristic, Lattice, Moves, Problem, Reversible};
 
@@ -36,7 +34,12 @@ pub(super) struct Walk<W> {
 
 impl<W: Walker> Walk<W> {
     pub fn new(walker: W, floor: Floor, start: Position, goal: Position) -> Self {
-        Self { walker, start: floor.cell(start), goal: floor.cell(goal), floor: Ground::new(floor, W::STEPS) }
+        Self {
+            walker,
+            start: floor.cell(start),
+            goal: floor.cell(goal),
+            floor: Ground::new(floor, W::STEPS),
+        }
     }
 
     #[inline(always)]
@@ -91,9 +94,12 @@ impl<W: Walker> Problem for Walk<W> {
     }
 
     fn as_dense(&self) -> Option<impl Dense<Cell>> {
-        Some(&*self.floor) }
+        Some(&*self.floor)
+    }
 
-fn as_lattice(&self) -> Option<&dyn Lattice> { Some(&self.floor) }
+    fn as_lattice(&self) -> Option<&dyn Lattice> {
+        Some(&self.floor)
+    }
 
     fn as_reversible(&self) -> Option<impl Reversible<Cell>> {
         Some(self)

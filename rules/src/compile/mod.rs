@@ -22,7 +22,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bytecode::Formula;
+pub(crate) use bytecode::{Formula, Rest};
 pub(crate) use constants::fold;
 pub(crate) use task::{ground, ground_with_claims};
 

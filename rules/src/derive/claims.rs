@@ -5,7 +5,6 @@
 
 use std::ops::ControlFlow::Continue;
 
-use statewave::Cost;
 use statewave_derive::{Derived, Group, Halt, Verdict, Work, obstacle};
 use statewave_task::{Operator, State, Task, sort};
 
@@ -63,10 +62,10 @@ fn wrong(world: &World, renaming: &Operator, message: impl std::fmt::Display) ->
 }
 
 /// The moves from a state, in order, or `None` after an error.
-fn moves(world: &World, state: &State) -> Derived<Option<Vec<(Cost, State)>>> {
+fn moves(world: &World, state: &State) -> Derived<Option<Vec<(i64, State)>>> {
     let mut moves = Vec::new();
     let result = world.moves(state, &mut |step| {
-        moves.push((step.cost, step.next));
+        moves.push((step.amount, step.next));
         Ok(Continue(()))
     });
     world.search.check_limits()?;
@@ -121,7 +120,7 @@ fn test(world: &World, task: &Task, renaming: &Operator, states: &[State]) -> De
     Ok(())
 }
 
-fn sorted(mut moves: Vec<(Cost, State)>) -> Vec<(Cost, State)> {
+fn sorted(mut moves: Vec<(i64, State)>) -> Vec<(i64, State)> {
     sort(&mut moves);
     moves.dedup();
     moves

@@ -5,10 +5,10 @@ pub(crate) mod claims;
 mod tests;
 
 use statewave::{Audit, Error, Exploration, Problem, Report, Run, Search, Solver, Strategy, Table};
-use statewave_derive::{Derived, Effort, Grounded, Group, Work};
+use statewave_derive::{Derived, Effort, Grounded, Group, Renamings, Work};
 use statewave_task::{Move, State, Task};
 
-use crate::compile::ground;
+use crate::compile::{ground, ground_with_claims};
 use crate::model::Model;
 use crate::spec::Action;
 use crate::tree::{Expr, Kind};
@@ -20,6 +20,9 @@ const FLOODING_EFFORT: u64 = 32;
 /// each word of a state that it expands.
 const WORD_EFFORT: u64 = 6;
 const INTERPRETING_EFFORT: u64 = 4000;
+
+/// The most work for finding the symmetries of a game: about a twentieth of a second.
+const FOR_RENAMINGS: u64 = 1 << 23;
 
 impl Grounded for Model {
     fn task(&self, work: &mut Work<'_>) -> Derived<Task> {
@@ -56,10 +59,10 @@ impl Strategy<State, Move> for Model {
         watch: Option<&'a dyn Fn(&State)>,
     ) -> Run<'a, Report<State, Move>> {
         if solver == Solver::Auto && self.as_lattice().is_some() {
-search.note("not derived: a walk on a map is searched by blocks of cells");
-return search.derive(false).start_watching(self, watch);
-}
-statewave_derive::Erased::new(self).start(search, solver, watch)
+            search.note("not derived: a walk on a map is searched by blocks of cells");
+            return search.derive(false).start_watching(self, watch);
+        }
+        statewave_derive::Erased::new(self).start(search, solver, watch)
     }
 
     fn start_table(&self, search: Search) -> Run<'_, Table<State>> {
@@ -76,6 +79,19 @@ statewave_derive::Erased::new(self).start(search, solver, watch)
 }
 
 impl Model {
+    /// The symmetries of a game, or none if they are hard to find.
+    pub(crate) fn find_renamings(&self) -> Renamings {
+        let (search, work) =
+            (&self.world.search, &mut Work::new(&self.world.search, FOR_RENAMINGS));
+        let found = search.stage("deriving", || {
+            let (task, claims) = ground_with_claims(&self.world, &self.starts, work)?;
+            Renamings::find(task, claims.observed.into_iter().map(|it| it.0).collect(), work)
+        });
+        let found = found.unwrap_or_default();
+        found.notes.iter().for_each(|note| search.note(note));
+        found
+    }
+
     /// Builds the pattern databases for a file, if one is being filled and they are wanted.
     pub(crate) fn save_patterns(&self, search: &Search) -> Result<(), Error> {
         match search.fills_a_file() && self.as_strategy().is_some() {

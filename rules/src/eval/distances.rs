@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::hash::Hash;
-use std::mem::take;
+use std::mem::swap;
 use std::ops::ControlFlow::Continue;
 use std::sync::Arc;
 
@@ -105,35 +105,53 @@ fn flood(
     meter: &mut Meter<'_>,
 ) -> Result<Table> {
     meter.allocate::<u32>(frame.area())?;
-    let offsets: Vec<_> = offsets.iter().filter_map(Value::vector).collect();
     let (mut open, mut counts) = (cells.clone(), vec![0u32; frame.area() as usize]);
-    let mut enter = |cell, count, layer: &mut Vec<(i64, i64)>| {
-        if let Some(place) = frame.place(cell).map(|place| place as usize)
-            && open[place / 64] >> (place % 64) & 1 == 1
-        {
-            open[place / 64] ^= 1 << (place % 64);
-            counts[place] = count;
-            layer.push(cell);
-        }
+    let columns = frame.columns as i64;
+    let is_short = |&(down, across): &(i64, i64)| {
+        down.unsigned_abs() < frame.rows && across.unsigned_abs() < frame.columns
     };
-    let (mut layer, mut next, mut count) = (Vec::new(), Vec::new(), 0);
-    starts.members().filter_map(|start| start.vector()).for_each(|cell| enter(cell, 0, &mut layer));
+    let offsets = Vec::from_iter(offsets.iter().filter_map(Value::vector).filter(is_short));
+    // A cell goes by its place and its column. A step beyond the first or last row finds no bit.
+    let mut layer = Vec::new();
+    for place in starts.members().filter_map(|start| frame.place(start.vector()?)) {
+        let (word, bit) = (&mut open[place as usize / 64], 1 << (place % 64));
+        layer.extend((*word & bit != 0).then_some((place as i64, place as i64 % columns)));
+        *word &= !bit;
+    }
+    let (mut next, mut count) = (Vec::new(), 0);
     while !layer.is_empty() {
         meter.spend(layer.len() as u64 * offsets.len() as u64)?;
         count += 1;
-        for (row, column) in layer.drain(..) {
+        // Whether a cell is new is as good as random, so 64 are tested before any branch on that.
+        for group in layer.chunks(64) {
             for &(down, across) in &offsets {
-                enter((row.wrapping_add(down), column.wrapping_add(across)), count, &mut next);
+                let step = |(place, column): (i64, i64)| {
+                    (place + down * columns + across, column + across)
+                };
+                let is_new = |(place, column): (i64, i64)| {
+                    let word = open.get(place as usize / 64).copied().unwrap_or(0);
+                    word >> (place & 63) & u64::from((column as u64) < frame.columns)
+                };
+                let mut new = group.iter().rfold(0, |new, &cell| new * 2 + is_new(step(cell)));
+                while new != 0 {
+                    let cell @ (place, _) = step(group[new.trailing_zeros() as usize]);
+                    new &= new - 1;
+                    open[place as usize / 64] &= !(1 << (place & 63));
+                    counts[place as usize] = count;
+                    next.push(cell);
+                }
             }
         }
-        (layer, next) = (take(&mut next), layer);
+        layer.clear();
+        swap(&mut layer, &mut next);
     }
     let reached: Vec<_> = cells.iter().zip(open).map(|(cells, open)| cells ^ open).collect();
     let mut kept = 0;
     for (first, &word) in (0..).step_by(64).zip(&reached) {
-        for bit in Set::ones(word) {
-            counts[kept] = counts[first + bit as usize];
-            kept += 1;
+        let mut rest = word;
+        while rest != 0 {
+            counts[kept] = counts[first + rest.trailing_zeros() as usize];
+            (kept, rest) = (kept + 1, rest & (rest - 1));
         }
     }
     counts.truncate(kept);

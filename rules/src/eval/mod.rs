@@ -94,6 +94,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         };
         Ok(match *known {
             Value::Int(number) => Value::Int(number),
+            Value::Vector(row, column) => Value::Vector(row, column),
             _ => known.clone(),
         })
     }
@@ -117,7 +118,11 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     }
 
     pub fn values(&mut self, exprs: &[Expr]) -> Result<Vec<Value>> {
-        exprs.iter().map(|expr| self.value(expr)).collect()
+        let mut values = Vec::with_capacity(exprs.len());
+        exprs
+            .iter()
+            .try_for_each(|expr| self.value(expr).map(|it| values.push(it)))
+            .map(|()| values)
     }
 
     fn compute(&mut self, expr: &Expr) -> Result<Value> {
@@ -128,7 +133,15 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             }
             Kind::Apply(op, operands) => match &operands[..] {
                 [a] => op.apply(&[self.value(a)?], &mut self.meter),
-                [a, b] => op.apply(&[self.value(a)?, self.value(b)?], &mut self.meter),
+                [a, b] => match [self.value(a)?, self.value(b)?] {
+                    [Value::Int(a), Value::Int(b)] if let Some(it) = op.on_plain_ints(a, b) => {
+                        Ok(it)
+                    }
+                    both => op.apply(&both, &mut self.meter),
+                },
+                [a, b, c] => {
+                    op.apply(&[self.value(a)?, self.value(b)?, self.value(c)?], &mut self.meter)
+                }
                 _ => op.apply(&self.values(operands)?, &mut self.meter),
             },
             Kind::If(parts) => {

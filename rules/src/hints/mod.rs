@@ -77,10 +77,10 @@ fn idle_actions(model: &Model) -> Result<Vec<String>> {
         idle.retain(|action| !fired.contains(&action.at));
         let mut next = Vec::new();
         let list = &mut |cost, state| next.push((cost, state));
-        let is_whole = model.program.moves.visit(&state, &world.search, list).is_ok();
+        let is_whole = model.program.moves.visit(&state, &world.search, list);
         if !is_whole {
             world.moves(&state, &mut |step| {
-                next.push((step.cost, step.next));
+                next.push((step.amount, step.next));
                 Ok(Continue(()))
             })?;
         }

@@ -161,11 +161,11 @@ impl<'a> Listing<'a> {
     }
 
     /// The price of a reading after one more move.
-    fn after(&self, price: Price, cost: Cost) -> Price {
+    fn after(&self, price: Price, amount: i64) -> Price {
         match self.model.measure() {
-            Measure::GreatestStep => price.max(cost.into()),
-            _ if self.model.world.spec.ending.is_scored => price - Price::from(cost.cast_signed()),
-            _ => price + Price::from(cost),
+            Measure::GreatestStep => price.max(amount.into()),
+            _ if self.model.world.spec.ending.is_scored => price - Price::from(amount),
+            _ => price + Price::from(amount),
         }
     }
 
@@ -220,7 +220,7 @@ impl<'a> Listing<'a> {
                 let Some(end) = skip(text, from, &label) else {
                     return Ok(Continue(()));
                 };
-                let (cost, parent) = (self.after(so_far, step.cost), Some((index, label)));
+                let (cost, parent) = (self.after(so_far, step.amount), Some((index, label)));
                 let reading = Prefix { state: step.next.clone(), cost, parent };
                 // Moves that print nothing could be repeated for ever.
                 if end == at && !is_cheapest(silent.entry((at, step.next.clone())), cost) {

@@ -110,8 +110,14 @@ impl Grid {
         let wanted = matcher(chars);
         for (index, row) in self.rows().enumerate() {
             meter.spend(row.len() as u64)?;
-            for (place, &ch) in (index * self.frame.columns as usize..).zip(row) {
-                words[place / 64] |= u64::from(wanted(ch)) << (place % 64);
+            for (place, cells) in
+                (index * self.frame.columns as usize..).step_by(64).zip(row.chunks(64))
+            {
+                let bits = cells.iter().rfold(0, |bits, &ch| bits * 2 + u64::from(wanted(ch)));
+                words[place / 64] |= bits << (place % 64);
+                if let Some(word) = words.get_mut(place / 64 + 1) {
+                    *word |= bits.unbounded_shr(64 - place as u32 % 64);
+                }
             }
         }
         Ok(Set::of_cells(self.frame, words))

@@ -94,6 +94,26 @@ impl Op {
         }
     }
 
+    /// What [`apply`](Self::apply) gives for two integers, if that is quick to tell and no error.
+    #[inline(always)]
+    pub fn on_plain_ints(&self, a: i64, b: i64) -> Option<Value> {
+        Some(match self {
+            Self::Add => Value::Int(a.checked_add(b)?),
+            Self::Subtract => Value::Int(a.checked_sub(b)?),
+            Self::Multiply => Value::Int(a.checked_mul(b)?),
+            Self::Remainder => Value::Int(floor_mod(a, b)?),
+            Self::Equal => Value::Bool(a == b),
+            Self::Less => Value::Bool(a < b),
+            Self::AtMost => Value::Bool(a <= b),
+            Self::Greater => Value::Bool(a > b),
+            Self::AtLeast => Value::Bool(a >= b),
+            Self::Through if a <= b => {
+                Value::Range { first: a, len: b.checked_sub(a)?.checked_add(1)? }
+            }
+            _ => return None,
+        })
+    }
+
     /// Applies it to operands of the types that the checker allows.
     pub fn apply(&self, operands: &[Value], meter: &mut Meter<'_>) -> Result<Value> {
         Ok(match (self, operands) {

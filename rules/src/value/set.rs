@@ -201,7 +201,13 @@ impl Set {
                 let earlier = u64::from((word & (bit - 1)).count_ones());
                 (word & bit != 0).then(|| cells.before[place / 64] + earlier)
             }
-            Self::Sorted(list) => list.items.binary_search(value).ok().map(|place| place as u64),
+            Self::Sorted(list) => {
+                let order = |member: &Value| match (member, value) {
+                    (Value::Int(a), Value::Int(b)) => a.cmp(b),
+                    _ => member.cmp(value),
+                };
+                list.items.binary_search_by(order).ok().map(|place| place as u64)
+            }
         }
     }
 
@@ -213,8 +219,9 @@ impl Set {
             Self::Rectangle(frame) => Some(frame.cell(place).into()),
             Self::Cells(cells) => {
                 let index = cells.before.partition_point(|&before| before <= place) - 1;
-                let bit =
-                    Self::ones(cells.words[index]).nth((place - cells.before[index]) as usize)?;
+                let earlier = cells.before[index]..place;
+                let rest = earlier.fold(cells.words[index], |rest, _| rest & rest.wrapping_sub(1));
+                let bit = u64::from(rest.trailing_zeros());
                 Some(cells.frame.cell(index as u64 * 64 + bit).into())
             }
             Self::Sorted(list) => Some(list.items[place as usize].clone()),

@@ -288,3 +288,34 @@ fn a_false_symmetry_is_an_error_that_shows_a_state() {
         assert!(error.contains("the symmetry `wrong`") && error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn a_game_is_found_to_be_its_own_mirror_image_only_if_it_is() {
+    let spec = hard("connect-four");
+    let lopsided = spec.replacen("if line <= board", "if line <= board - {(0, 0)}", 1);
+    let uneven =
+        spec.replacen("[game]", "[game]\nturn = '(len(taken) + len({(0, 0)} & taken)) % 2'", 1);
+    for (spec, is_symmetric) in [(spec, true), (lopsided, false), (uneven, false)] {
+        let model = Case::new(&spec, "5 4").unwrap().model;
+        let [ours, plain] = [true, false].map(|derives| {
+            search().solver(Solver::AlphaBeta).derive(derives).solve(&model).unwrap()
+        });
+        let expanded = [ours.stats.expanded, plain.stats.expanded];
+        assert!(expanded[0] <= expanded[1], "{expanded:?}");
+        assert_eq!(expanded[0] < expanded[1], is_symmetric, "{expanded:?}");
+        let [ours, plain] = [ours, plain].map(|it| it.into_solution().unwrap().unwrap().outcome());
+        assert_eq!(ours, plain);
+    }
+}
+
+#[test]
+fn the_tree_that_bounds_a_tour_counts_costs_with_many_decimal_places() {
+    let masts = (0..15).map(|at| format!("{} {}\n", at * 389 % 1000, at * at * 61 % 1000));
+    let case =
+        Case::new(&file("specs/rules/tour.toml"), &format!("15\n{}", String::from_iter(masts)));
+    let model = case.unwrap().model;
+    let [ours, plain] = [true, false].map(|it| search().derive(it).solve(&model).unwrap());
+    assert!(ours.stats.expanded * 2 < plain.stats.expanded, "{:?} {:?}", ours.stats, plain.stats);
+    let [ours, plain] = [ours, plain].map(|it| it.into_solution().unwrap().unwrap().cost());
+    assert_eq!(ours, plain);
+}

@@ -12,6 +12,7 @@ mod expressions;
 mod gallery;
 mod hints;
 mod judging;
+mod lattice;
 mod library;
 mod limits;
 mod pictures;

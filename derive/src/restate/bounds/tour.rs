@@ -17,7 +17,7 @@ const MOST_ERRANDS: usize = 64;
 /// The most places times edges of one walker.
 const MOST_WORK: usize = 1 << 22;
 /// Stands for no way, and can be added up without overflow.
-const FAR: i64 = 1 << 50;
+const FAR: i64 = 1 << 55;
 
 struct Tour {
     place: Field,
@@ -48,11 +48,13 @@ impl Tour {
         let Some(mut count) = count.checked_sub(1) else { return longest };
         let (mut newest, mut tree) = (left[count].0, 0);
         while count > 0 {
-            let (row, mut nearest) = (&self.between[newest], (FAR, 0));
+            let (row, mut nearest) = (&self.between[newest], i64::MAX);
             for (at, (errand, distance)) in left[..count].iter_mut().enumerate() {
                 *distance = row[*errand].min(*distance);
-                nearest = nearest.min((*distance, at));
+                // One number, whose least takes no branch.
+                nearest = nearest.min(*distance * MOST_ERRANDS as i64 + at as i64);
             }
+            let nearest = (nearest / MOST_ERRANDS as i64, nearest as usize % MOST_ERRANDS);
             (newest, tree, count) = (left[nearest.1].0, tree + nearest.0, count - 1);
             left[nearest.1] = left[count];
         }
@@ -62,7 +64,8 @@ impl Tour {
 
 impl Bound for Tours {
     fn at(&self, state: &State) -> Option<i64> {
-        Some(self.0.iter().map(|tour| tour.at(state)).sum()).filter(|&total| total < FAR)
+        let total = self.0.iter().map(|tour| tour.at(state)).fold(0, i64::saturating_add);
+        Some(total).filter(|&total| total < FAR)
     }
 }
 
@@ -82,10 +85,12 @@ impl Draft<'_, '_> {
                 continue;
             }
             self.work.spend(places * (8 * places + edges.len()) + flags.len() * edges.len())?;
+            // So cheap that no tour comes to `FAR`, even if each of its legs passes every place.
+            let dearest = FAR / (2 * MOST_ERRANDS * (places + 1) * walkers.len()) as i64;
             let (mut onward, mut runs) = (vec![Vec::new(); places], vec![Vec::new(); flags.len()]);
             for edge in edges {
                 let operator = &task.operators[edge.operator];
-                let cost = task.exprs.range(operator.cost, &self.ranges).least.clamp(0, 1 << 24);
+                let cost = task.exprs.range(operator.cost, &self.ranges).least.clamp(0, dearest);
                 onward[edge.from].push((edge, cost));
                 let run = flags
                     .iter()

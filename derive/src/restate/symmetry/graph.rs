@@ -89,6 +89,7 @@ impl Graph {
         let mut ends: Vec<_> = (0..)
             .zip([task.goal, task.last_cost, task.always].map(|it| builder.expr(it)))
             .collect();
+        ends.extend((4..).zip(draft.observed.iter().map(|&it| builder.expr(it))));
         for start in task.starts.iter().filter(|_| keeps_starts) {
             let held = used.iter().map(|&v| {
                 builder.fact(v, start[v]).map_or((start[v], builder.first[v]), |it| (0, it))

@@ -8,8 +8,10 @@
 //! is checked exactly. The starts need not be kept: a path between renamed states is renamed back.
 
 mod graph;
+mod images;
 mod sorting;
 
+pub use images::Renamings;
 pub(super) use sorting::Sorting;
 
 use std::collections::BTreeMap;

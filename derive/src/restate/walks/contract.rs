@@ -6,13 +6,10 @@
 //! Operators that do not concern the walker commute with a step. Any path can then be reordered so
 //! that each run of steps is a shortest one, and ends at a goal or at an operator that is no step.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use foldhash::HashMap;
 use statewave_task::{Expr, Operator, Substitution, Var, gcd, sort};
 
-use super::Edge;
+use super::shortest::{Tree, shortest_walks};
 use crate::restate::dominance::Resource;
 use crate::restate::draft::{Draft, Pass, listed};
 use crate::work::Derived;
@@ -256,24 +253,4 @@ impl Draft<'_, '_> {
 /// All that tells one operator from another.
 fn residue(it: &Operator) -> (Expr, Vec<(Var, Expr)>, Expr, bool) {
     (it.condition, it.effects.clone(), it.cost, it.fails)
-}
-
-/// For each place that is reached, its distance and the last edge of the way there.
-pub(in crate::restate) type Tree = Vec<Option<(i64, Option<Edge>)>>;
-
-/// Dijkstra's algorithm, over the edges that leave each place and their lengths.
-pub(in crate::restate) fn shortest_walks(onward: &[Vec<(Edge, i64)>], start: usize) -> Tree {
-    let (mut tree, mut open): (Tree, _) = (vec![None; onward.len()], BinaryHeap::new());
-    tree[start] = Some((0, None));
-    open.push(Reverse((0, start)));
-    while let Some(Reverse((distance, place))) = open.pop() {
-        for &(edge, length) in &onward[place] {
-            let distance = length.saturating_add(distance);
-            if tree[edge.to].is_none_or(|known| distance < known.0) {
-                tree[edge.to] = Some((distance, Some(edge)));
-                open.push(Reverse((distance, edge.to)));
-            }
-        }
-    }
-    tree
 }

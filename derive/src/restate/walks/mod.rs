@@ -11,10 +11,11 @@ mod contract;
 mod corridors;
 mod flags;
 mod roaming;
+mod shortest;
 
-pub(super) use contract::shortest_walks;
 pub(super) use flags::{Forgetting, spent_values};
 pub(super) use roaming::Roaming;
+pub(super) use shortest::shortest_walks;
 
 use std::sync::Arc;
 

@@ -7,11 +7,9 @@
 //! nothing else happens in between, because every operator concerns this walker; or if an operator
 //! that idles once does so ever after, because it only asks for and spends flags that go one way.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use statewave_task::{Expr, Field, State, Var};
 
+use super::shortest::{Spread, Tree};
 use super::{Edge, spent_values};
 use crate::restate::dominance::Resource;
 use crate::restate::draft::{Draft, Pass};
@@ -107,16 +105,11 @@ impl Roaming {
         machine: &Machine,
         state: &State,
         visit: &mut dyn FnMut(Stride, &State),
-    ) -> Vec<(i64, Option<Edge>)> {
+    ) -> Tree {
         let (start, mut here) = (self.field.get(state) as usize, state.clone());
-        let mut tree = vec![(i64::MAX, None); self.leaving.len()];
-        let mut open = BinaryHeap::from([Reverse((0, start))]);
+        let mut spread = Spread::new(self.leaving.len(), start);
         let may_stop = machine.value(self.rest_of_goal, state) != 0;
-        tree[start].0 = 0;
-        while let Some(Reverse((cost, place))) = open.pop() {
-            if cost > tree[place].0 {
-                continue;
-            }
+        while let Some((cost, place)) = spread.nearest() {
             self.field.set(&mut here, place as u64);
             let walk = Some((self.walker as u32, place as u32));
             if may_stop && self.is_goal[place] && place != start {
@@ -131,21 +124,18 @@ impl Roaming {
                     None => {
                         visit(Stride { walk, operator: Some(edge.operator as u32), cost }, &here)
                     }
-                    Some(more) if cost + more < tree[edge.to].0 => {
-                        tree[edge.to] = (cost + more, Some(edge));
-                        open.push(Reverse((cost + more, edge.to)));
-                    }
-                    Some(_) => {}
+                    Some(more) => spread.offer(edge, cost + more),
                 }
             }
         }
-        tree
+        spread.tree
     }
 
     /// The operators of the cheapest walk from a state to a place.
     pub fn walk(&self, machine: &Machine, state: &State, place: usize) -> Vec<usize> {
         let tree = self.each_move(machine, state, &mut |_, _| {});
-        let edges = std::iter::successors(tree[place].1, |edge| tree[edge.from].1);
+        let last = |place: usize| tree[place]?.1;
+        let edges = std::iter::successors(last(place), |edge| last(edge.from));
         let mut operators: Vec<_> = edges.map(|edge| edge.operator).collect();
         operators.reverse();
         operators

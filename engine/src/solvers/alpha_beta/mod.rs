@@ -16,7 +16,7 @@ use table::Transpositions;
 use super::cache::Cache;
 use crate::limits::Meter;
 use crate::model::LONGEST_DRAWN_LINE;
-use crate::space::{Direction, Graph, Space};
+use crate::space::{Direction, Space};
 use crate::store::Id;
 use crate::{Error, Gain, Outcome};
 
@@ -25,6 +25,8 @@ use crate::{Error, Gain, Outcome};
 pub(crate) struct Question {
     pub plies: bool,
     pub line: bool,
+    /// Whether to use the [images](crate::Game::images) of positions.
+    pub images: bool,
     /// The expansions after which to give up on a game that has cycles.
     pub patience: u64,
 }
@@ -47,7 +49,7 @@ pub(crate) async fn alpha_beta(
     let table = Transpositions::new(scale, Cache::new(space, meter));
     let starts = space.seeds(Direction::Forward, meter)?;
     let mut prover = Prover::new(space, table);
-    prover.table.cover(prover.space.bound(), meter)?;
+    prover.uses_images = question.images;
     starts.iter().try_for_each(|&start| prover.table.meet(prover.space, start, meter))?;
     let count = starts.len();
     prover.held = starts;

@@ -44,6 +44,11 @@ fn count(bits: &Sketch) -> u32 {
     bits.iter().filter(|&&word| word != 0).map(|word| word.count_ones()).sum()
 }
 
+fn is_single(bits: &Sketch) -> bool {
+    let folded = bits.iter().fold(0, |any, word| any | word);
+    folded.is_power_of_two() && bits.iter().filter(|&&word| word != 0).count() == 1
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Pattern {
     /// The bits that all its wins have, and those that any has.
@@ -57,7 +62,7 @@ impl Pattern {
     #[inline]
     fn threat(&self, position: &Sketch) -> Option<Sketch> {
         let missing = without(&self.needed, position);
-        (is_within(position, &self.allowed) && count(&missing) == 1).then_some(missing)
+        (is_single(&missing) && is_within(position, &self.allowed)).then_some(missing)
     }
 }
 

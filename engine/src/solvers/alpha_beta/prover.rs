@@ -8,18 +8,20 @@
 
 use super::history::{self, History};
 use super::patterns::Patterns;
-use super::scale::{Ply, Range, Scale, WIN, checked};
+use super::scale::{Ply, Range, Scale, WIN, checked, value_of};
 use super::table::Transpositions;
 use crate::amounts::gain_of;
 use crate::limits::Meter;
 use crate::solvers::dynamic::endless_game;
-use crate::space::{Direction, Edges, Graph, Sketch, Space};
+use crate::space::{Aspect, Graph, Sketch, Space};
 use crate::store::Id;
 use crate::{Error, Limit};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Reply {
     pub to: Id,
+    /// Among the moves of its position.
+    place: u32,
     pub ply: Ply,
     signature: u64,
     merit: i32,
@@ -53,21 +55,24 @@ pub(super) struct Prover<'a, 'p> {
     pub choice: Option<Reply>,
     /// Whether it has met a cycle, or a line so long that it might as well have.
     pub is_lost: bool,
+    pub uses_images: bool,
     history: History,
     patterns: Patterns,
     frames: Vec<OpenPosition>,
     moves: Vec<Reply>,
-    edges: Edges,
-    sketches: Vec<Sketch>,
+    /// The moves of the position expanded last.
+    aspects: Vec<Aspect>,
     /// Whether an assumption that was relied on has turned out wrong.
     is_flawed: bool,
 }
 
 impl<'a, 'p> Prover<'a, 'p> {
     const LONG_LINE: usize = 1 << 16;
+    /// What took so many expansions to learn is noted for the images of the position too.
+    const COSTLY: u64 = 1 << 7;
 
     pub fn new(space: &'a mut Space<'p>, table: Transpositions) -> Self {
-        let (held, history, patterns, frames, moves, edges, sketches) = Default::default();
+        let (held, history, patterns, frames, moves, aspects) = Default::default();
         let (choice, is_lost, is_flawed) = (None, false, false);
         Self {
             space,
@@ -75,12 +80,12 @@ impl<'a, 'p> Prover<'a, 'p> {
             held,
             choice,
             is_lost,
+            uses_images: false,
             history,
             patterns,
             frames,
             moves,
-            edges,
-            sketches,
+            aspects,
             is_flawed,
         }
     }
@@ -126,42 +131,42 @@ impl<'a, 'p> Prover<'a, 'p> {
 
     /// The moves of a position, in the problem's order.
     pub fn list(&mut self, id: Id, meter: &mut Meter<'_>) -> Result<Vec<Reply>, Error> {
-        self.generate(id, false, meter).map(|()| self.moves.drain(..).collect())
+        self.generate(id, false, meter).map(|_| self.moves.drain(..).collect())
     }
 
-    /// Stacks the moves of a position. If it `is_hasty`, it stops at one that wins on the spot.
-    fn generate(&mut self, id: Id, is_hasty: bool, meter: &mut Meter<'_>) -> Result<(), Error> {
+    /// Stacks the moves of a position. If it `is_hasty`, it stops at one that wins on the spot. Below the
+    /// root it then stacks and stores nothing, and returns true.
+    fn generate(&mut self, id: Id, is_hasty: bool, meter: &mut Meter<'_>) -> Result<bool, Error> {
         meter.tick()?;
         // The state limit counts expansions here, since what is stored is bounded anyway.
         if meter.stats.expanded >= meter.state_limit {
             return Err(Limit::States.into());
         }
-        self.space.expand(Direction::Forward, &[id], &mut self.edges, meter)?;
-        self.table.cover(self.space.bound(), meter)?;
-        for edge in self.edges.iter().flatten() {
-            self.table.meet(self.space, edge.to, meter)?;
-            let is_scored = self.table.scale == Scale::Score;
-            let gain = if is_scored { checked(gain_of(edge.cost))? } else { 0 };
-            let ply = Ply { gain, keeps_turn: self.table.keeps_turn(id, edge.to) };
-            meter.memory.push(
-                &mut self.moves,
-                Reply { to: edge.to, ply, signature: 0, merit: 0, work: 0 },
-            )?;
-            if is_scored || !is_hasty {
-                continue;
-            }
-            let wins = self.table.scale.before(ply, self.table.range(edge.to)).least == WIN - 1;
-            let expanded = meter.stats.expanded;
-            match wins {
-                _ if !Patterns::is_studying(expanded) => {}
-                true => self.patterns.add_win(&self.space.sketch(edge.to), expanded),
-                false => self.patterns.add_unfinished(&self.space.sketch(edge.to)),
-            }
-            if wins {
-                break;
-            }
+        let (keeps_turn, is_scored) = (self.table.keeps_turn(id), self.table.scale == Scale::Score);
+        let seeks_win = is_hasty && !is_scored;
+        let wins = |aspect: &Aspect| {
+            let wanted = if keeps_turn(aspect.turn) { WIN } else { -WIN };
+            seeks_win && aspect.end.is_some_and(|(outcome, _)| value_of(outcome) == wanted)
+        };
+        let has_win = self.space.replies(id, &wins, &mut self.aspects, meter)?;
+        if seeks_win && Patterns::is_studying(meter.stats.expanded) {
+            let (others, win) = self.aspects.split_at(self.aspects.len() - usize::from(has_win));
+            others.iter().for_each(|other| self.patterns.add_unfinished(&other.sketch));
+            win.iter().for_each(|win| self.patterns.add_win(&win.sketch, meter.stats.expanded));
         }
-        Ok(())
+        if has_win && !self.frames.is_empty() {
+            return Ok(true);
+        }
+        self.space.store_replies(&mut self.aspects, meter)?;
+        self.table.cover(self.space.bound(), meter)?;
+        meter.memory.reserve(&mut self.moves, self.aspects.len())?;
+        for (&Aspect { to, cost, turn, end, .. }, place) in self.aspects.iter().zip(0..) {
+            self.table.add(to, turn, end, meter)?;
+            let gain = if is_scored { checked(gain_of(cost))? } else { 0 };
+            let ply = Ply { gain, keeps_turn: keeps_turn(turn) };
+            self.moves.push(Reply { to, place, ply, signature: 0, merit: 0, work: 0 });
+        }
+        Ok(false)
     }
 
     #[inline]
@@ -180,10 +185,12 @@ impl<'a, 'p> Prover<'a, 'p> {
 
     fn enter(&mut self, id: Id, threshold: i64, meter: &mut Meter<'_>) -> Result<(), Error> {
         let (first, began) = (self.moves.len(), meter.stats.expanded);
+        if self.generate(id, true, meter)? {
+            return self.table.narrow(id, WIN - 1, true, meter);
+        }
         if let Some(bit) = self.assumption(threshold) {
             self.table.assume(id, bit, meter)?;
         }
-        self.generate(id, true, meter)?;
         let (most, background) = (i64::MIN, Sketch::default());
         let frame = OpenPosition {
             id,
@@ -202,26 +209,30 @@ impl<'a, 'p> Prover<'a, 'p> {
             self.table.narrow(id, 0, threshold > 0, meter)?;
             return self.leave(0, false, meter);
         }
-        let (mut most, mut best, mut undecided) = (most, (i64::MIN, first), 0);
-        for at in first..self.moves.len() {
-            let range = self.range(&self.moves[at]);
+        // The undecided moves go to the front.
+        let (mut most, mut best, mut undecided) = (most, None::<(i64, Reply)>, 0);
+        for at in 0..self.aspects.len() {
+            let mv = self.moves[first + at];
+            let range = self.range(&mv);
             match range.reaches(threshold) {
-                Some(true) if range.least > best.0 => best = (range.least, at),
+                Some(true) if best.is_none_or(|best| range.least > best.0) => {
+                    best = Some((range.least, mv));
+                }
                 Some(true) => {}
                 Some(false) => most = most.max(range.most),
-                None => undecided += 1,
+                None => {
+                    self.moves[first + undecided] = mv;
+
+                    undecided += 1;
+                }
             }
         }
-        if best.0 >= threshold {
-            return self.succeed(best.1, best.0, false, meter);
+        if let Some((value, mv)) = best {
+            return self.succeed(mv, value, false, meter);
         }
+        self.moves.truncate(first + undecided);
         let background = if undecided > 1 { self.appraise(first) } else { background };
-        let (table, moves) = (&self.table, &mut self.moves);
-        let is_decided = |mv: &mut Reply| {
-            table.scale.before(mv.ply, table.range(mv.to)).reaches(threshold).is_some()
-        };
-        moves.extract_if(first.., is_decided).for_each(drop);
-        moves[first..].sort_by_key(|mv| std::cmp::Reverse((mv.merit, mv.ply.gain)));
+        self.moves[first..].sort_by_key(|mv| std::cmp::Reverse((mv.merit, mv.ply.gain)));
         let top = self.frames.len() - 1;
         (self.frames[top].most, self.frames[top].background) = (most, background);
         Ok(())
@@ -229,11 +240,10 @@ impl<'a, 'p> Prover<'a, 'p> {
 
     /// Gives the moves from `first` on their merits, and returns what they have in common.
     fn appraise(&mut self, first: usize) -> Sketch {
-        self.sketches.clear();
-        self.sketches.extend(self.moves[first..].iter().map(|mv| self.space.sketch(mv.to)));
-        let background = history::background(self.sketches.iter().copied());
+        let background = history::background(self.aspects.iter().map(|aspect| aspect.sketch));
         let threats = self.patterns.are_trusted().then(|| self.patterns.threats(&background));
-        for (mv, sketch) in self.moves[first..].iter_mut().zip(&self.sketches) {
+        for mv in &mut self.moves[first..] {
+            let sketch = &self.aspects[mv.place as usize].sketch;
             mv.signature = history::signature(sketch, &background);
             mv.merit = match &threats {
                 Some(threats) => self.patterns.merit(sketch, &background, threats),
@@ -269,7 +279,7 @@ impl<'a, 'p> Prover<'a, 'p> {
         }
         if range.least >= threshold {
             self.learn(meter)?;
-            return self.succeed(next, range.least, is_assumed, meter);
+            return self.succeed(mv, range.least, is_assumed, meter);
         }
         let frame = &mut self.frames[top];
         (frame.next, frame.most) = (next + 1, most.max(range.most));
@@ -292,13 +302,13 @@ impl<'a, 'p> Prover<'a, 'p> {
 
     fn succeed(
         &mut self,
-        at: usize,
+        mv: Reply,
         value: i64,
         is_tentative: bool,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
         if self.frames.len() == 1 {
-            self.choice = Some(self.moves[at]);
+            self.choice = Some(mv);
         }
         self.leave(value, is_tentative, meter)
     }
@@ -322,6 +332,13 @@ impl<'a, 'p> Prover<'a, 'p> {
             return Ok(());
         }
         self.table.narrow(id, value, value >= threshold, meter)?;
+        if self.uses_images && meter.stats.expanded - began >= Self::COSTLY {
+            for image in self.space.images(id, meter)? {
+                self.table.meet(self.space, image, meter)?;
+                self.table.narrow(image, value, value >= threshold, meter)?;
+                self.table.cache.finish(image, began, meter)?;
+            }
+        }
         if let Some(bit) = self.assumption(threshold) {
             let was_wrong = (value >= threshold) == (threshold > 0);
             self.is_flawed |= self.table.withdraw(id, bit, meter)? && was_wrong;

@@ -3,9 +3,9 @@
 use super::scale::{Range, Scale, checked, value_of};
 use crate::limits::Meter;
 use crate::solvers::cache::Cache;
-use crate::space::Space;
+use crate::space::{Graph, Space};
 use crate::store::{Column, Id};
-use crate::{Error, Limit, Player};
+use crate::{Error, Gain, Limit, Outcome, Player};
 
 /// Flags of a position. The lowest two bits say whose turn it is, and are 0 until it is met.
 const TURN: u64 = 3;
@@ -14,6 +14,11 @@ const UNSTATED_TURN: u64 = 3;
 const ASSUMED: u64 = 4;
 /// Some result rests on that.
 const RELIED_ON: u64 = 16;
+
+#[inline]
+fn turn_flags(turn: Option<Player>) -> u64 {
+    turn.map_or(UNSTATED_TURN, |turn| 1 + u64::from(turn == Player::First))
+}
 
 #[derive(Debug)]
 pub(super) struct Transpositions {
@@ -40,36 +45,46 @@ impl Transpositions {
         self.cache.cover(bound, meter)
     }
 
-    /// Examines a position, unless it is known already.
-    #[inline]
+    /// Examines a stored position, unless it is known already.
     pub fn meet(
         &mut self,
         space: &mut Space<'_>,
         id: Id,
         meter: &mut Meter<'_>,
     ) -> Result<(), Error> {
+        self.cover(space.bound(), meter)?;
+        let end = space.is_goal(id).then(|| (space.outcome(id), space.worth(id)));
+        self.add(id, space.turn(id), end, meter)
+    }
+
+    /// Notes who moves in a position and how it ends, unless it is known already.
+    #[inline]
+    pub fn add(
+        &mut self,
+        id: Id,
+        turn: Option<Player>,
+        end: Option<(Outcome, Gain)>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Error> {
         if self.flags.get(id) != 0 {
             return Ok(());
         }
         self.cache.add(meter);
-        let turn =
-            space.turn(id).map_or(UNSTATED_TURN, |turn| 1 + u64::from(turn == Player::First));
-        self.flags.set(id, turn, &meter.memory)?;
-        if space.is_goal(id) {
-            let value = match self.scale {
-                Scale::Plies => value_of(space.outcome(id)),
-                Scale::Score => checked(space.worth(id))?,
-            };
-            self.least.set(id, self.scale.encode(value), &meter.memory)?;
-            self.most.set(id, self.scale.encode(value), &meter.memory)?;
-        }
-        Ok(())
+        self.flags.set(id, turn_flags(turn), &meter.memory)?;
+        let Some((outcome, worth)) = end else { return Ok(()) };
+        let value = match self.scale {
+            Scale::Plies => value_of(outcome),
+            Scale::Score => checked(worth)?,
+        };
+        self.least.set(id, self.scale.encode(value), &meter.memory)?;
+        Ok(self.most.set(id, self.scale.encode(value), &meter.memory)?)
     }
 
+    /// Tells whether the player who moves in a position moves again, from the turn after a move.
     #[inline]
-    pub fn keeps_turn(&self, from: Id, to: Id) -> bool {
-        let turn = self.flags.get(from) & TURN;
-        turn != UNSTATED_TURN && turn == self.flags.get(to) & TURN
+    pub fn keeps_turn(&self, from: Id) -> impl Fn(Option<Player>) -> bool + use<> {
+        let before = self.flags.get(from) & TURN;
+        move |after| after.is_some() && turn_flags(after) == before
     }
 
     #[inline]

@@ -136,7 +136,8 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for TypedWalker<'_, P, H> {
         };
         let waiting = std::mem::take(&mut walked.waiting);
         let mut top = Top { stack, waiting, bound, weight: walk.weight, beyond: &mut beyond, gap };
-        let avoids_cycles = walk.avoids_cycles;
+        // A true bound is 0 at every goal.
+        let (avoids_cycles, is_in_doubt) = (walk.avoids_cycles, !heuristic.is_proved());
         match walk.root {
             _ if waiting > 0 => {}
             Some(Subtree { states, node }) => {
@@ -179,7 +180,7 @@ impl<P: Problem, H: Heuristic<P::State>> Walker for TypedWalker<'_, P, H> {
             }
             path.push(state);
             let from = copy.as_ref().unwrap_or_else(|| &path.states[node.depth]);
-            let is_goal = problem.is_goal(from);
+            let is_goal = (node.estimate == 0 || is_in_doubt) && problem.is_goal(from);
             if is_goal || node.depth == walk.cut {
                 std::hint::cold_path();
                 let states = Selection::of(path.states[..path.len].to_vec());

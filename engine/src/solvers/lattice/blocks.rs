@@ -5,7 +5,7 @@
 
 use super::plan::{Plan, SIDE};
 use crate::limits::Memory;
-use crate::store::{Id, Zeroed};
+use crate::store::{Id, Zeroed, sift};
 use crate::{Lattice, Limit};
 
 /// What is known of a block. Each is read from the map only when the front comes near.
@@ -28,6 +28,32 @@ fn pairs(bytes: &mut [u8]) -> &mut [[Word; 2]] {
     bytes.as_chunks_mut().0.as_chunks_mut().0
 }
 
+/// What the depth after one is written as.
+#[inline(always)]
+fn following(written: u64) -> u64 {
+    if written == 3 { 1 } else { written + 1 }
+}
+
+/// Sets bits of the depths in a block, if they are kept.
+#[inline(always)]
+fn write(depths: &mut [[Word; 2]], block: usize, bits: [u64; 2]) {
+    if let Some(words) = depths.get_mut(block) {
+        *words = [0, 1].map(|at| (u64::from_le_bytes(words[at]) | bits[at]).to_le_bytes());
+    }
+}
+
+/// The cells of its own block that some lead to.
+#[inline(always)]
+fn within(plan: &impl Plan, cells: u64) -> u64 {
+    let mut inside = 0;
+    plan.spread(
+        cells,
+        #[inline(always)]
+        |distance, landed| inside |= if distance == 0 { landed } else { 0 },
+    );
+    inside
+}
+
 /// A ring of empty blocks surrounds the map, so that no step leaves the blocks.
 pub(super) struct Blocks<'a> {
     lattice: &'a dyn Lattice,
@@ -35,6 +61,8 @@ pub(super) struct Blocks<'a> {
     columns: usize,
     /// The blocks in a row.
     pub across: usize,
+    /// From the rank of a block's corner to that of each cell.
+    offsets: [Id; SIDE * SIDE],
     /// For each, the open cells that are not yet reached, and those that the next layer has.
     cells: Zeroed,
     status: Zeroed,
@@ -63,15 +91,29 @@ impl<'a> Blocks<'a> {
             rows,
             columns,
             across,
+            offsets: std::array::from_fn(|bit| (bit / SIDE * columns + bit % SIDE) as Id),
             cells: Zeroed::new(count * 16, memory)?,
             status: Zeroed::new(count, memory)?,
             depths: Zeroed::new(if has_paths { count * 16 } else { 0 }, memory)?,
             layer,
-            width, layers, touched, touches, reached, latest, })
+            width,
+            layers,
+            touched,
+            touches,
+            reached,
+            latest,
+        })
     }
 
-    pub fn layer(&self) -> &[Patch] {
-        &self.layer[..self.width]
+    /// Replaces `stops` with the patches of the latest layer whose blocks are not plain.
+    pub fn list_stops(&self, stops: &mut Vec<Patch>) {
+        stops.clear();
+        let (layer, status) = (&self.layer[..self.width], &*self.status);
+        sift(
+            layer,
+            |_, patch| status[patch.0 as usize] != Status::Plain as u8,
+            |at| stops.push(layer[at]),
+        );
     }
 
     pub fn is(&self, block: u32, status: Status) -> bool {
@@ -93,16 +135,14 @@ impl<'a> Blocks<'a> {
     pub fn list(&self, (block, mut cells): Patch, ranks: &mut Vec<Id>) {
         let (across, columns, side) = (self.across as Id, self.columns as Id, SIDE as Id);
         let corner = ((block / across - 1) * columns + block % across - 1) * side;
-        let rank = |bit: Id| corner + bit / side * columns + bit % side;
         ranks.clear();
         if cells == u64::MAX {
-            let row = |row: usize| std::array::from_fn(|at| rank((row * SIDE) as Id) + at as Id);
-            return ranks.extend(std::array::from_fn::<[Id; SIDE], SIDE, _>(row).as_flattened());
+            return ranks.extend(self.offsets.iter().map(|offset| corner + offset));
         }
         ranks.extend((0..cells.count_ones()).map(|_| {
             let bit = cells.trailing_zeros();
             cells &= cells - 1;
-            rank(bit)
+            corner + self.offsets[bit as usize % 64]
         }));
     }
 
@@ -163,8 +203,31 @@ impl<'a> Blocks<'a> {
         let (status, touched) = (&self.status[..cells.len()], &mut self.touched[..]);
         let (layer, mut touches) = (&mut self.layer[..], std::mem::take(&mut self.touches));
         let (mut width, mut layers, mut reached) = (self.width, self.layers, self.reached);
-let mut written = 1 + layers % 3;
+        let mut written = 1 + layers % 3;
         loop {
+            // While the whole front stays within one block, it goes from layer to layer in registers.
+            if let [(block, front)] = &mut layer[..width]
+                && let block = *block as usize
+                && status[block] == Status::Plain as u8
+                && touches == 0
+            {
+                let (before, mut bits) = (u64::from_le_bytes(cells[block][0]), [0; 2]);
+                let mut unseen = before;
+                let exits =
+                    plan.exits(|by| u64::from_le_bytes(cells[block.wrapping_add_signed(by)][0]));
+                while *front & exits == 0
+                    && let new @ 1.. = within(plan, *front) & unseen
+                {
+                    (*front, unseen) = (new, unseen ^ new);
+                    if !depths.is_empty() {
+                        bits = [bits[0] | (new * (written & 1)), bits[1] | (new * (written >> 1))];
+                    }
+                    (layers, written) = (layers + 1, following(written));
+                }
+                cells[block][0] = unseen.to_le_bytes();
+                reached += u64::from((before ^ unseen).count_ones());
+                write(depths, block, bits);
+            }
             for &(block, from) in &layer[..width] {
                 plan.spread(
                     from,
@@ -182,21 +245,17 @@ let mut written = 1 + layers % 3;
                     },
                 );
             }
-            
+
             let (before, mut is_plain) = (reached, true);
             width = std::mem::take(&mut touches);
             for (patch, &block) in layer.iter_mut().zip(&touched[..width]) {
                 let new = u64::from_le_bytes(std::mem::take(&mut cells[block as usize][1]));
                 (*patch, reached) = ((block, new), reached + u64::from(new.count_ones()));
                 is_plain &= status[block as usize] == Status::Plain as u8;
-                if let Some(bits) = depths.get_mut(block as usize) {
-                    let [low, high] = bits.map(u64::from_le_bytes);
-                    *bits = [low | (new * (written & 1)), high | (new * (written >> 1))]
-                        .map(u64::to_le_bytes);
-                }
+                write(depths, block as usize, [new * (written & 1), new * (written >> 1)]);
             }
-            (layers, written) = (layers + 1, if written == 3 { 1 } else { written + 1 });
-if !is_plain || width == 0 || reached >= most || 9 * width >= touched.len() {
+            (layers, written) = (layers + 1, following(written));
+            if !is_plain || width == 0 || reached >= most || 9 * width >= touched.len() {
                 (self.width, self.layers) = (width, layers);
                 (self.reached, self.latest) = (reached, reached - before);
                 return Ok(());

@@ -48,6 +48,7 @@ struct Sweep<'a, 'p> {
     entered: u64,
     /// Recycled.
     ranks: Vec<Id>,
+    stops: Vec<Patch>,
 }
 
 /// As [`breadth_first`](super::breadth_first).
@@ -61,7 +62,8 @@ pub(super) async fn search<'p>(
     let blocks = Blocks::new(lattice, wanted.path, &meter.memory)?;
     let across = blocks.across as isize;
     let steps = (!Sides::are(lattice.steps())).then(|| Steps::new(lattice.steps(), across));
-    let mut sweep = Sweep { space, lattice, blocks, entrances: Vec::new(), entered: 0, ranks: Vec::new() };
+    let (entrances, entered, ranks, stops) = Default::default();
+    let mut sweep = Sweep { space, lattice, blocks, entrances, entered, ranks, stops };
     let outside = sweep.start(meter)?;
     let mut goals = Vec::from_iter(outside.iter().copied().filter(|&it| sweep.space.is_goal(it)));
     let (mut starts, mut looked) = (0, 0);
@@ -137,13 +139,16 @@ impl Sweep<'_, '_> {
         let moves = Vec::from_iter(worker.edges.iter().map(|edge| u64::from(edge.to)));
         let Some(how) = self.lattice.disagreement(rank.into(), &moves) else { return Ok(()) };
         let state = self.space.describe(rank);
-        Err(Error::Model(format!("`Problem::as_lattice` disagrees with the moves from {state}: {how}")))
+        Err(Error::Model(format!(
+            "`Problem::as_lattice` disagrees with the moves from {state}: {how}"
+        )))
     }
 
     /// Enters the blocks that the latest layer is the first to have, and lists its goals.
     fn visit(&mut self, goals: &mut Vec<Id>, meter: &mut Meter<'_>) -> Result<(), Error> {
-        for at in 0..self.blocks.layer().len() {
-            let patch @ (block, _) = self.blocks.layer()[at];
+        self.blocks.list_stops(&mut self.stops);
+        for at in 0..self.stops.len() {
+            let patch @ (block, _) = self.stops[at];
             if self.blocks.is(block, Status::Read) {
                 self.enter(patch, meter)?;
             }

@@ -13,6 +13,9 @@ const RIGHT_EDGE: u64 = LEFT_EDGE << 7;
 pub(super) trait Plan {
     /// Gives `land` the cells that some lead to, once for each block, with the distance to that block.
     fn spread(&self, cells: u64, land: impl FnMut(isize, u64));
+
+    /// The cells of a block from which a step leads to one that `wanted` gives for another block.
+    fn exits(&self, wanted: impl Fn(isize) -> u64) -> u64;
 }
 
 /// The four steps to the sides, where there are so many blocks to a row. Most maps have these, and
@@ -33,6 +36,12 @@ impl Plan for Sides {
         land(-1, (cells & LEFT_EDGE) << 7);
         land(self.0, cells >> 56);
         land(-self.0, cells << 56);
+    }
+
+    #[inline(always)]
+    fn exits(&self, wanted: impl Fn(isize) -> u64) -> u64 {
+        let across = (wanted(1) & LEFT_EDGE) << 7 | (wanted(-1) & RIGHT_EDGE) >> 7;
+        across | wanted(self.0) << 56 | wanted(-self.0) >> 56
     }
 }
 
@@ -66,18 +75,24 @@ impl Steps {
             Landing { distance: down as isize * across + right as isize, from, parts }
         };
         let around = (0..9).map(|place| landing((place / 3 - 1, place % 3 - 1)));
-        Self(around.filter(|landing| landing.from != 0).collect())
+        Self(around.filter(|landing| !landing.parts.is_empty()).collect())
     }
 }
 
 impl Plan for Steps {
     #[inline(always)]
     fn spread(&self, cells: u64, mut land: impl FnMut(isize, u64)) {
-        for Landing { distance, from, parts } in &self.0 {
-            if cells & from != 0 {
-                let moved = parts.iter().map(|&(part, by)| (cells & part).rotate_left(by));
-                land(*distance, moved.fold(0, |all, cells| all | cells));
-            }
+        for Landing { distance, parts, .. } in self.0.iter().filter(|it| cells & it.from != 0) {
+            let moved = parts.iter().map(|&(part, by)| (cells & part).rotate_left(by));
+            land(*distance, moved.fold(0, |all, cells| all | cells));
         }
+    }
+
+    fn exits(&self, wanted: impl Fn(isize) -> u64) -> u64 {
+        let others = self.0.iter().filter(|landing| landing.distance != 0);
+        others.fold(0, |exits, Landing { distance, parts, .. }| {
+            let wanted = wanted(*distance);
+            parts.iter().fold(exits, |exits, &(part, by)| exits | wanted.rotate_right(by) & part)
+        })
     }
 }

@@ -13,7 +13,7 @@ use crate::{Error, Limit};
 const WIDE: u64 = 1 << 14;
 /// An index of no more states stays in the last cache. Layers of up to `WIDE / 4` then meet again
 /// mostly what is in the nearer ones, and need no batches to hide their misses.
-const CACHED: u64 = 1 << 19;
+const CACHED: u64 = 1 << 18;
 /// A layer narrower than this is too short a batch to hide them.
 const NARROW: u64 = 16;
 

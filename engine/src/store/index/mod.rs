@@ -16,9 +16,9 @@ use crate::Limit;
 use crate::limits::Memory;
 use buckets::Buckets;
 
-/// How far ahead of a look-up its bucket is asked for. Asked for many at once, a processor drops
-/// most of them.
-const AHEAD: usize = 16;
+/// How far ahead of a look-up its bucket is asked for. Most look-ups may be of recent states, so it
+/// takes this many to keep a dozen misses under way.
+const AHEAD: usize = 48;
 
 /// Writes the hashes of the states from some place on.
 pub(crate) type Hasher<'a> = &'a dyn Fn(usize, &mut [u64]);

@@ -12,6 +12,30 @@ const MOST_TILES: usize = 11;
 /// A 1 in the field of every tile.
 const ONES: u64 = ((1 << (FIELD * MOST_TILES)) - 1) / ((1 << FIELD) - 1);
 
+/// The order of so many last tiles is looked up, since each digit must wait for the one before.
+const TABULATED: u32 = 7;
+/// By the lowest digits of a code: that order, and below it the parity of their sum.
+static TAILS: [u64; 3 * 4 * 5 * 6 * 7] = {
+    let (mut tails, mut at) = ([0; _], 0);
+    while at < tails.len() {
+        let (mut order, mut code, mut swaps, mut radix) = (1 << FIELD, at as u32, 0, 3);
+        while radix <= TABULATED {
+            (order, swaps) = (prepend(order, code % radix), swaps ^ (code % radix));
+            (code, radix) = (code / radix, radix + 1);
+        }
+        tails[at] = (order & ((1 << (FIELD * TABULATED as usize)) - 1)) << 1 | swaps as u64 & 1;
+        at += 1;
+    }
+    tails
+};
+
+/// Puts a digit in front of an order, in which every tile that is not less goes up by one.
+#[inline(always)]
+const fn prepend(order: u64, digit: u32) -> u64 {
+    let raised = ((order | ONES << 4) - digit as u64 * ONES) >> 4 & ONES;
+    (order + raised) << FIELD | digit as u64
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ranks {
     tiles: usize,
@@ -56,16 +80,17 @@ impl Dense<Tiles> for Ranks {
     fn unrank(&self, rank: u64) -> Tiles {
         let cells = self.tiles as u32 + 1;
         let (mut code, blank) = (rank as u32 / cells, rank as u32 % cells);
-        let (mut order, mut swaps) = (1 << FIELD, self.odd >> blank);
+        let (mut order, mut swaps, mut first) = (1 << FIELD, self.odd >> blank, 3);
+        if cells > TABULATED {
+            let tail = TAILS[code as usize % TAILS.len()];
+            (order, swaps) = (tail >> 1, swaps ^ tail as u32);
+            (code, first) = (code / TAILS.len() as u32, TABULATED + 1);
+        }
         for radix in 3..MOST_TILES as u32 + 1 {
-            if radix >= cells {
-                break;
+            if (first..cells).contains(&radix) {
+                let digit = code % radix;
+                (order, code, swaps) = (prepend(order, digit), code / radix, swaps ^ digit);
             }
-            let digit = code % radix;
-            (code, swaps) = (code / radix, swaps ^ digit);
-            // The digit goes in front, and every tile that is not less goes up by one.
-            let raised = ((order | ONES << 4) - u64::from(digit) * ONES) >> 4 & ONES;
-            order = (order + raised) << FIELD | u64::from(digit);
         }
         let last_two = FIELD * (self.tiles - 2);
         let swap = ((order ^ order >> FIELD) >> last_two & 15) * u64::from(swaps & 1);

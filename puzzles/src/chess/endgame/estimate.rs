@@ -13,8 +13,9 @@ impl Heuristic<Position> for Geometry {
     #[inline(always)]
     fn estimate(&self, &position: &Position) -> Option<Cost> {
         let bare = plies_to_bare_kings(position);
-        let mates = Color::ALL.into_iter().filter_map(|mated| plies_to_mate(position, mated));
-        Some(mates.fold(bare, u8::min).into())
+        let white = plies_to_mate(position, Color::White).unwrap_or(bare);
+        let black = plies_to_mate(position, Color::Black).unwrap_or(bare);
+        Some(bare.min(white).min(black).into())
     }
 
     fn is_proved(&self) -> bool {

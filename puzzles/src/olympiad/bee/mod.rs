@@ -100,9 +100,13 @@ impl Problem for Comb {
         Some(format!("to {} on {}", name(self.position(self.home)), self.floor.identity()))
     }
 
-    fn as_dense(&self) -> Option<impl Dense<Bee>> { Some(self) }
+    fn as_dense(&self) -> Option<impl Dense<Bee>> {
+        Some(self)
+    }
 
-fn as_lattice(&self) -> Option<&dyn Lattice> { Some(&self.floor) }
+    fn as_lattice(&self) -> Option<&dyn Lattice> {
+        Some(&self.floor)
+    }
 
     fn as_picture(&self) -> Option<impl Picture<Bee>> {
         Some(self)

@@ -129,7 +129,10 @@ impl Problem for Route<'_> {
     }
 
     fn as_dense(&self) -> Option<impl Dense<Cell>> {
-        Some(&**self.floor) }
+        Some(&**self.floor)
+    }
 
-fn as_lattice(&self) -> Option<&dyn Lattice> { Some(self.floor) }
+    fn as_lattice(&self) -> Option<&dyn Lattice> {
+        Some(self.floor)
+    }
 }

@@ -11,9 +11,11 @@ use crate::compile::stop::Lowered;
 /// Code that gives one number. The default always gives up.
 #[derive(Default)]
 pub(crate) struct Formula {
-code: Code,
-/// Whether it is an error in no state.
-pub is_total: bool,
+    code: Code,
+    /// If it just tests some bits of the first word: those, and their values.
+    pattern: Option<(u64, u64)>,
+    /// Whether it is an error in no state.
+    pub is_total: bool,
 }
 
 impl Formula {
@@ -22,16 +24,23 @@ impl Formula {
         let mut emitter = Emitter::new(graph, words);
         emitter.formula(sound, value)?;
         let is_total = sound == Node::TRUE && !graph[value].has_loop;
-emitter.finish().map(|code| Self { code, is_total })
+        let pattern = graph.first_word_pattern(value).filter(|_| is_total);
+        emitter.finish().map(|code| Self { code, pattern, is_total })
     }
 
     /// Its value in a state, unless it gives up.
     #[inline]
     pub fn run(&self, state: &State, search: &Search) -> Option<i64> {
-        let mut machine = Machine::new(&self.code, state, search, &FOR_FORMULAS);
-        let (exit, at) = machine.run(0);
-        let value = (exit == Exit::Yield).then(|| machine.second(&self.code.instructions[at - 1]));
+        match self.pattern {
+            Some((mask, bits)) => Some((state.first & mask == bits).into()),
+            None => self.run_code(state, search),
+        }
+    }
+
+    fn run_code(&self, state: &State, search: &Search) -> Option<i64> {
+        let mut machine = Machine::new((&self.code, state), search, &FOR_FORMULAS, 0);
+        let exit = machine.run(0);
         machine.release(&FOR_FORMULAS);
-        value
+        if let Exit::Answer(value) = exit { Some(value) } else { None }
     }
 }

@@ -1,7 +1,7 @@
 //! The compiled move generator.
 
-use statewave::{Cost, Moves, Search};
-use statewave_task::{Move, State};
+use statewave::Search;
+use statewave_task::State;
 
 use super::checks;
 use super::emit::Emitter;
@@ -10,23 +10,53 @@ use super::machine::{Code, Exit, FOR_FORMULAS, FOR_MOVES, Machine, Opcode};
 use crate::compile::graph::{Arith, Form, Graph, Masking, Node, Rule, Step, mask_of};
 use crate::compile::stop::Lowered;
 
+/// The words of moves that are listed at a time.
+const CHUNK: usize = 1 << 10;
+
+/// A move to `word & keep ^ flip`. The *amount* of a move is its cost or, with scores, its gain.
+#[derive(Clone, Copy)]
+struct Direct {
+    keep: u64,
+    flip: u64,
+    amount: i64,
+}
+
 /// What to do for a rule that has passed the guard tables.
 #[derive(Clone, Copy)]
 enum Update {
-    /// The next state is `word & keep ^ flip`.
-    Direct { keep: u64, flip: u64, cost: Cost },
+    Direct(Direct),
     /// Run the code from this place.
     Coded(usize),
 }
 
-pub(crate) struct Generator {
-    blocks: Vec<(GuardTables, Vec<Update>)>,
-    /// It starts with what the rules share. There is none if every effect is direct.
-    code: Option<Code>,
+pub(crate) struct Generator(Rules);
+
+enum Rules {
+    /// Those that need no machine, 64 to a block.
+    Direct(Vec<(GuardTables, Box<[Direct; 64]>)>),
+    /// The code starts with what the rules share.
+    Coded(Vec<(GuardTables, Vec<Update>)>, Code),
 }
 
-/// A next state: its first word and, if there are more, the machine and its registers for them.
-type Words<'a> = (u64, Option<(&'a Machine<'a>, &'a [super::machine::Register])>);
+/// The moves from one state, which come a chunk at a time.
+pub(crate) struct Listing<'a> {
+    machine: Machine<'a>,
+    state: &'a State,
+    /// The blocks still to come, and the rules of the present one that are.
+    blocks: std::slice::Iter<'a, (GuardTables, Vec<Update>)>,
+    updates: &'a [Update],
+    passing: u64,
+    resume: Option<usize>,
+}
+
+/// How a chunk of moves ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rest {
+    More,
+    None,
+    /// The evaluator must give the others.
+    Unknown,
+}
 
 impl Generator {
     pub fn new(
@@ -60,7 +90,7 @@ impl Generator {
         let (mut effects, mut blocks) = (vec![Update::Coded(0); leading], Vec::new());
         for rule in &rules[leading..] {
             spend(rule.len() as u64)?;
-            effects.push(direct(graph, rule).unwrap_or(Update::Coded(emitter.here())));
+            effects.push(direct(graph, rule).map_or(Update::Coded(emitter.here()), Update::Direct));
             if is_coded(&rule) {
                 emitter.rule(rule)?;
                 emitter.stop(Opcode::Halt)?;
@@ -74,128 +104,149 @@ impl Generator {
                 (done < effects.len()).then(|| (guards.without_first(done), effects.to_vec())),
             );
         }
-        let code = rules.iter().any(|rule| is_coded(&rule)).then(|| emitter.finish());
-        Ok(Self { blocks, code: code.transpose()? })
+        if rules.iter().any(|rule| is_coded(&rule)) {
+            return Ok(Self(Rules::Coded(blocks, emitter.finish()?)));
+        }
+        let directs = |updates: Vec<Update>| {
+            Box::new(std::array::from_fn(|at| match updates.get(at) {
+                Some(&Update::Direct(direct)) => direct,
+                _ => Direct { keep: 0, flip: 0, amount: 0 },
+            }))
+        };
+        let blocks = blocks.into_iter().map(|(guards, updates)| (guards, directs(updates)));
+        Ok(Self(Rules::Direct(blocks.collect())))
     }
 
     /// One that leaves every state to the evaluator.
     pub fn absent() -> Self {
-        Self { blocks: Vec::new(), code: Some(Code::default()) }
+        Self(Rules::Coded(Vec::new(), Code::default()))
     }
 
     /// About the units of work that a state takes beside its moves, unless it is left to the
     /// evaluator. Of the code, a state runs the less, the more there is.
     pub fn effort(&self) -> Option<u64> {
-        let tables: usize = self.blocks.iter().map(|(guards, _)| guards.len()).sum();
-        let code = self.code.as_ref().map(|code| code.instructions.len());
-        (code != Some(0)).then(|| (tables / 4 + code.unwrap_or(0).isqrt()) as u64)
+        let (tables, code): (usize, _) = match &self.0 {
+            Rules::Direct(blocks) => (blocks.iter().map(|it| it.0.len()).sum(), 0),
+            Rules::Coded(_, code) if code.instructions.is_empty() => return None,
+            Rules::Coded(blocks, code) => {
+                (blocks.iter().map(|it| it.0.len()).sum(), code.instructions.len())
+            }
+        };
+        Some((tables / 4 + code.isqrt()) as u64)
     }
 
-    /// Gives `out` the moves from a state, or else tells how many it gave before it gave up.
+    /// Gives `visit` the amount and the one word of each move, if they need no machine. Otherwise it
+    /// returns their listing, which must be [ended](Listing::end).
     #[inline(always)]
-    pub fn generate(
-        &self,
-        state: &State,
-        search: &Search,
-        out: &mut impl Moves<State, Move>,
-    ) -> Result<(), u64> {
-        let mut machine =
-            self.code.as_ref().map(|code| Machine::new(code, state, search, &FOR_MOVES));
-        let mut count = 0;
-        let exit = self.each(
-            state,
-            machine.as_mut(),
-            #[inline(always)]
-            |cost, (first, rest)| {
-                match rest {
-                    None => out.push(Move::new(count, cost), cost, State::of_word(first)),
-                    Some((machine, rest)) => out.push_with(Move::new(count, cost), cost, |next| {
-                        next.first = first;
-                        let words = next.rest.iter_mut().zip(rest);
-                        words.for_each(|(word, &register)| *word = machine.get(register) as u64);
-                    }),
-                }
-                count += 1;
-                true
-            },
-        );
-        machine.into_iter().for_each(|machine| machine.release(&FOR_MOVES));
-        if exit == Exit::Halt { Ok(()) } else { Err(count) }
+    pub fn generate<'a>(
+        &'a self,
+        state: &'a State,
+        search: &'a Search,
+        mut visit: impl FnMut(i64, u64),
+    ) -> Option<Listing<'a>> {
+        let blocks = match &self.0 {
+            Rules::Direct(blocks) => blocks,
+            Rules::Coded(blocks, code) => {
+                let machine = Machine::new((code, state), search, &FOR_MOVES, CHUNK);
+                return Some(Listing::new(machine, blocks, state));
+            }
+        };
+        for (guards, directs) in blocks {
+            let mut passing = guards.passing(state);
+            while passing != 0 {
+                let Direct { keep, flip, amount } = directs[passing.trailing_zeros() as usize];
+                passing &= passing - 1;
+                visit(amount, state.first & keep ^ flip);
+            }
+        }
+        None
     }
 
     /// Whether there is any move, unless it gives up.
     pub fn any(&self, state: &State, search: &Search) -> Option<bool> {
-        let mut machine =
-            self.code.as_ref().map(|code| Machine::new(code, state, search, &FOR_FORMULAS));
-        let exit = self.each(state, machine.as_mut(), |_, _| false);
-        machine.into_iter().for_each(|machine| machine.release(&FOR_FORMULAS));
-        (exit != Exit::GiveUp).then_some(exit == Exit::Yield)
+        let (blocks, code) = match &self.0 {
+            Rules::Direct(blocks) => return Some(blocks.iter().any(|it| it.0.passing(state) != 0)),
+            Rules::Coded(blocks, code) => (blocks, code),
+        };
+        let machine = Machine::new((code, state), search, &FOR_FORMULAS, 1);
+        let mut listing = Listing::new(machine, blocks, state);
+        let (rest, has_move) = (listing.fill(1), !listing.words().is_empty());
+        listing.machine.release(&FOR_FORMULAS);
+        (has_move || rest != Rest::Unknown).then_some(has_move)
     }
 
-    /// As [`generate`](Self::generate), for callers that are not solvers.
-    pub fn visit(
-        &self,
-        state: &State,
-        search: &Search,
-        visit: &mut dyn FnMut(Cost, State),
-    ) -> Result<(), u64> {
-        let mut machine =
-            self.code.as_ref().map(|code| Machine::new(code, state, search, &FOR_MOVES));
-        let mut count = 0;
-        let exit = self.each(state, machine.as_mut(), |cost, (first, rest)| {
-            let words = |(machine, rest): (&Machine<'_>, &[_])| {
-                rest.iter().map(|&word| machine.get(word) as u64).collect()
-            };
-            visit(cost, State { first, rest: rest.map(words).unwrap_or_default() });
-            count += 1;
-            true
-        });
-        machine.into_iter().for_each(|machine| machine.release(&FOR_MOVES));
-        if exit == Exit::Halt { Ok(()) } else { Err(count) }
+    /// Gives `visit` each move, for callers that are not solvers. Returns false if it gave up.
+    pub fn visit(&self, state: &State, search: &Search, visit: &mut dyn FnMut(i64, State)) -> bool {
+        let listing =
+            self.generate(state, search, |amount, word| visit(amount, State::of_word(word)));
+        let (Some(mut listing), mut rest) = (listing, Rest::More) else { return true };
+        while rest == Rest::More {
+            rest = listing.next_chunk();
+            for words in listing.words().chunks_exact(2 + state.rest.len()) {
+                visit(words[0] as i64, State { first: words[1], rest: words[2..].into() });
+            }
+        }
+        listing.end();
+        rest == Rest::None
     }
+}
 
-    /// Visits moves in order, while `visit` asks for more.
+impl<'a> Listing<'a> {
     #[inline(always)]
-    fn each(
-        &self,
-        state: &State,
-        mut machine: Option<&mut Machine<'_>>,
-        mut visit: impl FnMut(Cost, Words<'_>) -> bool,
-    ) -> Exit {
-        let (mut blocks, mut passing, mut effects) = (self.blocks.iter(), 0u64, &[][..]);
-        let mut resume = machine.is_some().then_some(0);
+    fn new(
+        machine: Machine<'a>,
+        blocks: &'a [(GuardTables, Vec<Update>)],
+        state: &'a State,
+    ) -> Self {
+        Self { machine, state, blocks: blocks.iter(), updates: &[], passing: 0, resume: Some(0) }
+    }
+
+    /// The present chunk: for each move its amount, and then the words of the next state.
+    #[inline(always)]
+    pub fn words(&mut self) -> &mut Vec<u64> {
+        self.machine.moves()
+    }
+
+    #[inline(always)]
+    pub fn next_chunk(&mut self) -> Rest {
+        self.fill(CHUNK)
+    }
+
+    #[inline(always)]
+    pub fn end(self) {
+        self.machine.release(&FOR_MOVES);
+    }
+
+    /// Replaces the chunk with the next moves, up to about so many words of them.
+    #[inline(never)]
+    fn fill(&mut self, wanted: usize) -> Rest {
+        self.words().clear();
         loop {
-            if let (Some(at), Some(machine), Some(code)) =
-                (resume.take(), machine.as_deref_mut(), &self.code)
-            {
-                let at = match machine.run(at) {
-                    (Exit::Yield, at) => at,
-                    (Exit::Halt, _) => continue,
-                    (Exit::GiveUp, _) => return Exit::GiveUp,
-                };
-                let this = &code.instructions[at - 1];
-                let rest = (!state.rest.is_empty())
-                    .then(|| (&*machine, &code.lists[this.extra as usize][..]));
-                if !visit(machine.second(this) as Cost, (machine.get(this.a) as u64, rest)) {
-                    return Exit::Yield;
-                }
-                resume = (code.instructions[at].opcode != Opcode::Halt).then_some(at);
-                continue;
-            }
-            while passing != 0 && resume.is_none() {
-                match effects[passing.trailing_zeros() as usize] {
-                    Update::Direct { keep, flip, cost } => {
-                        if !visit(cost, (state.first & keep ^ flip, None)) {
-                            return Exit::Yield;
-                        }
+            if let Some(at) = self.resume.take() {
+                match self.machine.run(at) {
+                    Exit::Full(at) => {
+                        self.resume = Some(at);
+                        return Rest::More;
                     }
-                    Update::Coded(at) => resume = Some(at),
+                    Exit::Halt => {}
+                    Exit::GiveUp | Exit::Answer(_) => return Rest::Unknown,
                 }
-                passing &= passing - 1;
             }
-            if resume.is_none() {
-                let Some((guards, next)) = blocks.next() else { return Exit::Halt };
-                (passing, effects) = (guards.passing(state), next);
+            while self.passing == 0 {
+                let Some((guards, updates)) = self.blocks.next() else { return Rest::None };
+                (self.passing, self.updates) = (guards.passing(self.state), updates);
+            }
+            let update = self.updates[self.passing.trailing_zeros() as usize];
+            self.passing &= self.passing - 1;
+            match update {
+                Update::Coded(at) => self.resume = Some(at),
+                Update::Direct(Direct { keep, flip, amount }) => {
+                    let word = self.state.first & keep ^ flip;
+                    self.words().extend([amount as u64, word]);
+                    if self.words().len() >= wanted {
+                        return Rest::More;
+                    }
+                }
             }
         }
     }
@@ -214,12 +265,12 @@ fn passing(tables: &[GuardTables], words: usize) -> usize {
 }
 
 /// The effect of a rule that only sets, clears and flips fixed bits of a one-word state.
-fn direct(graph: &Graph, rule: &Rule) -> Option<Update> {
+fn direct(graph: &Graph, rule: &Rule) -> Option<Direct> {
     let [Step::Move(cost, words)] = &rule[..] else { return None };
     let [word] = words[..] else { return None };
     let Bitwise { shift, when } = Bitwise::of(graph, word)?;
-    let (keep, cost) = (when[0] ^ when[1], graph.as_constant(*cost)? as Cost);
-    (shift == 0 || keep == 0).then_some(Update::Direct { keep, flip: when[0], cost })
+    let (keep, amount) = (when[0] ^ when[1], graph.as_constant(*cost)?);
+    (shift == 0 || keep == 0).then_some(Direct { keep, flip: when[0], amount })
 }
 
 /// A number each of whose bits depends on one bit of the state: the one `shift` places higher.

@@ -19,10 +19,17 @@ pub(super) const WORDS: Register = 1;
 /// The turns of loops between two looks at the limits.
 const STRIDE: u32 = 1 << 16;
 
-/// One for each value of a [`Register`], so that no index needs a check. The system hands out
-/// only the pages that are touched.
+/// What a machine writes.
+pub(super) struct Scratch {
+    /// One for each value of a [`Register`], so that no index needs a check. The system hands out
+    /// only the pages that are touched.
+    registers: Box<Registers>,
+    /// The moves that it has yielded: for each its amount, and then the words of the next state.
+    moves: Vec<u64>,
+}
+
 type Registers = [i64; 1 << Register::BITS];
-type Spare = Cell<Option<Box<Registers>>>;
+type Spare = Cell<Option<Box<Scratch>>>;
 
 thread_local! {
     /// Goals are tested while moves are being generated, so each has registers of its own.
@@ -56,8 +63,10 @@ pub(super) struct Code {
 /// Why the machine stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Exit {
-    /// With a move or a result, which the instruction just run describes.
-    Yield,
+    /// With as many moves as were wanted. It can go on from this place.
+    Full(usize),
+    /// With the value of a formula.
+    Answer(i64),
     Halt,
     /// At what may be an error, or at a limit. The evaluator must take over.
     GiveUp,
@@ -66,7 +75,9 @@ pub(super) enum Exit {
 pub(super) struct Machine<'a> {
     code: &'a Code,
     search: &'a Search,
-    registers: Box<Registers>,
+    scratch: Box<Scratch>,
+    /// The words of moves at which it stops.
+    wanted: usize,
     until_look: u32,
 }
 
@@ -95,7 +106,11 @@ macro_rules! opcodes {
             /// Calls a subroutine, unless its link shows that it has run.
             Once,
             Return,
+            /// Lists a move to the state of one word that is `a`, at the cost of the second operand.
             Yield,
+            /// Likewise, with a list of further words.
+            YieldWords,
+            Answer,
             Halt,
             GiveUp,
         }
@@ -116,110 +131,127 @@ macro_rules! opcodes {
         }
 
         impl Machine<'_> {
-            /// Runs from `at` until the code stops, and returns the place after that instruction.
-            pub fn run(&mut self, mut at: usize) -> (Exit, usize) {
-                let (code, registers) = (self.code, &mut *self.registers);
+            /// Runs from `at` until the code stops.
+            pub fn run(&mut self, at: usize) -> Exit {
+                let Scratch { registers, moves } = &mut *self.scratch;
+                let (code, registers) = (self.code, &mut **registers);
                 let instructions = &code.instructions[..];
-                while let Some(this) = instructions.get(at) {
-                    at += 1;
+                // The instructions still to come. A jump beyond them gives up.
+                let from = |at: usize| instructions.get(at..).unwrap_or_default().iter();
+                let mut rest = from(at);
+                while let Some(this) = rest.next() {
                     let a = registers[usize::from(this.a)];
                     let b = registers[usize::from(this.b)];
                     let second = || b.wrapping_add(this.constant);
-                    let (extra, out) = (this.extra as usize, usize::from(this.out));
+                    let (extra, out) = (|| this.extra as usize, || usize::from(this.out));
+                    let here = || instructions.len() - rest.len();
                     match this.opcode {
-                        $(Opcode::$arith => registers[out] = Arith::$arith.apply(a, second()),)*
+                        $(Opcode::$arith => registers[out()] = Arith::$arith.apply(a, second()),)*
                         $(Opcode::$jump => {
                             if Arith::$test.apply(a, second()) != 0 {
-                                at = extra;
+                                rest = from(extra());
                             }
                         })*
-                        Opcode::Field => registers[out] = a.wrapping_shr(this.extra) & this.constant,
-                        Opcode::Put => registers[out] = put(a, b, this.extra, this.constant),
-                        Opcode::Lookup => registers[out] = code.tables[extra].get(a),
+                        Opcode::Field => registers[out()] = a.wrapping_shr(this.extra) & this.constant,
+                        Opcode::Put => registers[out()] = put(a, b, this.extra, this.constant),
+                        Opcode::Lookup => registers[out()] = code.tables[extra()].get(a),
                         Opcode::Cell => {
-                            let place = code.frames[extra].place((a, b));
-                            registers[out] = place.map_or(-1, |place| place as i64);
+                            let place = code.frames[extra()].place((a, b));
+                            registers[out()] = place.map_or(-1, |place| place as i64);
                         }
                         Opcode::CopyIf => {
-                            registers[out] =
-                                std::hint::select_unpredictable(a != 0, second(), registers[out]);
+                            registers[out()] =
+                                std::hint::select_unpredictable(a != 0, second(), registers[out()]);
                         }
                         Opcode::Pick => {
-                            let picked = code.lists[extra].get(a as usize).unwrap_or(&ZERO);
-                            registers[out] = registers[usize::from(*picked)];
+                            let picked = code.lists[extra()].get(a as usize).unwrap_or(&ZERO);
+                            registers[out()] = registers[usize::from(*picked)];
                         }
-                        Opcode::NextOne => registers[out] = next_one(registers, &code.lists[extra], a),
+                        Opcode::NextOne => registers[out()] = next_one(registers, &code.lists[extra()], a),
                         Opcode::Flood => flood(registers, code, this),
-                        Opcode::Jump => at = extra,
+                        Opcode::Jump => rest = from(extra()),
                         Opcode::Repeat => {
-                            at = extra;
+                            rest = from(extra());
                             self.until_look = (self.until_look + STRIDE - 1) % STRIDE;
                             if self.until_look == 0 && is_stopped(self.search) {
                                 break;
                             }
                         }
                         Opcode::Declare => {
-                            registers[out..][..this.constant as usize].fill(0);
-                            at = extra;
+                            registers[out()..][..this.constant as usize].fill(0);
+                            rest = from(extra());
                         }
-                        Opcode::Once if a == 0 => (registers[out], at) = (at as i64, extra),
+                        Opcode::Once if a == 0 => (registers[out()], rest) = (here() as i64, from(extra())),
                         Opcode::Once => {}
-                        Opcode::Return => at = a as usize,
-                        Opcode::Yield => return (Exit::Yield, at),
-                        Opcode::Halt => return (Exit::Halt, at),
+                        Opcode::Return => rest = from(a as usize),
+                        Opcode::Yield => {
+                            moves.extend([second() as u64, a as u64]);
+                            if moves.len() >= self.wanted {
+                                return Exit::Full(here());
+                            }
+                        }
+                        Opcode::YieldWords => {
+                            moves.extend([second() as u64, a as u64]);
+                            let rest = code.lists[extra()].iter();
+                            moves.extend(rest.map(|&word| registers[usize::from(word)] as u64));
+                            if moves.len() >= self.wanted {
+                                return Exit::Full(here());
+                            }
+                        }
+                        Opcode::Answer => return Exit::Answer(second()),
+                        Opcode::Halt => return Exit::Halt,
                         Opcode::GiveUp => break,
                     }
                 }
-                (Exit::GiveUp, at)
+                Exit::GiveUp
             }
         }
     };
 }
 
 opcodes! {
-    compute: Add Sub Mul Div Mod Min Max Gap Gcd And AndNot Or Xor Shl Shr Ones AddFits SubFits MulFits
+    compute: Add Sub Mul Div Mod Min Max Gap Gcd And AndNot Or Xor Shl Shr Ones Anchors
+        AddFits SubFits MulFits
         Eq Ne Lt Le Gt Ge Covers Lacks Meets Misses;
     branch: Eq IfEq Ne IfNe Lt IfLt Le IfLe Gt IfGt Ge IfGe
         Covers IfCovers Lacks IfLacks Meets IfMeets Misses IfMisses
 }
 
 impl<'a> Machine<'a> {
+    /// One that stops once it has so many words of moves.
     #[inline]
     pub fn new(
-        code: &'a Code,
-        state: &State,
+        (code, state): (&'a Code, &State),
         search: &'a Search,
         spare: &'static LocalKey<Spare>,
+        wanted: usize,
     ) -> Self {
-        let mut registers = spare.take().unwrap_or_else(allocate);
-        registers[usize::from(WORDS)] = state.first as i64;
-        let rest = registers[usize::from(WORDS) + 1..].iter_mut();
+        let mut scratch = spare.take().unwrap_or_else(allocate);
+        scratch.moves.clear();
+        scratch.registers[usize::from(WORDS)] = state.first as i64;
+        let rest = scratch.registers[usize::from(WORDS) + 1..].iter_mut();
         rest.zip(&state.rest).for_each(|(register, &word)| *register = word as i64);
-        Self { code, search, registers, until_look: 0 }
+        Self { code, search, scratch, wanted, until_look: 0 }
     }
 
-    /// Leaves the registers for the next machine on this thread.
+    /// Leaves its memory for the next machine on this thread.
     #[inline]
     pub fn release(self, spare: &'static LocalKey<Spare>) {
-        spare.set(Some(self.registers));
+        spare.set(Some(self.scratch));
     }
 
+    /// The moves that it has yielded, as [`Scratch`] has them.
     #[inline(always)]
-    pub fn get(&self, register: Register) -> i64 {
-        self.registers[usize::from(register)]
-    }
-
-    /// The second operand of an instruction.
-    #[inline(always)]
-    pub fn second(&self, instruction: &Instruction) -> i64 {
-        self.get(instruction.b).wrapping_add(instruction.constant)
+    pub fn moves(&mut self) -> &mut Vec<u64> {
+        &mut self.scratch.moves
     }
 }
 
 #[cold]
-fn allocate() -> Box<Registers> {
+fn allocate() -> Box<Scratch> {
     let registers = vec![0; 1 << Register::BITS].into_boxed_slice();
-    registers.try_into().expect("the length is that of the type")
+    let registers = registers.try_into().expect("the length is that of the type");
+    Box::new(Scratch { registers, moves: Vec::new() })
 }
 
 #[cold]

@@ -9,4 +9,4 @@ mod guards;
 mod machine;
 
 pub(crate) use formula::Formula;
-pub(crate) use generator::Generator;
+pub(crate) use generator::{Generator, Rest};

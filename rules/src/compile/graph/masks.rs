@@ -2,11 +2,14 @@
 //!
 //! `all`, `any`, `first` and `sum` are lowered an element at a time. Elements lie side by side in a
 //! word, so tests for constants merge into one masked comparison, and anything else that depends on
-//! a few neighbours becomes one look-up by their bits.
+//! a few neighbours becomes one look-up by their bits. Tests for one shape in many places, such as
+//! the lines of a board, are made in all places at once.
+
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::Arith::{And, Covers, Eq, Lacks, Meets, Misses, Ne};
+use super::Arith::{Anchors, And, Covers, Eq, Lacks, Meets, Misses, Ne};
 use super::{Carry, Form, Graph, Node, Rule, Step, Support, mask_of};
 
 /// The most bits that index a table.
@@ -15,6 +18,9 @@ const WINDOW: u32 = 10;
 const LIGHTEST: u32 = 9;
 /// The most operations that go into filling tables, which is a few milliseconds.
 const MOST_FILLING: u64 = 1 << 20;
+
+/// A shape in fewer places than this is tested in each.
+const FEWEST_PLACES: u32 = 4;
 
 pub(crate) struct Masking<'g> {
     graph: &'g mut Graph,
@@ -171,7 +177,8 @@ impl<'g> Masking<'g> {
         let runs = parts.chunk_by(|&a, &b| !self.graph[a].has_loop && !self.graph[b].has_loop);
         let (runs, mut fewer) = (Vec::from_iter(runs), Vec::new());
         for run in runs {
-            let mut rest = &self.merged(run, is_all)[..];
+            let run = self.shapes(run, is_all);
+            let mut rest = &self.merged(&run, is_all)[..];
             while !rest.is_empty() {
                 let count = (2..=rest.len())
                     .take_while(|&count| self.window(&rest[..count]).is_some())
@@ -189,11 +196,38 @@ impl<'g> Masking<'g> {
         fewer
     }
 
+    /// Merges the parts that decide a junction where one node has some shape of set bits, wherever it lies.
+    fn shapes(&mut self, parts: &[Node], is_all: bool) -> Vec<Node> {
+        let placed = |&part: &Node| {
+            let BitTest { of, mask, bits } = self.graph.pattern(part, !is_all)?;
+            let place = (bits == mask && mask.count_ones() > 1).then(|| mask.trailing_zeros())?;
+            Some(((of, mask >> place), 1u64 << place))
+        };
+        let (placed, mut shapes) = (Vec::from_iter(parts.iter().map(placed)), BTreeMap::new());
+        placed
+            .iter()
+            .flatten()
+            .for_each(|&(shape, place)| *shapes.entry(shape).or_default() |= place);
+        shapes.retain(|_, places: &mut u64| places.count_ones() >= FEWEST_PLACES);
+        let is_merged = |own: &Option<(_, _)>| own.is_some_and(|own| shapes.contains_key(&own.0));
+        let mut fewer = Vec::new();
+        for (&(of, shape), &places) in &shapes {
+            let anchors = self.graph.with(Anchors, of, shape as i64);
+            fewer.push(self.graph.with(
+                if is_all { Misses } else { Meets },
+                anchors,
+                places as i64,
+            ));
+        }
+        fewer.extend(parts.iter().zip(&placed).filter(|own| !is_merged(own.1)).map(|own| *own.0));
+        fewer
+    }
+
     /// Merges the parts that compare bits of one node with constants.
     fn merged(&mut self, parts: &[Node], is_all: bool) -> Vec<Node> {
         let (mut merged, mut patterns) = (Vec::new(), Vec::<(BitTest, usize, u32)>::new());
         for &part in parts {
-            let pattern = self.pattern(part, is_all);
+            let pattern = self.graph.pattern(part, is_all);
             let fits = |own: &BitTest, new: &BitTest| own.of == new.of && own.mask & new.mask == 0;
             let known =
                 pattern.as_ref().and_then(|new| patterns.iter().rposition(|own| fits(&own.0, new)));
@@ -223,19 +257,30 @@ impl<'g> Masking<'g> {
         }
         merged
     }
+}
+
+impl Graph {
+    /// The mask and the bits of the first word that a state has just when a truth holds.
+    pub fn first_word_pattern(&self, truth: Node) -> Option<(u64, u64)> {
+        self.conjuncts(truth).into_iter().try_fold((0, 0), |(all, values), part| {
+            let BitTest { of, mask, bits } = self.pattern(part, true)?;
+            let is_apart = self[of].form == Form::Word(0) && all & mask == 0;
+            is_apart.then_some((all | mask, values | bits))
+        })
+    }
 
     /// The pattern that holds just when a test has some truth.
     fn pattern(&self, test: Node, truth: bool) -> Option<BitTest> {
-        let (arith, subject, number) = match self.graph[test].form {
+        let (arith, subject, number) = match self[test].form {
             Form::Field { of, shift, most: 1 } => {
                 return Some(BitTest { of, mask: 1 << shift, bits: u64::from(truth) << shift });
             }
             Form::Binary(arith, subject, number) => {
-                (arith, subject, self.graph.as_constant(number)? as u64)
+                (arith, subject, self.as_constant(number)? as u64)
             }
             _ => return None,
         };
-        match (if truth { arith } else { arith.negated()? }, &self.graph[subject].form) {
+        match (if truth { arith } else { arith.negated()? }, &self[subject].form) {
             (Eq, &Form::Field { of, shift, most }) if number <= most => {
                 Some(BitTest { of, mask: mask_of(most) << shift, bits: number << shift })
             }

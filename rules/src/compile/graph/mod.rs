@@ -229,7 +229,10 @@ impl Graph {
             {
                 self.tabulate(&form, basis)
             }
-            _ => self.narrow(&form).unwrap_or_else(|| self.insert(form.clone(), bounds)),
+            _ => self
+                .narrow(&form)
+                .or_else(|| self.compose(&form))
+                .unwrap_or_else(|| self.insert(form.clone(), bounds)),
         };
         self.known.insert(form, node);
         node
@@ -259,6 +262,19 @@ impl Graph {
         }
         let truths = self.table(truths);
         Some(self.make(Form::Lookup(truths, index)))
+    }
+
+    /// Two large look-ups in a row as one. The edges that an index lists for a node then lie side by
+    /// side, where each was a miss in the cache.
+    fn compose(&mut self, form: &Form) -> Option<Node> {
+        let &Form::Lookup(outer, entry) = form else { return None };
+        let Form::Lookup(inner, index) = self[entry].form else { return None };
+        let [inner, outer] = [inner, outer].map(|table| &self.tables[table.0 as usize]);
+        let is_wanted = self.may_tabulate() && (SMALL..=2 * outer.size()).contains(&inner.size());
+        let both = is_wanted.then(|| inner.then(outer))??;
+        self.tabulated += both.size();
+        let both = self.table(both);
+        Some(self.make(Form::Lookup(both, index)))
     }
 
     fn varying(&self, form: &Form) -> Vec<Node> {

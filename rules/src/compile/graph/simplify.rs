@@ -3,6 +3,9 @@
 use super::Arith::{self, *};
 use super::{Bounds, Form, Graph, Lookup, Node, mask_of};
 
+/// The most operations in a set that is taken apart to test one member.
+const LIGHT_SET: u32 = 6;
+
 impl Graph {
     pub fn binary(&mut self, arith: Arith, a: Node, b: Node) -> Node {
         let (left, right) = (self.as_constant(a), self.as_constant(b));
@@ -74,6 +77,18 @@ impl Graph {
                 if number as u64 & !mask_of(most) == 0 =>
             {
                 self.with(arith, of, number << shift)
+            }
+            // One member of a union or a difference, as tests that guard tables can take.
+            (
+                Meets | Misses | Covers | Lacks,
+                _,
+                Form::Binary(join @ (And | AndNot | Or), b, c),
+            ) if !self.is_literal && number.count_ones() == 1 && self[a].weight <= LIGHT_SET => {
+                let is_in = matches!(arith, Meets | Covers);
+                let test = |is_in| if is_in { Meets } else { Misses };
+                let first = self.with(test(is_in), b, number);
+                let second = self.with(test(is_in != (join == AndNot)), c, number);
+                self.junction([first, second], is_in != (join == Or))
             }
             _ => return None,
         })

@@ -136,7 +136,8 @@ fn lower(lowering: &mut Lowering<'_>, has_claims: bool) -> Lowered<Parts> {
     };
     let goal = checked(ending.reached.as_ref().filter(|_| ending.stuck.is_none()), Node::FALSE)?;
     let worth = checked(ending.worth.as_ref(), Node::ZERO)?;
-    let ends = ending.reached.iter().chain(&ending.won).chain(&ending.worth).filter(|_| has_claims);
+    let ends = [&ending.reached, &ending.won, &ending.worth, &ending.turn];
+    let ends = ends.into_iter().flatten().filter(|_| has_claims);
     let observed = ends.map(|end| Ok((checked(Some(end), Node::ZERO)?, end.at)));
     let observed = observed.collect::<Lowered<_>>()?;
     // An error in `always` is one of the move, so each rule must then have it in full.

@@ -56,16 +56,17 @@ fn compare(world: &World, most_states: usize, coverage: &mut Coverage) {
         let context = || format!("in {} of\n{}", world.describe(&state), spec.source.text());
         let mut expected = Vec::new();
         let result = world.moves(&state, &mut |step| {
-            expected.push((step.cost, step.next));
+            expected.push((step.amount, step.next));
             Ok(Continue(()))
         });
         for program in &programs {
             let mut moves = Vec::new();
             let list = &mut |cost, next| moves.push((cost, next));
-            let is_whole = program.moves.visit(&state, &world.search, list).is_ok();
+            let is_whole = program.moves.visit(&state, &world.search, list);
             assert!(expected.starts_with(&moves), "{moves:?} for {expected:?} {}", context());
             assert!(!is_whole || (result.is_ok() && moves == expected), "{result:?} {}", context());
-            let is_bounded = expected.iter().all(|(cost, _)| program.costs.contains(cost));
+            let is_bounded =
+                expected.iter().all(|(cost, _)| program.costs.contains(&(*cost as u64)));
             assert!(is_bounded || spec.ending.is_scored, "{}", context());
             coverage.count(result.is_ok(), is_whole);
             let ending = &spec.ending;

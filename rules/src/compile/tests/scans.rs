@@ -57,3 +57,31 @@ fn random_scans_agree_with_the_walker() {
     }
     assert!(coverage.walked > 3000 && coverage.compiled * 10 > coverage.walked * 9, "{coverage:?}");
 }
+
+#[test]
+fn shapes_in_many_places_agree_with_the_walker() {
+    let mut coverage = Coverage::default();
+    for (seed, test) in (0..24).zip(
+        [
+            "any(s <= a for s in shapes)",
+            "all(not s <= a - b for s in shapes)",
+            "not any(s <= a + b for s in shapes)",
+        ]
+        .iter()
+        .cycle(),
+    ) {
+        let random = &mut Rng::with_seed(seed);
+        let [one, two] = [(); 2].map(|()| random.usize(1..8));
+        let spec = format!(
+            "let.shapes = '{{{{p, p + {one}, p + {one} + d}} for p in 0..<16, d in [1, {two}] if p % 5 != 3}}'
+             state.a = {{ subset_of = '0..<31', start = '{{p for p in 0..<31 if p * {two} % 7 < 3}}' }}
+             state.b = {{ subset_of = '0..<31', start = '{{p for p in 0..<31 if p % 6 == {one}}}' }}
+             action.put = {{ for = 'p in {{q for q in 0..<31}} - (a + b)', do = 'a += {{p}}' }}
+             action.pass = {{ for = 'p in a - b if p % 4 == 0', if = '{test}', do = 'b += {{p}}; a -= {{p}}' }}
+             goal.when = '{test}'"
+        );
+        let world = world(&spec, "").unwrap_or_else(|fault| panic!("{fault:?} in\n{spec}"));
+        compare(&world, 40, &mut coverage);
+    }
+    assert!(coverage.walked > 1000 && coverage.compiled == coverage.walked, "{coverage:?}");
+}

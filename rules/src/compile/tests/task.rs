@@ -23,7 +23,7 @@ fn compare(world: &World, most_states: usize, coverage: &mut Coverage) {
         }
         let mut expected = Vec::new();
         let result = world.moves(&state, &mut |step| {
-            expected.push((step.cost.cast_signed(), step.next));
+            expected.push((step.amount, step.next));
             Ok(Continue(()))
         });
         pending.extend(expected.iter().map(|(_, next)| next.clone()));

@@ -34,7 +34,7 @@ fn model(spec: &str, input: &str) -> Result<Model, Error> {
 fn walk(world: &World, state: &State) -> Option<(bool, Moves)> {
     let (goal, mut moves) = (world.value(world.spec.ending.reached.as_ref()?, state), Vec::new());
     let result = world.moves(state, &mut |step| {
-        moves.push((step.cost, step.next));
+        moves.push((step.amount as Cost, step.next));
         Ok(Continue(()))
     });
     result.and(goal).ok().map(|goal| (goal.is_true(), moves))

@@ -48,8 +48,7 @@ impl<'a> Emitter<'a> {
     pub fn finish(mut self) -> Lowered<Code> {
         let give_up = std::mem::take(&mut self.give_up);
         self.place(give_up);
-        if std::env::var_os("DUMP").is_some() { eprintln!("CODE"); for (at, i) in self.code.instructions.iter().enumerate() { eprintln!("{at} {:?} r{} <- r{} r{}{:+} x{}", i.opcode, i.out, i.a, i.b, i.constant, i.extra); } } //TMP
-self.stop(Opcode::GiveUp).map(|()| self.code)
+        self.stop(Opcode::GiveUp).map(|()| self.code)
     }
 
     /// The place of the next instruction.
@@ -335,9 +334,12 @@ self.stop(Opcode::GiveUp).map(|()| self.code)
             }
             Step::Move(cost, words) => {
                 let first = self.value(words[0])?;
-                let rest = if words.len() > 1 { self.list(&words[1..])? } else { 0 };
+                let (opcode, rest) = match &words[1..] {
+                    [] => (Opcode::Yield, 0),
+                    rest => (Opcode::YieldWords, self.list(rest)?),
+                };
                 let cost = self.second(*cost)?;
-                self.push(Opcode::Yield, [ZERO, first], cost, rest)
+                self.push(opcode, [ZERO, first], cost, rest)
             }
         }
     }
@@ -349,7 +351,7 @@ self.stop(Opcode::GiveUp).map(|()| self.code)
         Ok(())
     }
 
-    /// Emits code that yields a value, unless `sound` is false.
+    /// Emits code that answers with a value, unless `sound` is false.
     pub fn formula(&mut self, sound: Node, value: Node) -> Lowered<()> {
         let parts = self.graph.conjuncts(sound).into_iter().map(|part| vec![part]);
         let values = match &self.graph[value].form {
@@ -363,11 +365,11 @@ self.stop(Opcode::GiveUp).map(|()| self.code)
         if self.graph[value].bounds.is_truth() {
             let mut is_false = Label::default();
             self.branch(value, false, &mut is_false)?;
-            self.push(Opcode::Yield, [ZERO; 2], (ZERO, 1), 0)?;
+            self.push(Opcode::Answer, [ZERO; 2], (ZERO, 1), 0)?;
             self.place(is_false);
-            return self.stop(Opcode::Yield);
+            return self.stop(Opcode::Answer);
         }
         let value = self.second(value)?;
-        self.push(Opcode::Yield, [ZERO; 2], value, 0)
+        self.push(Opcode::Answer, [ZERO; 2], value, 0)
     }
 }

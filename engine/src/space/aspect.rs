@@ -1,4 +1,24 @@
+//! What a search of a game must know of a position, told before the position is stored.
+
 use std::hash::{Hash, Hasher};
+
+use crate::store::Id;
+use crate::{Cost, Gain, Outcome, Player};
+
+/// A move, and the position that it leads to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Aspect {
+    /// A rank or a place among some keys, and once it is stored its id.
+    pub to: Id,
+    pub cost: Cost,
+    pub turn: Option<Player>,
+    /// If it is a goal, its outcome and its worth.
+    pub end: Option<(Outcome, Gain)>,
+    pub sketch: Sketch,
+}
+
+/// Tells whether a move to a goal makes the later moves needless.
+pub(crate) type IsDecisive<'a> = &'a dyn Fn(&Aspect) -> bool;
 
 /// The bits that a state hashes, folded to a fixed size. Like states have like sketches.
 pub(crate) type Sketch = [u64; 4];
