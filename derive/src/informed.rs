@@ -127,7 +127,11 @@ impl<'a> Growing<'a> {
             },
         };
         if guide.entries > SMALLEST {
-            guide.reflect(self.renamings(work)?);
+            match self.renamings(work) {
+                // The tables serve without them, and the next ones may have them.
+                Err(Halt::Exhausted) => {}
+                renamings => guide.reflect(renamings?),
+            }
         }
         let next = guide.next().filter(|_| !search.saves_tables());
         self.next = next.map(|(entries, work)| (entries, work / self.sharers(entries)));

@@ -1,5 +1,7 @@
 //! Rules that only walk a piece over a map, which the engine can then search by blocks of cells.
 
+use std::sync::Arc;
+
 use statewave::{Dense, Lattice};
 use statewave_task::State;
 
@@ -8,13 +10,13 @@ use crate::meter::Meter;
 use crate::packing::Ranks;
 use crate::spec::Write;
 use crate::tree::{Binder, Expr, Kind, Needs};
-use crate::value::{Frame, Op};
+use crate::value::{Frame, Op, Set};
 use crate::world::World;
 
 pub(crate) struct Walk {
-    /// The frame of the piece's domain, and a bit for each of its cells.
+    /// The frame of the piece's domain, and all of it or a part.
     frame: Frame,
-    open: Vec<u64>,
+    open: Arc<Set>,
     /// The ranks in a row, which may be more than its cells.
     stride: usize,
     steps: Vec<(i32, i32)>,
@@ -51,21 +53,27 @@ impl Walk {
         };
         let steps = evaluator.value(source).ok()?;
         let steps = steps.members().take(MOST_STEPS + 1).map(step).collect::<Option<Vec<_>>>()?;
-        let cells = evaluator.value(cells).ok()?.to_set(meter).ok()?;
-        let (own, open) = cells.bits(meter).ok()??;
-        let (_, allowed) = slot.domain.bits(meter).ok()??;
-        let is_within = own == frame && open.iter().zip(allowed).all(|(open, it)| open & !it == 0);
+        let open = evaluator.value(cells).ok()?.to_set(meter).ok()?;
+        let is_within = matches!(*open, Set::Rectangle(_) | Set::Cells(_))
+            && open.frame() == Some(frame)
+            && open.is_subset(&slot.domain);
         let mut below = State::default();
         slot.fields[1].set(&mut below, 1);
         let stride = ranks.rank(&below) as usize;
-        let is_map = frame.rows.min(frame.columns) > 1 && steps.len() <= MOST_STEPS;
-        (is_within && is_map).then_some(Self { frame, open, stride, steps })
+        let is_map = frame.rows.min(frame.columns) > 1 && u32::try_from(ranks.bound()).is_ok();
+        (is_within && is_map && steps.len() <= MOST_STEPS).then_some(Self {
+            frame,
+            open,
+            stride,
+            steps,
+        })
     }
 
     /// The bits of the cells from one on, of which at least eight are right.
     fn bits_from(&self, (row, column): (usize, usize)) -> u64 {
+        let Some(words) = self.open.words() else { return u64::MAX };
         let place = row * self.frame.columns as usize + column;
-        let word = |at: usize| u128::from(self.open.get(place / 64 + at).copied().unwrap_or(0));
+        let word = |at: usize| u128::from(words.get(place / 64 + at).copied().unwrap_or(0));
         ((word(0) | word(1) << 64) >> (place % 64)) as u64
     }
 }

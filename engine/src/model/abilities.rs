@@ -52,6 +52,7 @@ pub trait Heuristic<S>: Send + Sync {
 
     /// Whether it is known to be a true bound. Otherwise every answer that rests on it is held
     /// against the solution's own states, and after a small search against one without it.
+    /// A state whose proved estimate is above 0 may never be tested as a goal.
     fn is_proved(&self) -> bool {
         false
     }

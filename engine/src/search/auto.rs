@@ -3,9 +3,10 @@
 
 use super::job::{Job, Solved};
 use crate::limits::{Budget, Meter};
+use crate::solvers::is_sweepable;
 use crate::space::Abilities;
 use crate::store::NO_ID;
-use crate::{Cost, Error, Limit, Measure, Solver, Store};
+use crate::{Cost, Error, Lattice, Limit, Measure, Search, Solver, Store};
 
 /// With no more ranks than this, the dense store costs little even if few are reached.
 const SURELY_DENSE: u64 = 1 << 26;
@@ -44,6 +45,17 @@ pub(super) fn uninformed(abilities: &Abilities) -> Solver {
         Some(_) => Solver::Bfs,
         None if abilities.most_cost == 1 => Solver::ZeroOne,
         None => Solver::Dijkstra,
+    }
+}
+
+impl Search {
+    /// Whether it will sweep a map by blocks of cells, which nothing that a strategy derives can beat.
+    pub(super) fn sweeps(&self, lattice: &dyn Lattice) -> bool {
+        let (rows, columns) = lattice.size();
+        (self.solver, self.states, self.cost) == (Solver::Auto, None, None)
+            && matches!(self.store, Store::Auto | Store::Dense)
+            && rows.saturating_mul(columns) as u64 <= SURELY_DENSE
+            && is_sweepable(lattice, self.path)
     }
 }
 

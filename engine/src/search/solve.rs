@@ -60,7 +60,11 @@ impl Search {
         watch: Option<&'p dyn Fn(&P::State)>,
     ) -> Run<'p, Report<P::State, P::Move>> {
         if let Some((own, search)) = self.strategy(problem).filter(|_| !self.is_on_disk()) {
-            return strategy::timed(own.start(search, self.solver, watch));
+            let view = View::new(problem, self.symmetry);
+            if watch.is_some() || !view.lattice().is_some_and(|lattice| self.sweeps(lattice)) {
+                return strategy::timed(own.start(search, self.solver, watch));
+            }
+            self.note("not derived: a walk on a map is searched by blocks of cells");
         }
         let search = self.clone();
         Run::new(async move |pace| search.solve_plainly(problem, watch, Some(pace)).await)

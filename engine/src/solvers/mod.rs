@@ -41,6 +41,7 @@ pub(crate) use depth_first::depth_first;
 pub(crate) use dynamic::dynamic;
 pub(crate) use fronts::Fronts;
 pub(crate) use ida_star::{Rounds, Walker, walker};
+pub(crate) use lattice::is_sweepable;
 pub(crate) use multi_source::{Labels, multi_source};
 pub(crate) use ranking::Ranking;
 pub(crate) use recording::Recording;

@@ -9,7 +9,6 @@ mod expander;
 mod flood;
 mod keys;
 mod replay;
-
 mod subject;
 mod typed;
 mod view;
@@ -20,7 +19,6 @@ pub(crate) use claims::{FALSE_HEURISTIC, Split, false_claim, misestimate, refute
 pub(crate) use expander::{Direction, Edge, Expander};
 pub(crate) use flood::{Flood, FloodQueue, Front};
 pub(crate) use replay::{Draft, fickle};
-
 pub(crate) use subject::{AnyView, Subject, Watcher};
 pub(crate) use view::{Abilities, StrayRank, View};
 pub(crate) use workers::{Worker, Workers};

@@ -58,10 +58,6 @@ impl Strategy<State, Move> for Model {
         solver: Solver,
         watch: Option<&'a dyn Fn(&State)>,
     ) -> Run<'a, Report<State, Move>> {
-        if solver == Solver::Auto && self.as_lattice().is_some() {
-            search.note("not derived: a walk on a map is searched by blocks of cells");
-            return search.derive(false).start_watching(self, watch);
-        }
         statewave_derive::Erased::new(self).start(search, solver, watch)
     }
 

@@ -103,6 +103,11 @@ impl Set {
         Ok(self.to_bits(frame).map(|words| (frame, words)))
     }
 
+    /// The bits of a part of a grid, by the cells of its frame.
+    pub fn words(&self) -> Option<&[u64]> {
+        if let Self::Cells(cells) = self { Some(&cells.words) } else { None }
+    }
+
     /// The members at some places.
     pub fn subset(&self, places: impl Iterator<Item = u64>, meter: &mut Meter<'_>) -> Result<Self> {
         let members = places.filter_map(|place| self.member(place));
@@ -229,6 +234,15 @@ impl Set {
     }
 
     pub fn is_subset(&self, other: &Self) -> bool {
+        if let Self::Cells(cells) = self {
+            match other {
+                Self::Rectangle(frame) if *frame == cells.frame => return true,
+                Self::Cells(Cells { frame, words, .. }) if *frame == cells.frame => {
+                    return cells.words.iter().zip(words).all(|(own, other)| own & !other == 0);
+                }
+                _ => {}
+            }
+        }
         match (self.span(), other.span()) {
             _ if std::ptr::eq(self, other) => true,
             _ if self.len() > other.len() => false,

@@ -51,6 +51,24 @@ fn a_walk_on_a_map_has_a_lattice_that_agrees_with_its_rules() {
 }
 
 #[test]
+fn a_whole_rectangle_is_swept_unless_a_limit_rules_that_out() {
+    let spec = "input = 'n = int(1..=999)'
+        let.board = '(0, 0)..<(n, n + 3)'
+        state.pos = { in = 'board', start = '(0, 0)' }
+        action.jump = { for = 'd in KNIGHT if pos + d in board', do = 'pos += d' }
+        goal.when = 'pos == (n - 1, n - 1)'";
+    let case = Case::new(spec, "301").unwrap();
+    assert_eq!(case.search.audit(&case.model, 500).unwrap().violation, None);
+    for (search, is_swept) in
+        [(case.search.clone(), true), (case.search.clone().cost_limit(200), false)]
+    {
+        let report = search.solve(&case.model).unwrap();
+        assert_eq!(report.stats.generated < report.stats.stored, is_swept);
+        assert_eq!(report.into_solution().unwrap().unwrap().cost(), 200);
+    }
+}
+
+#[test]
 fn anything_more_than_a_walk_has_no_lattice() {
     let (walk, goal) = ("for = 'd in DIRS if pos + d in free', do = 'pos += d'", "map[pos] == 'E'");
     let input = map(&mut Rng::with_seed(1), (130, 130));

@@ -41,8 +41,7 @@ impl Renamings {
         work: &mut Work<'_>,
     ) -> Derived<Self> {
         let is_hard = |expr| !task.exprs.is_known(expr) || task.exprs.size(expr) > LARGEST;
-        let of_moves = task.operators.iter().flat_map(|operator| operator.exprs());
-        if of_moves.chain(task.roots()).chain(observed.iter().copied()).any(is_hard) {
+        if task.roots().chain(observed.iter().copied()).any(is_hard) {
             return obstacle("the rules depend on too much of the state");
         }
         let fields = task.variables.iter().map(|variable| variable.field).collect();

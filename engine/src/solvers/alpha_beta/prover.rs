@@ -222,7 +222,6 @@ impl<'a, 'p> Prover<'a, 'p> {
                 Some(false) => most = most.max(range.most),
                 None => {
                     self.moves[first + undecided] = mv;
-
                     undecided += 1;
                 }
             }

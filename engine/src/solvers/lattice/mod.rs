@@ -21,22 +21,26 @@ const STRIDE: u64 = 1 << 15;
 /// One cell of each of the first blocks is held against the problem's moves, and then of one in so many.
 const SAMPLE: u64 = 128;
 
+/// Whether this search serves a lattice. It finds a `path` back only by steps that can be undone.
+pub(crate) fn is_sweepable(lattice: &dyn Lattice, path: bool) -> bool {
+    let ((rows, columns), steps) = (lattice.size(), lattice.steps());
+    let fits = |&(down, right): &(i32, i32)| {
+        down.unsigned_abs().max(right.unsigned_abs()) as usize <= SIDE
+            && (!path || steps.contains(&(-down, -right)))
+    };
+    (FEWEST_CELLS..NO_ID as usize).contains(&rows.saturating_mul(columns)) && steps.iter().all(fits)
+}
+
 /// The lattice of a problem, if this search can do what is asked. It cannot stop at an exact count
-/// of states or show each one, and it finds its way back only by steps that can be undone.
+/// of states or show each one.
 pub(super) fn suitable<'p>(
     space: &Space<'p>,
     wanted: Wanted,
     meter: &Meter<'_>,
 ) -> Option<&'p dyn Lattice> {
-    let lattice = space.lattice.filter(|_| space.is_dense() && space.watcher.is_none())?;
-    let ((rows, columns), steps) = (lattice.size(), lattice.steps());
-    let fits = |&(down, right): &(i32, i32)| {
-        down.unsigned_abs().max(right.unsigned_abs()) as usize <= SIDE
-            && (!wanted.path || steps.contains(&(-down, -right)))
-    };
     let is_unlimited = (meter.state_limit, meter.cost_limit) == (u64::MAX, Cost::MAX);
-    let is_large = (FEWEST_CELLS..NO_ID as usize).contains(&rows.saturating_mul(columns));
-    (is_unlimited && is_large && steps.iter().all(fits)).then_some(lattice)
+    let is_plain = is_unlimited && space.is_dense() && space.watcher.is_none();
+    space.lattice.filter(|&lattice| is_plain && is_sweepable(lattice, wanted.path))
 }
 
 struct Sweep<'a, 'p> {
