@@ -208,6 +208,44 @@ fn long_play_is_valued_exactly_or_refused() {
     assert!(is_near(value(walk(60, |_| 0, false)).unwrap(), 2f64.powi(61) - 2.0));
     let error = value(walk(30, |_| 0, true)).unwrap_err().to_string();
     assert!(error.contains("ask for less precision"), "{error}");
+    let error = value(walk(200, |_| 0, true)).unwrap_err().to_string();
+    assert!(error.contains("rounding hides its value"), "{error}");
+}
+
+/// Early policies drift backwards here, and many choices tie.
+#[test]
+fn long_boards_with_many_snakes_are_valued_or_refused() {
+    let (search, rng) = (Search::new(), &mut Rng::with_seed(1));
+    let (search, mut valued) = (search.time_limit(std::time::Duration::from_secs(60)), 0);
+    for round in 0..40 {
+        let (last, back) = (1500, [8, 30, 60][round % 3]);
+        let mut lands = Vec::from_iter(0..=last);
+        for at in (2..last).step_by([5, 10][round % 2]) {
+            lands[at] = at.saturating_sub(rng.usize(1..=back));
+        }
+        let dice = [3, 6, 9].map(|most| Vec::from_iter((0..4).map(|_| rng.usize(1..=most))));
+        let throw = |at: usize, die: &Vec<usize>| {
+            Vec::from_iter(die.iter().map(|face| (lands[(at + face).min(last)], 1.0, 1)))
+        };
+        let choices = (0..=last).map(|at| dice.iter().map(|die| throw(at, die)).collect());
+        let process =
+            Process { choices: choices.collect(), goals: vec![last], ..Process::default() };
+        match solve(&search, &process) {
+            Ok(Some(found)) if found < 1000.0 => {
+                let mut turns = vec![0.0; last + 1];
+                for at in (0..1000).flat_map(|_| (0..last).rev()) {
+                    let total = |throw: &Lottery| throw.iter().map(|it| turns[it.0]).sum::<f64>();
+                    let least = process.choices[at].iter().map(total).fold(f64::MAX, f64::min);
+                    turns[at] = 1.0 + least / 4.0;
+                }
+                assert!(is_near(found, turns[0]), "round {round}: {found} {}", turns[0]);
+                valued += 1;
+            }
+            Ok(_) => {}
+            Err(error) => assert!(error.to_string().contains("rounding"), "round {round}: {error}"),
+        }
+    }
+    assert!(valued > 15, "{valued}");
 }
 
 #[test]

@@ -19,19 +19,29 @@ struct Row {
     onward: std::ops::Range<usize>,
 }
 
-/// Writes the losses of the nodes from `first` on, if each makes its choice in `policy` and loses
-/// `extra` with it. Returns the work done, or `None` if the policy never ends or `budget` is spent.
+/// How a policy is to be valued.
+#[derive(Clone, Copy)]
+pub(super) struct Terms {
+    /// What each choice loses beyond its own loss.
+    pub extra: f64,
+    /// The loss at which play may be given up, at any node.
+    pub cap: Option<f64>,
+    /// The most work.
+    pub work: u64,
+}
+
+/// Writes the losses of the nodes from `first` on, if each makes its choice in `policy`. Returns the
+/// work done, or `None` if play never ends or the work runs out.
 pub(super) fn evaluate(
     process: &Process,
     first: u32,
     policy: &[usize],
-    extra: f64,
-    budget: u64,
+    terms: Terms,
     losses: &mut [f64],
     meter: &mut Meter<'_>,
 ) -> Result<Option<u64>, Limit> {
     let mut system = System::default();
-    let work = match system.eliminate(process, first, policy, (extra, budget), losses, meter) {
+    let work = match system.eliminate(process, first, policy, terms, losses, meter) {
         // Sweeps need no more memory, and will do.
         Err(Limit::Memory) => None,
         result => result?,
@@ -40,7 +50,8 @@ pub(super) fn evaluate(
         let losses = &mut losses[first as usize..];
         for (node, row) in system.rows.iter().enumerate().rev() {
             let later = system.onward[row.onward.clone()].iter();
-            losses[node] = later.fold(row.loss, |sum, &(to, odds)| sum + odds * losses[to]);
+            let loss = later.fold(row.loss, |sum, &(to, odds)| sum + odds * losses[to]);
+            losses[node] = terms.cap.map_or(loss, |cap| loss.min(cap));
         }
     }
     meter.memory.free(system.rows);
@@ -64,14 +75,14 @@ impl System {
         process: &Process,
         first: u32,
         policy: &[usize],
-        (extra, budget): (f64, u64),
+        terms: Terms,
         losses: &[f64],
         meter: &mut Meter<'_>,
     ) -> Result<Option<u64>, Limit> {
         meter.memory.cover(&mut self.odds, policy.len(), 0.0)?;
         let mut work = 0;
         for (node, &choice) in policy.iter().enumerate() {
-            let (mut loss, mut leaves) = (process.losses[choice] + extra, 0.0);
+            let (mut loss, mut leaves) = (process.losses[choice] + terms.extra, 0.0);
             for (to, odds) in process.outcomes(choice) {
                 match to.checked_sub(first) {
                     Some(to) => self.add(to as usize, odds),
@@ -94,8 +105,12 @@ impl System {
                     meter.memory.push(&mut self.onward, (to, odds))?;
                 }
             }
-            let total = self.onward[start..].iter().fold(leaves, |sum, &(_, odds)| sum + odds);
-            if work > budget || !(loss / total).is_finite() {
+            let mut total = self.onward[start..].iter().fold(leaves, |sum, &(_, odds)| sum + odds);
+            if let Some(cap) = terms.cap.filter(|cap| loss > cap * total) {
+                self.onward.truncate(start);
+                (loss, leaves, total) = (cap, 1.0, 1.0);
+            }
+            if work > terms.work || !(loss / total).is_finite() {
                 return Ok(None);
             }
             self.onward[start..].iter_mut().for_each(|(_, odds)| *odds /= total);
