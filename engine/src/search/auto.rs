@@ -197,11 +197,13 @@ pub(super) fn stores(
         bits / 2048 <= states.max(1 << 14) && (bits < 1 << 23 || bits / 8 < budget.room())
     };
     Ok(match ranks.filter(is_worthwhile) {
-        // A search that reaches few of many ranks would touch a page for each, and A* often does.
+        // A search that reaches few of many ranks would touch a page for each, and one that prunes
+        // often does. Fronts hash every state anyway, so they have the least to gain from ranks.
         Some(ranks) => {
-            let is_vast =
-                ranks > SURELY_DENSE || solver == Solver::AStar && ranks > SURELY_DENSE / 32;
-            let first = is_vast.then_some((sparse, ranks / 512));
+            let prunes = matches!(solver, Solver::AStar | Solver::Pareto);
+            let is_vast = ranks > SURELY_DENSE || prunes && ranks > SURELY_DENSE / 32;
+            let share = if solver == Solver::Pareto { 16 } else { 512 };
+            let first = is_vast.then_some((sparse, ranks / share));
             Stores { first, store: Store::Dense }
         }
         None => Stores { first: None, store: sparse },
