@@ -108,9 +108,8 @@ impl<'p, P: Problem> Small<'p, P> {
         (meter.stats.expanded, meter.stats.stored) = (expanded, self.tree.len() as u64);
         meter.stats.generated += generated;
         generator.check()?;
-        if !self.is_informed {
-            meter.prove(so_far.max(meter.lower_bound))?;
-        }
+        let least = self.queue.as_ref().and_then(OrderedQueue::last).unwrap_or(so_far);
+        meter.prove(least.max(meter.lower_bound))?;
         if self.is_outgrown { Err(Limit::States.into()) } else { Ok(end) }
     }
 

@@ -86,6 +86,11 @@ impl<K: Ord + Copy> OrderedQueue<K> {
         }
     }
 
+    /// The key of the id that was taken last.
+    pub fn last(&self) -> Option<K> {
+        self.last
+    }
+
     /// An id of the least key.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<Id> {

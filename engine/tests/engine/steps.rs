@@ -103,6 +103,15 @@ fn an_endless_search_comes_back_from_every_timed_step_and_can_be_stopped() {
 }
 
 #[test]
+fn the_first_step_of_a_star_proves_the_estimate_of_the_start() {
+    let line = closures::problem_by_steps([0u64], |&at| [at + 1], |&at| at == 100);
+    let line = line.with_heuristic(|&at| 90u64.saturating_sub(at));
+    let mut run = Search::new().solver(Solver::AStar).start(&line);
+    assert!(!run.step(1));
+    assert_eq!(run.progress().lower_bound, 90);
+}
+
+#[test]
 fn a_stopped_run_gives_the_solution_that_it_holds() {
     let edges: Vec<_> = (0..50).map(|node| (node, node + 1, 1)).chain([(0, 50, 99)]).collect();
     let graph = Graph::new(51, &edges, &[0], &[50]);
