@@ -74,6 +74,11 @@ impl<'a> Work<'a> {
         self.spent / self.sharers
     }
 
+    /// The units that may still be spent.
+    pub fn left(&self) -> u64 {
+        self.allowed.saturating_sub(self.spent)
+    }
+
     /// Counts some units, and fails soon after the allowance is used up.
     #[inline]
     pub fn spend(&mut self, units: usize) -> Derived<()> {

@@ -11,10 +11,10 @@ use statewave_task::{Expr, Operator, Origin, State, Task};
 
 use self::translate::Translation;
 use self::variables::variables;
-use super::first_allowance;
+
 use super::graph::{Node, Rule, Step};
 use super::lower::{Grounding, Lowering};
-use super::stop::{Lowered, Stop};
+use super::stop::{Allowance, Lowered, Stop};
 use crate::spec::Action;
 use crate::tree;
 use crate::world::World;
@@ -68,16 +68,12 @@ fn ground_all(
     }
     task.starts = starts.iter().map(|start| task.unpack(start)).collect();
     task.is_scored = world.spec.ending.is_scored;
-    let mut allowance = first_allowance(world);
-    let (lowering, Parts { actions, always, goal, worth, renamings, observed }) = loop {
-        let mut lowering = Lowering::literal(world, allowance).map_err(|stop| halt(world, stop))?;
-        let parts = lower(&mut lowering, has_claims);
-        work.spend((lowering.meter.spent() * LOWERING) as usize)?;
-        match parts {
-            Err(Stop::Postponed) => allowance = allowance.next(),
-            parts => break (lowering, parts.map_err(|stop| halt(world, stop))?),
-        }
-    };
+    let allowance = Allowance(work.left() / LOWERING);
+    let mut lowering = Lowering::literal(world, allowance).map_err(|stop| halt(world, stop))?;
+    let parts = lower(&mut lowering, has_claims);
+    work.spend((lowering.meter.spent() * LOWERING) as usize)?;
+    let Parts { actions, always, goal, worth, renamings, observed } =
+        parts.map_err(|stop| halt(world, stop))?;
 
     let origin = |name: &str, at: usize| {
         Arc::new(Origin { name: name.to_owned(), line: world.spec.source.place(at).line() })
