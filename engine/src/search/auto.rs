@@ -198,12 +198,15 @@ pub(super) fn stores(
     };
     Ok(match ranks.filter(is_worthwhile) {
         // A search that reaches few of many ranks would touch a page for each, and one that prunes
-        // often does. Fronts hash every state anyway, so they have the least to gain from ranks.
+        // or keeps scores often does. Fronts hash every state anyway, and gain least from ranks.
         Some(ranks) => {
-            let prunes = matches!(solver, Solver::AStar | Solver::Pareto);
-            let is_vast = ranks > SURELY_DENSE || prunes && ranks > SURELY_DENSE / 32;
-            let share = if solver == Solver::Pareto { 16 } else { 512 };
-            let first = is_vast.then_some((sparse, ranks / share));
+            let (few, share) = match solver {
+                Solver::Pareto | Solver::Beam => (SURELY_DENSE / 32, 16),
+                Solver::Dynamic | Solver::DepthFirst => (SURELY_DENSE / 32, 64),
+                Solver::AStar => (SURELY_DENSE / 32, 512),
+                _ => (SURELY_DENSE, 512),
+            };
+            let first = (ranks > few).then_some((sparse, ranks / share));
             Stores { first, store: Store::Dense }
         }
         None => Stores { first: None, store: sparse },

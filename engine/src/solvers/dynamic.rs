@@ -108,16 +108,19 @@ impl Record {
         unzigzag(self.gains.get(place as Id))
     }
 
-    /// Each move of a node, and its value to the mover. It is `None` on overflow.
-    #[inline]
-    fn options(&self, node: u32, values: &[Gain]) -> impl Iterator<Item = (u32, Option<Gain>)> {
-        let turn = self.turns.get(node as usize).copied().flatten();
-        let hopeful = move |&(_, to): &(u32, u32)| values[to as usize] != HOPELESS;
-        self.moves.of(node).filter(hopeful).map(move |(place, to)| {
-            let is_own = !self.is_game || (turn.is_some() && turn == self.turns[to as usize]);
-            let rest = if is_own { values[to as usize] } else { -values[to as usize] };
-            (to, self.gain(place).checked_add(rest).filter(|&value| value != HOPELESS))
-        })
+    /// The value to the mover of a [hopeful](Self::hopeful) move. It is `None` on overflow.
+    #[inline(always)]
+    fn value(&self, node: u32, (place, to): (u32, u32), values: &[Gain]) -> Option<Gain> {
+        let turn = |node: u32| self.turns[node as usize];
+        let is_own = !self.is_game || (turn(node).is_some() && turn(node) == turn(to));
+        let rest = if is_own { values[to as usize] } else { -values[to as usize] };
+        self.gain(place).checked_add(rest).filter(|&value| value != HOPELESS)
+    }
+
+    /// The moves of a node to those from which a goal is known.
+    #[inline(always)]
+    fn hopeful(&self, node: u32, values: &[Gain]) -> impl Iterator<Item = (u32, u32)> {
+        self.moves.of(node).filter(|&(_, to)| values[to as usize] != HOPELESS)
     }
 
     /// Turns worths into values, and returns whether no cycle was in the way.
@@ -135,7 +138,7 @@ impl Record {
                     return Err(endless_game(space, self.ids[node as usize]));
                 }
                 let is_hopeful = |&node: &u32| {
-                    values[node as usize] != HOPELESS || self.options(node, values).next().is_some()
+                    values[node as usize] != HOPELESS || self.hopeful(node, values).next().is_some()
                 };
                 if members.iter().any(is_hopeful) {
                     is_acyclic = false;
@@ -144,8 +147,9 @@ impl Record {
                 return Ok(());
             }
             let mut best = values[node as usize];
-            for (_, value) in self.options(node, values) {
-                best = best.max(value.ok_or(Error::Overflow)?);
+            for mv in self.hopeful(node, values) {
+                let Some(value) = self.value(node, mv, values) else { return Err(Error::Overflow) };
+                best = best.max(value);
             }
             values[node as usize] = if self.is_game && best == HOPELESS { 0 } else { best };
             Ok(())
@@ -180,7 +184,9 @@ pub(crate) async fn dynamic(
     standing: &mut Standing,
     meter: &mut Meter<'_>,
 ) -> Result<(), Error> {
-    let mut record = Record { is_game: space.abilities().game, ..Record::default() };
+    // Widening a column is a pass over it, which would touch the pages of ranks that are not reached.
+    let nodes = Column::holding(space.bound() as u64);
+    let mut record = Record { is_game: space.abilities().game, nodes, ..Record::default() };
     let starts = space.seeds(Direction::Forward, meter)?;
     record.nodes.cover(space.bound(), &meter.memory)?;
     starts.iter().try_for_each(|&start| record.node(start, meter).map(drop))?;
@@ -202,8 +208,8 @@ pub(crate) async fn dynamic(
         let (id, value) = (record.ids[node as usize], values[node as usize]);
         meter.memory.push(&mut standing.path, id)?;
         let stops = space.is_goal(id) && space.worth(id) == value;
-        let mut options = record.options(node, &values).filter(|_| !stops);
-        next = options.find(|&(_, option)| option == Some(value)).map(|(to, _)| to);
+        let mut options = record.hopeful(node, &values).filter(|_| !stops);
+        next = options.find(|&mv| record.value(node, mv, &values) == Some(value)).map(|mv| mv.1);
     }
     loss.into_iter().for_each(|loss| _ = standing.offer(loss));
     standing.conclude(None);
