@@ -10,7 +10,6 @@ use statewave::closures::reach;
 
 use super::Evaluator;
 use crate::fault::{Fault, Result};
-use crate::meter::Meter;
 use crate::tree::{Binder, Distances, Expr, Kind};
 use crate::value::{Frame, Op, Set, Table, Value};
 
@@ -26,7 +25,7 @@ impl Evaluator<'_, '_> {
         let table = match (graph.offsets(), nodes.bits(&mut self.meter)?) {
             (Some(offsets), Some(cells)) if !places.is_empty() => {
                 let offsets = self.value(offsets)?.to_vec(&mut self.meter)?;
-                flood(&starts, cells, &offsets, &mut self.meter)?
+                self.flood(&starts, cells, &offsets, graph.nodes.filter.as_ref())?
             }
             _ => self.spread(graph, &nodes, places)?,
         };
@@ -52,6 +51,77 @@ impl Evaluator<'_, '_> {
         let costs = reached.into_iter().map(|(_, cost)| Value::of_units(cost, graph.places));
         Ok(Table::new(Arc::new(keys), costs.collect::<Result<Vec<_>>>()?))
     }
+
+    /// The fewest steps to each cell, where the same steps lead from every one. Nothing is evaluated but
+    /// the `filter` of the cells that can be left, which makes it many times faster than the general way.
+    fn flood(
+        &mut self,
+        starts: &Value,
+        (frame, cells): (Frame, Vec<u64>),
+        offsets: &[Value],
+        filter: Option<&Expr>,
+    ) -> Result<Table> {
+        self.meter.allocate::<u32>(frame.area())?;
+        let (mut open, mut counts) = (cells.clone(), vec![0u32; frame.area() as usize]);
+        let columns = frame.columns as i64;
+        let is_short = |&(down, across): &(i64, i64)| {
+            down.unsigned_abs() < frame.rows && across.unsigned_abs() < frame.columns
+        };
+        let offsets = Vec::from_iter(offsets.iter().filter_map(Value::vector).filter(is_short));
+        // A cell goes by its place and its column. A step beyond the first or last row finds no bit.
+        let mut layer = Vec::new();
+        for place in starts.members().filter_map(|start| frame.place(start.vector()?)) {
+            let (word, bit) = (&mut open[place as usize / 64], 1 << (place % 64));
+            layer.extend((*word & bit != 0).then_some((place as i64, place as i64 % columns)));
+            *word &= !bit;
+        }
+        let (mut next, mut count) = (Vec::new(), 0);
+        while !layer.is_empty() {
+            self.meter.spend(layer.len() as u64 * offsets.len() as u64)?;
+            count += 1;
+            if let Some(filter) = filter {
+                for cell in std::mem::take(&mut layer) {
+                    self.locals.push(frame.cell(cell.0 as u64).into());
+                    layer.extend(self.value(filter)?.is_true().then_some(cell));
+                    self.locals.pop();
+                }
+            }
+            // Whether a cell is new is as good as random, so 64 are tested before any branch on that.
+            for group in layer.chunks(64) {
+                for &(down, across) in &offsets {
+                    let step = |(place, column): (i64, i64)| {
+                        (place + down * columns + across, column + across)
+                    };
+                    let is_new = |(place, column): (i64, i64)| {
+                        let word = open.get(place as usize / 64).copied().unwrap_or(0);
+                        word >> (place & 63) & u64::from((column as u64) < frame.columns)
+                    };
+                    let mut new = group.iter().rfold(0, |new, &cell| new * 2 + is_new(step(cell)));
+                    while new != 0 {
+                        let cell @ (place, _) = step(group[new.trailing_zeros() as usize]);
+                        new &= new - 1;
+                        open[place as usize / 64] &= !(1 << (place & 63));
+                        counts[place as usize] = count;
+                        next.push(cell);
+                    }
+                }
+            }
+            layer.clear();
+            swap(&mut layer, &mut next);
+        }
+        let reached: Vec<_> = cells.iter().zip(open).map(|(cells, open)| cells ^ open).collect();
+        let mut kept = 0;
+        for (first, &word) in (0..).step_by(64).zip(&reached) {
+            let mut rest = word;
+            while rest != 0 {
+                counts[kept] = counts[first + rest.trailing_zeros() as usize];
+                (kept, rest) = (kept + 1, rest & (rest - 1));
+            }
+        }
+        counts.truncate(kept);
+        counts.shrink_to_fit();
+        Ok(Table::of_counts(Set::of_cells(frame, reached), counts))
+    }
 }
 
 impl Distances {
@@ -74,8 +144,7 @@ impl Distances {
         };
         let Kind::Apply(Op::Add, terms) = &self.step.kind else { return None };
         let is_plain = terms.iter().all(|term| matches!(term.kind, Kind::Local(_)))
-            && self.step.needs.locals == 0b11 << self.node
-            && self.nodes.filter.is_none();
+            && self.step.needs.locals == 0b11 << self.node;
         (is_plain && !source.uses_local(self.node)).then_some(source)
     }
 }
@@ -94,67 +163,4 @@ fn least_costs<Node: Clone + Eq + Hash>(
     });
     let reached = reached.take_while(|_| fault.get().is_none()).collect();
     fault.into_inner().map_or(Ok(reached), Err)
-}
-
-/// The fewest steps to each cell, where the same steps lead from every one. Nothing is evaluated,
-/// which makes it some fifty times faster than the general way.
-fn flood(
-    starts: &Value,
-    (frame, cells): (Frame, Vec<u64>),
-    offsets: &[Value],
-    meter: &mut Meter<'_>,
-) -> Result<Table> {
-    meter.allocate::<u32>(frame.area())?;
-    let (mut open, mut counts) = (cells.clone(), vec![0u32; frame.area() as usize]);
-    let columns = frame.columns as i64;
-    let is_short = |&(down, across): &(i64, i64)| {
-        down.unsigned_abs() < frame.rows && across.unsigned_abs() < frame.columns
-    };
-    let offsets = Vec::from_iter(offsets.iter().filter_map(Value::vector).filter(is_short));
-    // A cell goes by its place and its column. A step beyond the first or last row finds no bit.
-    let mut layer = Vec::new();
-    for place in starts.members().filter_map(|start| frame.place(start.vector()?)) {
-        let (word, bit) = (&mut open[place as usize / 64], 1 << (place % 64));
-        layer.extend((*word & bit != 0).then_some((place as i64, place as i64 % columns)));
-        *word &= !bit;
-    }
-    let (mut next, mut count) = (Vec::new(), 0);
-    while !layer.is_empty() {
-        meter.spend(layer.len() as u64 * offsets.len() as u64)?;
-        count += 1;
-        // Whether a cell is new is as good as random, so 64 are tested before any branch on that.
-        for group in layer.chunks(64) {
-            for &(down, across) in &offsets {
-                let step = |(place, column): (i64, i64)| {
-                    (place + down * columns + across, column + across)
-                };
-                let is_new = |(place, column): (i64, i64)| {
-                    let word = open.get(place as usize / 64).copied().unwrap_or(0);
-                    word >> (place & 63) & u64::from((column as u64) < frame.columns)
-                };
-                let mut new = group.iter().rfold(0, |new, &cell| new * 2 + is_new(step(cell)));
-                while new != 0 {
-                    let cell @ (place, _) = step(group[new.trailing_zeros() as usize]);
-                    new &= new - 1;
-                    open[place as usize / 64] &= !(1 << (place & 63));
-                    counts[place as usize] = count;
-                    next.push(cell);
-                }
-            }
-        }
-        layer.clear();
-        swap(&mut layer, &mut next);
-    }
-    let reached: Vec<_> = cells.iter().zip(open).map(|(cells, open)| cells ^ open).collect();
-    let mut kept = 0;
-    for (first, &word) in (0..).step_by(64).zip(&reached) {
-        let mut rest = word;
-        while rest != 0 {
-            counts[kept] = counts[first + rest.trailing_zeros() as usize];
-            (kept, rest) = (kept + 1, rest & (rest - 1));
-        }
-    }
-    counts.truncate(kept);
-    counts.shrink_to_fit();
-    Ok(Table::of_counts(Set::of_cells(frame, reached), counts))
 }

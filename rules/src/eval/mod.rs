@@ -17,7 +17,7 @@ use crate::fault::{Fault, Result};
 use crate::input::Input;
 use crate::meter::Meter;
 use crate::tree::{Binder, Expr, Kind, Reading, Recurrence, Reduce, Reduction, Survey};
-use crate::value::{Table, Value, overflow};
+use crate::value::{Op, Table, Value, overflow};
 
 /// What a reduction that took a shortcut counts as.
 const SHORTCUT_STEPS: u64 = 256;
@@ -74,6 +74,24 @@ pub(crate) trait Shortcut {
     ) -> Result<Option<u64>>;
 }
 
+/// The value of a name, a literal or a constant part that has been evaluated before. Half of all
+/// expressions are such, and not worth a call.
+#[inline(always)]
+fn known<'v>(
+    expr: &'v Expr,
+    constants: &'v Constants,
+    state: &'v [Value],
+    locals: &'v [Value],
+) -> Option<&'v Value> {
+    match &expr.kind {
+        Kind::Literal(value) => Some(value),
+        Kind::Constant(index) => Some(&constants.named[*index]),
+        Kind::Local(index) => Some(&locals[*index]),
+        Kind::Variable(index) => Some(&state[*index]),
+        _ => constants.memos[expr.memo?].get(),
+    }
+}
+
 type Visit<'v, 'a, 'r> = &'v mut dyn FnMut(&mut Evaluator<'a, 'r>) -> Result<ControlFlow<()>>;
 
 impl<'a, 'r> Evaluator<'a, 'r> {
@@ -82,34 +100,32 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         Self { constants, state, meter, locals: Vec::new(), base: 0, input, shortcut, surveyor }
     }
 
-    /// Half of all expressions are names and numbers, which are not worth a call.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, expr: &Expr) -> Result<Value> {
-        let known = match &expr.kind {
-            Kind::Literal(value) => value,
-            Kind::Constant(index) => &self.constants.named[*index],
-            Kind::Local(index) => &self.locals[self.base + index],
-            Kind::Variable(index) => &self.state[*index],
-            _ => return self.compound(expr),
-        };
-        Ok(match *known {
-            Value::Int(number) => Value::Int(number),
-            Value::Vector(row, column) => Value::Vector(row, column),
-            _ => known.clone(),
-        })
+        match known(expr, self.constants, self.state, &self.locals[self.base..]) {
+            Some(&Value::Int(number)) => Ok(Value::Int(number)),
+            Some(&Value::Vector(row, column)) => Ok(Value::Vector(row, column)),
+            Some(value) => Ok(value.clone()),
+            None => self.compound(expr),
+        }
+    }
+
+    /// The value of an expression, or a placeholder for one that is [known].
+    #[inline(always)]
+    fn unless_known(&mut self, expr: &Expr) -> Result<Value> {
+        match known(expr, self.constants, self.state, &self.locals[self.base..]) {
+            Some(_) => Ok(Value::Int(0)),
+            None => self.compound(expr),
+        }
     }
 
     #[inline(never)]
     fn compound(&mut self, expr: &Expr) -> Result<Value> {
-        let memo = expr.memo.map(|memo| &self.constants.memos[memo]);
-        if let Some(known) = memo.and_then(OnceLock::get) {
-            return Ok(known.clone());
-        }
         let value = self.compute(expr).map_err(|fault| fault.or_at(expr.at))?;
-        if let Some(memo) = memo {
-            return Ok(memo.get_or_init(|| value).clone());
-        }
-        Ok(value)
+        Ok(match expr.memo {
+            Some(memo) => self.constants.memos[memo].get_or_init(|| value).clone(),
+            None => value,
+        })
     }
 
     /// Whether a condition holds, if there is one.
@@ -125,38 +141,19 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             .map(|()| values)
     }
 
+    #[inline(always)]
     fn compute(&mut self, expr: &Expr) -> Result<Value> {
         self.meter.spend(2)?;
         match &expr.kind {
             Kind::Literal(_) | Kind::Constant(_) | Kind::Local(_) | Kind::Variable(_) => {
                 self.value(expr)
             }
-            Kind::Apply(op, operands) => match &operands[..] {
-                [a] => op.apply(&[self.value(a)?], &mut self.meter),
-                [a, b] => match [self.value(a)?, self.value(b)?] {
-                    [Value::Int(a), Value::Int(b)] if let Some(it) = op.on_plain_ints(a, b) => {
-                        Ok(it)
-                    }
-                    both => op.apply(&both, &mut self.meter),
-                },
-                [a, b, c] => {
-                    op.apply(&[self.value(a)?, self.value(b)?, self.value(c)?], &mut self.meter)
-                }
-                _ => op.apply(&self.values(operands)?, &mut self.meter),
-            },
+            Kind::Apply(op, operands) => self.apply(op, operands),
             Kind::If(parts) => {
                 let branch = if self.value(&parts[0])?.is_true() { 1 } else { 2 };
                 self.value(&parts[branch])
             }
-            Kind::Call(body, arguments) => {
-                let (arguments, base) = (self.values(arguments)?, self.locals.len());
-                let outer = std::mem::replace(&mut self.base, base);
-                self.locals.extend(arguments);
-                let value = self.value(body);
-                self.locals.truncate(base);
-                self.base = outer;
-                value
-            }
+            Kind::Call(body, arguments) => self.call(body, arguments),
             Kind::Reduce(reduce) => {
                 if let Some(shortcut) = &mut self.shortcut
                     && let Some(value) = shortcut.reduction(expr, &self.locals[self.base..])?
@@ -188,6 +185,47 @@ impl<'a, 'r> Evaluator<'a, 'r> {
                 (Some(surveyor), _) => surveyor.by_key(*survey, argument),
             },
         }
+    }
+
+    /// One or two operands are lent where they lie. Copying would count references, and a value that
+    /// has just been written is slow to move.
+    #[inline(always)]
+    fn apply(&mut self, op: &Op, operands: &[Expr]) -> Result<Value> {
+        match (op, operands) {
+            (Op::Record(names), _) => Value::record(names, self.values(operands)?, &mut self.meter),
+            (_, [a]) => {
+                let only = self.unless_known(a);
+                let Ok(value) = &only else { return only };
+                let known = known(a, self.constants, self.state, &self.locals[self.base..]);
+                op.on_one(known.unwrap_or(value), &mut self.meter)
+            }
+            (_, [a, b]) => {
+                let first = self.unless_known(a);
+                let Ok(left) = &first else { return first };
+                let second = self.unless_known(b);
+                let Ok(right) = &second else { return second };
+                let (constants, state, locals) =
+                    (self.constants, self.state, &self.locals[self.base..]);
+                let left = known(a, constants, state, locals).unwrap_or(left);
+                match (left, known(b, constants, state, locals).unwrap_or(right)) {
+                    (&Value::Int(a), &Value::Int(b)) if let Some(it) = op.on_plain_ints(a, b) => {
+                        Ok(it)
+                    }
+                    (a, b) => op.on_two(a, b, &mut self.meter),
+                }
+            }
+            _ => op.apply(&self.values(operands)?, &mut self.meter),
+        }
+    }
+
+    fn call(&mut self, body: &Expr, arguments: &[Expr]) -> Result<Value> {
+        let (arguments, base) = (self.values(arguments)?, self.locals.len());
+        let outer = std::mem::replace(&mut self.base, base);
+        self.locals.extend(arguments);
+        let value = self.value(body);
+        self.locals.truncate(base);
+        self.base = outer;
+        value
     }
 
     /// Fills a table in place: between two entries, nothing else holds it.

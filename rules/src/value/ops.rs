@@ -116,55 +116,74 @@ impl Op {
 
     /// Applies it to operands of the types that the checker allows.
     pub fn apply(&self, operands: &[Value], meter: &mut Meter<'_>) -> Result<Value> {
-        Ok(match (self, operands) {
-            (Self::Not, [a]) => Value::Bool(!a.is_true()),
-            (Self::Negate, [a]) => Self::Multiply.arithmetic(a, &Value::Int(-1), meter)?,
-            (
-                Self::Add
-                | Self::Subtract
-                | Self::Multiply
-                | Self::Divide
-                | Self::Remainder
-                | Self::Toggle
-                | Self::Intersect,
-                [a, b],
-            ) => self.arithmetic(a, b, meter)?,
-            (
-                Self::Equal
-                | Self::Unequal
-                | Self::Less
-                | Self::AtMost
-                | Self::Greater
-                | Self::AtLeast,
-                [a, b],
-            ) => {
+        match operands {
+            [a] => self.on_one(a, meter),
+            [a, b] => self.on_two(a, b, meter),
+            _ => self.on_any(operands, meter),
+        }
+    }
+
+    pub fn on_one(&self, a: &Value, meter: &mut Meter<'_>) -> Result<Value> {
+        match (self, a) {
+            (Self::Not, _) => Ok(Value::Bool(!a.is_true())),
+            (Self::Negate, _) => Self::Multiply.arithmetic(a, &Value::Int(-1), meter),
+            (&Self::Field(place), &Value::Vector(row, column)) => {
+                Ok(Value::Int([row, column][place]))
+            }
+            (&Self::Field(place), Value::Record(record)) => Ok(record.fields.items[place].clone()),
+            _ => self.on_any(std::slice::from_ref(a), meter),
+        }
+    }
+
+    pub fn on_two(&self, a: &Value, b: &Value, meter: &mut Meter<'_>) -> Result<Value> {
+        match self {
+            Self::Add
+            | Self::Subtract
+            | Self::Multiply
+            | Self::Divide
+            | Self::Remainder
+            | Self::Toggle
+            | Self::Intersect => self.arithmetic(a, b, meter),
+            Self::Equal
+            | Self::Unequal
+            | Self::Less
+            | Self::AtMost
+            | Self::Greater
+            | Self::AtLeast => {
                 meter.spend(a.weight().min(b.weight()))?;
-                Value::Bool(self.compare(a, b))
+                Ok(Value::Bool(self.compare(a, b)))
             }
-            (Self::In, [member, collection]) => {
-                Value::Bool(collection.position(member, meter)?.is_some())
-            }
-            (Self::Through | Self::Until, &[Value::Vector(top, left), Value::Vector(r, c)]) => {
-                let mut side = |a, b| self.apply(&[Value::Int(a), Value::Int(b)], meter);
-                let (rows, columns) = (side(top, r)?.len(), side(left, c)?.len());
-                Value::Set(Arc::new(Set::rectangle(Frame { top, left, rows, columns }, meter)?))
-            }
-            (Self::Through | Self::Until, [a, b]) => {
-                let (first, end) = (a.int()?, i128::from(b.int()?));
-                let len = end - i128::from(first) + i128::from(*self == Self::Through);
-                Value::Range { first, len: len.max(0).try_into().map_err(|_| overflow())? }
-            }
-            (Self::Index, [collection, index]) => collection.index(index, meter)?,
-            (&Self::Field(place), &[Value::Vector(row, column)]) => {
-                Value::Int([row, column][place])
-            }
-            (&Self::Field(place), [Value::Record(record)]) => record.fields.items[place].clone(),
-            (Self::Vector, [row, column]) => Value::Vector(row.int()?, column.int()?),
-            (Self::List, _) => Value::list(operands.to_vec(), meter)?,
-            (Self::Set, _) => Value::Set(Arc::new(Set::new(operands.to_vec(), meter)?)),
-            (Self::Record(names), _) => Value::record(names, operands.to_vec(), meter)?,
-            _ => self.call(operands, meter)?,
-        })
+            Self::In => Ok(Value::Bool(b.position(a, meter)?.is_some())),
+            Self::Through | Self::Until => self.range(a, b, meter),
+            Self::Index => a.index(b, meter),
+            Self::Vector => Ok(Value::Vector(a.int()?, b.int()?)),
+            _ => self.on_any(&[a.clone(), b.clone()], meter),
+        }
+    }
+
+    /// Brackets and functions, which take any number of operands.
+    fn on_any(&self, operands: &[Value], meter: &mut Meter<'_>) -> Result<Value> {
+        match self {
+            Self::List => Value::list(operands.to_vec(), meter),
+            Self::Set => Ok(Value::Set(Arc::new(Set::new(operands.to_vec(), meter)?))),
+            Self::Record(names) => Value::record(names, operands.to_vec(), meter),
+            _ => self.call(operands, meter),
+        }
+    }
+
+    /// The integers or the cells from one end to the other.
+    fn range(&self, a: &Value, b: &Value, meter: &mut Meter<'_>) -> Result<Value> {
+        let len = |first: i64, end: i64| {
+            let len = i128::from(end) - i128::from(first) + i128::from(*self == Self::Through);
+            i64::try_from(len.max(0)).map_err(|_| overflow())
+        };
+        if let (&Value::Vector(top, left), &Value::Vector(row, column)) = (a, b) {
+            let (rows, columns) = (len(top, row)? as u64, len(left, column)? as u64);
+            let cells = Set::rectangle(Frame { top, left, rows, columns }, meter)?;
+            return Ok(Value::Set(Arc::new(cells)));
+        }
+        let first = a.int()?;
+        Ok(Value::Range { first, len: len(first, b.int()?)? })
     }
 
     fn compare(&self, a: &Value, b: &Value) -> bool {

@@ -1,6 +1,7 @@
 //! Sorted sets, which also number their members.
 
 use std::iter::successors;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Frame, List, Members, Value};
@@ -58,6 +59,26 @@ pub(crate) fn combinations(len: usize, size: usize) -> impl Iterator<Item = Vec<
         let moved = (0..size).rfind(|&at| places[at] < len - size + at)?;
         Some(places[..moved].iter().copied().chain(places[moved] + 1..).take(size).collect())
     })
+}
+
+/// The few places at which an integer can be among many sorted ones, if two guesses find them. They do
+/// where the members are spread evenly, as are the towns of a map, and spare most misses of the cache.
+fn vicinity(members: &[Value], value: &Value) -> Option<Range<usize>> {
+    const REACH: usize = 16;
+    let (&[Value::Int(first), .., Value::Int(last)], &Value::Int(number), 256..) =
+        (members, value, members.len())
+    else {
+        return None;
+    };
+    let density = members.len() as f64 / (last as f64 - first as f64);
+    let guess = |from: usize| {
+        let gap = number as f64 - members[from].code()? as f64;
+        Some(((from as f64 + gap * density) as usize).min(members.len() - 1))
+    };
+    let middle = guess(guess(0)?)?;
+    let near = middle.saturating_sub(REACH)..members.len().min(middle + REACH);
+    let ends = members[near.start].code()?..=members[near.end - 1].code()?;
+    ends.contains(&number).then_some(near)
 }
 
 impl Set {
@@ -206,12 +227,14 @@ impl Set {
                 let earlier = u64::from((word & (bit - 1)).count_ones());
                 (word & bit != 0).then(|| cells.before[place / 64] + earlier)
             }
-            Self::Sorted(list) => {
+            Self::Sorted(List { items, .. }) => {
                 let order = |member: &Value| match (member, value) {
                     (Value::Int(a), Value::Int(b)) => a.cmp(b),
                     _ => member.cmp(value),
                 };
-                list.items.binary_search_by(order).ok().map(|place| place as u64)
+                let near = vicinity(items, value).unwrap_or(0..items.len());
+                let place = items[near.clone()].binary_search_by(order).ok()?;
+                Some((near.start + place) as u64)
             }
         }
     }

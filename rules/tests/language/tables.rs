@@ -36,7 +36,12 @@ fn distances_agree_with_floyd_and_warshall() {
 fn the_fast_way_across_a_grid_agrees_with_the_general_one() {
     let mut rng = Rng::with_seed(2);
     for steps in ["DIRS", "KNIGHT", "[R, D]", "[(0, 0), (0, 99)]"] {
-        for nodes in ["cells(map, '.*')", "(0, 0)..<size(map)"] {
+        for nodes in [
+            "cells(map, '.*')",
+            "(0, 0)..<size(map)",
+            "cells(map) if map[p] != '#'",
+            "cells(map, '.*') if (p.r + p.c) % 5 > 0",
+        ] {
             let table = format!("distances(cells(map, '*'), p + d for p in {nodes}, d in {steps}");
             let spec = printing("map = grid('#.*')", &format!("{table}) == {table} if true)"));
             for _ in 0..10 {
@@ -46,6 +51,34 @@ fn the_fast_way_across_a_grid_agrees_with_the_general_one() {
                 assert_eq!(run(&spec, &map), "true", "{steps} on\n{map}");
             }
         }
+    }
+}
+
+#[test]
+fn a_filter_on_a_grid_is_asked_only_about_cells_that_are_reached() {
+    let table = "distances([(0, 0)], p + d for p in cells(map) if 6 / (3 - p.c) < bar, d in [R])";
+    let spec = printing("bar = int(0..=9); map = grid('.')", &format!("values({table})"));
+    assert_eq!(run(&spec, "6\n....."), "0 1 2");
+    assert!(run(&spec, "7\n.....").contains("division by zero"));
+}
+
+#[test]
+fn a_large_table_finds_its_keys_however_they_are_spread() {
+    let (min, max) = (i64::MIN + 1, i64::MAX);
+    let spreads = [
+        "i + i / 7",
+        "i * i * i",
+        "i + 9000 * (i / 500)",
+        "i * 1.5",
+        &format!("{max} - 3 * i"),
+        &format!("{min} + i if i < 500 else {max} - i"),
+    ];
+    for key in spreads {
+        let lets = format!(
+            "'key(i)' = '{key}'\neven = '{{key(2 * i) for i in 0..<500}}'\n't[k in even]' = 'k'"
+        );
+        let test = "all((key(i) in even) == (i % 2 == 0) and (i % 2 == 1 or t[key(i)] == key(i)) for i in 0..<1000)";
+        assert_eq!(with_lets(&lets, test), "true", "{key}");
     }
 }
 
