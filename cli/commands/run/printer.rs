@@ -40,7 +40,7 @@ impl<'a> Printer<'a> {
             self.tell_stats();
             (self.listed, self.printed) = (Some(number), 0);
             if !is_single && self.adapter != Adapter::Json {
-                self.write(&format!("{}instance {number}:\n", if number > 1 { "\n" } else { "" }))?;
+                self.write(format!("{}instance {number}:\n", if number > 1 { "\n" } else { "" }))?;
             }
         }
         let open = self.tell_of(&answer);
@@ -66,7 +66,7 @@ impl<'a> Printer<'a> {
             text.insert(0, '\n');
         }
         self.printed += 1;
-        self.write(&text)
+        self.write(text)
     }
 
     /// Tells what belongs on standard error. If there is no answer, gives the line that stands for it.
@@ -120,13 +120,14 @@ impl<'a> Printer<'a> {
     }
 
     fn has_summary(&self) -> bool {
-        self.adapter == Adapter::Judge && self.listed.is_none()
+        self.job.has_summary() && self.adapter == Adapter::Judge && self.listed.is_none()
     }
 
-    fn write(&mut self, text: &str) -> Result<(), Error> {
+    fn write(&mut self, text: String) -> Result<(), Error> {
         match &mut self.kept {
-            Some((_, kept)) => kept.push_str(text),
-            None => console::print(text)?,
+            Some((_, kept)) if kept.is_empty() => *kept = text,
+            Some((_, kept)) => kept.push_str(&text),
+            None => console::print(&text)?,
         }
         Ok(())
     }
@@ -137,7 +138,7 @@ impl<'a> Printer<'a> {
             && self.exit == Exit::OK
             && let Some(summary) = self.job.summary(&self.solved)?
         {
-            self.write(&(summary + "\n"))?;
+            self.write(summary + "\n")?;
         }
         self.kept.map_or(Ok(()), |(file, text)| file.write(&text)).map(|()| self.exit)
     }

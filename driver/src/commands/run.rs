@@ -81,6 +81,11 @@ impl Job {
         Ok(())
     }
 
+    /// Whether the puzzle has a [summary](Self::summary), for which the answers must be kept.
+    pub fn has_summary(&self) -> bool {
+        self.driver.puzzle.summary().is_some()
+    }
+
     /// Whether the puzzle's [summary](Self::summary) is printed in place of the answers.
     pub fn is_only_summary(&self) -> bool {
         self.driver.puzzle.summary().is_some_and(|summary| summary.replaces_answers())
