@@ -89,11 +89,12 @@ impl Memory {
 
     #[cold]
     fn enlarge<T>(&self, items: &mut Vec<T>, more: usize) -> Result<(), Limit> {
-        let wanted =
-            self.approve(items.capacity(), items.len().saturating_add(more), size_of::<T>())?;
+        let needed = items.len().saturating_add(more);
+        let wanted = self.approve(items.capacity(), needed, size_of::<T>())?;
         items.try_reserve_exact(wanted - items.len()).map_err(|_| Limit::Memory)?;
-        // The unused end of the last large page is resident too, which only a long list can ignore.
-        if wanted * size_of::<T>() >= 20 << 20 {
+        // The unused end of the last large page is resident too, which only a list that is long, or
+        // has no room to spare, can ignore.
+        if wanted == needed || wanted * size_of::<T>() >= 20 << 20 {
             self.prefer_large_pages(items.as_ptr().cast(), wanted * size_of::<T>());
         }
         Ok(())
