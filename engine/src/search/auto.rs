@@ -10,7 +10,9 @@ use crate::{Cost, Error, Lattice, Limit, Measure, Search, Solver, Store};
 
 /// With no more ranks than this, the dense store costs little even if few are reached.
 const SURELY_DENSE: u64 = 1 << 26;
-/// With no more than this, it is quick to set up too.
+/// With more than this, a search that reaches few ranks spends most of its time on fresh pages.
+const MANY_PAGES: u64 = 1 << 20;
+/// With no more than this, the dense store is quick to set up.
 const FEW_RANKS: u64 = 1 << 14;
 /// The most states of a small search, and so the most whose expansion is wasted by a large one.
 const SMALL_SEARCH: u64 = 1000;
@@ -201,12 +203,12 @@ pub(super) fn stores(
         // or keeps scores often does. Fronts hash every state anyway, and gain least from ranks.
         Some(ranks) => {
             let (few, share) = match solver {
-                Solver::Pareto | Solver::Beam => (SURELY_DENSE / 32, 16),
-                Solver::Dynamic | Solver::DepthFirst => (SURELY_DENSE / 32, 64),
-                Solver::AStar => (SURELY_DENSE / 32, 512),
+                Solver::Pareto | Solver::Beam => (MANY_PAGES, 16),
+                Solver::Dynamic | Solver::DepthFirst => (MANY_PAGES, 64),
+                Solver::AStar => (MANY_PAGES, 512),
                 _ => (SURELY_DENSE, 512),
             };
-            let first = (ranks > few).then_some((sparse, ranks / share));
+            let first = (ranks > few).then_some((sparse, (ranks / share).max(1 << 13)));
             Stores { first, store: Store::Dense }
         }
         None => Stores { first: None, store: sparse },
