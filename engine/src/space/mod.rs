@@ -145,12 +145,7 @@ impl<'p> Space<'p> {
     /// Stores states that are not reached by a move, and returns their ids.
     pub fn insert(&mut self, states: Selection, meter: &mut Meter<'_>) -> Result<Vec<Id>, Limit> {
         let Selection { mut keys, mut ids } = states;
-        if let StateRegistry::Interned(interner) = &mut self.registry {
-            interner.intern(&keys, 0..ids.len(), &mut meter.watch(), &mut |group| {
-                ids[group.first..][..group.ids.len()].copy_from_slice(group.ids);
-                Ok(())
-            })?;
-        }
+        self.registry.store(&keys, &mut ids, |id| id, &mut meter.watch())?;
         keys.free(&meter.memory);
         Ok(ids)
     }
@@ -239,12 +234,8 @@ impl<'p> Space<'p> {
         aspects: &mut [Aspect],
         meter: &mut Meter<'_>,
     ) -> Result<(), Limit> {
-        let StateRegistry::Interned(interner) = &mut self.registry else { return Ok(()) };
-        let (keys, places) = (&self.workers.first.found.keys, 0..aspects.len());
-        interner.intern(keys, places, &mut meter.watch(), &mut |group| {
-            aspects[group.first..].iter_mut().zip(group.ids).for_each(|(it, &id)| it.to = id);
-            Ok(())
-        })
+        let keys = &self.workers.first.found.keys;
+        self.registry.store(keys, aspects, |aspect| &mut aspect.to, &mut meter.watch())
     }
 
     /// Stores the [images](crate::Game::images) of a position, and returns their ids.
@@ -381,9 +372,5 @@ fn store(
     meter: &mut Meter<'_>,
 ) -> Result<(), Limit> {
     meter.stats.generated += edges.len() as u64;
-    let StateRegistry::Interned(interner) = registry else { return Ok(()) };
-    interner.intern(keys, 0..edges.len(), &mut meter.watch(), &mut |group| {
-        edges[group.first..].iter_mut().zip(group.ids).for_each(|(it, &id)| it.to = id);
-        Ok(())
-    })
+    registry.store(keys, edges, |edge| &mut edge.to, &mut meter.watch())
 }

@@ -1,4 +1,6 @@
 use super::{Id, Interner, Keys};
+use crate::Limit;
+use crate::limits::Watch;
 
 /// The correspondence between states and ids. It borrows no problem, so it can outlive a search.
 #[derive(Debug)]
@@ -31,6 +33,23 @@ impl StateRegistry {
             Self::Ranks(_) => &Keys::Ranks,
             Self::Interned(interner) => interner.keys(),
         }
+    }
+
+    /// Stores the states of a list of the same form, one for each item, and gives each item the `id`
+    /// of its state. A rank is an id already.
+    #[inline]
+    pub fn store<T>(
+        &mut self,
+        keys: &Keys,
+        items: &mut [T],
+        id: impl Fn(&mut T) -> &mut Id,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), Limit> {
+        let Self::Interned(interner) = self else { return Ok(()) };
+        interner.intern(keys, 0..items.len(), watch, &mut |group| {
+            items[group.first..].iter_mut().zip(group.ids).for_each(|(item, &new)| *id(item) = new);
+            Ok(())
+        })
     }
 
     /// The id, if it has one, of a state in a list of the same form.
