@@ -96,10 +96,9 @@ impl Evaluator<'_, '_> {
                         let word = open.get(place as usize / 64).copied().unwrap_or(0);
                         word >> (place & 63) & u64::from((column as u64) < frame.columns)
                     };
-                    let mut new = group.iter().rfold(0, |new, &cell| new * 2 + is_new(step(cell)));
-                    while new != 0 {
-                        let cell @ (place, _) = step(group[new.trailing_zeros() as usize]);
-                        new &= new - 1;
+                    let new = group.iter().rfold(0, |new, &cell| new * 2 + is_new(step(cell)));
+                    for at in Set::ones(new) {
+                        let cell @ (place, _) = step(group[at as usize]);
                         open[place as usize / 64] &= !(1 << (place & 63));
                         counts[place as usize] = count;
                         next.push(cell);
@@ -112,10 +111,9 @@ impl Evaluator<'_, '_> {
         let reached: Vec<_> = cells.iter().zip(open).map(|(cells, open)| cells ^ open).collect();
         let mut kept = 0;
         for (first, &word) in (0..).step_by(64).zip(&reached) {
-            let mut rest = word;
-            while rest != 0 {
-                counts[kept] = counts[first + rest.trailing_zeros() as usize];
-                (kept, rest) = (kept + 1, rest & (rest - 1));
+            for bit in Set::ones(word) {
+                counts[kept] = counts[first + bit as usize];
+                kept += 1;
             }
         }
         counts.truncate(kept);

@@ -135,10 +135,10 @@ impl<'a, 'r> Evaluator<'a, 'r> {
 
     pub fn values(&mut self, exprs: &[Expr]) -> Result<Vec<Value>> {
         let mut values = Vec::with_capacity(exprs.len());
-        exprs
-            .iter()
-            .try_for_each(|expr| self.value(expr).map(|it| values.push(it)))
-            .map(|()| values)
+        for expr in exprs {
+            values.push(self.value(expr)?);
+        }
+        Ok(values)
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Sorted sets, which also number their members.
 
-use std::iter::successors;
+use std::iter::{from_fn, successors};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -84,10 +84,12 @@ fn vicinity(members: &[Value], value: &Value) -> Option<Range<usize>> {
 impl Set {
     /// The places of a word's set bits, from the lowest.
     #[inline]
-    pub fn ones(word: u64) -> impl Iterator<Item = u64> {
-        successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)))
-            .take_while(|&rest| rest != 0)
-            .map(|rest| rest.trailing_zeros().into())
+    pub fn ones(mut word: u64) -> impl Iterator<Item = u64> {
+        from_fn(move || {
+            let place = (word != 0).then(|| word.trailing_zeros())?;
+            word &= word - 1;
+            Some(place.into())
+        })
     }
 
     pub fn new(mut members: Vec<Value>, meter: &mut Meter<'_>) -> Result<Self> {
@@ -247,9 +249,8 @@ impl Set {
             Self::Rectangle(frame) => Some(frame.cell(place).into()),
             Self::Cells(cells) => {
                 let index = cells.before.partition_point(|&before| before <= place) - 1;
-                let earlier = cells.before[index]..place;
-                let rest = earlier.fold(cells.words[index], |rest, _| rest & rest.wrapping_sub(1));
-                let bit = u64::from(rest.trailing_zeros());
+                let bit =
+                    Self::ones(cells.words[index]).nth((place - cells.before[index]) as usize)?;
                 Some(cells.frame.cell(index as u64 * 64 + bit).into())
             }
             Self::Sorted(list) => Some(list.items[place as usize].clone()),
