@@ -196,7 +196,9 @@ fn whole_output(job: &Job, to: &Caller) -> Result<(), Error> {
     let (mut lines, mut solved, mut is_whole) = (Vec::new(), Vec::new(), true);
     job.run(Detail::Text, &mut |answer| {
         is_whole &= answer.verdict.limit().is_none();
-        solved.extend(answer.verdict.total().and(answer.text.clone()));
+        if job.has_summary() {
+            solved.extend(answer.verdict.total().and(answer.text.clone()));
+        }
         lines.extend(answer.text.clone().filter(|_| !job.is_only_summary()));
         to.record(&answer)
     })?;

@@ -83,7 +83,9 @@ impl Job {
             let best = prepared.solve(&search, Detail::Text)?.finished()?;
             let (text, verdict) = (best.text.unwrap_or_default(), best.verdict);
             let cost = verdict.total().map(|_| verdict.cost().unwrap_or(0));
-            solved.extend(cost.map(|_| text.clone()));
+            if self.has_summary() {
+                solved.extend(cost.map(|_| text.clone()));
+            }
             if self.is_only_summary() {
                 continue;
             }
