@@ -12,6 +12,9 @@ const FIRST_PRICE: u64 = 1 << 16;
 /// The least work of a turn. A turn is also this part of all that the rival has done.
 const LEAST_TURN: u64 = 1 << 14;
 const TURNS: u64 = 12;
+/// A search grows fastest at first, so with less work than this it is taken to grow no faster than
+/// the others. Or it would never get the turns in which to show that.
+const YOUNG: u64 = 1 << 19;
 
 pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
 
@@ -197,6 +200,11 @@ impl<'a> Rival<'a> {
         (is_over, after)
     }
 
+    /// The work that it must do before it can search on.
+    pub(super) fn next_price(&self) -> u64 {
+        if self.attempt.is_some() { 0 } else { self.price }
+    }
+
     pub(super) fn has_searched(&self) -> bool {
         self.searched > 0
     }
@@ -222,7 +230,9 @@ impl<'a> Rival<'a> {
         if self.bound() >= bound {
             return self.spent as f64;
         }
-        let factor = ((bound - self.bound()) * self.growth().unwrap_or(usual)).exp();
+        let growth = self.growth().unwrap_or(usual);
+        let growth = if self.searched < YOUNG { growth.min(usual) } else { growth };
+        let factor = ((bound - self.bound()) * growth).exp();
         let met = self.attempt.as_ref().map(|attempt| attempt.run.progress().stats);
         let met = met.filter(|stats| stats.store.is_some()).map_or(0, |stats| stats.expanded);
         let factor = factor.min(states / met as f64).max(1.0);

@@ -58,7 +58,7 @@ impl Shares {
         let hedge = (self.total / SHARE).saturating_sub(self.hedged);
         let (mut due, mut hedging) = (Vec::new(), Vec::new());
         for (at, rival) in rivals.iter().enumerate().filter(|own| own.0 != leader) {
-            let price = if rival.attempt.is_some() { 0 } else { rival.price };
+            let price = rival.next_price();
             let owed = (rival.spent + price) as f64 * weights[at];
             if rival.has_searched() && stated != Some(leader) {
                 due.extend((owed < rivals[leader].spent as f64).then_some((owed, turn(at, false))));
@@ -88,7 +88,8 @@ fn weigh(rivals: &[Rival<'_>], stated: Option<usize>, states: f64) -> Option<(us
     let is_favoured = |at: usize| rivals[at].attempt.as_ref().is_some_and(|own| own.is_favoured);
     let favourite = (0..rivals.len()).find(|&at| is_favoured(at));
     let needs = |rival: &Rival<'_>| {
-        (rival.projected(bound, usual, f64::INFINITY) * rival.handicap).min(f64::MAX)
+        let work = rival.projected(bound, usual, f64::INFINITY) + rival.next_price() as f64;
+        (work * rival.handicap).min(f64::MAX)
     };
     let needs: Vec<_> = rivals.iter().map(needs).collect();
     let may_lead =
