@@ -205,7 +205,7 @@ pub(super) fn stores(
             let (few, share) = match solver {
                 Solver::Pareto | Solver::Beam => (MANY_PAGES, 16),
                 Solver::Dynamic | Solver::DepthFirst => (MANY_PAGES, 64),
-                Solver::AStar => (MANY_PAGES, 512),
+                Solver::AStar | Solver::Bidirectional => (MANY_PAGES, 512),
                 _ => (SURELY_DENSE, 512),
             };
             let first = (ranks > few).then_some((sparse, (ranks / share).max(1 << 13)));
