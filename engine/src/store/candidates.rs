@@ -118,12 +118,25 @@ impl Candidates {
         ranges: Ranges,
         memory: &Memory,
     ) -> Result<(), Limit> {
-        let (ids, part) = (&unsorted.ids[..], |&id: &Id| (u64::from(id) >> ranges.shift) as usize);
-        self.count(ids.iter().map(part), ranges.count);
-        self.sort_parents(unsorted, ids.iter().map(part), memory)?;
-        self.ids.truncate(ids.len());
-        memory.cover(&mut self.ids, ids.len(), 0)?;
-        scatter(ids.iter().map(|id| (part(id), *id)), &mut self.ends, &mut self.ids);
+        let (ids, mut cursors) = (&unsorted.ids[..], [[0; SHARDS]; LANES]);
+        let part = |id: Id| (u64::from(id) >> ranges.shift) as usize % SHARDS;
+        in_lanes(ids, ids, |lane, id, _| cursors[lane][part(id)] += 1);
+        self.ends.clear();
+        (0..ranges.count).fold(0, |start, part| {
+            let lanes = cursors.iter_mut().map(|lane| &mut lane[part]);
+            let end = lanes.fold(start, |start, count| start + std::mem::replace(count, start));
+            self.ends.push(end);
+            end
+        });
+        for (items, sorted) in [(ids, &mut self.ids), (&unsorted.parents, &mut self.parents)] {
+            sorted.truncate(items.len());
+            memory.cover(sorted, items.len(), 0)?;
+            let (mut cursors, sorted) = (cursors, &mut sorted[..]);
+            in_lanes(&ids[..items.len()], items, |lane, id, item| {
+                let cursor = &mut cursors[lane][part(id)];
+                (sorted[*cursor], *cursor) = (item, *cursor + 1);
+            });
+        }
         Ok(())
     }
 
@@ -151,8 +164,17 @@ impl Candidates {
         count: usize,
         memory: &Memory,
     ) -> Result<(), Limit> {
-        self.count(parts.clone(), count);
-        self.sort_parents(unsorted, parts.clone(), memory)?;
+        self.ends.clear();
+        self.ends.resize(count, 0);
+        let counts = &mut self.ends[..];
+        parts.clone().for_each(|part| counts[part] += 1);
+        counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        self.parents.truncate(unsorted.parents.len());
+        if !unsorted.parents.is_empty() {
+            memory.cover(&mut self.parents, unsorted.parents.len(), 0)?;
+            let parents = parts.clone().zip(unsorted.parents.iter().copied());
+            scatter(parents, &mut self.ends.clone(), &mut self.parents);
+        }
         // The ids, which keys do not need, serve to hold the new order.
         let Self { keys, ids: order, .. } = unsorted;
         order.resize(keys.len(), 0);
@@ -160,36 +182,24 @@ impl Candidates {
         self.keys.clear();
         self.keys.extend(Batch { keys, ids: order }, memory)
     }
+}
 
-    /// Puts in `ends` where each part is to begin.
-    #[inline(always)]
-    fn count(&mut self, parts: impl Iterator<Item = usize>, count: usize) {
-        self.ends.clear();
-        self.ends.resize(count, 0);
-        let counts = &mut self.ends[..];
-        parts.for_each(|part| counts[part] += 1);
-        counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    }
+/// Neighbouring ids mostly fall in one range, and each would wait for the last to move its cursor. So
+/// a list is cut into so many lanes, which have cursors of their own and take turns.
+const LANES: usize = 4;
 
-    /// Sorts the parents, if there are any, once the parts are counted.
-    #[inline(always)]
-    fn sort_parents(
-        &mut self,
-        unsorted: &Self,
-        parts: impl Iterator<Item = usize>,
-        memory: &Memory,
-    ) -> Result<(), Limit> {
-        self.parents.truncate(unsorted.parents.len());
-        if !unsorted.parents.is_empty() {
-            memory.cover(&mut self.parents, unsorted.parents.len(), 0)?;
-            scatter(
-                parts.zip(unsorted.parents.iter().copied()),
-                &mut self.ends.clone(),
-                &mut self.parents,
-            );
+/// Gives `visit` each id with its lane and its item.
+#[inline(always)]
+fn in_lanes(ids: &[Id], items: &[u32], mut visit: impl FnMut(usize, Id, u32)) {
+    let len = ids.len() / LANES;
+    let lanes: [_; LANES] =
+        std::array::from_fn(|lane| [ids, items].map(|all| &all[lane * len..][..len]));
+    for at in 0..len {
+        for (lane, [ids, items]) in lanes.iter().enumerate() {
+            visit(lane, ids[at], items[at]);
         }
-        Ok(())
     }
+    (LANES * len..ids.len()).for_each(|at| visit(LANES - 1, ids[at], items[at]));
 }
 
 /// Writes each item at its part's cursor, which it advances.
