@@ -8,7 +8,7 @@ use statewave::text::{Reader, Source};
 use statewave::{Error, Search, Tables};
 
 use crate::erased::AnyPuzzle;
-use crate::host::{Host, Plain};
+use crate::host::{Host, Hosted, Plain};
 use crate::options::Options;
 use crate::spec::{Settings, Spec};
 
@@ -127,7 +127,7 @@ impl Driver {
         let read = |input: &mut Reader<'_>| {
             Arc::clone(&self.puzzle).instances(input).map(|_| input.fingerprint())
         };
-        Ok(source.read(false, read)?.0)
+        Ok(source.read_within(false, &Hosted(&Search::new(), &*self.host), read)?.0)
     }
 }
 

@@ -1,21 +1,22 @@
 //! All that the driver asks of the program around it.
 
+use std::fmt;
 use std::path::Path;
 
 use statewave::text::{Room, Source};
-use statewave::{Cancel, Error, Progress};
+use statewave::{Cancel, Error, Progress, Search};
 
 /// The program that a [`Driver`](crate::Driver) runs in. Every method has a default.
 ///
-/// Saved tables, layers on disk and the files that an input names are always the machine's own, and
-/// so is the clock.
+/// Saved tables and layers on disk are always the machine's own files, which are used only where the
+/// options name them. The clock is the platform's.
 pub trait Host: Send + Sync {
-    /// Whether there is anything to [open](Self::open), where a name could be a path or a misspelt spec.
+    /// Whether there is anything to [open](Self::open), where a name has more than one meaning.
     fn has(&self, path: &Path) -> bool {
         path.exists()
     }
 
-    /// Reads a spec or an input.
+    /// Reads a spec, an input, or a file that an input names.
     ///
     /// # Errors
     /// As [`Source::open_within`].
@@ -51,3 +52,26 @@ pub trait Host: Send + Sync {
 pub struct Plain;
 
 impl Host for Plain {}
+
+/// What an input is read within: the limits of a search, and the files of a host.
+pub(crate) struct Hosted<'a>(pub &'a Search, pub &'a dyn Host);
+
+impl Room for Hosted<'_> {
+    fn check(&self, bytes: u64) -> Result<(), Error> {
+        self.0.check(bytes)
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        self.1.has(path)
+    }
+
+    fn open(&self, path: &Path, within: &dyn Room) -> Result<Source, Error> {
+        self.1.open(path, within)
+    }
+}
+
+impl fmt::Debug for Hosted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -11,6 +11,7 @@ use statewave::{Error, Log, Search, Tables};
 use crate::disk::Folders;
 use crate::driver::Driver;
 use crate::erased::{Instance, Instances};
+use crate::host::Hosted;
 use crate::identity::InputName;
 use crate::lanes::{self, Take};
 
@@ -54,8 +55,9 @@ impl Job {
         };
         let (search, first_log) = (driver.search(), Log::new());
         let reading = driver.within_memory(Search::new()).logged_to(&first_log).started();
+        let room = Hosted(&reading, &*driver.host);
         let ((instances, files), notes) =
-            reading.stage("reading", || source.read_within(strict, &reading, read))?;
+            reading.stage("reading", || source.read_within(strict, &room, read))?;
         notes.iter().for_each(|note| driver.host.note(note));
         let is_stored = driver.options.disk.is_some() || driver.table_file.is_some();
         let input_name =

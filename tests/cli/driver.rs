@@ -1,8 +1,11 @@
 //! What only the other fronts ask of the driver.
 
-use statewave::text::Source;
+use std::path::Path;
+use std::sync::Arc;
+
+use statewave::text::{Room, Source};
 use statewave::{Error, Prospect};
-use statewave_driver::{Answer, Catalog, Detail, Driver, Job, Options, Plain, Total};
+use statewave_driver::{Answer, Catalog, Detail, Driver, Host, Job, Options, Plain, Total};
 
 fn job(name: &str, options: Options) -> Job {
     let spec = Catalog::new().find(name.as_ref(), &Plain).unwrap();
@@ -59,6 +62,25 @@ fn an_answer_is_replayed_to_its_first_bad_move() {
         assert_eq!((replay.made, replay.fault.as_deref()), (made, fault));
         assert_eq!(session.position().line.len(), made);
     }
+}
+
+#[test]
+fn a_file_that_an_input_names_comes_from_the_host() {
+    struct OneMap;
+    impl Host for OneMap {
+        fn has(&self, path: &Path) -> bool {
+            path == "row.map"
+        }
+        fn open(&self, _: &Path, _: &dyn Room) -> Result<Source, Error> {
+            Ok(Source::new("row.map", "type octile\nheight 1\nwidth 4\nmap\n....\n"))
+        }
+    }
+    let spec = Catalog::new().find("grid-map".as_ref(), &OneMap).unwrap();
+    let driver = Driver::new(spec, Vec::new()).unwrap().host(Arc::new(OneMap));
+    let read = |map| driver.read(&Source::new("in", format!("version 1\n0 {map} 4 1 0 0 3 0 3\n")));
+    assert_eq!(read("row.map").unwrap().files(), [Path::new("row.map")]);
+    let refusal = read("Cargo.toml").unwrap_err().to_string();
+    assert!(refusal.contains("cannot find the map"), "{refusal}");
 }
 
 fn lines_of_mistakes(spec: &str) -> Vec<usize> {

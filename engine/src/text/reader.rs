@@ -214,6 +214,12 @@ impl<'a> Reader<'a> {
             xxh3_128([self.digest, xxh3_128(bytes)].map(u128::to_le_bytes).as_flattened());
     }
 
+    /// Reads another file that the input names, as its [room](Self::room) allows, and
+    /// [depends on](Self::depend_on) it.
+    pub fn open(&mut self, file: PathBuf) -> Result<Source, Error> {
+        self.room.open(&file, self.room).inspect(|_| self.depend_on(file))
+    }
+
     /// Tells that the input names another file, which the command line then never writes over.
     pub fn depend_on(&mut self, file: PathBuf) {
         self.files.push(file);

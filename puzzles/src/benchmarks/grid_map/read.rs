@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use statewave::Error;
-use statewave::text::{Alphabet, Reader, Source, Token, quote};
+use statewave::text::{Alphabet, Reader, Token, quote};
 
 use super::map::{Cell, Map};
 use super::model::Route;
@@ -219,9 +219,8 @@ impl<'a> Atlas<'a> {
         let key = path.canonicalize().unwrap_or_else(|_| path.clone());
         if !self.by_path.contains_key(&key) {
             let read = |file: &mut Reader<'_>| Ok((map(file)?, file.fingerprint()));
-            let file = Source::open_within(&path, input.room())?;
+            let file = input.open(path)?;
             let ((map, fingerprint), notes) = file.read_within(self.strict, input.room(), read)?;
-            input.depend_on(path);
             input.include(fingerprint.as_bytes());
             notes.into_iter().for_each(|note| input.note(name.offset, note));
             self.by_path.insert(key.clone(), Arc::new(map));
@@ -237,13 +236,14 @@ fn find(input: &Reader<'_>, name: Token<'_>) -> Result<PathBuf, Error> {
     let folder = input.source().path().and_then(Path::parent).unwrap_or(Path::new(""));
     let stated = PathBuf::from(name.text.replace('\\', "/"));
     let beside = folder.join(stated.file_name().unwrap_or_default());
-    [folder.join(&stated), stated, beside].into_iter().find(|path| path.is_file()).ok_or_else(
-        || {
+    [folder.join(&stated), stated, beside]
+        .into_iter()
+        .find(|path| input.room().has(path))
+        .ok_or_else(|| {
             let places = match input.source().path() {
                 Some(_) => "at that path or beside this file",
                 None => "at that path or in the current folder",
             };
             input.error(name.offset, format!("cannot find the map {} {places}", quote(name.text)))
-        },
-    )
+        })
 }
