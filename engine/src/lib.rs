@@ -95,8 +95,8 @@ pub use error::{Error, Limit, Stopped};
 pub use limits::{Cancel, Ledger, Pace, Progress, measure_memory_with};
 pub use model::{
     Amount, Chance, Dense, Dominance, Expectation, Game, Heuristic, Lattice, Measure, Moves, Odds,
-    Outcome, Packed, Player, Problem, Reversible, Scoring, State, Symmetry, Value, list_moves,
-    visit_moves,
+    Outcome, Packed, Player, Problem, RankMoves, Reversible, Scoring, State, Symmetry, Value,
+    list_moves, visit_moves,
 };
 pub use report::{Bounded, Report, Solution, Status, Step};
 pub use run::Run;

@@ -8,7 +8,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use statewave::scene::Picture;
 use statewave::{
     Chance, Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Lattice, Measure, Moves, Odds,
-    Outcome, Packed, Player, Problem, Scoring, Strategy, Symmetry,
+    Outcome, Packed, Player, Problem, RankMoves, Scoring, Strategy, Symmetry,
 };
 use statewave_derive::{Group, Renamings};
 use statewave_task::{Move, State};
@@ -303,6 +303,10 @@ impl Problem for Model {
         Some(self.walk.as_ref()?)
     }
 
+    fn as_rank_moves(&self) -> Option<&dyn RankMoves> {
+        (self.ranks.is_some() && self.program.moves.is_direct()).then_some(self)
+    }
+
     #[inline(always)]
     fn as_packed(&self) -> Option<impl Packed<State>> {
         Some(self.form.of(&self.world.layout))
@@ -349,6 +353,14 @@ impl Problem for Model {
         drawing
             .as_ref()
             .map(|drawing| drawing.of(&self.world, |state, fault| self.record(state, fault)))
+    }
+}
+
+impl RankMoves for Model {
+    fn append(&self, ranks: &[u32], next: &mut Vec<u32>) {
+        let Some(dense) = &self.ranks else { return };
+        let visit = &mut |words: &[u64]| dense.append(words, next);
+        self.program.moves.each_direct(&dense.words(ranks), visit);
     }
 }
 

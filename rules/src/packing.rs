@@ -43,6 +43,22 @@ impl Ranks {
         }
         Some(Self { bound, digits })
     }
+
+    /// The words of some ranks.
+    pub fn words(&self, ranks: &[u32]) -> Vec<u64> {
+        match self.digits.is_empty() {
+            true => ranks.iter().map(|&rank| rank.into()).collect(),
+            false => ranks.iter().map(|&rank| self.unrank(rank.into()).first).collect(),
+        }
+    }
+
+    /// Appends the ranks of some words.
+    pub fn append(&self, words: &[u64], ranks: &mut Vec<u32>) {
+        match self.digits.is_empty() {
+            true => ranks.extend(words.iter().map(|&word| word as u32)),
+            false => ranks.extend(words.iter().map(|&it| self.rank(&State::of_word(it)) as u32)),
+        }
+    }
 }
 
 impl Dense<State> for Ranks {

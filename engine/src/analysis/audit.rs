@@ -32,6 +32,10 @@ pub enum Law {
     Pruning,
     /// The moves from each cell of a [`Lattice`](crate::Lattice) are its steps.
     Lattice,
+    /// The [moves on ranks](crate::RankMoves) are those on states.
+    RankMoves,
+    /// A position of a game is worth the same as its [images](crate::Game::images).
+    Images,
 }
 
 impl fmt::Display for Law {
@@ -48,6 +52,8 @@ impl fmt::Display for Law {
             Self::Ceiling => "the heuristic is never below what can be gained",
             Self::Dominance => "more of a resource is never worse",
             Self::Lattice => "moves are the steps of the lattice",
+            Self::RankMoves => "moves on ranks are the moves on states",
+            Self::Images => "a position's images are worth the same",
             Self::Pruning => "pruned moves lose no shortest path",
         })
     }

@@ -16,7 +16,7 @@ use crate::scene::{Board, Picture, Piece};
 use crate::space::View;
 use crate::{
     Cost, Dense, Dominance, Error, Gain, Game, Heuristic, Lattice, Measure, Moves, Outcome, Packed,
-    Player, Problem, Reversible, Scoring, Search, State, Symmetry, Table,
+    Player, Problem, RankMoves, Reversible, Scoring, Search, State, Symmetry, Table,
 };
 
 /// What [`State`] asks for, as an object.
@@ -104,6 +104,7 @@ pub(super) trait ProblemObject: Send + Sync {
     fn canonicalize(&self, state: &mut AnyState);
     fn outcome(&self, goal: &AnyState) -> Option<Outcome>;
     fn turn(&self, state: &AnyState) -> Option<Player>;
+    fn images(&self, state: &AnyState) -> Vec<AnyState>;
     fn worth(&self, goal: &AnyState) -> Gain;
     fn split(&self, state: &mut AnyState, amounts: &mut [i64]);
     fn board(&self) -> Option<Board>;
@@ -207,6 +208,11 @@ impl<P: Problem> ProblemObject for P {
         self.as_game()?.turn(state.get())
     }
 
+    fn images(&self, state: &AnyState) -> Vec<AnyState> {
+        let images = self.as_game().map(|game| game.images(state.get()));
+        images.into_iter().flatten().map(AnyState::new).collect()
+    }
+
     fn worth(&self, goal: &AnyState) -> Gain {
         self.as_scoring().map_or(0, |scoring| scoring.worth(goal.get()))
     }
@@ -251,6 +257,7 @@ impl<P: Problem> ProblemObject for P {
 }
 
 /// Any problem, as a [`Problem`] of one type.
+#[derive(Clone)]
 pub(super) struct AnyProblem<'p> {
     object: &'p dyn ProblemObject,
     /// In place of the problem's own starts.
@@ -263,6 +270,7 @@ pub(super) struct AnyProblem<'p> {
     is_undoable: bool,
     bound: Option<u64>,
     lattice: Option<&'p dyn Lattice>,
+    rank_moves: Option<&'p dyn RankMoves>,
     width: Option<usize>,
     /// With a symmetry: whether it is required.
     symmetry: Option<bool>,
@@ -286,6 +294,7 @@ impl<'p> AnyProblem<'p> {
             is_undoable: problem.is_undoable(),
             bound: problem.as_dense().map(|dense| dense.bound()),
             lattice: problem.as_lattice(),
+            rank_moves: problem.as_rank_moves(),
             width: problem.as_packed().map(|packed| packed.width()),
             symmetry: problem.as_symmetry().map(|symmetry| symmetry.is_required()),
             is_reversible: problem.as_reversible().is_some(),
@@ -373,6 +382,10 @@ impl Problem for AnyProblem<'_> {
 
     fn as_lattice(&self) -> Option<&dyn Lattice> {
         self.lattice
+    }
+
+    fn as_rank_moves(&self) -> Option<&dyn RankMoves> {
+        self.rank_moves
     }
 
     fn as_packed(&self) -> Option<impl Packed<AnyState>> {
@@ -482,6 +495,10 @@ impl Game<AnyState> for AnyProblem<'_> {
 
     fn turn(&self, state: &AnyState) -> Option<Player> {
         self.object.turn(state)
+    }
+
+    fn images(&self, state: &AnyState) -> Vec<AnyState> {
+        self.object.images(state)
     }
 }
 

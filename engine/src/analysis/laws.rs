@@ -7,7 +7,7 @@ use super::sample::Sample;
 use super::{Audit, Law, Violation};
 use crate::limits::Meter;
 use crate::model::Generator;
-use crate::space::{View, refute};
+use crate::space::{AnyView, View, refute};
 use crate::{
     Cost, Dense, Error, Game, Heuristic, Limit, Packed, Problem, Scoring, Search, Solver, Store,
     Symmetry, closures,
@@ -48,12 +48,17 @@ pub(super) struct Auditor<'p> {
 impl<'p> Auditor<'p> {
     pub fn new(problem: &'p AnyProblem<'p>, size: usize) -> Self {
         let (is_scored, is_game) = (problem.as_scoring().is_some(), problem.as_game().is_some());
+        let view = View::new(problem, problem.as_symmetry().is_some_and(|s| s.is_required()));
+        let fits = |bound: u64| u32::try_from(bound).is_ok();
+        let has_rank_moves =
+            view.rank_moves().is_some() && view.abilities().ranks.is_some_and(fits);
         let laws = [
             (Law::Determinism, true),
             (Law::Costs, !is_scored),
             (Law::Undo, problem.is_undoable()),
             (Law::Ranks, problem.as_dense().is_some()),
             (Law::Lattice, problem.as_dense().is_some() && problem.as_lattice().is_some()),
+            (Law::RankMoves, has_rank_moves),
             (Law::Packing, problem.as_packed().is_some()),
             (Law::Predecessors, problem.as_reversible().is_some() && !is_scored),
             (Law::Heuristic, problem.as_heuristic().is_some() && !is_scored),
@@ -64,7 +69,7 @@ impl<'p> Auditor<'p> {
         let laws = laws.into_iter().filter_map(|(law, applies)| applies.then_some(law)).collect();
         Self {
             problem,
-            view: View::new(problem, problem.as_symmetry().is_some_and(|s| s.is_required())),
+            view,
             generator: Generator::lenient(problem),
             sample: Sample::new(),
             size: size.max(1),
@@ -82,7 +87,7 @@ impl<'p> Auditor<'p> {
             let moves = self.check_moves(&state)?;
             self.check_symmetry(&state, &moves)?;
             self.check_encodings(&state, &self.sample.states[at.saturating_sub(1)])?;
-            self.check_steps(&state, &moves)?;
+            self.check_moves_on_ranks(&state, &moves)?;
             self.check_reversal(&state, &moves)?;
             self.audit.states += 1;
             self.audit.moves += moves.len() as u64;
@@ -92,6 +97,7 @@ impl<'p> Auditor<'p> {
         }
         self.check_goals(meter)?;
         self.check_dominance(meter)?;
+        self.check_images(search, meter)?;
         match self.audit.laws.contains(&Law::Ceiling) {
             true => self.check_ceilings(&into, meter),
             false => self.check_estimates(&into, meter),
@@ -263,13 +269,16 @@ impl<'p> Auditor<'p> {
         Ok(())
     }
 
-    fn check_steps(&self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
-        let Some((dense, lattice)) = self.problem.as_dense().zip(self.problem.as_lattice()) else {
-            return Ok(());
-        };
+    fn check_moves_on_ranks(&self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
+        let Some(dense) = self.problem.as_dense() else { return Ok(()) };
         let ranks = Vec::from_iter(moves.iter().map(|(_, next)| dense.rank(next)));
-        let how = lattice.disagreement(dense.rank(state), &ranks);
-        self.ensure(how.is_none(), Law::Lattice, state, &|| how.clone().unwrap_or_default())
+        let (from, applies) = (dense.rank(state), |law| self.audit.laws.contains(&law));
+        let steps = self.problem.as_lattice().and_then(|it| it.disagreement(from, &ranks));
+        let given = self.problem.as_rank_moves().filter(|_| applies(Law::RankMoves));
+        let given = given.and_then(|it| it.disagreement(from as u32, &ranks));
+        [(Law::Lattice, steps), (Law::RankMoves, given)].into_iter().try_for_each(|(law, how)| {
+            self.ensure(how.is_none(), law, state, &|| how.clone().unwrap_or_default())
+        })
     }
 
     fn check_reversal(&mut self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {

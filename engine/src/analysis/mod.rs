@@ -6,6 +6,7 @@ mod erased;
 mod explore;
 #[cfg(feature = "graph")]
 mod graph;
+mod images;
 mod laws;
 mod optimal;
 mod play;

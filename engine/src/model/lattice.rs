@@ -1,3 +1,5 @@
+use super::rank_moves::lacking;
+
 /// The moves of a piece that takes the same steps from every cell of a map, onto open cells.
 ///
 /// Breadth-first search then spreads over 64 cells at a time, and asks for no successors. So the
@@ -94,7 +96,6 @@ impl dyn Lattice + '_ {
         let rank = |(row, column): (usize, usize)| (row * self.size().1 + column) as u64;
         let steps = self.steps().iter().filter_map(|&step| self.step(from, step));
         let steps = Vec::from_iter(steps.map(rank));
-        let lacking = |all: &[u64], some: &[u64]| all.iter().copied().find(|to| !some.contains(to));
         match (lacking(moves, &steps), lacking(&steps, moves)) {
             (Some(to), _) => Some(format!("a move leads to {}, but no step does", name(to))),
             (_, Some(to)) => Some(format!("a step leads to {}, but no move does", name(to))),

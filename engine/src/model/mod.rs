@@ -7,6 +7,7 @@ mod lattice;
 mod measure;
 mod moves;
 mod problem;
+mod rank_moves;
 mod scoring;
 
 use crate::Cost;
@@ -20,4 +21,5 @@ pub use measure::{Amount, Measure};
 pub(crate) use moves::{Generator, Receiver, Workbench};
 pub use moves::{Moves, list_moves, visit_moves};
 pub use problem::{Problem, State};
+pub use rank_moves::RankMoves;
 pub use scoring::{Dominance, Scoring};

@@ -3,8 +3,8 @@ use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 use super::{
-    Absent, Chance, Dense, Dominance, Game, Heuristic, Lattice, Measure, Moves, Packed, Reversible,
-    Scoring, Symmetry,
+    Absent, Chance, Dense, Dominance, Game, Heuristic, Lattice, Measure, Moves, Packed, RankMoves,
+    Reversible, Scoring, Symmetry,
 };
 use crate::scene::Picture;
 use crate::{Cost, Error};
@@ -102,6 +102,11 @@ pub trait Problem: Send + Sync {
 
     /// Gives the moves as steps on a map, which breadth-first search takes many at a time.
     fn as_lattice(&self) -> Option<&dyn Lattice> {
+        None
+    }
+
+    /// Gives the moves on ranks alone, which spares breadth-first search the making of states.
+    fn as_rank_moves(&self) -> Option<&dyn RankMoves> {
         None
     }
 

@@ -152,7 +152,7 @@ impl Job<'_> {
 
     async fn play(&self, space: &mut Space<'_>, patience: u64, meter: &mut Meter<'_>) -> Solved {
         let Search { plies, path: line, cost, .. } = *self.search;
-        let images = self.search.symmetry && self.search.derives;
+        let images = self.search.uses_images();
         let question = Question { plies: plies || cost.is_some(), line, images, patience };
         let (summary, path) = match solvers::alpha_beta(space, question, meter).await? {
             Verdict::NoStart => return Ok(None),

@@ -102,6 +102,11 @@ impl Search {
         self.derives && self.tables.as_ref().is_some_and(|own| own.is_saved() && !own.is_opened())
     }
 
+    /// Whether to ask a game for its [images](crate::Game::images), which rules derive.
+    pub(crate) fn uses_images(&self) -> bool {
+        self.symmetry && self.derives
+    }
+
     /// The problem's strategy if it is wanted, and the search to give it.
     #[inline]
     pub(crate) fn strategy<'p, P: Problem>(&self, problem: &'p P) -> Option<Own<'p, P>> {

@@ -182,7 +182,7 @@ impl Analysis<'_, '_> {
         let Self { space: Space { registry, workers, .. }, recording, outcomes, .. } = self;
         let (slices, recording) = (self.edges.iter().zip(&mut self.slices), recording.as_deref());
         workers.each(ranges.count() > 1, slices, meter, &|(edges, slice), worker, watch| {
-            let Worker { expander, edges: open, found } = worker;
+            let Worker { expander, edges: open, found, .. } = worker;
             let mut turn = |id| expander.turn(registry.keys(), in_space(recording, id));
             let has_turns = turn(batch[0]).is_some();
             open.clear();

@@ -31,7 +31,7 @@ use crate::pool::Pool;
 use crate::store::{
     Batch, Candidates, Id, Interner, Keys, List, Records, Selection, StateRegistry,
 };
-use crate::{Cost, Error, Gain, Lattice, Limit, Odds, Outcome, Player, Store};
+use crate::{Cost, Error, Gain, Lattice, Limit, Odds, Outcome, Player, RankMoves, Store};
 use workers::FEWEST_STATES;
 
 /// About how many successors are generated before they are interned.
@@ -65,6 +65,7 @@ pub(crate) struct Space<'p> {
     /// Called with the states that are expanded.
     pub watcher: Option<Watcher<'p>>,
     pub lattice: Option<&'p dyn Lattice>,
+    pub rank_moves: Option<&'p dyn RankMoves>,
     abilities: Abilities,
     /// The successors of each slice of a batch.
     successors: Vec<Keys>,
@@ -90,6 +91,7 @@ impl<'p> Space<'p> {
             workers,
             watcher,
             lattice: view.lattice(),
+            rank_moves: view.rank_moves(),
             abilities,
             successors: Vec::new(),
             classes: None,

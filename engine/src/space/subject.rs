@@ -3,7 +3,7 @@
 use super::typed::Typed;
 use super::{Abilities, Expander, View};
 use crate::store::{Batch, Keys, States};
-use crate::{Error, Lattice, Problem};
+use crate::{Error, Lattice, Problem, RankMoves};
 
 /// Is shown the states that are expanded.
 pub(crate) type Watcher<'a> = &'a dyn Fn(Batch<'_>);
@@ -16,6 +16,8 @@ pub(crate) trait AnyView: Sync {
     fn keys(&self) -> Keys;
 
     fn lattice(&self) -> Option<&dyn Lattice>;
+
+    fn rank_moves(&self) -> Option<&dyn RankMoves>;
 
     fn identity(&self) -> Option<String>;
 
@@ -33,6 +35,10 @@ impl<P: Problem> AnyView for View<'_, P> {
 
     fn lattice(&self) -> Option<&dyn Lattice> {
         self.problem.as_lattice().filter(|_| !self.is_symmetric())
+    }
+
+    fn rank_moves(&self) -> Option<&dyn RankMoves> {
+        self.problem.as_rank_moves().filter(|_| !self.is_symmetric())
     }
 
     fn identity(&self) -> Option<String> {

@@ -10,7 +10,7 @@ use super::{Direction, Edge, Expander};
 use crate::Error;
 use crate::limits::{Instant, Meter, Pacer, Watch};
 use crate::pool::Pool;
-use crate::store::{Batch, Candidates};
+use crate::store::{Batch, Candidates, Id, Keys};
 
 /// Fewer states are not worth timing.
 pub(super) const FEWEST_STATES: usize = 8;
@@ -23,6 +23,7 @@ pub(crate) struct Worker<'p> {
     pub expander: Box<dyn Expander<'p> + 'p>,
     /// Buffers, for any task to overwrite.
     pub edges: Vec<Edge>,
+    pub ranks: Vec<Id>,
     pub found: Candidates,
 }
 
@@ -46,7 +47,7 @@ impl Worker<'_> {
 
     /// Replaces the buffers with the moves out of a batch, and the states that they lead to.
     pub fn successors(&mut self, batch: Batch<'_>, watch: &mut Watch<'_>) -> Result<(), Error> {
-        let Self { expander, edges, found } = self;
+        let Self { expander, edges, found, .. } = self;
         found.clear();
         expander.expand(
             Direction::Forward,
@@ -56,6 +57,23 @@ impl Worker<'_> {
             &mut found.keys,
             watch,
         )
+    }
+
+    /// Lists the [successors](Self::successors) of a rank, and fails if `disagreement` says how they
+    /// differ from those of an ability that stands in for them.
+    pub fn check(
+        &mut self,
+        (rank, ability): (Id, &str),
+        watch: &mut Watch<'_>,
+        disagreement: &dyn Fn(&[u64]) -> Option<String>,
+    ) -> Result<(), Error> {
+        self.successors(Batch { keys: &Keys::Ranks, ids: &[rank] }, watch)?;
+        let moves = Vec::from_iter(self.edges.iter().map(|edge| u64::from(edge.to)));
+        let Some(how) = disagreement(&moves) else { return Ok(()) };
+        let state = self.expander.describe(&Keys::Ranks, rank);
+        Err(Error::Model(format!(
+            "`Problem::{ability}` disagrees with the moves from {state}: {how}"
+        )))
     }
 }
 
@@ -74,7 +92,7 @@ type DoTask<'a, 'p, T> =
 impl<'p> Workers<'p> {
     /// `found` is empty, and in the form of the store.
     pub fn new(expander: Box<dyn Expander<'p> + 'p>, found: Candidates, pool: &'p Pool) -> Self {
-        let first = Worker { expander, edges: Vec::new(), found };
+        let first = Worker { expander, edges: Vec::new(), ranks: Vec::new(), found };
         Self { first, others: Vec::new(), pool, pace: 0.0 }
     }
 
@@ -150,6 +168,7 @@ impl<'p> Workers<'p> {
         others.resize_with(pool.threads() - 1, || Worker {
             expander: first.expander.fork(),
             edges: Vec::new(),
+            ranks: Vec::new(),
             found: Candidates::like(&first.found.keys),
         });
         let all = [first].into_iter().chain(others).map(|worker| Mutex::new((worker, 0)));

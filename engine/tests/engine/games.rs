@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
-use statewave::{Error, Game, Moves, Outcome, Player, Problem, Search, Solver, Store, Value};
+use statewave::{Error, Game, Law, Moves, Outcome, Player, Problem, Search, Solver, Store, Value};
 
 use crate::graph::Graph;
 use crate::stores;
@@ -273,4 +273,19 @@ fn images_change_no_value_in_games_full_of_cycles() {
         }
     }
     assert_ne!(expanded[0], expanded[1], "no image was used");
+}
+
+#[test]
+fn an_audit_finds_an_image_of_another_worth() {
+    let audit = |edges: &[(u32, u32, u64)]| {
+        let mut game = Graph::new(6, edges, &[0, 1], &[4, 5]);
+        (game.play, game.estimates) = (vec![(Outcome::loss(0), None); 6], Vec::new());
+        game.has_images = true;
+        Search::new().audit(&game, 100).unwrap()
+    };
+    let sound = audit(&[(0, 2, 1), (1, 3, 1), (2, 4, 1), (3, 5, 1)]);
+    assert!(sound.violation.is_none() && sound.laws.contains(&Law::Images), "{sound:?}");
+    let violation = audit(&[(0, 2, 1), (1, 5, 1), (2, 4, 1), (3, 5, 1)]).violation.unwrap();
+    assert_eq!(violation.law, Law::Images);
+    assert_eq!(violation.detail, "it is a win in 1 ply, but its image 0 is a loss in 2 plies");
 }

@@ -36,7 +36,11 @@ impl Map {
             steps.push((down, right));
             steps.extend(is_undoable.then_some((-down, -right)));
         }
-        let steps = if rng.bool() { SIDES.to_vec() } else { steps };
+        let diagonals = [(1, 1), (-1, -1), (1, -1), (-1, 1)];
+        let steps = match rng.usize(..6) {
+            pairs @ ..3 => [&SIDES[..], &diagonals[..2 * pairs]].concat(),
+            _ => steps,
+        };
         let doors =
             (0..rng.usize(..3)).map(|_| rng.usize(..cells)).filter(|&it| open[it]).collect();
         let starts = (0..rng.usize(..3)).map(|_| rng.usize(..cells)).collect();

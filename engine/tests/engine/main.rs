@@ -16,6 +16,7 @@ mod limits;
 mod migration;
 mod pitfalls;
 mod questions;
+mod rank_moves;
 mod scores;
 mod solutions;
 mod solvers;

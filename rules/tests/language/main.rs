@@ -17,6 +17,7 @@ mod library;
 mod limits;
 mod pictures;
 mod questions;
+mod rank_moves;
 mod reading;
 mod scores;
 mod tables;

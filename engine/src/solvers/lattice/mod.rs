@@ -9,10 +9,10 @@ mod plan;
 use super::Wanted;
 use crate::limits::Meter;
 use crate::space::{Direction, Space, fickle};
-use crate::store::{Batch, Id, Keys, NO_ID, Selection};
+use crate::store::{Id, NO_ID, Selection};
 use crate::{Cost, Error, Lattice};
 use blocks::{Blocks, Patch, Status};
-use plan::{SIDE, Sides, Steps};
+use plan::{HEXAGON, KING, Neighbours, SIDE, SIDES, Steps};
 
 /// A smaller map is searched state by state, and so its ties fall in the order of its moves.
 const FEWEST_CELLS: usize = 1 << 14;
@@ -65,7 +65,7 @@ pub(super) async fn search<'p>(
     let (mut found, step) = (Vec::new(), space.abilities().least_cost);
     let blocks = Blocks::new(lattice, wanted.path, &meter.memory)?;
     let across = blocks.across as isize;
-    let steps = (!Sides::are(lattice.steps())).then(|| Steps::new(lattice.steps(), across));
+    let (set, steps) = (plan::neighbours(lattice.steps()), Steps::new(lattice.steps(), across));
     let (entrances, entered, ranks, stops) = Default::default();
     let mut sweep = Sweep { space, lattice, blocks, entrances, entered, ranks, stops };
     let outside = sweep.start(meter)?;
@@ -74,9 +74,11 @@ pub(super) async fn search<'p>(
     loop {
         let (is_first, blocks) = (sweep.blocks.layers == 0, &mut sweep.blocks);
         let most = if is_first { 0 } else { blocks.reached + meter.slice().expansions.min(STRIDE) };
-        match &steps {
-            None => blocks.advance(&Sides(across), most, &meter.memory),
-            Some(steps) => blocks.advance(steps, most, &meter.memory),
+        match set {
+            Some(SIDES) => blocks.advance(&Neighbours::<SIDES>(across), most, &meter.memory),
+            Some(HEXAGON) => blocks.advance(&Neighbours::<HEXAGON>(across), most, &meter.memory),
+            Some(KING) => blocks.advance(&Neighbours::<KING>(across), most, &meter.memory),
+            _ => blocks.advance(&steps, most, &meter.memory),
         }?;
         if is_first {
             starts = blocks.reached;
@@ -138,14 +140,8 @@ impl Sweep<'_, '_> {
 
     /// Has the first worker list the moves from a state, and fails unless they are those of the lattice.
     fn check(&mut self, rank: Id, meter: &mut Meter<'_>) -> Result<(), Error> {
-        let worker = &mut self.space.workers.first;
-        worker.successors(Batch { keys: &Keys::Ranks, ids: &[rank] }, &mut meter.watch())?;
-        let moves = Vec::from_iter(worker.edges.iter().map(|edge| u64::from(edge.to)));
-        let Some(how) = self.lattice.disagreement(rank.into(), &moves) else { return Ok(()) };
-        let state = self.space.describe(rank);
-        Err(Error::Model(format!(
-            "`Problem::as_lattice` disagrees with the moves from {state}: {how}"
-        )))
+        let disagreement = |moves: &[u64]| self.lattice.disagreement(rank.into(), moves);
+        self.space.workers.first.check((rank, "as_lattice"), &mut meter.watch(), &disagreement)
     }
 
     /// Enters the blocks that the latest layer is the first to have, and lists its goals.

@@ -18,30 +18,105 @@ pub(super) trait Plan {
     fn exits(&self, wanted: impl Fn(isize) -> u64) -> u64;
 }
 
-/// The four steps to the sides, where there are so many blocks to a row. Most maps have these, and
-/// written out they take half the time.
-pub(super) struct Sides(pub isize);
+/// Steps to neighbouring cells, where there are so many blocks to a row. Most maps have one of a few
+/// [sets](neighbours) of them, and written out they take half the time.
+pub(super) struct Neighbours<const SET: u16>(pub isize);
 
-impl Sides {
-    pub fn are(steps: &[(i32, i32)]) -> bool {
-        steps.len() == 4 && [(0, 1), (1, 0), (0, -1), (-1, 0)].iter().all(|it| steps.contains(it))
+/// Sets of steps, as rows of three bits.
+pub(super) const SIDES: u16 = 0b010_101_010;
+pub(super) const HEXAGON: u16 = 0b110_101_011;
+pub(super) const KING: u16 = 0b111_101_111;
+
+/// The set of some steps, if they are all to neighbours.
+pub(super) fn neighbours(steps: &[(i32, i32)]) -> Option<u16> {
+    steps.iter().try_fold(0, |set, &(down, right)| {
+        [down, right]
+            .iter()
+            .all(|by| (-1..=1).contains(by))
+            .then(|| set | 1 << (3 * down + right + 4))
+    })
+}
+
+/// Cells moved by a column: those that stay in their block, and those that enter the next.
+#[inline(always)]
+fn across(cells: u64, right: isize) -> [u64; 2] {
+    match right {
+        1 => [(cells & !RIGHT_EDGE) << 1, (cells & RIGHT_EDGE) >> 7],
+        -1 => [(cells & !LEFT_EDGE) >> 1, (cells & LEFT_EDGE) << 7],
+        _ => [cells, 0],
     }
 }
 
-impl Plan for Sides {
+/// The same by a row.
+#[inline(always)]
+fn along(cells: u64, down: isize) -> [u64; 2] {
+    match down {
+        1 => [cells << 8, cells >> 56],
+        -1 => [cells >> 8, cells << 56],
+        _ => [cells, 0],
+    }
+}
+
+impl<const SET: u16> Neighbours<SET> {
+    /// The cells that some lead to in the block so far down and right.
+    #[inline(always)]
+    fn landed(cells: u64, block: (isize, isize)) -> u64 {
+        let mut landed = 0;
+        around(
+            #[inline(always)]
+            |down, right| {
+                let may_reach =
+                    (block.0 == 0 || block.0 == down) && (block.1 == 0 || block.1 == right);
+                if may_reach && SET >> (3 * down + right + 4) & 1 == 1 {
+                    let moved = across(cells, right)[block.1.unsigned_abs()];
+                    landed |= along(moved, down)[block.0.unsigned_abs()];
+                }
+            },
+        );
+        landed
+    }
+}
+
+/// Visits a place and its neighbours, with no loop to be unrolled.
+#[inline(always)]
+fn around(mut visit: impl FnMut(isize, isize)) {
+    visit(0, 0);
+    visit(0, 1);
+    visit(0, -1);
+    visit(1, 0);
+    visit(-1, 0);
+    visit(1, 1);
+    visit(-1, -1);
+    visit(1, -1);
+    visit(-1, 1);
+}
+
+impl<const SET: u16> Plan for Neighbours<SET> {
     #[inline(always)]
     fn spread(&self, cells: u64, mut land: impl FnMut(isize, u64)) {
-        land(0, (cells & !RIGHT_EDGE) << 1 | (cells & !LEFT_EDGE) >> 1 | cells << 8 | cells >> 8);
-        land(1, (cells & RIGHT_EDGE) >> 7);
-        land(-1, (cells & LEFT_EDGE) << 7);
-        land(self.0, cells >> 56);
-        land(-self.0, cells << 56);
+        around(
+            #[inline(always)]
+            |down, right| {
+                if Self::landed(u64::MAX, (down, right)) != 0 {
+                    land(down * self.0 + right, Self::landed(cells, (down, right)));
+                }
+            },
+        );
     }
 
+    /// Each set has the opposites of its steps.
     #[inline(always)]
     fn exits(&self, wanted: impl Fn(isize) -> u64) -> u64 {
-        let across = (wanted(1) & LEFT_EDGE) << 7 | (wanted(-1) & RIGHT_EDGE) >> 7;
-        across | wanted(self.0) << 56 | wanted(-self.0) >> 56
+        let mut exits = 0;
+        around(
+            #[inline(always)]
+            |down, right| {
+                if (down, right) != (0, 0) && Self::landed(u64::MAX, (down, right)) != 0 {
+                    exits |= Self::landed(wanted(down * self.0 + right), (-down, -right));
+                }
+            },
+        );
+        exits
     }
 }
 

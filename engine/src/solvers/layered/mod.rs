@@ -13,6 +13,7 @@ mod durable;
 #[cfg(any(feature = "cluster", feature = "files"))]
 mod exchange;
 mod interned;
+mod on_ranks;
 mod order;
 mod queue;
 mod ranked;
@@ -33,6 +34,7 @@ use crate::space::{Abilities, Direction, Flood, Front, Space, Worker};
 use crate::store::{Batch, Candidates, Keys, Selection, StateRegistry};
 use crate::{Error, Limit};
 use interned::InternedQueue;
+use on_ranks::OnRanks;
 use ranked::RankedQueue;
 
 /// About the least bytes of successors in a round that is sorted into shards, and the bytes in each
@@ -76,6 +78,33 @@ struct RoundSlice {
 impl RoundSlice {
     fn new(like: &Keys) -> Self {
         Self { candidates: Candidates::like(like), expanded: 0, generated: 0 }
+    }
+
+    /// Counts the moves from the states at some places, and gives the worker their candidates.
+    fn expand(
+        &mut self,
+        queue: &dyn Queue,
+        places: Range<u64>,
+        (direction, is_game): (Direction, bool),
+        Worker { expander, edges, found, .. }: &mut Worker<'_>,
+        watch: &mut Watch<'_>,
+    ) -> Result<(), Error> {
+        let mut place = places.start;
+        queue.read(places, &mut |batch| {
+            let mut first = 0;
+            while first < batch.ids.len() {
+                // Play ends at a goal.
+                let rest = first..batch.ids.len();
+                let goal = is_game.then(|| expander.find_goal(batch.part(rest.clone()))).flatten();
+                let part = first..goal.map_or(rest.end, |goal| first + goal);
+                (first, self.expanded) = (part.end + 1, self.expanded + part.len() as u64);
+                expander.expand(direction, batch, part, edges, &mut found.keys, watch)?;
+                self.generated += edges.len() as u64;
+                queue.sift(edges, place, found);
+            }
+            place += batch.ids.len() as u64;
+            Ok(())
+        })
     }
 }
 
@@ -298,28 +327,17 @@ impl<'a, 'p> Layered<'a, 'p> {
         let count = space.workers.slices(states).max(least).max(1);
         slices.resize_with(count.max(slices.len()), || RoundSlice::new(space.keys()));
         let (queue, head, is_game) = (&**queue, self.front.head, space.abilities().game);
-        let outputs = slices[..count].iter_mut();
+        let (outputs, on_ranks) =
+            (slices[..count].iter_mut(), OnRanks::new(space, queue, *direction));
         space.workers.expand(states, outputs, meter, &|(part, slice), worker, watch| {
-            let (Worker { expander, edges, found }, mut place) = (worker, head + part.start as u64);
+            let places = head + part.start as u64..head + part.end as u64;
             (slice.expanded, slice.generated) = (0, 0);
-            found.clear();
-            queue.read(place..head + part.end as u64, &mut |batch| {
-                let mut first = 0;
-                while first < batch.ids.len() {
-                    // Play ends at a goal.
-                    let rest = first..batch.ids.len();
-                    let goal =
-                        is_game.then(|| expander.find_goal(batch.part(rest.clone()))).flatten();
-                    let part = first..goal.map_or(rest.end, |goal| first + goal);
-                    (first, slice.expanded) = (part.end + 1, slice.expanded + part.len() as u64);
-                    expander.expand(*direction, batch, part, edges, &mut found.keys, watch)?;
-                    slice.generated += edges.len() as u64;
-                    queue.sift(edges, place, found);
-                }
-                place += batch.ids.len() as u64;
-                Ok(())
-            })?;
-            Ok(sort(queue, found, &mut slice.candidates, watch.memory)?)
+            worker.found.clear();
+            match &on_ranks {
+                Some(on_ranks) => on_ranks.expand(places, slice, worker, watch),
+                None => slice.expand(queue, places, (*direction, is_game), worker, watch),
+            }?;
+            Ok(sort(queue, &mut worker.found, &mut slice.candidates, watch.memory)?)
         })?;
         self.front.head += states as u64;
         for slice in &slices[..count] {

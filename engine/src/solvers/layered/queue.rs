@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use crate::limits::{Memory, Meter, Watch};
 use crate::space::{Edge, Flood, Front, Worker, Workers};
-use crate::store::{Batch, Candidates, Selection};
+use crate::store::{Batch, Candidates, Marks, Selection};
 use crate::{Error, Limit};
 
 pub(crate) type VisitBatch<'a> = &'a mut dyn FnMut(Batch<'_>) -> Result<(), Error>;
@@ -45,6 +45,11 @@ pub(crate) trait Queue: Sync {
 
     fn keeps_parents(&self) -> bool {
         false
+    }
+
+    /// Those of the dense store.
+    fn marks(&self) -> Option<&Marks> {
+        None
     }
 
     /// Completes `found`, which has the keys of a batch's moves, with whatever else it needs of those

@@ -168,6 +168,10 @@ impl Queue for RankedQueue {
         self.keeps_parents
     }
 
+    fn marks(&self) -> Option<&Marks> {
+        Some(&self.marks)
+    }
+
     fn sift(&self, edges: &[Edge], first: u64, found: &mut Candidates) {
         self.marks.sift(edges, &mut found.ids, |edge| edge.to, |edge| edge.to);
         if self.keeps_parents {

@@ -1,7 +1,7 @@
 //! The sliding puzzle: a move takes the blank one step, and the tile there takes its place.
 
 use statewave::scene::{Board, Colour, Picture, Piece, Shape, Tile};
-use statewave::{Cost, Dense, Heuristic, Moves, Packed, Problem, Reversible};
+use statewave::{Cost, Dense, Heuristic, Moves, Packed, Problem, RankMoves, Reversible};
 
 use super::board::{FIELD, Frame, Goal, Slide, Tiles};
 use super::patterns::Patterns;
@@ -117,6 +117,10 @@ impl Problem for Sliding {
         self.ranks
     }
 
+    fn as_rank_moves(&self) -> Option<&dyn RankMoves> {
+        self.ranks.map(|_| self as _)
+    }
+
     fn as_packed(&self) -> Option<impl Packed<Tiles>> {
         Some(self)
     }
@@ -131,6 +135,28 @@ impl Problem for Sliding {
 
     fn as_picture(&self) -> Option<impl Picture<Tiles>> {
         Some(self)
+    }
+}
+
+impl RankMoves for Sliding {
+    fn append(&self, ranks: &[u32], next: &mut Vec<u32>) {
+        let (Some(numbering), columns) = (self.ranks, self.frame.columns) else { return };
+        for &rank in ranks {
+            let code = numbering.code(rank);
+            let [up, left, right, down] = self.slides[code.blank].each_ref().map(Option::is_some);
+            if up {
+                next.push(numbering.slid(&code, code.blank - columns));
+            }
+            if left {
+                next.push(rank - 1);
+            }
+            if right {
+                next.push(rank + 1);
+            }
+            if down {
+                next.push(numbering.slid(&code, code.blank + columns));
+            }
+        }
     }
 }
 

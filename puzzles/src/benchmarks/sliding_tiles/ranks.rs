@@ -43,12 +43,69 @@ pub(crate) struct Ranks {
     odd: u32,
 }
 
+/// A rank taken apart, to be changed by a move without making the tiles.
+pub(crate) struct Code {
+    rank: u32,
+    pub blank: usize,
+    /// From the last tile's, at 1: how many later tiles are less than each.
+    digits: [u32; 16],
+}
+
+/// What each digit counts in a code, by its radix.
+const WEIGHTS: [u32; 16] = {
+    let (mut weights, mut radix) = ([0; _], 3);
+    while radix <= MOST_TILES {
+        weights[radix] = if radix == 3 { 1 } else { weights[radix - 1] * (radix as u32 - 1) };
+        radix += 1;
+    }
+    weights
+};
+
 impl Ranks {
     /// Numbers the half that holds `member`.
     pub fn new(frame: Frame, member: Tiles) -> Option<Self> {
         let is_odd = |&blank: &usize| frame.parity(member) != frame.flips_parity(blank);
         let odd = (0..frame.cells()).filter(is_odd).map(|blank| 1 << blank).sum();
         (2..=MOST_TILES).contains(&frame.tiles()).then_some(Self { tiles: frame.tiles(), odd })
+    }
+
+    #[inline(always)]
+    pub fn code(self, rank: u32) -> Code {
+        let cells = self.tiles as u32 + 1;
+        let (mut rest, blank, mut digits) = (rank / cells, rank % cells, [0; 16]);
+        let mut swaps = self.odd >> blank;
+        for (radix, digit) in (3..).zip(&mut digits[3..=MOST_TILES]) {
+            (*digit, rest) = (rest % radix, rest / radix);
+            swaps ^= *digit;
+        }
+        digits[2] = swaps & 1;
+        Code { rank, blank: blank as usize, digits }
+    }
+
+    /// The rank once the blank has gone to the cell `to`. The tile that was there changes places with
+    /// each that it passes, which changes only their two digits.
+    #[inline(always)]
+    pub fn slid(self, &Code { rank, blank, ref digits }: &Code, to: usize) -> u32 {
+        let (digit, mut change) = (|radix: usize| digits[radix % 16], 0u32);
+        let mut put = |radix: usize, new: u32| {
+            let step = new.wrapping_sub(digit(radix)).wrapping_mul(WEIGHTS[radix % 16]);
+            change = change.wrapping_add(step);
+        };
+        let (first, last) = (self.tiles - to.min(blank), self.tiles + 1 - to.max(blank));
+        if to < blank {
+            let passed = (last..first).rev().fold(digit(first), |own, radix| {
+                put(radix + 1, digit(radix) + u32::from(own <= digit(radix)));
+                own - u32::from(own > digit(radix))
+            });
+            put(last, passed);
+        } else {
+            let passed = (last + 1..first + 1).fold(digit(last), |own, radix| {
+                put(radix - 1, digit(radix) - u32::from(digit(radix) > own));
+                own + u32::from(digit(radix) <= own)
+            });
+            put(first, passed);
+        }
+        (rank - blank as u32 + to as u32).wrapping_add(change.wrapping_mul(self.tiles as u32 + 1))
     }
 }
 

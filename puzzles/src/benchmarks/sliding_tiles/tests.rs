@@ -1,5 +1,5 @@
 use statewave::text::Source;
-use statewave::{Dense, Heuristic, Store, Tables};
+use statewave::{Dense, Heuristic, RankMoves, Store, Tables, list_moves};
 
 use super::*;
 use crate::benchmarks::testing::*;
@@ -88,6 +88,24 @@ fn ranks_round_trip_within_the_half_of_the_start() {
         let rank = rng.u64(..ranks.bound());
         assert_eq!(ranks.rank(&ranks.unrank(rank)), rank);
         assert!(frame.connects(start, ranks.unrank(rank)));
+    }
+}
+
+#[test]
+fn moves_on_ranks_are_the_slides_on_every_shape() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    let shapes = (1..=12).flat_map(|rows| (1..=12).map(move |columns| Frame { rows, columns }));
+    for frame in shapes.filter(|frame| (3..=12).contains(&frame.cells())) {
+        for _ in 0..300 {
+            let mut numbers = solved(frame, Goal::BlankLast);
+            rng.shuffle(&mut numbers);
+            let (start, mut given) = (Tiles::new(&numbers), Vec::new());
+            let problem = Sliding::new(frame, start, Goal::BlankLast);
+            let rank = |tiles| ranks::Ranks::new(frame, start).unwrap().rank(&tiles) as u32;
+            problem.append(&[rank(start)], &mut given);
+            let slides = list_moves(&problem, &start).unwrap().into_iter();
+            assert_eq!(given, Vec::from_iter(slides.map(|it| rank(it.2))), "{numbers:?} {frame:?}");
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use statewave_task::State;
 
 use super::checks;
 use super::emit::Emitter;
-use super::guards::{GuardTables, Spend};
+use super::guards::{GROUP, GuardTables, Spend};
 use super::machine::{Code, Exit, FOR_FORMULAS, FOR_MOVES, Machine, Opcode};
 use crate::compile::graph::{Arith, Form, Graph, Masking, Node, Rule, Step, mask_of};
 use crate::compile::stop::Lowered;
@@ -160,6 +160,36 @@ impl Generator {
             }
         }
         None
+    }
+
+    /// Whether its moves need no machine.
+    pub fn is_direct(&self) -> bool {
+        matches!(self.0, Rules::Direct(_))
+    }
+
+    /// If it [is direct](Self::is_direct), gives `visit` the words of the moves from some states, a
+    /// run at a time.
+    pub fn each_direct(&self, words: &[u64], visit: &mut dyn FnMut(&[u64])) {
+        let Rules::Direct(blocks) = &self.0 else { return };
+        // A byte is never out of bounds.
+        let (mut passing, mut next, mut len) = ([0; GROUP], [0; 256], 0u8);
+        for (guards, directs) in blocks {
+            let directs = &**directs;
+            for words in words.chunks(GROUP) {
+                guards.passing_each(words, &mut passing);
+                for (&(mut passing), &word) in passing.iter().zip(words) {
+                    if len > u8::MAX - 64 {
+                        visit(&next[..std::mem::take(&mut len).into()]);
+                    }
+                    while passing != 0 {
+                        let Direct { keep, flip, .. } = directs[passing.trailing_zeros() as usize];
+                        passing &= passing - 1;
+                        (next[usize::from(len)], len) = (word & keep ^ flip, len + 1);
+                    }
+                }
+            }
+        }
+        visit(&next[..len.into()]);
     }
 
     /// Whether there is any move, unless it gives up.

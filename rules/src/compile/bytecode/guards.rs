@@ -21,6 +21,9 @@ const MOST_TABLES: usize = 32;
 /// The most conditions that are weighed against each other for a place in a table.
 const MOST_WEIGHED: usize = 128;
 
+/// The most states that are tested together.
+pub(super) const GROUP: usize = 128;
+
 /// Counts steps of compiling against its budgets.
 pub(crate) type Spend<'a> = &'a mut dyn FnMut(u64) -> Lowered<()>;
 
@@ -189,6 +192,24 @@ impl GuardTables {
         let rules =
             self.first.iter().fold(self.all, |rules, table| rules & table.read(state.first));
         if self.either | self.rest.len() as u64 == 0 { rules } else { self.narrowed(rules, state) }
+    }
+
+    /// As [`passing`](Self::passing), for up to [`GROUP`] states of one word. The windows of a table
+    /// are read from all of them first, which takes vector instructions.
+    pub fn passing_each(&self, words: &[u64], passing: &mut [u64; GROUP]) {
+        let mut numbers = [0; GROUP];
+        passing.fill(self.all);
+        for &Sieve { windows, rules: ref table, .. } in &self.first {
+            numbers.iter_mut().zip(words).for_each(|(number, &word)| *number = windows.read(word));
+            for (rules, &number) in passing.iter_mut().zip(&numbers[..words.len()]) {
+                *rules &= table[number];
+            }
+        }
+        if self.either != 0 {
+            for (rules, &word) in passing.iter_mut().zip(words) {
+                *rules = self.narrowed(*rules, &State::of_word(word));
+            }
+        }
     }
 
     #[inline(never)]

@@ -47,7 +47,7 @@ fn compare(world: &World, most_states: usize, coverage: &mut Coverage) {
     });
     let (spec, mut random) = (&world.spec, fastrand::Rng::with_seed(0));
     let mut pending = world.starts().unwrap_or_default();
-    let mut seen = BTreeSet::new();
+    let (mut seen, mut all_next) = (BTreeSet::new(), Vec::new());
     while !pending.is_empty() && seen.len() < most_states {
         let state = pending.swap_remove(random.usize(..pending.len()));
         if !seen.insert(state.clone()) {
@@ -85,7 +85,14 @@ fn compare(world: &World, most_states: usize, coverage: &mut Coverage) {
             }
         }
         assert_round_trips(world, &state);
+        all_next.extend(expected.iter().map(|(_, next)| next.first));
         pending.extend(expected.into_iter().map(|(_, next)| next));
+    }
+    for program in programs.iter().filter(|program| program.moves.is_direct()) {
+        let (words, mut given) = (Vec::from_iter(seen.iter().map(|it| it.first)), Vec::new());
+        program.moves.each_direct(&words, &mut |next| given.extend_from_slice(next));
+        [&mut given, &mut all_next].into_iter().for_each(|words| words.sort_unstable());
+        assert_eq!(given, all_next, "in\n{}", spec.source.text());
     }
 }
 
