@@ -273,7 +273,12 @@ impl<'p> Auditor<'p> {
         let Some(dense) = self.problem.as_dense() else { return Ok(()) };
         let ranks = Vec::from_iter(moves.iter().map(|(_, next)| dense.rank(next)));
         let (from, applies) = (dense.rank(state), |law| self.audit.laws.contains(&law));
-        let steps = self.problem.as_lattice().and_then(|it| it.disagreement(from, &ranks));
+        let steps = self.problem.as_lattice().and_then(|lattice| {
+            let is_hidden = self.problem.is_goal(state) && !lattice.allows_goal(from);
+            let hidden =
+                is_hidden.then(|| "it is a goal, in a block that may have none".to_owned());
+            hidden.or_else(|| lattice.disagreement(from, &ranks))
+        });
         let given = self.problem.as_rank_moves().filter(|_| applies(Law::RankMoves));
         let given = given.and_then(|it| it.disagreement(from as u32, &ranks));
         [(Law::Lattice, steps), (Law::RankMoves, given)].into_iter().try_for_each(|(law, how)| {

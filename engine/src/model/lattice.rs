@@ -76,6 +76,13 @@ pub trait Lattice: Send + Sync {
         }
         block
     }
+
+    /// Whether the block from such a corner may have a goal. Where it says no, the search is spared
+    /// asking each of the cells.
+    fn may_have_goal(&self, corner: (usize, usize)) -> bool {
+        let _ = corner;
+        true
+    }
 }
 
 impl dyn Lattice + '_ {
@@ -83,6 +90,11 @@ impl dyn Lattice + '_ {
     pub(crate) fn cell(&self, rank: u64) -> Option<(usize, usize)> {
         let ((rows, columns), rank) = (self.size(), usize::try_from(rank).ok()?);
         Some((rank.checked_div(columns)?, rank % columns)).filter(|&(row, _)| row < rows)
+    }
+
+    /// Whether it lets the state of a rank be a goal.
+    pub(crate) fn allows_goal(&self, rank: u64) -> bool {
+        self.cell(rank).is_none_or(|(row, column)| self.may_have_goal((row & !7, column & !7)))
     }
 
     /// Says how the ranks that the moves from a rank lead to differ from its steps, if they do.

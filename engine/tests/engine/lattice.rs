@@ -16,6 +16,8 @@ struct Map {
     goals: Vec<usize>,
     /// The steps that it tells the engine, if it has a lattice.
     claimed: Option<Vec<(i32, i32)>>,
+    /// The goals whose blocks it tells, if it does.
+    told_goals: Option<Vec<usize>>,
 }
 
 impl Map {
@@ -44,8 +46,18 @@ impl Map {
         let doors =
             (0..rng.usize(..3)).map(|_| rng.usize(..cells)).filter(|&it| open[it]).collect();
         let starts = (0..rng.usize(..3)).map(|_| rng.usize(..cells)).collect();
-        let goals = (0..rng.usize(..6)).map(|_| rng.usize(..cells)).collect();
-        Self { columns, open, claimed: Some(steps.clone()), steps, starts, doors, goals }
+        let goals: Vec<_> = (0..rng.usize(..6)).map(|_| rng.usize(..cells)).collect();
+        let told_goals = rng.bool().then(|| goals.clone());
+        Self {
+            columns,
+            open,
+            claimed: Some(steps.clone()),
+            steps,
+            starts,
+            doors,
+            goals,
+            told_goals,
+        }
     }
 }
 
@@ -114,6 +126,13 @@ impl Lattice for Map {
     fn is_open(&self, (row, column): (usize, usize)) -> bool {
         self.open[row * self.columns + column]
     }
+
+    fn may_have_goal(&self, (top, left): (usize, usize)) -> bool {
+        let is_within = |goal: &usize| {
+            (goal / self.columns / 8, goal % self.columns / 8) == (top / 8, left / 8)
+        };
+        self.told_goals.as_ref().is_none_or(|goals| goals.iter().any(is_within))
+    }
 }
 
 fn search() -> Search {
@@ -145,7 +164,16 @@ fn blocks_of_cells_find_what_single_states_do() {
 fn open_ground() -> Map {
     let (open, steps, doors) = (vec![true; 400 * 400], SIDES.to_vec(), Vec::new());
     let (starts, goals) = (vec![0], vec![open.len() - 1]);
-    Map { columns: 400, open, claimed: Some(steps.clone()), steps, starts, doors, goals }
+    Map {
+        columns: 400,
+        open,
+        claimed: Some(steps.clone()),
+        steps,
+        starts,
+        doors,
+        goals,
+        told_goals: None,
+    }
 }
 
 #[test]
@@ -172,4 +200,13 @@ fn steps_that_are_not_the_moves_are_an_error() {
         assert_eq!((violation.law, violation.detail.as_str()), (Law::Lattice, how));
     }
     assert_eq!(Search::new().audit(&open_ground(), 100).unwrap().violation, None);
+}
+
+#[test]
+fn an_audit_finds_a_goal_in_a_block_that_may_have_none() {
+    let audit = |told| {
+        let map = Map { goals: vec![9], told_goals: Some(vec![told]), ..open_ground() };
+        Search::new().audit(&map, 100).unwrap().violation.map(|it| (it.law, it.state))
+    };
+    assert_eq!((audit(8), audit(7)), (None, Some((Law::Lattice, "9".to_owned()))));
 }

@@ -106,6 +106,12 @@ impl Floor {
         self.bits[cell as usize / 8] >> (cell % 8) & 1 != 0
     }
 
+    /// As [`Lattice::block`], from a corner that counts the margin.
+    fn block(&self, (top, left): Position) -> [u8; 8] {
+        let Self { bits, stride, .. } = self;
+        std::array::from_fn(|row| bits.get(((top + row) * stride + left) / 8).copied().unwrap_or(0))
+    }
+
     /// Calls `visit` with each open cell that is one of up to eight `steps` away, and the step's place in the
     /// list. Given constant steps, it unrolls into one load for each row and one test for each step.
     #[inline(always)]
@@ -187,16 +193,21 @@ impl Dense<Cell> for Floor {
     }
 }
 
-/// A floor, and the steps that a piece takes on it.
+/// A floor, the steps that a piece takes on it, and the cells where it may end.
 #[derive(Clone, Debug)]
 pub(super) struct Ground {
-    floor: Arc<Floor>,
-    steps: &'static [Step],
+    pub floor: Arc<Floor>,
+    pub steps: &'static [Step],
+    /// Of the floor's size.
+    pub goals: Arc<Floor>,
 }
 
 impl Ground {
-    pub fn new(floor: Floor, steps: &'static [Step]) -> Self {
-        Self { floor: floor.into(), steps }
+    pub fn new(floor: impl Into<Arc<Floor>>, steps: &'static [Step], goal: Position) -> Self {
+        let floor = floor.into();
+        let mut goals = Floor::closed(floor.height, floor.width);
+        goals.set(goal, true);
+        Self { floor, steps, goals: goals.into() }
     }
 }
 
@@ -223,8 +234,11 @@ impl Lattice for Ground {
         self.floor.contains((row * self.floor.stride + column) as Cell)
     }
 
-    fn block(&self, (top, left): Position) -> [u8; 8] {
-        let Floor { bits, stride, .. } = &*self.floor;
-        std::array::from_fn(|row| bits.get(((top + row) * stride + left) / 8).copied().unwrap_or(0))
+    fn block(&self, corner: Position) -> [u8; 8] {
+        self.floor.block(corner)
+    }
+
+    fn may_have_goal(&self, corner: Position) -> bool {
+        self.goals.block(corner) != [0; 8]
     }
 }

@@ -116,7 +116,8 @@ pub(super) fn judge_path<W: Walker>(
 ) -> Result<(), Rejection> {
     let steps = copy.cells().iter().filter(|cell| marks.contains(cell)).count() as u64 - 1;
     let marked = Floor::of(copy, |cell| marks.contains(&cell));
-    let within = Walk { floor: Ground::new(marked, W::STEPS), ..walk.clone() };
+    let within =
+        Walk { floor: Ground { floor: marked.into(), ..walk.floor.clone() }, ..walk.clone() };
     match Search::new().keep_path(false).solve(&within)?.into_solution()? {
         Some(solution) if solution.cost() == steps => expected.valid(steps, "step"),
         Some(_) => Err(Rejection::Wrong(format!(

@@ -38,7 +38,7 @@ impl<W: Walker> Walk<W> {
             walker,
             start: floor.cell(start),
             goal: floor.cell(goal),
-            floor: Ground::new(floor, W::STEPS),
+            floor: Ground::new(floor, W::STEPS, goal),
         }
     }
 

@@ -131,10 +131,16 @@ impl<'a> Blocks<'a> {
         (block, row % SIDE * SIDE + column % SIDE)
     }
 
+    /// The first cell of a block of the map.
+    pub fn corner(&self, block: u32) -> (usize, usize) {
+        let (down, right) = (block / self.across as u32, block % self.across as u32);
+        ((down as usize - 1) * SIDE, (right as usize - 1) * SIDE)
+    }
+
     /// Replaces `ranks` with those of some cells.
     pub fn list(&self, (block, mut cells): Patch, ranks: &mut Vec<Id>) {
-        let (across, columns, side) = (self.across as Id, self.columns as Id, SIDE as Id);
-        let corner = ((block / across - 1) * columns + block % across - 1) * side;
+        let (top, left) = self.corner(block);
+        let corner = (top * self.columns + left) as Id;
         ranks.clear();
         if cells == u64::MAX {
             return ranks.extend(self.offsets.iter().map(|offset| corner + offset));

@@ -168,8 +168,10 @@ impl Sweep<'_, '_> {
         }
         self.entered += 1;
         let open = self.blocks.enter(block) | cells;
-        self.blocks.list((block, open), &mut self.ranks);
-        let has_goal = self.space.find_goal(&self.ranks).is_some();
+        let has_goal = self.lattice.may_have_goal(self.blocks.corner(block)) && {
+            self.blocks.list((block, open), &mut self.ranks);
+            self.space.find_goal(&self.ranks).is_some()
+        };
         self.blocks.mark(block, if has_goal { Status::HasGoal } else { Status::Plain });
         Ok(())
     }

@@ -42,8 +42,8 @@ impl Comb {
     fn new(rows: Grid, home: Position) -> Self {
         let size = rows.height();
         let floor = Floor::of_shifted(&rows, size, |row| shift(row, size), |cell| cell != ENEMY);
-        let home = floor.cell((home.0, home.1 + shift(home.0, size)));
-        Self { rows: rows.into(), floor: Ground::new(floor, &STEPS), home }
+        let home = (home.0, home.1 + shift(home.0, size));
+        Self { rows: rows.into(), home: floor.cell(home), floor: Ground::new(floor, &STEPS, home) }
     }
 
     /// A cell's row, and its place in that row.

@@ -1,6 +1,7 @@
 //! The room, and the routes of chairs through it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use statewave::text::Grid;
 use statewave::{Cost, Dense, Error, Lattice, Moves, Problem, Search};
@@ -18,9 +19,9 @@ pub(super) const SWEPT: [Position; 3] = [(0, 1), (1, 0), (1, 1)];
 pub(in crate::olympiad) struct Room {
     pub(super) tiles: Grid,
     /// Where chairs can go.
-    pub(super) floor: Ground,
+    pub(super) floor: Arc<Floor>,
     /// The free tiles outside the sweep.
-    free: Floor,
+    free: Arc<Floor>,
 }
 
 impl Room {
@@ -29,7 +30,7 @@ impl Room {
         let floor = Floor::of(&tiles, |tile| tile != FURNITURE && tile != SAFE);
         let mut free = Floor::of(&tiles, |tile| tile == b'.');
         SWEPT.into_iter().for_each(|at| free.set(at, false));
-        Self { tiles, floor: Ground::new(floor, &SIDES), free }
+        Self { tiles, floor: floor.into(), free: free.into() }
     }
 
     fn holds(&self, (row, column): Position, tile: u8) -> bool {
@@ -59,7 +60,9 @@ impl Room {
         search: &Search,
     ) -> Result<Vec<(Cell, Cost)>, Error> {
         let count = if self.is_jammed() { 0 } else { count };
-        search.nearest_goals(&Route { floor: &self.floor, from, ends: &self.free }, count)
+        let ground =
+            Ground { floor: Arc::clone(&self.floor), steps: &SIDES, goals: Arc::clone(&self.free) };
+        search.nearest_goals(&Route { ground, from }, count)
     }
 
     /// The single steps that make the `shifts`, each of which empties one tile and fills another.
@@ -72,10 +75,8 @@ impl Room {
     ) -> Result<Vec<(Cell, Cell)>, Error> {
         let (mut steps, mut changed) = (Vec::new(), HashMap::new());
         for (from, to) in shifts {
-            let mut ends = Floor::closed(self.floor.height, self.floor.width);
-            ends.set(self.floor.position(to), true);
-            let route =
-                search.solve(&Route { floor: &self.floor, from, ends: &ends })?.into_solution()?;
+            let ground = Ground::new(Arc::clone(&self.floor), &SIDES, self.floor.position(to));
+            let route = search.solve(&Route { ground, from })?.into_solution()?;
             let route = route.as_ref().map_or(&[][..], |route| route.states());
             let has_chair = |cell| {
                 changed
@@ -95,13 +96,12 @@ impl Room {
 }
 
 /// From one tile to any of some others, through chairs and free tiles alike.
-struct Route<'a> {
-    floor: &'a Ground,
+struct Route {
+    ground: Ground,
     from: Cell,
-    ends: &'a Floor,
 }
 
-impl Problem for Route<'_> {
+impl Problem for Route {
     type State = Cell;
     type Move = ();
 
@@ -111,12 +111,12 @@ impl Problem for Route<'_> {
 
     #[inline(always)]
     fn is_goal(&self, &cell: &Cell) -> bool {
-        self.ends.contains(cell)
+        self.ground.goals.contains(cell)
     }
 
     #[inline(always)]
     fn successors(&self, &from: &Cell, out: &mut impl Moves<Cell, ()>) {
-        self.floor.around(
+        self.ground.around(
             from,
             &SIDES,
             #[inline(always)]
@@ -129,10 +129,10 @@ impl Problem for Route<'_> {
     }
 
     fn as_dense(&self) -> Option<impl Dense<Cell>> {
-        Some(&**self.floor)
+        Some(&*self.ground)
     }
 
     fn as_lattice(&self) -> Option<&dyn Lattice> {
-        Some(self.floor)
+        Some(&self.ground)
     }
 }
