@@ -61,8 +61,9 @@ impl Room for Hosted<'_> {
         self.0.check(bytes)
     }
 
+    /// A user may give a pipe, but an input cannot name one, nor a device or a folder.
     fn has(&self, path: &Path) -> bool {
-        self.1.has(path)
+        self.1.has(path) && path.metadata().map_or(true, |found| found.is_file())
     }
 
     fn open(&self, path: &Path, within: &dyn Room) -> Result<Source, Error> {

@@ -83,6 +83,14 @@ fn a_file_that_an_input_names_comes_from_the_host() {
     assert!(refusal.contains("cannot find the map"), "{refusal}");
 }
 
+#[test]
+fn a_folder_that_an_input_names_is_no_file() {
+    let spec = Catalog::new().find("grid-map".as_ref(), &Plain).unwrap();
+    let input = Source::new("in", "version 1\n0 specs 4 1 0 0 3 0 3\n");
+    let refusal = Driver::new(spec, Vec::new()).unwrap().read(&input).unwrap_err().to_string();
+    assert!(refusal.contains("cannot find the map"), "{refusal}");
+}
+
 fn lines_of_mistakes(spec: &str) -> Vec<usize> {
     let line = |error| match error {
         Error::Input { place: Some(place), .. } => place.line(),
