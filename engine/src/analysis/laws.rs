@@ -270,9 +270,11 @@ impl<'p> Auditor<'p> {
     }
 
     fn check_moves_on_ranks(&self, state: &AnyState, moves: &Neighbours) -> Result<(), Broken> {
-        let Some(dense) = self.problem.as_dense() else { return Ok(()) };
+        let applies = |law| self.audit.laws.contains(&law);
+        let is_wanted = applies(Law::Lattice) || applies(Law::RankMoves);
+        let Some(dense) = self.problem.as_dense().filter(|_| is_wanted) else { return Ok(()) };
         let ranks = Vec::from_iter(moves.iter().map(|(_, next)| dense.rank(next)));
-        let (from, applies) = (dense.rank(state), |law| self.audit.laws.contains(&law));
+        let from = dense.rank(state);
         let steps = self.problem.as_lattice().and_then(|lattice| {
             let is_hidden = self.problem.is_goal(state) && !lattice.allows_goal(from);
             let hidden =
