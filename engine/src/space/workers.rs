@@ -27,7 +27,11 @@ pub(crate) struct Worker<'p> {
     pub found: Candidates,
 }
 
-impl Worker<'_> {
+impl<'p> Worker<'p> {
+    fn new(expander: Box<dyn Expander<'p> + 'p>, found: Candidates) -> Self {
+        Self { expander, edges: Vec::new(), ranks: Vec::new(), found }
+    }
+
     /// Calls `found` with the place of each goal in a batch.
     pub fn goals(
         &mut self,
@@ -92,8 +96,7 @@ type DoTask<'a, 'p, T> =
 impl<'p> Workers<'p> {
     /// `found` is empty, and in the form of the store.
     pub fn new(expander: Box<dyn Expander<'p> + 'p>, found: Candidates, pool: &'p Pool) -> Self {
-        let first = Worker { expander, edges: Vec::new(), ranks: Vec::new(), found };
-        Self { first, others: Vec::new(), pool, pace: 0.0 }
+        Self { first: Worker::new(expander, found), others: Vec::new(), pool, pace: 0.0 }
     }
 
     #[cfg(feature = "files")]
@@ -165,12 +168,8 @@ impl<'p> Workers<'p> {
     ) -> Result<usize, Error> {
         meter.look()?;
         let Self { first, others, pool, .. } = self;
-        others.resize_with(pool.threads() - 1, || Worker {
-            expander: first.expander.fork(),
-            edges: Vec::new(),
-            ranks: Vec::new(),
-            found: Candidates::like(&first.found.keys),
-        });
+        let fork = || Worker::new(first.expander.fork(), Candidates::like(&first.found.keys));
+        others.resize_with(pool.threads() - 1, fork);
         let all = [first].into_iter().chain(others).map(|worker| Mutex::new((worker, 0)));
         let (all, failures, memory) = (Vec::from_iter(all), Mutex::new(Vec::new()), &meter.memory);
         pool.broadcast(&memory.budget, &|thread| {
