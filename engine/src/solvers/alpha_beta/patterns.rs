@@ -9,7 +9,10 @@ use std::array::from_fn;
 
 use crate::space::Sketch;
 
-const MOST_PATTERNS: usize = 128;
+/// A set of patterns, by their places.
+type PatternSet = u128;
+
+const MOST_PATTERNS: usize = PatternSet::BITS as usize;
 
 /// The unfinished positions kept, against which to test a guess.
 const COUNTEREXAMPLES: usize = 1024;
@@ -49,6 +52,21 @@ fn is_single(bits: &Sketch) -> bool {
     folded.is_power_of_two() && bits.iter().filter(|&&word| word != 0).count() == 1
 }
 
+/// The places of the bits that are set.
+#[inline]
+fn ones(mut bits: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = bits.trailing_zeros() as usize;
+        bits &= bits.checked_sub(1)?;
+        Some(lowest)
+    })
+}
+
+#[inline]
+fn places(bits: &Sketch) -> impl Iterator<Item = usize> {
+    bits.iter().enumerate().flat_map(|(at, &word)| ones(word.into()).map(move |bit| at * 64 + bit))
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Pattern {
     /// The bits that all its wins have, and those that any has.
@@ -69,6 +87,8 @@ impl Pattern {
 #[derive(Debug, Default)]
 pub(super) struct Patterns {
     patterns: Vec<Pattern>,
+    /// For each bit of a sketch, the patterns that need it.
+    needers: Vec<PatternSet>,
     counterexamples: Vec<Sketch>,
     /// How many counterexamples have come, and how many guesses have been made.
     seen: u64,
@@ -123,11 +143,24 @@ impl Patterns {
             self.patterns.swap_remove(rarest.unwrap_or(0));
         }
         self.patterns.push(best);
+        self.index();
+    }
+
+    fn index(&mut self) {
+        self.needers.clear();
+        self.needers.resize(8 * size_of::<Sketch>(), 0);
+        for (at, pattern) in self.patterns.iter().enumerate() {
+            places(&pattern.needed).for_each(|bit| self.needers[bit] |= 1 << at);
+        }
     }
 
     /// Learns from a position in which the last move has not won.
     pub fn add_unfinished(&mut self, position: &Sketch) {
+        let before = self.patterns.len();
         self.patterns.retain(|pattern| !is_within(&pattern.needed, position));
+        if self.patterns.len() < before {
+            self.index();
+        }
         self.seen += 1;
         if self.counterexamples.len() < COUNTEREXAMPLES {
             self.counterexamples.push(*position);
@@ -146,11 +179,11 @@ impl Patterns {
 
     /// The new threats of a move, and then the patterns that it takes part in.
     pub fn merit(&self, successor: &Sketch, background: &Sketch, standing: &Sketch) -> i32 {
-        let (added, mut threats, mut parts) = (without(successor, background), *standing, 0);
-        for pattern in self.patterns.iter().filter(|it| !is_empty(&both(&it.needed, &added))) {
-            parts += 1;
-            pattern.threat(successor).iter().for_each(|threat| threats = either(&threats, threat));
-        }
-        count(&threats) as i32 * MOST_PATTERNS as i32 + parts
+        let added = without(successor, background);
+        let needers = places(&added).filter_map(|bit| self.needers.get(bit));
+        let parts = needers.fold(0, |all, some| all | some);
+        let threats = ones(parts).filter_map(|at| self.patterns[at].threat(successor));
+        let threats = threats.fold(*standing, |all, threat| either(&all, &threat));
+        (count(&threats) * PatternSet::BITS + parts.count_ones()) as i32
     }
 }
